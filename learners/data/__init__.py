@@ -1,0 +1,1 @@
+"""Reading files, column kinds, and the encoded Dataset with its Schema."""

@@ -1,0 +1,1 @@
+"""Partitions, errors on sets of rows, and cross-validation."""

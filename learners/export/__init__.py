@@ -1,0 +1,1 @@
+"""One file a format, all over one description of the leaves' conditions."""

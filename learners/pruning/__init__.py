@@ -1,0 +1,1 @@
+"""Costs, best cuts, the weakest-link sequence and subtree raising."""

@@ -1,0 +1,1 @@
+"""The document: data, partition, tree, cuts and history."""

@@ -1,0 +1,1 @@
+"""The Tree arrays, growing them, and sending rows down them."""

@@ -1,0 +1,8 @@
+"""Starts the workbench."""
+
+import sys
+
+from workbench.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Everything in Secateur that a person touches."""

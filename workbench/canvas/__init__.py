@@ -1,0 +1,1 @@
+"""The tree's picture: layout, painting and hit testing."""
