@@ -1,0 +1,141 @@
+"""A grown tree with all that is known about it: its errors, its sequence, its folds and its costs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from learners.errors import Refusal
+from learners.evaluation.cross_validation import CrossValidation, FoldCurve, fold_curves, smallest_within
+from learners.evaluation.partition import Partition
+from learners.evaluation.scorecard import Scorecard
+from learners.lazy import cached_property
+from learners.progress import Progress, unwatched
+from learners.pruning.basis import Basis
+from learners.pruning.criteria import BY_NAME, C45, Criterion
+from learners.pruning.cuts import Pruned
+from learners.pruning.raising import prune_with_raising
+from learners.pruning.sequence import Sequence, weakest_link_sequence
+from learners.pruning.settings import CRITERIA, Pruning
+from learners.pruning.sizes import with_leaves
+from learners.tree.growth import Growth
+from learners.tree.problem import Problem
+from learners.tree.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class Grown:
+    """Everything here is worked out on first use and never changes, so threads can share it."""
+
+    tree: Tree
+    problem: Problem
+    partition: Partition
+    growth: Growth
+    folds: int
+    seed: int
+    n_jobs: int | None = None
+    # These depend on how trees are grown and not on this tree, so an edited tree inherits them.
+    _fold_curves: dict[str, tuple[FoldCurve, ...]] = field(default_factory=dict)
+    _sequences: dict[str, Sequence] = field(default_factory=dict, init=False)
+    _cross_validations: dict[str, CrossValidation] = field(default_factory=dict, init=False)
+    _criteria: dict[str, tuple[object, Criterion]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def basis(self) -> Basis:
+        return Basis(self.tree, self.growth, len(self.problem.features))
+
+    @cached_property
+    def training(self) -> Scorecard:
+        return Scorecard(self.tree, self.problem, self.partition.training, trained_on=True)
+
+    @cached_property
+    def validation(self) -> Scorecard | None:
+        rows = self.partition.validation
+        return Scorecard(self.tree, self.problem, rows) if len(rows) else None
+
+    @cached_property
+    def test(self) -> Scorecard | None:
+        rows = self.partition.test
+        return Scorecard(self.tree, self.problem, rows) if len(rows) else None
+
+    def with_tree(self, tree: Tree) -> "Grown":
+        return self if tree is self.tree else replace(self, tree=tree)
+
+    def sequence(self, risk: str) -> Sequence:
+        if risk not in self._sequences:
+            self._sequences[risk] = weakest_link_sequence(self.tree, self.basis.risk(risk))
+        return self._sequences[risk]
+
+    def needs_folds(self, risk: str) -> bool:
+        return risk not in self._fold_curves
+
+    def run_folds(self, risk: str, progress: Progress = unwatched) -> None:
+        if self.needs_folds(risk):
+            self._fold_curves[risk] = fold_curves(
+                self.problem,
+                self.partition.training,
+                self.growth,
+                risk,
+                self.folds,
+                self.seed,
+                self.n_jobs,
+                progress,
+            )
+
+    def cross_validation(self, risk: str) -> CrossValidation | None:
+        """None until `run_folds` has finished, or if there are too few rows for folds."""
+        if risk not in self._cross_validations and self._fold_curves.get(risk):
+            self._cross_validations[risk] = CrossValidation(self._fold_curves[risk], self.sequence(risk))
+        return self._cross_validations.get(risk)
+
+    def criterion(self, name: str, settings: Pruning) -> Criterion:
+        kind = BY_NAME[name]
+        waits_for_folds = "alpha_rule" in kind.parameters and self.needs_folds(settings.risk)
+        key = (waits_for_folds, *(getattr(settings, parameter) for parameter in kind.parameters))
+        known = self._criteria.get(name)
+        if known is None or known[0] != key:
+            validation_loss = self.validation.node_loss if self.validation else None
+            alpha = self._alpha(settings) if "alpha" in kind.parameters else None
+            known = self._criteria[name] = key, kind(self.basis, settings, validation_loss, alpha)
+        return known[1]
+
+    def criteria(self, settings: Pruning) -> Mapping[str, Criterion]:
+        return {name: self.criterion(name, settings) for name in CRITERIA}
+
+    def prune(
+        self, pruned: Pruned, settings: Pruning, raising: bool = False, progress: Progress = unwatched
+    ) -> Pruned:
+        """Make every further cut that the chosen criterion suggests."""
+        if settings.criterion == "cost-complexity" and settings.alpha_rule in ("cv", "one-se"):
+            self.run_folds(settings.risk, progress)
+            if self.cross_validation(settings.risk) is None:  # one row, so one leaf
+                return pruned
+        criterion = self.criterion(settings.criterion, settings)
+        if criterion.obstacle:
+            raise Refusal(
+                f"{CRITERIA[settings.criterion].label} pruning does not apply. {criterion.obstacle}"
+            )
+        if not raising:
+            return pruned.best(criterion.costs)
+        if not isinstance(criterion, C45):
+            raise Refusal("Subtree raising is part of C4.5's pruning, so it needs the criterion c45.")
+        return prune_with_raising(pruned, self.problem, self.partition.training, criterion, progress)
+
+    def with_leaves(self, leaves: int, risk: str, progress: Progress = unwatched) -> Pruned:
+        """Many subtrees of one size make the same number of errors. The purest of them is taken."""
+        return with_leaves(
+            self.tree, self.basis.risk(risk) + 1e-9 * self.basis.risk("impurity"), leaves, progress
+        )
+
+    def _alpha(self, settings: Pruning) -> float | None:
+        if settings.alpha_rule == "manual":
+            return settings.alpha
+        sequence, folds = self.sequence(settings.risk), self.cross_validation(settings.risk)
+        if settings.alpha_rule == "validation" and self.validation:
+            step = smallest_within(self.validation.errors_along(sequence))
+        elif settings.alpha_rule != "validation" and folds:
+            step = folds.best_step(settings.alpha_rule == "one-se")
+        else:
+            return None
+        typical = sequence.typical_alphas[step]
+        return float(typical if np.isfinite(typical) else sequence.alphas[step] * (1 + 1e-6))

@@ -1,0 +1,149 @@
+"""How a tree, under any set of cuts, does on one set of rows."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from learners import wording
+from learners.arrays import Floats, Ints
+from learners.lazy import cached_property
+from learners.pruning.cuts import Pruned
+from learners.pruning.sequence import Sequence
+from learners.tree.problem import Problem
+from learners.tree.routing import route, tally_at_leaves, visits
+from learners.tree.tree import Tally, Tree
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_Z_95 = 1.959964
+_EVENT_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecard:
+    """Most rows reach one leaf, so their losses add up node by node.
+
+    A fractional row's answer blends several leaves, so those rows are predicted afresh for each
+    set of cuts. Either way, the error is that of `predict`.
+    """
+
+    tree: Tree
+    problem: Problem
+    rows: Ints
+    trained_on: bool = False  # then the tree's own tally already counts these rows
+
+    @cached_property
+    def _reached(self) -> Ints:
+        return route(self.tree, self.problem.values, self.rows, n_jobs=1)
+
+    @cached_property
+    def _shared_rows(self) -> Ints:
+        return self.rows[~self.tree.is_leaf[self._reached]] if self.tree.fractional else self.rows[:0]
+
+    @cached_property
+    def _visits(self) -> "csr_array":
+        return visits(self.tree, self.problem.values, self._shared_rows)
+
+    @cached_property
+    def _whole_tally(self) -> Tally:
+        if self.trained_on and not len(self._shared_rows):
+            return self.tree.tally
+        whole = self.tree.is_leaf[self._reached]
+        leaves = self._reached[whole]
+        return tally_at_leaves(self.tree, self.problem, self.rows[whole], leaves, np.ones(len(leaves)))
+
+    @cached_property
+    def _whole_loss(self) -> Floats:
+        return self.tree.loss_on(self._whole_tally)
+
+    @cached_property
+    def tally(self) -> Tally:
+        """The rows at each node, parts of fractional rows included."""
+        if self.trained_on or not len(self._shared_rows):
+            return self.tree.tally if self.trained_on else self._whole_tally
+        parts = visits(self.tree, self.problem.values, self.rows).tocoo()
+        kept = self.tree.is_leaf[parts.col]
+        return tally_at_leaves(
+            self.tree, self.problem, self.rows[parts.row[kept]], parts.col[kept], parts.data[kept]
+        )
+
+    @cached_property
+    def node_weight(self) -> Floats:
+        return self.tree.weight_of(self.tally)
+
+    @cached_property
+    def node_loss(self) -> Floats:
+        """Each node's part of the error, were it a leaf."""
+        return self.tree.loss_on(self.tally) / self.node_weight[0]
+
+    def error(self, pruned: Pruned) -> float:
+        """The error rate, cost per row or mean squared error."""
+        loss = self._whole_loss[pruned.leaf_nodes].sum()
+        if len(self._shared_rows):
+            loss += self._weighted_loss(self._shared_rows, self._blended(pruned)).sum()
+        return float(loss / self.node_weight[0])
+
+    def errors_along(self, sequence: Sequence) -> Floats:
+        losses = sequence.over_leaves(self._whole_loss)
+        if len(self._shared_rows):
+            per_row = self._visits.nnz / len(self._shared_rows) * self.tree.outputs.shape[1]
+            batch = int(_EVENT_CELLS / per_row) + 1
+            for start in range(0, len(self._shared_rows), batch):
+                losses += self._shared_losses_along(sequence, slice(start, start + batch))
+        return np.maximum(losses / self.node_weight[0], 0)
+
+    def interval(self, pruned: Pruned) -> tuple[float, float]:
+        """95% limits: Wilson's for an error rate, and otherwise normal ones from the rows' own losses."""
+        error, rows = self.error(pruned), self._effective_rows
+        if self.tree.target.measure == wording.ERROR:
+            spread = _Z_95 * np.sqrt(max(error * (1 - error), 0) * rows + _Z_95**2 / 4)
+            low, high = (error * rows + _Z_95**2 / 2 + np.array([-spread, spread])) / (rows + _Z_95**2)
+            return float(low), float(high)
+        leaf = pruned.leaf_nodes[np.searchsorted(pruned.leaf_nodes, self._reached, side="right") - 1]
+        predicted = self.tree.prediction[leaf]
+        if len(self._shared_rows):
+            predicted[~self.tree.is_leaf[self._reached]] = self.tree.conclude(self._blended(pruned))
+        losses = self.tree.target.row_loss(self._answers, predicted)
+        spread = _Z_95 * np.linalg.norm(self._weights * (losses - error)) / self._weights.sum()
+        return max(error - float(spread), 0), error + float(spread)
+
+    @cached_property
+    def _answers(self) -> Floats:
+        return self.problem.answers[self.rows]
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return self.problem.weights_times(self.tree.target.importance, self.rows)
+
+    @cached_property
+    def _effective_rows(self) -> float:
+        return float(self._weights.sum() ** 2 / (self._weights**2).sum())
+
+    def _blended(self, pruned: Pruned) -> Floats:
+        return self._visits @ (self.tree.outputs * (pruned.present & pruned.ends_here)[:, None])
+
+    def _weighted_loss(self, rows: Ints, outputs: Floats) -> Floats:
+        losses = self.tree.target.row_loss(self.problem.answers[rows], self.tree.conclude(outputs))
+        return losses * self.problem.weights_times(self.tree.target.importance, rows)
+
+    def _shared_losses_along(self, sequence: Sequence, span: slice) -> Floats:
+        """A row's blend changes only at the steps where a node that it visits starts or stops being a leaf."""
+        parts, steps = self._visits[span].tocoo(), len(sequence.alphas)
+        ever_a_leaf = (sequence.leaf_from < sequence.leaf_until)[parts.col]
+        row, node, share = (
+            parts.row[ever_a_leaf].astype(np.int64),
+            parts.col[ever_a_leaf],
+            parts.data[ever_a_leaf],
+        )
+        step = np.concatenate((sequence.leaf_from[node], sequence.leaf_until[node]))
+        events = np.tile(row, 2) * (steps + 1) + step
+        order = np.argsort(events)
+        changes = np.concatenate((share, -share))[order, None] * self.tree.outputs[np.tile(node, 2)[order]]
+        settled = np.diff(events[order], append=-1) != 0
+        row, step = np.divmod(events[order][settled], steps + 1)
+        # Each row's last event takes its blend back to zero, so one running sum serves all rows.
+        losses = self._weighted_loss(self._shared_rows[span][row], np.cumsum(changes, axis=0)[settled])
+        losses[step == steps] = 0
+        return np.cumsum(np.bincount(step, np.diff(losses, prepend=0), steps + 1))[:-1]

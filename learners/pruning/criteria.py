@@ -1,0 +1,226 @@
+"""The pruning criteria. Each fills in what a node costs as a leaf and what its split costs.
+
+To add one, write a class here and give its name and summary in settings.CRITERIA.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import ClassVar
+
+import numpy as np
+
+from learners.arrays import Floats
+from learners.lazy import cached_property
+from learners.pruning.basis import Basis
+from learners.pruning.cuts import NodeCosts, Pruned
+from learners.pruning.kernels.bounds import estimate_errors, label_bits
+from learners.pruning.settings import Pruning
+from learners.tree.tree import GROUPS, THRESHOLD
+from learners.wording import amount, counted, rate
+
+J48_SLACK = 0.1  # J48 makes a cut that adds less than this many estimated errors
+_NEEDS_CLASSES = "It counts misclassified rows, and this target is a number."
+
+
+@dataclass(frozen=True, eq=False)
+class Criterion(ABC):
+    basis: Basis
+    settings: Pruning
+    validation_loss: Floats | None = None  # each node's part of the validation error, as a leaf
+    alpha: float | None = None  # None while the rule that chooses it has no answer
+
+    unit: ClassVar[str] = "error"  # or "bits", or "score"
+    parameters: ClassVar[tuple[str, ...]] = ()  # the settings that it reads
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why the criterion does not apply, if it does not."""
+        return None
+
+    @property
+    @abstractmethod
+    def costs(self) -> NodeCosts: ...
+
+    @abstractmethod
+    def formula(self, pruned: Pruned) -> str:
+        """The cost of this tree, worked out with its numbers."""
+
+    def _leaves_only(self, leaf: Floats, slack: float = 0.0) -> NodeCosts:
+        return NodeCosts(leaf, np.zeros(len(leaf)), slack)
+
+    def _losses(self, pruned: Pruned) -> str:
+        loss = float(self.basis.loss[pruned.leaf_nodes].sum())
+        return counted(loss, "error") if self.basis.tree.target.costs is None else f"{amount(loss)} cost"
+
+    def _rate(self, value: float) -> str:
+        return rate(value, self.basis.tree.target.measure, decimals=2)
+
+
+class Pessimistic(Criterion):
+    parameters = ("omega",)
+
+    @property
+    def obstacle(self) -> str | None:
+        return _NEEDS_CLASSES if self.basis.tree.target.regression else None
+
+    @cached_property
+    def costs(self) -> NodeCosts:
+        return self._leaves_only((self.basis.loss + self.settings.omega) / self.basis.rows)
+
+    def formula(self, pruned: Pruned) -> str:
+        charge = f"{self.settings.omega:g} × {counted(pruned.leaves, 'leaf')}"
+        total = self._rate(pruned.total(self.costs))
+        return f"({self._losses(pruned)} + {charge}) / {counted(self.basis.rows, 'row')} = {total}"
+
+
+class C45(Criterion):
+    parameters = ("confidence", "c45_bound")
+
+    @property
+    def obstacle(self) -> str | None:
+        return _NEEDS_CLASSES if self.basis.tree.target.regression else None
+
+    @property
+    def bound(self) -> tuple[float, float, bool]:
+        """CF, z and whether the bound is the plain one."""
+        confidence, plain = float(self.settings.confidence), self.settings.c45_bound == "wilson"
+        if plain:  # the textbooks' z comes from interpolating this short table of C4.5's, to two places
+            tails = (0, 0.001, 0.005, 0.01, 0.05, 0.1, 0.2, 0.4, 1)
+            deviates = (4, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0)
+            return confidence, round(float(np.interp(confidence, tails, deviates)), 2), True
+        return confidence, -NormalDist().inv_cdf(confidence), False
+
+    @property
+    def slack(self) -> float:
+        return J48_SLACK if self.basis.growth.algorithm == "c45" else 0.0
+
+    @cached_property
+    def costs(self) -> NodeCosts:
+        upper, scale = np.empty(len(self.basis.tree)), self.basis.cost_per_count / self.basis.rows
+        estimate_errors(self.basis.weight, self.basis.errors, *self.bound, upper)
+        return self._leaves_only(upper * scale, self.slack * scale)
+
+    def formula(self, pruned: Pruned) -> str:
+        total = pruned.total(self.costs)
+        margin = total * self.basis.rows - self.basis.loss[pruned.leaf_nodes].sum()
+        allowance = f"{margin:,.1f} margin at CF {self.settings.confidence:g}"
+        return f"({self._losses(pruned)} + {allowance}) / {counted(self.basis.rows, 'row')} = {self._rate(total)}"
+
+
+class Mdl(Criterion):
+    unit = "bits"
+    parameters = ("mdl_code", "leaf_bits", "error_bits")
+
+    @property
+    def obstacle(self) -> str | None:
+        simple = self.settings.mdl_code == "simple"
+        return (
+            _NEEDS_CLASSES + " Use the full code." if simple and self.basis.tree.target.regression else None
+        )
+
+    @cached_property
+    def _answer_bits(self) -> Floats:
+        basis = self.basis
+        if basis.tree.target.regression:
+            # Gaussian residuals to a precision of one σ, and half a log n for stating the leaf's mean.
+            residuals = (basis.loss / basis.variance + basis.weight * np.log(2 * np.pi)) / (2 * np.log(2))
+            return residuals + np.log2(basis.rows) / 2
+        bits = np.empty(len(basis.tree))
+        label_bits(basis.counts, bits)
+        return bits
+
+    @cached_property
+    def costs(self) -> NodeCosts:
+        tree = self.basis.tree
+        if self.settings.mdl_code == "simple":
+            return self._leaves_only(self.settings.leaf_bits + self.settings.error_bits * self.basis.loss)
+        siblings = np.append(2, tree.branches[tree.parent[1:]])
+        others = np.maximum(tree.distinct - 1.0, 1)
+        groupings = others + np.log2(1 - np.exp2(-others))
+        choice = np.select([tree.test == THRESHOLD, tree.test == GROUPS], [np.log2(others), groupings])
+        split = np.log2(siblings) + np.log2(max(self.basis.features, 1)) + choice
+        return NodeCosts(np.log2(siblings / (siblings - 1)) + self._answer_bits, split)
+
+    def formula(self, pruned: Pruned) -> str:
+        total, settings = pruned.total(self.costs), self.settings
+        if settings.mdl_code == "simple":
+            leaves = f"{settings.leaf_bits:g} × {counted(pruned.leaves, 'leaf')}"
+            return f"{leaves} + {settings.error_bits:g} × {self._losses(pruned)} = {total:,.1f} bits"
+        answers = self._answer_bits[pruned.leaf_nodes].sum()
+        return f"{total - answers:,.1f} for the tree + {answers:,.1f} for the answers = {total:,.1f} bits"
+
+
+class ReducedError(Criterion):
+    @property
+    def obstacle(self) -> str | None:
+        return "It needs validation rows, and none are held out." if self.validation_loss is None else None
+
+    @cached_property
+    def costs(self) -> NodeCosts:
+        assert self.validation_loss is not None
+        return self._leaves_only(self.validation_loss)
+
+    def formula(self, pruned: Pruned) -> str:
+        total = self._rate(pruned.total(self.costs))
+        return f"loss on the validation rows, summed over {counted(pruned.leaves, 'leaf')} = {total}"
+
+
+class CostComplexity(Criterion):
+    parameters = ("alpha_rule", "alpha", "risk")
+
+    @property
+    def obstacle(self) -> str | None:
+        if self.alpha is not None:
+            return None
+        if self.settings.alpha_rule == "validation":
+            return "Choosing α by validation needs validation rows, and none are held out."
+        return "Its α comes from cross-validation, which has no result for this tree."
+
+    @cached_property
+    def costs(self) -> NodeCosts:
+        assert self.alpha is not None
+        return self._leaves_only(self.basis.risk(self.settings.risk) + self.alpha)
+
+    def formula(self, pruned: Pruned) -> str:
+        risk = self.basis.risk(self.settings.risk)[pruned.leaf_nodes].sum()
+        charge = f"α {self.alpha:.3g} × {counted(pruned.leaves, 'leaf')}"
+        return f"{self.settings.risk} {self._rate(risk)} + {charge} = {self._rate(pruned.total(self.costs))}"
+
+
+class Aic(Criterion):
+    unit = "score"
+
+    @property
+    def _charge(self) -> float:
+        return 2.0
+
+    @cached_property
+    def costs(self) -> NodeCosts:
+        target = self.basis.tree.target
+        per_leaf = 1 if target.regression else len(target.classes) - 1
+        return NodeCosts(
+            self.basis.deviance + self._charge * per_leaf, np.full(len(self.basis.tree), self._charge)
+        )
+
+    def formula(self, pruned: Pruned) -> str:
+        total, deviance = pruned.total(self.costs), self.basis.deviance[pruned.leaf_nodes].sum()
+        free = round((total - deviance) / self._charge) if self._charge else 0
+        return f"{self._charge:.3g} × {counted(free, 'parameter')} + {deviance:,.1f} (−2 ln L) = {total:,.1f}"
+
+
+class Bic(Aic):
+    @property
+    def _charge(self) -> float:
+        return float(np.log(self.basis.rows))
+
+
+BY_NAME: dict[str, type[Criterion]] = {
+    "pessimistic": Pessimistic,
+    "c45": C45,
+    "mdl": Mdl,
+    "reduced-error": ReducedError,
+    "cost-complexity": CostComplexity,
+    "aic": Aic,
+    "bic": Bic,
+}

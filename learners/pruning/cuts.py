@@ -1,0 +1,101 @@
+"""Pruning as a set of cuts over a grown tree, and the best cuts under a cost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners.arrays import Floats, Ints, Mask
+from learners.lazy import cached_property
+from learners.pruning.kernels.upwards import choose_cuts
+from learners.tree.tree import Tree
+
+
+@dataclass(frozen=True, eq=False)
+class NodeCosts:
+    """What each node costs as a leaf, and what its split alone costs. A tree's cost is their sum."""
+
+    leaf: Floats
+    split: Floats
+    slack: float = 0.0  # how much a cut may add and still be made
+
+
+@dataclass(frozen=True, eq=False)
+class Pruned:
+    """A tree with cuts. Cuts below a cut are remembered, so restoring a node gives back what it had."""
+
+    tree: Tree
+    cuts: Ints  # sorted
+
+    @classmethod
+    def whole(cls, tree: Tree) -> "Pruned":
+        return cls(tree, np.empty(0, np.int64))
+
+    @cached_property
+    def is_cut(self) -> Mask:
+        is_cut = np.zeros(len(self.tree), np.bool_)
+        is_cut[self.cuts] = True
+        return is_cut
+
+    @cached_property
+    def ends_here(self) -> Mask:
+        return self.is_cut | self.tree.is_leaf
+
+    @cached_property
+    def present(self) -> Mask:
+        return self.tree.count_above(self.is_cut) == 0
+
+    @cached_property
+    def leaf_nodes(self) -> Ints:
+        return np.flatnonzero(self.present & self.ends_here)
+
+    @cached_property
+    def split_nodes(self) -> Ints:
+        return np.flatnonzero(self.present & ~self.ends_here)
+
+    @property
+    def leaves(self) -> int:
+        return len(self.leaf_nodes)
+
+    def leaves_under(self, nodes: Ints) -> Ints:
+        return np.searchsorted(self.leaf_nodes, self.tree.end[nodes]) - np.searchsorted(
+            self.leaf_nodes, nodes
+        )
+
+    def with_cuts(self, nodes: Ints) -> "Pruned":
+        is_cut = self.is_cut.copy()
+        is_cut[nodes] = True
+        return Pruned(self.tree, np.flatnonzero(is_cut))
+
+    def toggled(self, node: int) -> "Pruned":
+        """With this node cut or, if it is cut, restored."""
+        if self.is_cut[node]:
+            return Pruned(self.tree, self.cuts[self.cuts != node])
+        return self.with_cuts(np.array([node]))
+
+    def total(self, costs: NodeCosts) -> float:
+        return float(costs.leaf[self.leaf_nodes].sum() + costs.split[self.split_nodes].sum())
+
+    def best(self, costs: NodeCosts) -> "Pruned":
+        """With the further cuts that minimise the cost. A tie goes to the smaller tree."""
+        cut = np.empty(len(self.tree), np.bool_)
+        choose_cuts(self.tree.parent, self.ends_here, costs.leaf, costs.split.copy(), costs.slack, cut)
+        return self.with_cuts(np.flatnonzero(cut))
+
+    def new_leaves(self, smaller: "Pruned") -> Ints:
+        """The nodes that are splits here and leaves in a smaller pruning of the same tree."""
+        return smaller.leaf_nodes[~self.ends_here[smaller.leaf_nodes]]
+
+    def merged(self) -> "Pruned":
+        """With every subtree cut whose leaves all predict what its root does."""
+        tree = self.tree
+        leaves, splits = self.leaf_nodes, self.split_nodes
+        changes = np.cumsum(np.append(False, np.diff(tree.prediction[leaves]) != 0))
+        first, last = np.searchsorted(leaves, splits), np.searchsorted(leaves, tree.end[splits]) - 1
+        agree = (changes[first] == changes[last]) & (
+            tree.prediction[leaves[first]] == tree.prediction[splits]
+        )
+        return self.with_cuts(splits[agree])
+
+    def compact(self) -> Tree:
+        """The chosen tree by itself, for predicting and exporting."""
+        return self.tree.pruned(self.is_cut)

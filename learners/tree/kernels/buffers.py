@@ -1,0 +1,104 @@
+"""The memory that the growing kernels share.
+
+Each column is sorted once. A node owns one range of *slots*, and the same range of each column's
+*entries*. An entry is (rank << 32 | slot), so a node's entries list its rows in that column's order:
+
+    entries[column]   | node A, in order of value | node B ... |
+    facts[WEIGHT]     | node A's rows, by slot    | node B ... |
+
+A split renumbers the slots so that each child's are consecutive, which keeps every look-up inside
+the node's own range, in cache and clear of other threads. A category's rank is its level.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.arrays import Floats, Ints, Mask
+
+SLOT_BITS = 32
+SLOT_MASK = (1 << SLOT_BITS) - 1
+GAP = (1 << 31) - 1  # the rank of a missing value: after every other
+EVERY_BRANCH = -1  # the branch of a row that is shared among all
+
+SQUARES, ENTROPY, MISCLASSIFIED = range(3)  # SQUARES is Gini for classes, squared error for numbers
+
+# Rows of Workspace.facts. SHARE is how much of the row is here; WEIGHT includes it.
+ROW, ANSWER, WEIGHT, SHARE = range(4)
+FACTS = 4
+
+# Fields of a node that waits to be grown. A node's record starts with the same five.
+START, END, DEPTH, PARENT, BRANCH = range(5)
+WAITING_FIELDS = 5
+FEATURE, BRANCHES, GAP_BRANCH, ROW_BELOW, ROW_ABOVE, LEVELS, DISTINCT, STOP = range(5, 13)
+RECORD_FIELDS = 13
+
+# A node's measures. Its class weights, or its mean, follow from SUMS on.
+NODE_ROWS, NODE_WEIGHT, NODE_SQUARES, NODE_GAIN, SUMS = range(5)
+
+# What the search found in each column. PLACE is the last position below a threshold.
+GAIN, SPREAD, TRIED, PLACE, GAPS_FIRST = range(5)
+FINDING_FIELDS = 5
+NO_SPLIT = -np.inf
+
+# The evidence for each column's best split, kept only for the χ² rule.
+CHI_SQUARED, FREEDOM, TESTS = range(3)
+
+# Rows of Scratch.sums. Each holds one sum for each class, and then the total weight.
+NODE, KNOWN, LEFT, RIGHT, SCALE = range(5)
+SUM_ROWS = 5
+
+# Rows of Scratch.levels, for the levels present in one node.
+CODE, GROUP, ORDER, CURSOR = range(4)
+
+# Why a leaf was not split. The later reasons are applied after growing.
+SPLIT, PURE, TOO_DEEP, TOO_SMALL, NO_TEST, TOO_LITTLE_GAIN = range(6)
+COLLAPSED, NOT_SIGNIFICANT, NOT_PESSIMISTIC, ENOUGH_LEAVES, CUT, NEW_CATEGORY = range(6, 12)
+
+C45_EPSILON = 1e-6
+
+
+class Rules(NamedTuple):
+    impurity: int
+    by_ratio: bool
+    many_way: bool
+    c45: bool
+    fractional: bool
+    regression: bool
+    unit_weights: bool
+    keep_evidence: bool
+    width: int  # sums in a node: its classes, or 1 for regression
+    classes_present: int
+    max_depth: int
+    min_leaf: float
+    min_split: float
+    min_gain: float  # as a sum over rows
+    categorical: Mask
+    averaged: Mask  # the columns that count towards the average gain
+    n_log_n: Floats
+
+
+class Workspace(NamedTuple):
+    entries: Ints
+    facts: Floats
+    moment: Floats  # by slot: the weight if of the last class, or weight × distance from the node's mean
+    destination: NDArray[np.int32]  # by slot: first its branch, then its new slot
+    spare: Ints
+
+
+class Scratch(NamedTuple):
+    """One thread's own buffers."""
+
+    sums: Floats
+    findings: Floats
+    table: Floats  # by level or branch: the sums, the weight, and then the rows
+    keys: Floats
+    levels: Ints
+
+
+class Output(NamedTuple):
+    records: Ints
+    measures: Floats
+    groups: Ints  # (level, branch) pairs, node after node
+    evidence: Floats

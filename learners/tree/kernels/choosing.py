@@ -1,0 +1,168 @@
+"""Choosing one node's split: search each column, pick the winner, and give each row its branch."""
+
+import numpy as np
+
+from learners.arrays import Floats, Ints
+from learners.compiled import subroutine
+from learners.tree.kernels.buffers import (
+    ANSWER,
+    C45_EPSILON,
+    CHI_SQUARED,
+    CODE,
+    EVERY_BRANCH,
+    FREEDOM,
+    GAIN,
+    GAP,
+    GAPS_FIRST,
+    GROUP,
+    KNOWN,
+    NO_SPLIT,
+    NODE,
+    PLACE,
+    SHARE,
+    SLOT_BITS,
+    SLOT_MASK,
+    SPREAD,
+    TESTS,
+    TRIED,
+    WEIGHT,
+    Rules,
+    Scratch,
+    Workspace,
+)
+from learners.tree.kernels.categories import search_categories
+from learners.tree.kernels.impurity import add_row, clear
+from learners.tree.kernels.thresholds import search_threshold
+
+# Gains this close, relative to the node, are a tie, which the earlier candidate wins.
+_ROUNDING = 1e-11
+_BELOW_AVERAGE = 1e-3
+
+
+@subroutine
+def count_known(entries: Ints) -> int:
+    """The entries before the first gap, by bisection."""
+    low, high = 0, len(entries)
+    if entries[high - 1] >> SLOT_BITS != GAP:
+        return high
+    while low < high:
+        middle = (low + high) // 2
+        if entries[middle] >> SLOT_BITS == GAP:
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
+@subroutine
+def _assign_branches(entries: Ints, column: int, space: Workspace, rules: Rules, scratch: Scratch) -> int:
+    """Write each slot's branch under the column's finding, and return the number of branches."""
+    finding, known = scratch.findings[column], count_known(entries)
+    level, branches = 0, 2
+    for place in range(len(entries)):
+        if place >= known and rules.fractional:
+            branch = EVERY_BRANCH
+        elif rules.categorical[column]:
+            level += entries[place] >> SLOT_BITS != scratch.levels[CODE, level]
+            branch = scratch.levels[GROUP, level]
+            if branch >= branches:
+                branches = branch + 1
+        elif place >= known:
+            branch = 1 - int(finding[GAPS_FIRST])
+        else:
+            branch = 1 if place > finding[PLACE] else 0
+        space.destination[entries[place] & SLOT_MASK] = branch
+    return branches
+
+
+@subroutine
+def _weigh_evidence(
+    start: int, end: int, branches: int, space: Workspace, rules: Rules, scratch: Scratch, evidence: Floats
+) -> None:
+    """Pearson's χ² between branch and class. For a numeric target, rows × R² stands in for it."""
+    width, table, facts, known = rules.width, scratch.table, space.facts, scratch.sums[KNOWN]
+    clear(known)
+    for branch in range(branches):
+        clear(table[branch])
+    rows = squares = 0.0
+    for slot in range(start, end):
+        branch, weight, moment = space.destination[slot], facts[WEIGHT, slot], space.moment[slot]
+        if branch != EVERY_BRANCH:
+            add_row(table[branch], width, rules.regression, facts[ANSWER, slot], weight, moment)
+            add_row(known, width, rules.regression, facts[ANSWER, slot], weight, moment)
+            rows += facts[SHARE, slot]
+            squares += moment * moment / weight
+    association, outcomes = 0.0, 0
+    for index in range(width):
+        variance = squares - known[0] * known[0] / known[1] if rules.regression else known[index]
+        if variance > 0:
+            outcomes += 1
+            for branch in range(branches):
+                excess = table[branch, index] - known[index] * table[branch, width] / known[width]
+                association += excess * excess / (table[branch, width] * variance)
+    evidence[CHI_SQUARED] = rows * association
+    evidence[FREEDOM] = (branches - 1) * (outcomes - 1 if outcomes > 2 else 1)
+
+
+@subroutine
+def _best_ratio(findings: Floats, averaged: np.ndarray, weight: float) -> int:
+    """The best gain ratio among the splits of at least average gain, or -1."""
+    total, counted = 0.0, 0
+    for column in range(len(findings)):
+        if findings[column, GAIN] > NO_SPLIT and averaged[column]:
+            total += findings[column, GAIN]
+            counted += 1
+    winner, best = -1, 0.0
+    for column in range(len(findings) if counted else 0):
+        gain, spread = findings[column, GAIN], findings[column, SPREAD]
+        good_enough = gain >= total / counted - _BELOW_AVERAGE * weight
+        if (
+            good_enough
+            and gain >= C45_EPSILON
+            and spread >= C45_EPSILON
+            and gain / spread - best > C45_EPSILON
+        ):
+            winner, best = column, gain / spread
+    return winner
+
+
+@subroutine
+def choose_split(
+    start: int, end: int, rows: float, squares: float, space: Workspace, rules: Rules, scratch: Scratch,
+    evidence: Floats,
+) -> tuple[int, int, int]:  # fmt: skip
+    """Returns the column (or -1), its branches and its levels, leaving each slot's branch written."""
+    findings, columns = scratch.findings, len(space.entries)
+    weight = scratch.sums[NODE, rules.width]
+    margin = C45_EPSILON * weight if rules.c45 else _ROUNDING * (squares if rules.regression else weight)
+    floor = margin if rules.c45 else -margin  # outside C4.5 a split may gain nothing: that finds XOR
+    each_columns_best = rules.by_ratio or rules.c45 or rules.keep_evidence
+    winner, bar, branches, levels = -1, floor, 0, 0
+
+    # One more turn revisits the winner, whose grouping later columns have overwritten.
+    for turn in range(columns + 1):
+        if turn == columns and rules.by_ratio:
+            winner = _best_ratio(findings, rules.averaged, weight)
+        column = turn if turn < columns else winner
+        if column < 0:
+            break
+        entries, finding = space.entries[column, start:end], findings[column]
+        known = count_known(entries)
+        usable = known if rules.fractional else len(entries)
+        own_bar = floor if each_columns_best or turn == columns else bar
+        if turn < columns:
+            finding[GAIN], finding[TRIED] = NO_SPLIT, 0
+            if known == 0 or entries[0] >> SLOT_BITS == entries[usable - 1] >> SLOT_BITS:
+                continue
+        if rules.categorical[column]:
+            levels = search_categories(entries[:usable], space, rules, scratch, own_bar, margin, finding)
+        elif turn < columns:
+            search_threshold(entries, known, rows, space, rules, scratch.sums, own_bar, margin, finding)
+        if turn == columns or (rules.keep_evidence and finding[GAIN] > NO_SPLIT):
+            branches = _assign_branches(entries, column, space, rules, scratch)
+            if turn < columns:
+                _weigh_evidence(start, end, branches, space, rules, scratch, evidence[column])
+                evidence[column, TESTS] = finding[TRIED]
+        if turn < columns and finding[GAIN] > bar:
+            winner, bar = column, finding[GAIN] + margin
+    return winner, branches, levels

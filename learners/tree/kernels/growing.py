@@ -1,0 +1,166 @@
+"""Growing nodes depth first from a stack, until a budget of work is spent.
+
+Returning early is what gives progress, Cancel and threads: the caller deals the nodes that are
+still waiting to further calls.
+"""
+
+from learners.arrays import Floats, Ints
+from learners.compiled import kernel, subroutine
+from learners.tree.kernels.buffers import (
+    ANSWER,
+    BRANCH,
+    BRANCHES,
+    C45_EPSILON,
+    CODE,
+    CURSOR,
+    DEPTH,
+    DISTINCT,
+    END,
+    FEATURE,
+    GAIN,
+    GAP,
+    GAP_BRANCH,
+    GROUP,
+    LEVELS,
+    NO_TEST,
+    NODE,
+    NODE_GAIN,
+    NODE_ROWS,
+    NODE_SQUARES,
+    NODE_WEIGHT,
+    PARENT,
+    PLACE,
+    PURE,
+    ROW,
+    ROW_ABOVE,
+    ROW_BELOW,
+    SHARE,
+    SLOT_MASK,
+    SPLIT,
+    START,
+    STOP,
+    SUMS,
+    TOO_DEEP,
+    TOO_LITTLE_GAIN,
+    TOO_SMALL,
+    WAITING_FIELDS,
+    WEIGHT,
+    Output,
+    Rules,
+    Scratch,
+    Workspace,
+)
+from learners.tree.kernels.choosing import choose_split, count_known
+from learners.tree.kernels.impurity import add_row, clear
+from learners.tree.kernels.partition import partition, place_children
+from learners.tree.kernels.thresholds import count_changes
+
+
+@subroutine
+def _measure(start: int, end: int, space: Workspace, rules: Rules, sums: Floats, measures: Floats) -> bool:
+    """Sum up a node and set its rows' moments. Returns whether it is pure."""
+    width, facts = rules.width, space.facts
+    first = facts[ANSWER, start]
+    rows = total = offset = stray = squares = 0.0
+    for slot in range(start, end):
+        answer, weight = facts[ANSWER, slot], facts[WEIGHT, slot]
+        rows += facts[SHARE, slot]
+        total += weight
+        offset += weight * (answer - first)
+        stray += weight * (answer != first)
+    mean = first + offset / total
+    clear(sums)
+    for slot in range(start, end):
+        answer, weight = facts[ANSWER, slot], facts[WEIGHT, slot]
+        moment = weight * (answer - mean) if rules.regression else weight * (answer == width - 1)
+        space.moment[slot] = moment
+        squares += moment * (answer - mean)
+        add_row(sums, width, rules.regression, answer, weight, moment)
+    measures[NODE_ROWS], measures[NODE_WEIGHT], measures[NODE_SQUARES] = rows, total, squares
+    measures[NODE_GAIN] = 0.0
+    for index in range(width):
+        measures[SUMS + index] = mean if rules.regression else sums[index]
+        if rules.c45 and total - sums[index] < C45_EPSILON:
+            stray = 0.0
+    return stray == 0
+
+
+@subroutine
+def _describe(
+    record: Ints, levels: int, space: Workspace, rules: Rules, scratch: Scratch, groups: Ints
+) -> None:
+    """Record the chosen test, while the node's entries are still in its own order."""
+    column = record[FEATURE]
+    entries = space.entries[column, record[START] : record[END]]
+    known = count_known(entries)
+    record[DISTINCT] = count_changes(entries[:known]) + 1
+    if known < len(entries):
+        record[GAP_BRANCH] = space.destination[entries[known] & SLOT_MASK]
+    if rules.categorical[column]:
+        record[LEVELS] = levels - (scratch.levels[CODE, levels - 1] == GAP)
+        for level in range(record[LEVELS]):
+            groups[level, 0], groups[level, 1] = scratch.levels[CODE, level], scratch.levels[GROUP, level]
+    else:
+        place = int(scratch.findings[column, PLACE])
+        record[ROW_BELOW] = int(space.facts[ROW, entries[place] & SLOT_MASK])
+        record[ROW_ABOVE] = int(space.facts[ROW, entries[place + 1] & SLOT_MASK])
+
+
+@kernel
+def grow_nodes(
+    stack: Ints, waiting: int, first_id: int, budget: int, space: Workspace, rules: Rules, scratch: Scratch,
+    output: Output,
+) -> tuple[int, int, int, int]:  # fmt: skip
+    """Returns the nodes still waiting, the nodes and level pairs written, and any slots wanted.
+
+    Slots are wanted when fractional rows would overflow the workspace. The last child is grown
+    first, so the node in hand is always the one with free slots after it.
+    """
+    made = pairs = 0
+    most_branches = len(scratch.table)
+    while waiting > 0 and budget > 0 and made < len(output.records):
+        if waiting + most_branches > len(stack) or pairs + most_branches > len(output.groups):
+            break
+        record, measures = output.records[made], output.measures[made]
+        for field in range(len(record)):
+            record[field] = stack[waiting - 1, field] if field < WAITING_FIELDS else -1
+        record[BRANCHES] = record[LEVELS] = record[DISTINCT] = 0
+        start, end, depth = record[START], record[END], record[DEPTH]
+
+        column, branches, levels = -1, 0, 0
+        if _measure(start, end, space, rules, scratch.sums[NODE], measures):
+            record[STOP] = PURE
+        elif depth >= rules.max_depth:
+            record[STOP] = TOO_DEEP
+        elif measures[NODE_ROWS] < rules.min_split - C45_EPSILON:
+            record[STOP] = TOO_SMALL
+        else:
+            budget -= (end - start) * len(space.entries)
+            evidence = output.evidence[made if rules.keep_evidence else 0]
+            column, branches, levels = choose_split(
+                start, end, measures[NODE_ROWS], measures[NODE_SQUARES], space, rules, scratch, evidence
+            )
+            record[STOP] = NO_TEST if column < 0 else SPLIT
+            if column >= 0 and rules.min_gain > 0 and scratch.findings[column, GAIN] < rules.min_gain:
+                record[STOP] = TOO_LITTLE_GAIN
+
+        waiting -= 1
+        if record[STOP] == SPLIT:
+            record[FEATURE], record[BRANCHES] = column, branches
+            measures[NODE_GAIN] = scratch.findings[column, GAIN]
+            _describe(record, levels, space, rules, scratch, output.groups[pairs:])
+            children = stack[waiting : waiting + branches]
+            shared = place_children(start, end, space, children, scratch.keys)
+            wanted = children[branches - 1, END]
+            if wanted > len(space.spare):
+                children[0, START], children[0, END] = start, end
+                return waiting + 1, made, pairs, wanted - start
+            keep_sorted = depth + 1 < rules.max_depth
+            partition(start, end, space, children, scratch.keys, shared, scratch.levels[CURSOR], keep_sorted)
+            for branch in range(branches):
+                child = children[branch]
+                child[DEPTH], child[PARENT], child[BRANCH] = depth + 1, first_id + made, branch
+            waiting += branches
+            pairs += record[LEVELS]
+        made += 1
+    return waiting, made, pairs, 0

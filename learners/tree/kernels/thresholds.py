@@ -1,0 +1,198 @@
+"""The best threshold in one numeric column of one node.
+
+The scan keeps a running sum D of the squared differences between the left side's class weights
+and their expected values. D·W / (left weight · right weight) is exactly the gain in Gini or squared
+error and, with each class scaled by its share, an upper bound on the information gain. So the loop
+needs no division or logarithm, and only a candidate that might beat the best is scored in full.
+"""
+
+import math
+
+import numpy as np
+
+from learners.arrays import Floats, Ints
+from learners.compiled import subroutine
+from learners.tree.kernels.buffers import (
+    ANSWER,
+    C45_EPSILON,
+    ENTROPY,
+    GAIN,
+    GAPS_FIRST,
+    KNOWN,
+    LEFT,
+    MISCLASSIFIED,
+    NO_SPLIT,
+    NODE,
+    PLACE,
+    SCALE,
+    SHARE,
+    SLOT_BITS,
+    SLOT_MASK,
+    SPREAD,
+    TRIED,
+    WEIGHT,
+    Rules,
+    Workspace,
+)
+from learners.tree.kernels.impurity import add_row, clear, purity, purity_of_halves, times_log
+
+_BITS_PER_NAT = 1 / math.log(2)
+
+
+@subroutine
+def _scan_pair(
+    entries: Ints, first: int, last: int, space: Workspace, rules: Rules, sums: Floats,
+    bar: float, margin: float, finding: Floats,
+) -> float:  # fmt: skip
+    """Two classes or a numeric target: one running sum, which stays in a register."""
+    width, weights, moments = rules.width, space.facts[WEIGHT], space.moment
+    total = sums[KNOWN, width]
+    mean = sums[KNOWN, width - 1] / total
+    scale = total * (sums[SCALE, 0] + (0.0 if rules.regression else sums[SCALE, 1]))
+    base = purity(sums[KNOWN], width, rules.impurity, rules.n_log_n)
+    left_weight, left_sum = sums[LEFT, width], sums[LEFT, width - 1]
+    gate = -1.0 if rules.impurity == MISCLASSIFIED else bar / scale
+    for place in range(last):
+        slot = entries[place] & SLOT_MASK
+        left_sum += moments[slot]
+        left_weight += 1.0 if rules.unit_weights else weights[slot]
+        excess = left_sum - mean * left_weight
+        if excess * excess <= gate * left_weight * (total - left_weight):
+            continue
+        if place < first or entries[place] >> SLOT_BITS == entries[place + 1] >> SLOT_BITS:
+            continue
+        sums[LEFT, 0] = left_weight - left_sum
+        sums[LEFT, width - 1] = left_sum
+        sums[LEFT, width] = left_weight
+        gain = purity_of_halves(sums, width, rules.impurity, rules.n_log_n) - base
+        if gain > bar:
+            finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
+            bar = gain + margin
+            gate = -1.0 if rules.impurity == MISCLASSIFIED else bar / scale
+    return bar
+
+
+@subroutine
+def _scan_classes(
+    entries: Ints, first: int, last: int, space: Workspace, rules: Rules, sums: Floats,
+    bar: float, margin: float, finding: Floats,
+) -> float:  # fmt: skip
+    """Any number of classes. D = squares − 2·w·cross + w²·expected, where w is the left side's share."""
+    width, weights, answers = rules.width, space.facts[WEIGHT], space.facts[ANSWER]
+    known, left, scale = sums[KNOWN], sums[LEFT], sums[SCALE]
+    total, left_weight = known[width], left[width]
+    base = purity(known, width, rules.impurity, rules.n_log_n)
+    squares = cross = expected = 0.0
+    for index in range(width):
+        squares += scale[index] * left[index] * left[index]
+        cross += scale[index] * left[index] * known[index]
+        expected += scale[index] * known[index] * known[index]
+    per_weight = 1 / total
+    for place in range(last):
+        slot = entries[place] & SLOT_MASK
+        label = np.uint32(answers[slot])
+        weight = weights[slot]
+        squares += scale[label] * weight * (2 * left[label] + weight)
+        cross += scale[label] * weight * known[label]
+        left[label] += weight
+        left_weight += weight
+        share = left_weight * per_weight
+        distance = squares - share * (2 * cross - share * expected)
+        if distance <= bar * share * (total - left_weight) and rules.impurity != MISCLASSIFIED:
+            continue
+        if place < first or entries[place] >> SLOT_BITS == entries[place + 1] >> SLOT_BITS:
+            continue
+        left[width] = left_weight
+        gain = purity_of_halves(sums, width, rules.impurity, rules.n_log_n) - base
+        if gain > bar:
+            finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
+            bar = gain + margin
+    return bar
+
+
+@subroutine
+def _rows_to_reach(entries: Ints, shares: Floats, place: int, step: int, stop: int, needed: float) -> int:
+    """Walk from `place` until `needed` rows have been passed, and return the next position."""
+    while place != stop and needed > C45_EPSILON:
+        needed -= shares[entries[place] & SLOT_MASK]
+        place += step
+    return place
+
+
+@subroutine
+def count_changes(entries: Ints) -> int:
+    changes = 0
+    for place in range(len(entries) - 1):
+        changes += entries[place] >> SLOT_BITS != entries[place + 1] >> SLOT_BITS
+    return changes
+
+
+@subroutine
+def search_threshold(
+    entries: Ints, known: int, rows: float, space: Workspace, rules: Rules, sums: Floats,
+    bar: float, margin: float, finding: Floats,
+) -> None:  # fmt: skip
+    """Fill in `finding` if a threshold gains more than `bar`. Gaps are tried last, and then first."""
+    width, facts, n_log_n = rules.width, space.facts, rules.n_log_n
+    node_weight = sums[NODE, width]
+    gaps = sums[LEFT]
+    clear(gaps)
+    gap_rows = 0.0
+    for place in range(known, len(entries)):
+        slot = entries[place] & SLOT_MASK
+        add_row(gaps, width, rules.regression, facts[ANSWER, slot], facts[WEIGHT, slot], space.moment[slot])
+        gap_rows += facts[SHARE, slot]
+    for index in range(width + 1):
+        sums[KNOWN, index] = sums[NODE, index] - (gaps[index] if rules.fractional else 0.0)
+    total = sums[KNOWN, width]
+    for index in range(width):
+        sums[SCALE, index] = 1.0
+        if rules.impurity == ENTROPY and sums[KNOWN, index] > 0:
+            sums[SCALE, index] = _BITS_PER_NAT * total / sums[KNOWN, index]
+
+    least = rules.min_leaf
+    if rules.c45:
+        tenth = 0.1 * (rows - gap_rows) / rules.classes_present
+        if tenth - least >= C45_EPSILON:
+            least = 25.0 if tenth > 25 else tenth
+        if (known if rules.fractional else len(entries)) < 2 * least:
+            return
+
+    # Gaps-first runs while sums[LEFT] still holds the gaps; gaps-last then wins any tie with it.
+    placed_gaps = 0.0 if rules.fractional else gap_rows
+    tried, own_bar = 0, bar
+    for gaps_first in range(1 if placed_gaps > 0 else 0, -1, -1):
+        below = least - (placed_gaps if gaps_first else 0.0)
+        above = least - (0.0 if gaps_first else placed_gaps)
+        if not gaps_first:
+            clear(sums[LEFT])
+            if finding[GAIN] > NO_SPLIT:
+                own_bar = finding[GAIN] - margin
+        first = _rows_to_reach(entries, facts[SHARE], np.int64(0), np.int64(1), known, below) - 1
+        first = first if first > 0 else 0
+        last = _rows_to_reach(entries, facts[SHARE], known - 1, np.int64(-1), np.int64(-1), above) + 1
+        if last == known and (gaps_first or placed_gaps == 0):
+            last -= 1
+        if first >= last or (first == known - 1 and known < below - C45_EPSILON):
+            continue
+        if rules.c45 or rules.keep_evidence:
+            tried += count_changes(entries[first : last + 1])
+        if width == 2 or rules.regression:
+            raised = _scan_pair(entries, first, last, space, rules, sums, own_bar, margin, finding)
+        else:
+            raised = _scan_classes(entries, first, last, space, rules, sums, own_bar, margin, finding)
+        if raised > own_bar:
+            finding[GAPS_FIRST] = gaps_first
+    if finding[GAIN] == NO_SPLIT:
+        return
+
+    finding[TRIED] = tried
+    if rules.by_ratio:
+        left_weight = finding[SPREAD]
+        parts = times_log(left_weight, n_log_n) + times_log(total - left_weight, n_log_n)
+        finding[SPREAD] = times_log(node_weight, n_log_n) - parts - times_log(node_weight - total, n_log_n)
+    if rules.c45 and rules.impurity == ENTROPY:
+        # Choosing among many thresholds is itself worth some bits, which C4.5 charges for.
+        finding[GAIN] -= math.log2(tried) * node_weight / rows
+        if finding[GAIN] <= margin:
+            finding[GAIN] = NO_SPLIT

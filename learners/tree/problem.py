@@ -1,0 +1,84 @@
+"""What a tree learns from: columns, a target, and what each mistake costs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners import wording
+from learners.arrays import Floats, Ints
+from learners.data.schema import Schema
+from learners.lazy import cached_property
+
+_TIE = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """The thing to predict. With no classes, it is a number."""
+
+    name: str
+    classes: tuple[str, ...] = ()
+    class_weights: Floats | None = None
+    costs: Floats | None = None  # [actual class, predicted class]
+
+    @property
+    def regression(self) -> bool:
+        return not self.classes
+
+    @property
+    def measure(self) -> str:
+        return wording.MSE if self.regression else wording.ERROR if self.costs is None else wording.COST
+
+    @cached_property
+    def importance(self) -> Floats:
+        """The class weights, which are 1 unless set."""
+        return np.ones(len(self.classes)) if self.class_weights is None else self.class_weights
+
+    @cached_property
+    def emphasis(self) -> Floats:
+        """What one row of each class weighs in split search: its weight times its mean cost when missed."""
+        if self.costs is None or len(self.classes) < 2:
+            return self.importance
+        return self.importance * self.costs.sum(axis=1) / (len(self.classes) - 1)
+
+    def decide(self, counts: Floats) -> Ints:
+        """For each row of class counts or shares, the cheapest class. The first wins a tie."""
+        weighted = counts * self.importance
+        merit = weighted if self.costs is None else -(weighted @ self.costs)
+        best = merit.max(axis=1, keepdims=True)
+        return (merit >= best - _TIE * np.abs(best)).argmax(axis=1)
+
+    def loss(self, counts: Floats, predicted: Ints) -> Floats:
+        """For each row of class counts, the weighted errors or the cost of predicting one class for all."""
+        weighted = counts * self.importance
+        if self.costs is not None:
+            return (weighted * self.costs.T[predicted]).sum(axis=1)
+        weighted[np.arange(len(weighted)), predicted] = 0
+        return weighted.sum(axis=1)
+
+    def row_loss(self, actual: Floats, predicted: Floats | Ints) -> Floats:
+        """What each prediction costs: 0 or 1, an error cost, or a squared error."""
+        if self.regression:
+            return (actual - predicted) ** 2
+        if self.costs is None:
+            return (actual != predicted).astype(np.float64)
+        return self.costs[actual.astype(np.int64), predicted.astype(np.int64)]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    schema: Schema
+    values: Floats  # [column, row], as in a Dataset
+    features: tuple[int, ...]  # the columns that a tree may test
+    target: Target
+    answers: Floats  # for each row, its number or the position of its class
+    row_weights: Floats | None = None
+
+    def weights(self, rows: Ints) -> Floats:
+        return np.ones(len(rows)) if self.row_weights is None else self.row_weights[rows]
+
+    def weights_times(self, by_class: Floats, rows: Ints) -> Floats:
+        """The rows' weights, each multiplied by a factor for its class."""
+        if self.target.regression:
+            return self.weights(rows)
+        return self.weights(rows) * by_class[self.answers[rows].astype(np.int64)]

@@ -1,0 +1,102 @@
+"""Where rows end up in a tree, what it predicts for them, and how many reach each node."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from learners.arrays import Floats, Ints
+from learners.threads import map_threads, thread_count
+from learners.tree.kernels.routing import BLOCK, Cells, Routes, route_rows, spread_rows
+from learners.tree.problem import Problem
+from learners.tree.tree import Tally, Tree
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_SPREAD_BATCH = 8192  # fractional rows at a time, which bounds the memory of predicting
+
+
+def cells_of(values: Floats) -> Cells:
+    if not (values.flags.c_contiguous or values.flags.f_contiguous):
+        values = np.ascontiguousarray(values)
+    flat = values.ravel(order="K")
+    flat.flags.writeable = False  # one array type, so one compilation
+    return Cells(flat, values.shape[1], 1) if values.flags.c_contiguous else Cells(flat, 1, len(values))
+
+
+def _routes(tree: Tree) -> Routes:
+    return Routes(
+        tree.feature,
+        tree.threshold,
+        np.roll(tree.end, -1),
+        tree.gap_child,
+        tree.heaviest_child,
+        tree.level_start,
+        tree.level_code,
+        tree.child_list[tree.child_start[tree.level_node] + tree.level_branch],
+    )
+
+
+def route(tree: Tree, values: Floats, rows: Ints | None = None, n_jobs: int | None = None) -> Ints:
+    """The leaf of each row. A fractional row stays at the first node whose value it lacks."""
+    chosen = np.arange(values.shape[1]) if rows is None else rows
+    cells, routes, reached = cells_of(values), _routes(tree), np.empty(len(chosen), np.int64)
+    threads = thread_count(n_jobs, len(chosen))
+
+    def route_part(part: int) -> None:
+        span = slice(len(chosen) * part // threads, len(chosen) * (part + 1) // threads)
+        route_rows(cells, chosen[span], routes, np.empty(BLOCK, np.int64), reached[span])
+
+    map_threads(route_part, range(threads), threads)
+    return reached
+
+
+def visits(tree: Tree, values: Floats, rows: Ints) -> "csr_array":
+    """[row, node]: the share of each fractional row that reaches each node."""
+    from scipy.sparse import csr_array
+
+    fraction = tree.tally.weight / tree.tally.weight[tree.parent]
+    starts = np.empty(len(rows) + 1, np.int64)
+    walk = (cells_of(values), rows, _routes(tree), tree.end, fraction, np.empty(len(tree), np.int64))
+    count = spread_rows(*walk, np.empty(len(tree)), starts, np.empty(0, np.int64), np.empty(0))
+    nodes, shares = np.empty(count, np.int64), np.empty(count)
+    spread_rows(*walk, np.empty(len(tree)), starts, nodes, shares)
+    return csr_array((shares, nodes, starts), shape=(len(rows), len(tree)))
+
+
+def outputs_for(tree: Tree, values: Floats, reached: Ints) -> Floats:
+    """Each row's class shares, or its predicted number as the only column, given `route`'s answer."""
+    outputs = tree.outputs[reached]
+    shared = np.flatnonzero(~tree.is_leaf[reached])
+    at_leaves = tree.outputs * tree.is_leaf[:, None] if len(shared) else tree.outputs
+    for start in range(0, len(shared), _SPREAD_BATCH):
+        rows = shared[start : start + _SPREAD_BATCH]
+        outputs[rows] = visits(tree, values, rows) @ at_leaves
+    return outputs
+
+
+def predict(tree: Tree, values: Floats, n_jobs: int | None = None) -> Floats | Ints:
+    """Each row's predicted number, or the position of its class."""
+    reached = route(tree, values, n_jobs=n_jobs)
+    return tree.conclude(outputs_for(tree, values, reached)) if tree.fractional else tree.prediction[reached]
+
+
+def tally_at_leaves(tree: Tree, problem: Problem, rows: Ints, leaves: Ints, shares: Floats) -> Tally:
+    """Count, at every node, these shares of these rows, each of which has reached a leaf."""
+    nodes, classes = len(tree), len(problem.target.classes)
+    weights, answers = problem.weights(rows) * shares, problem.answers[rows]
+
+    def total(amounts: Floats) -> Floats:
+        return tree.sum_below(np.bincount(leaves, amounts, nodes).astype(np.float64))
+
+    weight = total(weights)
+    if classes:
+        counts = np.bincount(leaves * classes + answers.astype(np.int64), weights, nodes * classes)
+        by_class = tree.sum_below(counts.astype(np.float64).reshape(nodes, classes))
+        return Tally(total(shares), weight, by_class, np.zeros(nodes), np.zeros(nodes))
+    # Squares are summed about each node's own mean, so a large mean loses no digits.
+    centre = tree.tally.mean[0]
+    mean = centre + total(weights * (answers - centre)) / np.where(weight > 0, weight, 1)
+    between = tree.sum_children(weight * (mean - mean[tree.parent]) ** 2)
+    squares = total(weights * (answers - mean[leaves]) ** 2) + tree.sum_below(between)
+    return Tally(total(shares), weight, np.zeros((nodes, 0)), mean, squares)

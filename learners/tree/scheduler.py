@@ -1,0 +1,134 @@
+"""Dealing the growing kernel's work to threads, a few milliseconds at a time."""
+
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners.arrays import Floats, Ints
+from learners.errors import Refusal
+from learners.progress import Progress
+from learners.tree.kernels import buffers
+from learners.tree.kernels.buffers import END, PARENT, START, Output, Rules, Scratch, Workspace
+from learners.tree.kernels.growing import grow_nodes
+
+_LEAST_BUDGET = 1_000_000  # cells scanned in one call
+_NODES_A_CALL = 8192
+_EVIDENCE_CELLS = 1_000_000
+_PIECE_BITS = 32  # a node's id is (its piece << 32 | its place in the piece)
+MOST_FRACTIONAL_CELLS = 500_000_000
+
+
+@dataclass(frozen=True)
+class _Task:
+    space: Workspace
+    waiting: Ints
+    wanted: int = 0
+
+    @property
+    def effort(self) -> float:
+        sizes = self.waiting[:, END] - self.waiting[:, START]
+        return float(sizes @ np.log2(sizes + 1))
+
+
+def workspace(entries: Ints, facts: Floats) -> Workspace:
+    slots = facts.shape[1]
+    return Workspace(entries, facts, np.empty(slots), np.empty(slots, np.int32), np.empty(slots, np.int64))
+
+
+def _with_room(task: _Task) -> _Task:
+    """Move a task to a workspace of its own, with free slots at the end for copies of rows."""
+    start, end = task.waiting[0, START], task.waiting[-1, END]
+    slots = max(2 * (end - start), end - start + 2 * task.wanted, 256)
+    if task.wanted * len(task.space.entries) > MOST_FRACTIONAL_CELLS:
+        raise Refusal(
+            "Sharing rows with gaps among this many branches would take too much memory. Send them "
+            "down the best branch instead, or leave out the columns that have the most categories."
+        )
+    entries, facts = np.empty((len(task.space.entries), slots), np.int64), np.empty((buffers.FACTS, slots))
+    source = task.space.entries[:, start:end]
+    # A constant column's slots may be stale, and must not borrow from its rank.
+    entries[:, : end - start] = source - np.minimum(source & buffers.SLOT_MASK, start)
+    facts[:, : end - start] = task.space.facts[:, start:end]
+    waiting = task.waiting.copy()
+    waiting[:, [START, END]] -= start
+    return _Task(workspace(entries, facts), waiting)
+
+
+def _run(
+    task: _Task, piece: int, rules: Rules, most_branches: int, budget: int
+) -> tuple[Output, list[_Task]]:
+    if rules.fractional:
+        task = _with_room(task)
+    columns, width, waiting = len(task.space.entries), rules.width, len(task.waiting)
+    nodes = min(_NODES_A_CALL, _EVIDENCE_CELLS // (columns + 1) + 1) if rules.keep_evidence else _NODES_A_CALL
+    stack = np.empty((waiting + most_branches + nodes, buffers.WAITING_FIELDS), np.int64)
+    stack[:waiting] = task.waiting
+    scratch = Scratch(
+        np.zeros((buffers.SUM_ROWS, width + 2)),
+        np.zeros((columns, buffers.FINDING_FIELDS)),
+        np.empty((most_branches, width + 2)),
+        np.empty(most_branches),
+        np.empty((4, most_branches), np.int64),
+    )
+    output = Output(
+        np.empty((nodes, buffers.RECORD_FIELDS), np.int64),
+        np.empty((nodes, buffers.SUMS + width)),
+        np.empty((most_branches + 4 * nodes, 2), np.int64),
+        np.zeros((nodes if rules.keep_evidence else 1, columns, 3)),
+    )
+    waiting, made, pairs, wanted = grow_nodes(
+        stack, waiting, piece << _PIECE_BITS, budget, task.space, rules, scratch, output
+    )
+    grown = Output(
+        output.records[:made].copy(),
+        output.measures[:made].copy(),
+        output.groups[:pairs].copy(),
+        output.evidence[: made if rules.keep_evidence else 0].copy(),
+    )
+    return grown, [_Task(task.space, half, wanted) for half in _halves(stack[:waiting])]
+
+
+def _halves(waiting: Ints) -> list[Ints]:
+    if len(waiting) < 2:
+        return [waiting.copy()] if len(waiting) else []
+    middle = (waiting[0, START] + waiting[-1, END]) / 2
+    split = int(np.abs(waiting[:-1, END] - middle).argmin()) + 1
+    return [waiting[:split].copy(), waiting[split:].copy()]
+
+
+def grow_pieces(
+    space: Workspace, rules: Rules, most_branches: int, threads: int, progress: Progress
+) -> Output:
+    """Every node of the tree, parents before children. Only their order depends on the threads."""
+    budget = max(_LEAST_BUDGET, space.entries.size // 4)
+    ready = [_Task(space, np.array([[0, len(space.spare), 0, -1, 0]]))]
+    whole_effort = effort = ready[0].effort
+    pieces: dict[int, Output] = {}
+    running: dict[Future[tuple[Output, list[_Task]]], tuple[int, _Task]] = {}
+
+    def finish(piece: int, task: _Task, result: tuple[Output, list[_Task]]) -> None:
+        nonlocal effort
+        pieces[piece], following = result
+        ready.extend(following)
+        effort += sum(later.effort for later in following) - task.effort
+        progress(min(max(1 - effort / whole_effort, 0), 1))
+
+    with ThreadPoolExecutor(threads) as pool:
+        while ready or running:
+            # One task more than there are threads, so that none waits for this one to wake.
+            while ready and len(running) <= threads:
+                task, piece = ready.pop(), len(pieces) + len(running)
+                if threads == 1:
+                    finish(piece, task, _run(task, piece, rules, most_branches, budget))
+                else:
+                    running[pool.submit(_run, task, piece, rules, most_branches, budget)] = piece, task
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                finish(*running.pop(future), future.result())
+
+    in_order = [pieces[piece] for piece in range(len(pieces))]
+    joined = Output(*(np.concatenate(parts) for parts in zip(*in_order, strict=True)))
+    offsets = np.cumsum([0] + [len(piece.records) for piece in in_order])
+    ids = joined.records[1:, PARENT]
+    joined.records[1:, PARENT] = offsets[ids >> _PIECE_BITS] + (ids & (1 << _PIECE_BITS) - 1)
+    return joined

@@ -1,0 +1,206 @@
+"""A grown tree: immutable flat arrays in preorder, so that a subtree is the slice node:end[node]."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from learners.arrays import Floats, Ints, Mask
+from learners.lazy import cached_property
+from learners.tree.kernels import buffers
+from learners.tree.kernels.ordering import sum_upwards
+from learners.tree.problem import Target
+
+# The kinds of test. A THRESHOLD of infinity parts the known values from the missing ones.
+NO_TEST, THRESHOLD, GROUPS, EACH_LEVEL = range(4)
+
+STOP_REASONS = {
+    buffers.PURE: "all its training rows have the same answer",
+    buffers.TOO_DEEP: "it is at the maximum depth",
+    buffers.TOO_SMALL: "it has too few rows to split",
+    buffers.NO_TEST: "no column gives a useful split with enough rows in its branches",
+    buffers.TOO_LITTLE_GAIN: "its best split gains less than the minimum",
+    buffers.COLLAPSED: "splitting it further removed no training errors",
+    buffers.NOT_SIGNIFICANT: "its best split failed the χ² test",
+    buffers.NOT_PESSIMISTIC: "its best split did not lower the pessimistic error enough",
+    buffers.ENOUGH_LEAVES: "the tree had reached the maximum leaves",
+    buffers.CUT: "it was pruned",
+    buffers.NEW_CATEGORY: "its category arrived when a subtree was raised",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """The rows that reach each node. `weight` and `counts` are in row weights, before class weights."""
+
+    rows: Floats
+    weight: Floats
+    counts: Floats  # [node, class]; no columns for regression
+    mean: Floats  # this and the squared distances from it are zero for classification
+    squares: Floats
+
+    def take(self, nodes: Ints) -> "Tally":
+        return Tally(*(getattr(self, field.name)[nodes] for field in fields(self)))
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    target: Target
+    tally: Tally
+    parent: Ints  # -1 at the root
+    test: Ints
+    feature: Ints  # a column of the schema; -1 at a leaf
+    threshold: Floats  # values up to it take the first branch; NaN for other tests
+    gap_branch: Ints  # the branch learned for missing values, or -1
+    distinct: Ints  # known values of the feature in the node
+    stop: Ints  # a key of STOP_REASONS at a leaf
+    level_node: Ints  # these three list the categories of every test, by node and then by code
+    level_code: Ints
+    level_branch: Ints
+    fractional: bool = False
+
+    def __len__(self) -> int:
+        return len(self.parent)
+
+    @cached_property
+    def is_leaf(self) -> Mask:
+        return self.feature < 0
+
+    @property
+    def leaves(self) -> int:
+        return int(np.count_nonzero(self.is_leaf))
+
+    @cached_property
+    def end(self) -> Ints:
+        return np.arange(len(self)) + self.sum_below(np.ones(len(self))).astype(np.int64)
+
+    @cached_property
+    def depth(self) -> Ints:
+        return self.count_above(np.ones(len(self), np.bool_))
+
+    @cached_property
+    def branches(self) -> Ints:
+        return np.bincount(self.parent[1:], minlength=len(self))
+
+    @cached_property
+    def child_start(self) -> Ints:
+        """Where each node's children begin in `child_list`."""
+        return np.concatenate(([0], np.cumsum(self.branches)))
+
+    @cached_property
+    def child_list(self) -> Ints:
+        return np.argsort(self.parent[1:], kind="stable") + 1
+
+    @cached_property
+    def branch(self) -> Ints:
+        """Each node's place among its siblings."""
+        branch = np.zeros(len(self), np.int64)
+        branch[self.child_list] = np.arange(len(self) - 1) - self.child_start[self.parent[self.child_list]]
+        return branch
+
+    @cached_property
+    def level_start(self) -> Ints:
+        return np.concatenate(([0], np.cumsum(np.bincount(self.level_node, minlength=len(self)))))
+
+    @cached_property
+    def heaviest_child(self) -> Ints:
+        """The first of the children with the most weight, or -1 at a leaf."""
+        parent, weight = self.parent[1:], self.tally.weight[1:]
+        most = np.zeros(len(self))
+        np.maximum.at(most, parent, weight)
+        tied = np.flatnonzero(weight >= most[parent] * (1 - 1e-12))
+        heaviest = np.full(len(self), len(self))
+        np.minimum.at(heaviest, parent[tied], tied + 1)
+        return np.where(self.is_leaf, -1, heaviest)
+
+    @cached_property
+    def gap_child(self) -> Ints:
+        """Where a missing value goes: -1 at a leaf, or if it is shared among all branches."""
+        if self.fractional:
+            return np.full(len(self), -1)
+        child = self.heaviest_child.copy()
+        learned = np.flatnonzero(self.gap_branch >= 0)
+        child[learned] = self.child_list[self.child_start[learned] + self.gap_branch[learned]]
+        return child
+
+    @cached_property
+    def outputs(self) -> Floats:
+        """What each node answers as a leaf: its class shares, or its mean as the only column."""
+        if self.target.regression:
+            return self.tally.mean[:, None]
+        return self.tally.counts / self.tally.weight[:, None]
+
+    @cached_property
+    def prediction(self) -> Floats | Ints:
+        return self.conclude(self.outputs)
+
+    @cached_property
+    def loss(self) -> Floats:
+        """Each node's training errors, cost or squared error as a leaf."""
+        return self.loss_on(self.tally)
+
+    def conclude(self, outputs: Floats) -> Floats | Ints:
+        """The number, or the class's position, that each row of outputs predicts."""
+        return outputs[:, 0] if self.target.regression else self.target.decide(outputs)
+
+    def loss_on(self, tally: Tally) -> Floats:
+        """What each node, as a leaf, would lose on the rows of another tally."""
+        if self.target.regression:
+            return tally.squares + tally.weight * (tally.mean - self.tally.mean) ** 2
+        return self.target.loss(tally.counts, self.prediction.astype(np.int64))
+
+    def weight_of(self, tally: Tally) -> Floats:
+        """What a loss is divided by to give a rate: each node's weight, class weights included."""
+        return tally.weight if self.target.regression else tally.counts @ self.target.importance
+
+    def children(self, node: int) -> Ints:
+        return self.child_list[self.child_start[node] : self.child_start[node + 1]]
+
+    def path(self, node: int) -> Ints:
+        """The nodes from the root down to this one."""
+        return np.flatnonzero(self.end[: node + 1] > node)
+
+    def levels_into(self, child: int) -> Ints:
+        """The category codes that the parent's test sends to this node."""
+        span = slice(*self.level_start[self.parent[child] : self.parent[child] + 2])
+        if self.test[self.parent[child]] == EACH_LEVEL:  # branches are in the order of their codes
+            return self.level_code[span][self.branch[child] : self.branch[child] + 1]
+        return self.level_code[span][self.level_branch[span] == self.branch[child]]
+
+    def sum_below(self, amounts: Floats) -> Floats:
+        """For each node, the sum of the amounts over its subtree, itself included."""
+        sums = np.array(amounts, np.float64, order="C").reshape(len(self), -1)
+        sum_upwards(self.parent, sums)
+        return sums.reshape(amounts.shape)
+
+    def sum_children(self, amounts: Floats) -> Floats:
+        return np.bincount(self.parent[1:], amounts[1:], len(self)).astype(np.float64)
+
+    def count_above(self, marked: Mask) -> Ints:
+        """For each node, how many of its strict ancestors are marked."""
+        nodes = np.flatnonzero(marked)
+        change = -np.bincount(self.end[nodes], minlength=len(self) + 1)
+        change[nodes + 1] += 1
+        return np.cumsum(change[:-1])
+
+    def pruned(self, cut: Mask, reason: int | Ints = buffers.CUT) -> "Tree":
+        """A new, compact tree in which the marked nodes are leaves."""
+        cut = cut & ~self.is_leaf
+        if not cut.any():
+            return self
+        kept = self.count_above(cut) == 0
+        nodes, renumbered = np.flatnonzero(kept), np.cumsum(kept) - 1
+        levels = (kept & ~cut)[self.level_node]
+        return replace(
+            self,
+            tally=self.tally.take(nodes),
+            parent=np.concatenate(([-1], renumbered[self.parent[nodes[1:]]])),
+            test=np.where(cut, NO_TEST, self.test)[nodes],
+            feature=np.where(cut, -1, self.feature)[nodes],
+            threshold=np.where(cut, np.nan, self.threshold)[nodes],
+            gap_branch=np.where(cut, -1, self.gap_branch)[nodes],
+            distinct=self.distinct[nodes],
+            stop=np.where(cut, reason, self.stop)[nodes],
+            level_node=renumbered[self.level_node[levels]],
+            level_code=self.level_code[levels],
+            level_branch=self.level_branch[levels],
+        )
