@@ -1,20 +1,65 @@
 """A table, encoded as numbers."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from learners.arrays import Floats
-from learners.data.schema import Schema
+from learners.data.options import ReadOptions
+from learners.data.schema import Kind, Schema
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`values[column, row]` is a number, a level's position, or a date in seconds since 1970. NaN is a gap."""
+    """`values[column, row]` is a number, a level's position, or a date in seconds since 1970. NaN is a gap.
+
+    An identifier's values only tell its rows apart. Its text is an Arrow array in `texts`, under the
+    column's name, so that the schema stays small and holds no rows.
+    """
 
     name: str
     schema: Schema
     values: Floats
     notes: tuple[str, ...] = ()
+    options: ReadOptions = field(default_factory=ReadOptions)
+    texts: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:
         return int(self.values.shape[1])
+
+    def index(self, name: str) -> int:
+        """The position of a column, tolerating case and spaces."""
+        from learners.data.names import find_name
+
+        return find_name(name, [column.name for column in self.schema])
+
+    def cell(self, column: int, row: int) -> str:
+        described = self.schema[column]
+        if described.name in self.texts:
+            return str(self.texts[described.name][int(row)].as_py())
+        return described.as_written(self.values[column, row])
+
+    def to_frame(self) -> pd.DataFrame:
+        import pandas as pd
+
+        series: dict[str, Any] = {}
+        for column, values in zip(self.schema, self.values, strict=True):
+            gaps = np.isnan(values)
+            if column.name in self.texts:
+                series[column.name] = self.texts[column.name].to_pandas().mask(gaps)
+            elif column.kind is Kind.CATEGORICAL:
+                codes: Any = np.where(gaps, -1, values).astype(np.int64)
+                series[column.name] = pd.Categorical.from_codes(codes, pd.Index(column.levels))
+            elif column.kind is Kind.DATE:
+                series[column.name] = np.round(values * 1e6).astype("datetime64[us]")
+            else:
+                series[column.name] = values
+        return pd.DataFrame(series)

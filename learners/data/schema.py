@@ -1,7 +1,14 @@
 """What is known about a column, apart from its rows."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Any, Self
+
+EPOCH = datetime(1970, 1, 1)
+DAY = 86_400
 
 
 class Kind(StrEnum):
@@ -16,6 +23,51 @@ class Column:
     name: str
     kind: Kind
     levels: tuple[str, ...] = ()  # of a categorical column, sorted by code point
+    format: str = ""  # one of options.DECIMALS or options.DATE_ORDERS; empty if no cell depended on it
+    unit: str = ""  # the currency, percent or unit mark that was taken off the numbers
+    spellings: tuple[tuple[float, str], ...] = ()  # where few numbers occur, those written like "+1" or "2.0"
+    has_times: bool = False  # whether any date has a time of day
+
+    def show(self, value: float) -> str:
+        """A value, or a threshold between two values, as text. A gap is empty."""
+        if math.isnan(value):
+            return ""
+        if self.kind is Kind.CATEGORICAL:
+            return self.levels[int(value)] if value >= 0 else "(unseen)"
+        if self.kind is Kind.DATE and math.isfinite(value):
+            # Among whole days, "≤ noon on the 3rd" and "≤ the 3rd" select the same rows.
+            return show_date(value if self.has_times else value // DAY * DAY)
+        return show_number(value)
+
+    def as_written(self, value: float) -> str:
+        """Like `show`, but a number that may be a class label keeps the file's spelling."""
+        return dict(self.spellings).get(value) or self.show(value)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {
+            "kind": self.kind.value,
+            "levels": list(self.levels),
+            "spellings": [list(pair) for pair in self.spellings],
+        }
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> Self:
+        typed: dict[str, Any] = {
+            "kind": Kind(saved["kind"]),
+            "levels": tuple(saved.get("levels", ())),
+            "spellings": tuple((float(value), text) for value, text in saved.get("spellings", ())),
+        }
+        return cls(**{**saved, **typed})
 
 
 Schema = tuple[Column, ...]
+
+
+def show_number(value: float) -> str:
+    """The shortest text that reads back as exactly this number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def show_date(seconds: float) -> str:
+    moment = EPOCH + timedelta(seconds=float(seconds))
+    return moment.isoformat(" ").removesuffix(" 00:00:00")

@@ -1,0 +1,96 @@
+"""Arrays of text cells, and the passage between Arrow and NumPy.
+
+`pyarrow.array`, `pyarrow.scalar` and `to_numpy` all import pandas, which would double the time that a
+command takes to start. These helpers share buffers instead.
+"""
+
+import unicodedata
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from learners.arrays import Ints, Mask
+
+Cells = Any  # an Arrow array of strings with no nulls; pyarrow has no type stubs
+Bytes = NDArray[np.uint8]
+
+_SPACES = dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f\u3000"), " ")
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\ufeff"), "")
+_FULL_WIDTH_DIGITS = {0xFF10 + digit: str(digit) for digit in range(10)}
+_PLAIN = _SPACES | _INVISIBLE | _FULL_WIDTH_DIGITS
+
+
+def from_bytes(offsets: NDArray[Any], data: Bytes | bytes) -> Cells:
+    kind = pa.string() if offsets.dtype == np.int32 else pa.large_string()
+    return pa.Array.from_buffers(kind, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
+
+
+def to_bytes(cells: Cells) -> tuple[NDArray[Any], Bytes]:
+    """Cell i is `data[offsets[i]:offsets[i + 1]]`."""
+    _, offsets, data = cells.buffers()
+    width = np.int32 if cells.type == pa.string() else np.int64
+    bounds = np.frombuffer(offsets, width)[cells.offset : cells.offset + len(cells) + 1]
+    used = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
+    return bounds - bounds[0] if bounds[0] else bounds, used
+
+
+def from_texts(texts: Sequence[str]) -> Cells:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.zeros(len(encoded) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
+    return from_bytes(offsets, b"".join(encoded))
+
+
+def to_numpy(array: Any, dtype: type[np.generic]) -> NDArray[Any]:
+    """A read-only view of an Arrow array of numbers."""
+    return np.frombuffer(
+        array.buffers()[1] or b"", dtype, len(array), array.offset * np.dtype(dtype).itemsize
+    )
+
+
+def to_mask(flags: Any) -> Mask:
+    return to_numpy(flags.cast(pa.uint8()), np.bool_)
+
+
+def take(cells: Cells, rows: NDArray[Any]) -> Cells:
+    positions = np.ascontiguousarray(rows, np.int64)
+    return cells.take(pa.Array.from_buffers(pa.int64(), len(positions), [None, pa.py_buffer(positions)]))
+
+
+def joined(chunks: Sequence[Cells]) -> Cells:
+    return pa.concat_arrays([chunk.cast(pa.large_string()) for chunk in chunks])
+
+
+def lengths(cells: Cells) -> Ints:
+    return np.diff(to_bytes(cells)[0])
+
+
+def distinct(cells: Cells) -> tuple[Cells, NDArray[np.intp]]:
+    """The distinct cells in order of appearance, and each row's position among them."""
+    encoded = cells.dictionary_encode()
+    return encoded.dictionary, to_numpy(encoded.indices, np.int32).astype(np.intp)
+
+
+def tidy_text(text: str, *, trim: bool = True) -> str:
+    """One spelling for text that looks the same: accents composed, plain spaces and digits."""
+    plain = unicodedata.normalize("NFC", text.translate(_PLAIN))
+    return plain.strip() if trim else plain
+
+
+def tidy(cells: Cells, missing: Collection[str] = ()) -> Cells:
+    """`tidy_text` for a whole column, with the `missing` words emptied. Clean ASCII is not copied."""
+    data = to_bytes(cells)[1]
+    if data.size and (data.max() > 127 or data.min() == 0):
+        texts, codes = distinct(cells)
+        cells = take(from_texts([tidy_text(text) for text in texts.to_pylist()]), codes)
+    elif data.size and data.min() <= ord(" "):
+        cells = pc.utf8_trim_whitespace(cells)
+    if missing:
+        words = from_texts([tidy_text(word) for word in missing]).cast(cells.type)
+        empty = from_texts([""]).cast(cells.type)[0]
+        cells = pc.if_else(pc.is_in(cells, value_set=words), empty, cells)
+    return cells

@@ -1,0 +1,1 @@
+"""From a column of text to its kind and its encoded values."""

@@ -1,0 +1,234 @@
+"""Deciding a column's kind, and encoding it as that kind."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from learners.arrays import Floats, Ints
+from learners.data.cells import Cells, distinct, lengths, take, tidy
+from learners.data.columns.dates import parse_dates
+from learners.data.columns.identifiers import why_numbers_identify, why_text_identifies
+from learners.data.columns.labels import find_levels
+from learners.data.columns.looks import Look, look_of
+from learners.data.columns.numbers import parse_numbers
+from learners.data.columns.parsed import Parsed, dirty_rows
+from learners.data.options import DATE_ORDERS, DECIMALS, ReadOptions
+from learners.data.schema import DAY, Column, Kind, show_number
+from learners.data.wording import Places, counted, quoted, quoted_list
+from learners.errors import Refusal
+
+_PROBED_CELLS = 60
+_DIRTY_SHARE = 0.1
+_FEW_VALUES = 100  # up to here, numbers may be class labels, so their spellings are kept
+_NOUNS = {Kind.NUMERIC: "number", Kind.DATE: "date"}
+_DATE_NAME = re.compile(r"(?:^|[\W_])(?:date|datum|fecha)(?:$|[\W_])|_(?:on|at)$|日期", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the rest of the table, and the user, say about a column."""
+
+    options: ReadOptions
+    places: Places = field(default_factory=Places)
+    is_only_feature: bool = False
+
+
+@dataclass(frozen=True)
+class Encoded:
+    column: Column
+    values: Floats
+    notes: list[str]
+    text: Cells | None = None  # of an identifier
+
+
+def parse_measures(
+    name: str, cells: Cells, kind: Kind, options: ReadOptions, unit: str | None = None
+) -> Parsed:
+    """Tidy cells as numbers or dates, in the format that the options give, if they give one."""
+    chosen = options.formats.get(name)
+    if kind is Kind.DATE:
+        order = chosen if chosen in DATE_ORDERS else options.date_order
+        return parse_dates(name, cells, order, bare_numbers=options.kinds.get(name) is Kind.DATE)
+    return parse_numbers(name, cells, chosen if chosen in DECIMALS else options.decimal, unit)
+
+
+def without_missing_numbers(values: Floats, options: ReadOptions) -> Floats:
+    """If -999 is a missing word, so is -999.0."""
+    for word in options.missing:
+        with suppress(ValueError):
+            values = np.where(values == float(word), np.nan, values)
+    return values
+
+
+def encode_column(name: str, written: Cells, context: Context) -> Encoded:
+    chosen = context.options.kinds.get(name)
+    if chosen is Kind.CATEGORICAL:
+        return _categorical(name, written, context, [])
+    cells = tidy(written, context.options.missing)
+    if chosen is Kind.IDENTIFIER:
+        return _identifier(name, cells, _row_codes(cells)[1], "")
+    filled = np.flatnonzero(lengths(cells))
+    if not filled.size:
+        return Encoded(
+            Column(name, chosen or Kind.NUMERIC), np.full(len(cells), np.nan), [f"“{name}” is empty."]
+        )
+
+    notes = []
+    kind = chosen or _likely_measure(cells, filled)
+    if kind is not None:
+        parsed = parse_measures(name, cells, kind, context.options)
+        dirty = dirty_rows(cells, parsed.values)
+        read = np.count_nonzero(~np.isnan(parsed.values))
+        if chosen and dirty.size and not read:
+            example = quoted(cells[int(dirty[0])].as_py())
+            raise Refusal(
+                f"“{name}” cannot be {chosen}: no cell is a {_NOUNS[kind]}. The first is {example}."
+            )
+        if chosen or (read and not parsed.code and _are_strays(cells, parsed.values, dirty, read)):
+            return _measure(name, cells, kind, parsed, dirty, context)
+        notes = _why_text(name, cells, kind, parsed, dirty, read, context.places)
+
+    different, codes = _row_codes(cells)
+    if reason := why_text_identifies(name, different, len(filled)):
+        return _identifier(name, cells, codes, reason, notes)
+    return _categorical(name, written, context, notes)
+
+
+def _likely_measure(cells: Cells, filled: Ints) -> Kind | None:
+    """A glance at a few cells, which spares plain text a full attempt at parsing."""
+    # The golden ratio spreads the probes without falling into step with a pattern in the rows.
+    spread = (np.arange(_PROBED_CELLS) * 0.6180339887 % 1 * len(filled)).astype(np.int64)
+    probed = filled if len(filled) <= _PROBED_CELLS else filled[spread]
+    looks = Counter(map(look_of, take(cells, probed).to_pylist()))
+    if looks[Look.TEXT] > 2 * (looks[Look.NUMBER] + looks[Look.DATE]) + looks[Look.GAP] // 10:
+        return None
+    return Kind.DATE if looks[Look.DATE] > looks[Look.NUMBER] else Kind.NUMERIC
+
+
+def _are_strays(cells: Cells, values: Floats, dirty: Ints, read: int) -> bool:
+    """Whether the unreadable cells are accidents, and not categories such as `3+` among 0, 1 and 2."""
+    if not dirty.size:
+        return True
+    if len(dirty) > max(_DIRTY_SHARE * (read + len(dirty)), min(3, read / 3)):
+        return False
+    commonest = np.bincount(distinct(take(cells, dirty))[1]).max()
+    return commonest < max(4, 0.02 * read) or len(np.unique(values[~np.isnan(values)])) > 10
+
+
+def _why_text(
+    name: str, cells: Cells, kind: Kind, parsed: Parsed, dirty: Ints, read: int, places: Places
+) -> list[str]:
+    units = [unit for unit in parsed.units if unit]
+    if len(units) > 1:
+        return [f"“{name}” is read as text, because it mixes the units {quoted_list(units)}."]
+    if parsed.code:
+        reason = f"{quoted(parsed.code)} looks like a code"
+    elif read >= len(dirty) > 0:
+        reason = f"too many cells are not {_NOUNS[kind]}s: {_strays(cells, dirty, places)}"
+    else:
+        return []
+    return [
+        f"“{name}” is read as text, because {reason}. To read {_NOUNS[kind]}s, use {_kind_option(name, kind)}."
+    ]
+
+
+def _strays(cells: Cells, dirty: Ints, places: Places) -> str:
+    return f"{quoted_list(distinct(take(cells, dirty))[0].to_pylist())} in {places.of(dirty)}"
+
+
+def _kind_option(name: str, kind: Kind) -> str:
+    return f"--kind {name}={kind}" if name.isidentifier() else f'--kind "{name}={kind}"'
+
+
+def _measure(name: str, cells: Cells, kind: Kind, parsed: Parsed, dirty: Ints, context: Context) -> Encoded:
+    values = parsed.values
+    notes = []
+    if dirty.size:
+        notes.append(
+            f"“{name}” has {counted(len(dirty), 'cell')} that cannot be read as a {_NOUNS[kind]} and so "
+            f"count{'s' * (len(dirty) == 1)} as missing: {_strays(cells, dirty, context.places)}."
+        )
+    if kind is Kind.DATE:
+        return Encoded(date_column(name, values, parsed.format), values, notes)
+
+    values = without_missing_numbers(values, context.options)
+    if name not in context.options.kinds:
+        if reason := why_numbers_identify(name, values, is_only_feature=context.is_only_feature):
+            return _identifier(name, cells, values, reason)
+        if _DATE_NAME.search(name) and _may_be_dates(parsed.values):
+            notes.append(
+                f"“{name}” may hold dates stored as numbers. If so, use {_kind_option(name, Kind.DATE)}."
+            )
+    if parsed.unit:
+        some = (
+            " Some cells have no mark, and are taken to be on the same scale." if "" in parsed.units else ""
+        )
+        notes.append(f"“{name}” is read as numbers without the mark {quoted(parsed.unit)}.{some}")
+    notes += infinity_notes(name, values, context.places)
+    column = Column(name, kind, format=parsed.format, unit=parsed.unit, spellings=_spellings(cells, values))
+    return Encoded(column, values, notes)
+
+
+def date_column(name: str, seconds: Floats, order: str = "") -> Column:
+    days = seconds / DAY
+    return Column(name, Kind.DATE, format=order, has_times=bool((days > np.floor(days)).any()))
+
+
+def infinity_notes(name: str, values: Floats, places: Places) -> list[str]:
+    rows = np.flatnonzero(np.isinf(values))
+    return (
+        [f"“{name}” has {counted(len(rows), 'infinite value')}, in {places.of(rows)}."] if rows.size else []
+    )
+
+
+def _may_be_dates(values: Floats) -> bool:
+    low, high = np.nanmin(values), np.nanmax(values)
+    return bool(10_000 <= low <= high <= 80_000 or 1900_01_01 <= low <= high <= 2100_12_31)
+
+
+def _spellings(cells: Cells, values: Floats) -> tuple[tuple[float, str], ...]:
+    if len(set(values[: 10 * _FEW_VALUES][np.isfinite(values[: 10 * _FEW_VALUES])].tolist())) > _FEW_VALUES:
+        return ()
+    texts, codes = distinct(cells)
+    if len(texts) > 2 * _FEW_VALUES:
+        return ()
+    meant = np.empty(len(texts))
+    meant[codes] = values
+    rarest_first = np.argsort(
+        np.bincount(codes), kind="stable"
+    )  # so that the commonest spelling has the last word
+    spelled = dict(zip(meant[rarest_first].tolist(), take(texts, rarest_first).to_pylist(), strict=True))
+    return tuple(
+        sorted(
+            (value, text)
+            for value, text in spelled.items()
+            if np.isfinite(value) and text != show_number(value)
+        )
+    )
+
+
+def _row_codes(cells: Cells) -> tuple[Cells, Floats]:
+    """The different texts, and a number for each row that tells them apart."""
+    texts, codes = distinct(cells)
+    is_filled = lengths(texts) > 0
+    different = texts if is_filled.all() else take(texts, np.flatnonzero(is_filled))
+    return different, np.where(is_filled, np.arange(len(texts)), np.nan)[codes]
+
+
+def _identifier(
+    name: str, cells: Cells, values: Floats, reason: str, notes: list[str] | None = None
+) -> Encoded:
+    found = (
+        [f"“{name}” is left out as an identifier, because {reason}. Use --kind to change that."]
+        if reason
+        else []
+    )
+    return Encoded(Column(name, Kind.IDENTIFIER), values, [*(notes or []), *found], cells)
+
+
+def _categorical(name: str, written: Cells, context: Context, notes: list[str]) -> Encoded:
+    levels, values, label_notes = find_levels(name, written, context.options)
+    return Encoded(Column(name, Kind.CATEGORICAL, levels), values, notes + label_notes)

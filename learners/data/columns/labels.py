@@ -1,0 +1,138 @@
+"""Categories: which spellings are one label, and which level each cell is."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+
+from learners.arrays import Floats
+from learners.data.cells import Cells, distinct, tidy_text
+from learners.data.options import ReadOptions
+from learners.data.wording import listed, quoted, quoted_list
+
+UNSEEN = -1.0
+
+_SHORT_WORDS = {"no", "ok", "on", "up", "in", "ja", "si", "sí", "да"}
+_INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
+_LIKELY_GAPS = {"NA", "N/A", "n/a", "#N/A", "?", "NULL", "null", "NaN", "nan", "\\N"}
+
+
+def _is_word(label: str, initials: bool) -> bool:
+    """Whether the label's case is only style. In `mW`, `Mb` and `Aa` it carries meaning."""
+    lower = label.lower()
+    if lower in ("true", "false"):
+        return True
+    if label not in (lower, label.upper(), label.title(), label.capitalize()):
+        return False
+    if initials or lower in _SHORT_WORDS:
+        return True
+    is_genotype_or_rating = re.fullmatch(r"(?:(.)\1++)++[-+\d]?", lower)
+    return not is_genotype_or_rating and re.search(r"[^\W\d_]{3}", lower) is not None
+
+
+def _are_initials(labels: Iterable[str]) -> bool:
+    lower = {label.lower() for label in labels}
+    return any(lower <= pair for pair in _INITIALS)
+
+
+def _by_lower_case(labels: Iterable[str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for label in labels:
+        groups[label.lower()].append(label)
+    return groups
+
+
+def _labels(written: Iterable[str], options: ReadOptions) -> list[str]:
+    """Each cell's label, which is empty for a gap."""
+    gaps = {"", *map(tidy_text, options.missing)}
+    labels = (tidy_text(text, trim=not options.keep_spaces) for text in written)
+    return ["" if label.strip() in gaps else label for label in labels]
+
+
+def find_levels(name: str, cells: Cells, options: ReadOptions) -> tuple[tuple[str, ...], Floats, list[str]]:
+    """The levels, each row's position among them, and notes."""
+    texts, codes = distinct(cells)
+    written = texts.to_pylist()
+    labels = _labels(written, options)
+    counts: Counter[str] = Counter()
+    for label, count in zip(labels, np.bincount(codes).tolist(), strict=True):
+        counts[label] += count
+    counts.pop("", None)
+    merged, case_notes = ({}, []) if options.keep_case else _merge_cases(name, counts)
+    levels = tuple(sorted({merged.get(label, label) for label in counts}))
+    position = {level: float(index) for index, level in enumerate(levels)}
+    values = np.array([position.get(merged.get(label, label), np.nan) for label in labels])[codes]
+    return (
+        levels,
+        values,
+        [*_space_notes(name, written, counts, options), *case_notes, *_gap_notes(name, counts)],
+    )
+
+
+def _merge_cases(name: str, counts: Counter[str]) -> tuple[dict[str, str], list[str]]:
+    """Map the spellings of each word to its commonest one."""
+    initials = _are_initials(counts)
+    merged: dict[str, str] = {}
+    together: list[str] = []
+    apart: list[str] = []
+    for spellings in _by_lower_case(sorted(counts)).values():
+        if len(spellings) > 1:
+            are_words = all(_is_word(spelling, initials) for spelling in spellings)
+            if are_words:
+                merged |= dict.fromkeys(spellings, max(spellings, key=counts.__getitem__))
+            (together if are_words else apart).append("/".join(map(quoted, spellings)))
+    notes = []
+    if together:
+        notes.append(
+            f"In “{name}”, labels that differ only in case are one category: {listed(together, len(together))}. "
+            "Keep them apart with --keep-case."
+        )
+    if apart:
+        notes.append(
+            f"In “{name}”, codes that differ only in case are kept apart: {listed(apart, len(apart))}."
+        )
+    return merged, notes
+
+
+def _space_notes(name: str, written: list[str], labels: Collection[str], options: ReadOptions) -> list[str]:
+    spellings = Counter(text.strip() for text in {tidy_text(text, trim=False) for text in written})
+    merged = sorted(label for label, count in spellings.items() if count > 1 and label in labels)
+    if options.keep_spaces or not merged:
+        return []
+    return [
+        f"In “{name}”, labels that differ only by outer spaces are one category: {quoted_list(merged)}. "
+        "Keep them apart with --keep-spaces."
+    ]
+
+
+def _gap_notes(name: str, counts: Counter[str]) -> list[str]:
+    return [
+        f"In “{name}”, {quoted(word)} is a category ({counts[word]:,} of the rows). "
+        f"If it means that the value is missing, say so with --missing '{word}'."
+        for word in sorted(_LIKELY_GAPS & counts.keys())
+    ]
+
+
+class LevelFinder:
+    """Finds cells among saved levels, with the tolerance that reading has."""
+
+    def __init__(self, levels: Sequence[str], options: ReadOptions) -> None:
+        self._options = options
+        self._exact = {level: float(index) for index, level in enumerate(levels)} | {"": np.nan}
+        self._initials = _are_initials(levels)
+        groups = {} if options.keep_case else _by_lower_case(levels)
+        self._words = {
+            lower: self._exact[level]
+            for lower, (level, *others) in groups.items()
+            if not others and _is_word(level, self._initials)
+        }
+
+    def encode(self, cells: Cells) -> Floats:
+        texts, codes = distinct(cells)
+        return np.array([self._find(label) for label in _labels(texts.to_pylist(), self._options)])[codes]
+
+    def _find(self, label: str) -> float:
+        if label in self._exact:
+            return self._exact[label]
+        return self._words.get(label.lower(), UNSEEN) if _is_word(label, self._initials) else UNSEEN

@@ -1,0 +1,47 @@
+"""A dataset described in plain values, as `secateur inspect` prints it."""
+
+from typing import Any
+
+import numpy as np
+
+from learners.data.dataset import Dataset
+from learners.data.schema import Kind
+from learners.data.summary import likely_leaks
+from learners.data.target import as_classes, is_classes, suggest_target
+from learners.data.wording import counted, listed, quoted
+
+
+def describe(dataset: Dataset, target_name: str | None = None) -> dict[str, Any]:
+    target = suggest_target(dataset) if target_name is None else dataset.index(target_name)
+    classes = is_classes(dataset, target)
+    columns = [_describe_column(dataset, index) for index in range(len(dataset.schema))]
+    notes = list(dataset.notes)
+    if classes and dataset.schema[target].kind is Kind.NUMERIC:
+        columns[target] |= {"kind": Kind.CATEGORICAL.value, "values": _labels(as_classes(dataset, target)[1])}
+    if unlabelled := columns[target]["missing"]:
+        name = quoted(dataset.schema[target].name)
+        notes.append(f"With {name} as the target, {counted(unlabelled, 'row')} without it would be left out.")
+    notes += [leak.note for leak in likely_leaks(dataset, target, classes=classes)]
+    return {"rows": dataset.rows, "target": dataset.schema[target].name, "columns": columns, "notes": notes}
+
+
+def _describe_column(dataset: Dataset, index: int) -> dict[str, Any]:
+    column, values = dataset.schema[index], dataset.values[index]
+    present = values[~np.isnan(values)]
+    different = np.unique(present)
+    shown = ""
+    if column.kind is Kind.CATEGORICAL:
+        shown = _labels(column.levels)
+    elif column.kind is not Kind.IDENTIFIER and different.size:
+        shown = f"{column.show(different[0])} to {column.show(different[-1])}"
+    return {
+        "name": column.name,
+        "kind": column.kind.value,
+        "missing": len(values) - len(present),
+        "distinct": len(different),
+        "values": shown,
+    }
+
+
+def _labels(labels: tuple[str, ...]) -> str:
+    return listed((quoted(label)[1:-1] for label in labels), len(labels))

@@ -1,0 +1,121 @@
+"""Comma-separated text and its relatives.
+
+The file is read in blocks of lines. Arrow splits a block in which every line is one full record. Any other
+block goes through `csv`, record by record, which is slower but knows the line of everything it meets.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from itertools import chain
+from statistics import mode
+
+import numpy as np
+
+from learners.data.files.layout import HEAD_ROWS, Layout, extent, find_layout
+from learners.data.files.records import Dialect, UnclosedQuote, find_separator
+from learners.data.files.table import Batch, Record, Table
+from learners.data.options import ReadOptions
+from learners.data.wording import Tally, counted
+from learners.errors import Refusal
+
+_SEPARATOR_LINE = re.compile(r'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
+_HEAD_CHARACTERS = 1 << 20
+
+
+def read_delimited(
+    blocks: Iterator[str], share: Callable[[], float], options: ReadOptions, expected: Collection[str]
+) -> Table:
+    text, line = _head_text(blocks, options.skip_rows or 0)
+    if re.match(r'\s*(?:<[?!]|<html|<table|\[\s*\{|\{\s*"|%PDF)', text, re.IGNORECASE):
+        raise Refusal(
+            "The file looks like JSON, HTML, XML or PDF. Save the table as CSV, a workbook or Parquet."
+        )
+    separator = options.separator
+    if stated := _SEPARATOR_LINE.match(text):
+        separator, text, line = separator or stated[1], text[stated.end() :], line + 1
+    dialect = Dialect(separator or find_separator(text, options.quotes), options.quotes)
+    head, unclosed = dialect.records(text, line, HEAD_ROWS)
+    if unclosed and len(head) < 2:
+        raise UnclosedQuote(line + text.count("\n") - unclosed.count("\n"))
+    layout = find_layout(head, options, expected)
+    data = [record for record in head if record.line >= layout.first_line]
+    start = data[0].line if data else line + text.count("\n") - unclosed.count("\n")
+    body = _Body(dialect, layout, mode([len(record.cells) for record in data if record.cells] or [0]))
+    rest = text.split("\n", start - line)[-1]
+    return Table(
+        layout.header, body.batches(chain([rest], blocks), start, share), layout.notes, dialect.separator
+    )
+
+
+def _head_text(blocks: Iterator[str], skip: int) -> tuple[str, int]:
+    """Enough text to judge the layout by, and the number of its first line."""
+    text, line = "", 1
+    for block in blocks:
+        *skipped, kept = block.split("\n", skip + 1 - line)
+        text, line = text + kept, line + len(skipped)
+        if text.count("\n") >= HEAD_ROWS or len(text) > _HEAD_CHARACTERS:
+            break
+    return text, line
+
+
+class _Body:
+    """The rows below the header."""
+
+    def __init__(self, dialect: Dialect, layout: Layout, usual_fields: int) -> None:
+        self._dialect = dialect
+        self._notes = layout.notes
+        self._width = len(layout.header)
+        self._fields = max(usual_fields, self._width)  # more than the width where lines end in a separator
+        self._short, self._overlong, self._multiline, self._empty = Tally(), Tally(), Tally(), Tally()
+
+    def batches(self, blocks: Iterator[str], line: int, share: Callable[[], float]) -> Iterator[Batch]:
+        unclosed = ""
+        for block in filter(None, blocks):
+            text, unclosed = unclosed + block, ""
+            lines = text.count("\n")
+            columns = self._dialect.regular_columns(text, lines, self._fields)
+            if columns and not any(extent(column.unique().to_pylist()) for column in columns[self._width :]):
+                yield Batch(columns[: self._width], np.arange(line, line + lines), share())
+            else:
+                records, unclosed = self._dialect.records(text, line)
+                yield Batch.of([record for record in records if self._fit(record)], self._width, share())
+            line += lines - unclosed.count("\n")
+        if unclosed:
+            raise UnclosedQuote(line)
+        self._report()
+
+    def _fit(self, record: Record) -> bool:
+        """Pad a short record and refuse a long one. False for an empty line."""
+        cells = record.cells
+        if len(cells) != self._width:
+            filled = extent(cells)
+            if filled > self._width:
+                raise Refusal(
+                    f"Line {record.line} has {filled} fields, but the table has {counted(self._width, 'column')}. "
+                    f"A cell that holds the separator {self._dialect.separator!r} must be in quotes."
+                )
+            if not filled:
+                if self._width == 1:
+                    self._empty.add([record.line])
+                return False
+            if len(cells) < self._width:
+                self._short.add([record.line])
+                cells += [""] * (self._width - len(cells))
+            elif len(cells) > self._fields:
+                self._overlong.add([record.line])
+        if "\n" in "".join(cells):
+            self._multiline.add([record.line])
+        return True
+
+    def _report(self) -> None:
+        for tally, note in (
+            (self._short, "Too few fields on {}. The last columns count as missing there."),
+            (
+                self._overlong,
+                "Extra empty fields on {} are ignored. Check that no cell there holds a separator.",
+            ),
+            (self._multiline, "A quoted cell runs over several lines, starting on {}."),
+            (self._empty, "Skipped the empty {}."),
+        ):
+            if tally.count:
+                self._notes.append(note.format(tally))

@@ -1,0 +1,100 @@
+"""The one way in, for reading, previewing and scoring alike."""
+
+import gzip
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+
+from learners.data.cells import to_bytes
+from learners.data.files.arff import is_arff, read_arff
+from learners.data.files.delimited import read_delimited
+from learners.data.files.records import long_cell
+from learners.data.files.stray_rows import without_blank_rows, without_closing_rows
+from learners.data.files.streams import ChooseMember, Stream, open_stream, table_name, text_blocks
+from learners.data.files.table import Batch, Table
+from learners.data.limits import MAX_CELL_CHARACTERS
+from learners.data.names import distinct_names
+from learners.data.options import ReadOptions, Source
+from learners.errors import Refusal
+
+
+@contextmanager
+def open_table(source: Source, options: ReadOptions, expected: Collection[str] = ()) -> Iterator[Table]:
+    """The table's batches, none of them empty, can be read until the context ends."""
+    with ExitStack() as stack:
+        with _file_errors(source):
+            table = _read(open_stream(source, options.sheet, stack), options, expected)
+        table.names, notes = distinct_names(table.header)
+        table.notes += notes
+        batches = _checked(source, table.batches)
+        if table.is_typed_by_people:
+            batches = without_blank_rows(batches, table.notes)
+            if not options.keep_rows:
+                batches = without_closing_rows(batches, table.notes)
+        table.batches = batches
+        yield table
+
+
+def no_rows(table: Table) -> Refusal:
+    return Refusal(" ".join(["The table has column names but no rows.", *table.notes]))
+
+
+def sheet_names(source: Source) -> list[str]:
+    """The choices for `ReadOptions.sheet`: a workbook's sheets, or the tables in a zip."""
+    with ExitStack() as stack, _file_errors(source):
+        try:
+            stream = open_stream(source, None, stack)
+        except ChooseMember as choice:
+            return choice.members
+        if stream.form != "workbook":
+            return []
+        from learners.data.files.workbook import worksheet_names
+
+        return worksheet_names(stream.file)
+
+
+def _read(stream: Stream, options: ReadOptions, expected: Collection[str]) -> Table:
+    # These two libraries are imported on need, to keep start-up short for a CSV.
+    if stream.form == "workbook":
+        from learners.data.files.workbook import read_workbook
+
+        return read_workbook(
+            stream.file, replace(options, sheet=None) if len(stream.members) > 1 else options, expected
+        )
+    if stream.form == "parquet":
+        from learners.data.files.parquet import read_parquet
+
+        return read_parquet(stream.file)
+    blocks = text_blocks(stream.file, options.encoding)
+    first = next(blocks, "")
+    if is_arff(first):
+        return read_arff(chain([first], blocks), stream.share)
+    return read_delimited(chain([first], blocks), stream.share, options, expected)
+
+
+def _checked(source: Source, batches: Iterator[Batch]) -> Iterator[Batch]:
+    with _file_errors(source):
+        for batch in filter(len, batches):
+            for column in batch.columns:
+                if column.get_total_buffer_size() > MAX_CELL_CHARACTERS:
+                    for row in np.flatnonzero(np.diff(to_bytes(column)[0]) > MAX_CELL_CHARACTERS):
+                        if len(column[int(row)].as_py()) > MAX_CELL_CHARACTERS:
+                            raise long_cell(int(batch.lines[row]))
+            yield batch
+
+
+@contextmanager
+def _file_errors(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile, NotImplementedError) as error:
+        raise Refusal(
+            f"“{table_name(source)}” is damaged or cut short, and cannot be unpacked ({error})."
+        ) from None
+    except OSError as error:
+        raise Refusal(f"Cannot read {source}: {error.strerror or error}.") from None

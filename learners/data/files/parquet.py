@@ -1,0 +1,75 @@
+"""Parquet. Its values pass through text, exactly, so that they meet the same rules as any other file's."""
+
+from collections.abc import Iterator
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet
+
+from learners.data.cells import Cells, from_texts
+from learners.data.files.table import Batch, Table, check_width
+from learners.data.schema import Kind
+from learners.data.wording import quoted_list
+from learners.errors import Refusal
+
+_BATCH_CELLS = 1_000_000
+
+
+def _text(array: Any) -> Cells:
+    if pa.types.is_timestamp(array.type) and array.type.tz:
+        array = array.cast(pa.timestamp(array.type.unit))  # as UTC, with no need of a time zone database
+    return array.cast(pa.large_string()).fill_null(from_texts([""])[0])
+
+
+def _has_text_form(kind: Any) -> bool:
+    try:
+        _text(pa.nulls(1, kind))
+    except pa.ArrowException:
+        return False
+    return True
+
+
+def _damaged(error: Exception) -> Refusal:
+    return Refusal(f"The Parquet file cannot be read ({error}).")
+
+
+def read_parquet(file: IO[bytes]) -> Table:
+    try:
+        parquet = pyarrow.parquet.ParquetFile(file)
+    except pa.ArrowException as error:
+        raise _damaged(error) from None
+    schema = parquet.schema_arrow
+    check_width(len(schema))
+    usable = {index: field for index, field in enumerate(schema) if _has_text_form(field.type)}
+    nested = [field.name for index, field in enumerate(schema) if index not in usable]
+    if not usable:
+        raise Refusal("The Parquet file has no column of numbers, text or dates.")
+
+    def batches() -> Iterator[Batch]:
+        done = 0
+        try:
+            for batch in parquet.iter_batches(batch_size=_BATCH_CELLS // len(schema)):
+                rows = np.arange(done, done + len(batch)) + 1
+                done += len(batch)
+                yield Batch(
+                    [_text(batch.column(index)) for index in usable], rows, done / parquet.metadata.num_rows
+                )
+        except pa.ArrowException as error:
+            raise _damaged(error) from None
+
+    kinds = [field.type for field in usable.values()]
+    return Table(
+        [field.name for field in usable.values()],
+        batches(),
+        [f"Left out {quoted_list(nested)}, whose cells are lists or records."] if nested else [],
+        is_typed_by_people=False,
+        declared={
+            index: Kind.CATEGORICAL for index, kind in enumerate(kinds) if pa.types.is_dictionary(kind)
+        },
+        stored_as_numbers={
+            index
+            for index, kind in enumerate(kinds)
+            if pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+        },
+    )

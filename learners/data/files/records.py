@@ -1,0 +1,132 @@
+"""Splitting delimited text into cells, without ever losing a row to a stray quote."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from learners.data.cells import Cells, from_bytes
+from learners.data.columns.looks import Look, look_of
+from learners.data.files.layout import HEAD_ROWS
+from learners.data.files.table import Record
+from learners.data.limits import MAX_CELL_CHARACTERS
+from learners.data.options import SEPARATORS
+from learners.data.refusals import NeedsOption
+from learners.errors import Refusal
+
+
+class UnclosedQuote(NeedsOption):
+    def __init__(self, line: int) -> None:
+        super().__init__(
+            f"Line {line} has a quote that is not closed at the end of its cell.",
+            "Correct the line, or use --no-quotes if quotes are ordinary characters in this file.",
+        )
+
+
+def long_cell(line: int) -> Refusal:
+    return Refusal(f"Line {line} has a cell longer than the limit of {MAX_CELL_CHARACTERS:,} characters.")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quotes: bool = True
+
+    @property
+    def _mark(self) -> str:
+        return f"\\x{ord(self.separator):02x}"
+
+    def reader(self, lines: list[str], text: str) -> Any:
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE,
+            skipinitialspace=self.separator == " " or self._is_padded(text),
+        )
+
+    def _is_padded(self, text: str) -> bool:
+        return ' "' in text and re.search(f'(?:^|{self._mark}) +"', text, re.MULTILINE) is not None
+
+    def records(self, text: str, first_line: int, limit: int | None = None) -> tuple[list[Record], str]:
+        """The records in whole lines of text, and the rest of the text from where a quote is still open."""
+        cell = rf'(?: *+"(?:[^"]++|"")*+"{" *+" * (self.separator != " ")}|(?! *")[^{self._mark}\n]*+)'
+        complete = re.compile(rf"(?:{cell}{self._mark})*+{cell}\n")
+        still_open = re.compile(rf'(?:{cell}{self._mark})*+ *"(?:[^"]++|"")*+')
+        lines = io.StringIO(text, newline="\n").readlines()
+        reader = self.reader(lines, text)
+        records: list[Record] = []
+        done = 0
+        try:
+            for cells in islice(reader, limit):
+                if self.quotes and '"' in lines[done]:
+                    # csv reads on to the next quote, wherever that is, so check what it has swallowed.
+                    written = "".join(lines[done : reader.line_num])
+                    if not complete.fullmatch(written):
+                        if still_open.fullmatch(written):
+                            return records, written
+                        raise UnclosedQuote(first_line + done)
+                records.append(Record(first_line + done, cells))
+                done = reader.line_num
+        except csv.Error:  # a cell has outgrown csv's own limit, which is a little above ours
+            line = first_line + done
+            raise (UnclosedQuote(line) if reader.line_num > done + 1 else long_cell(line)) from None
+        return records, ""
+
+    def regular_columns(self, text: str, lines: int, fields: int) -> list[Cells] | None:
+        """The fast way, for text in which every line is one record of `fields` cells. Otherwise None."""
+        data = text.encode()
+        if self.separator == " " or (self.quotes and b'"' in data and not self._has_tidy_quotes(data)):
+            return None
+        names = [str(field) for field in range(fields)]
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(data),
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+                pyarrow.csv.ParseOptions(delimiter=self.separator, quote_char='"' if self.quotes else False),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            )
+        except pa.ArrowInvalid:
+            return None
+        if table.num_rows != lines:
+            return None
+        return [
+            column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns
+        ]
+
+    def _has_tidy_quotes(self, data: bytes) -> bool:
+        cell = rf'(?:"(?:[^"\n]|"")*"| *(?:[^" {self._mark}\n][^{self._mark}\n]*)?)'
+        whole = from_bytes(np.array([0, len(data)]), data)
+        return bool(pc.match_substring_regex(whole, rf"\A(?:{cell}[{self._mark}\n])*\z")[0].as_py())
+
+
+def find_separator(text: str, quotes: bool) -> str:
+    """The separator that gives the most rows one width. Commas lose a tie, as they also occur in numbers."""
+    lines = [line for line in text.split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip()]
+    if len(lines) > 1 and "," not in lines[0] and all(_is_one_number(line) for line in lines[1:]):
+        return ";"  # one column of numbers with commas in them
+
+    def regularity(separator: str) -> float:
+        dialect = Dialect(separator, quotes)
+        try:
+            widths = Counter(map(len, dialect.reader([line + "\n" for line in lines], "\n".join(lines))))
+        except csv.Error:
+            widths = Counter(line.count(separator) + 1 for line in lines)
+        return max((count for width, count in widths.items() if width > 1), default=0) / max(
+            1, widths.total()
+        )
+
+    scores = {separator: regularity(separator) for separator in SEPARATORS.values()}
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] > 0.25 or (lines and best in lines[0]) else ","
+
+
+def _is_one_number(line: str) -> bool:
+    return look_of(line) in (Look.NUMBER, Look.GAP)

@@ -1,0 +1,151 @@
+"""From a path to bytes, unpacked if need be, and from bytes to blocks of whole lines."""
+
+import gzip
+import io
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import webencodings
+
+from learners.data.limits import MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES
+from learners.data.options import Pasted, Source
+from learners.data.refusals import NeedsOption, WrongEncoding
+from learners.data.wording import quoted_list
+from learners.errors import Refusal
+
+FIRST_BLOCK_BYTES = 1 << 17  # small, so that a preview is quick
+BLOCK_BYTES = 1 << 22
+
+_GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".arff", ".xlsx", ".xls", ".ods", ".parquet"}
+
+
+@dataclass(frozen=True)
+class Stream:
+    file: IO[bytes]
+    form: str  # "text", "workbook" or "parquet", going by the content and not by the file's name
+    share: Callable[[], float]  # of the source that has been read
+    members: tuple[str, ...] = ()  # the tables in the zip that this one came from
+
+
+def table_name(source: Source) -> str:
+    if isinstance(source, Pasted):
+        return source.name
+    path = Path(source)
+    return Path(path.stem).stem if path.suffix.lower() in (".gz", ".zip") else path.stem
+
+
+def open_stream(source: Source, member: str | None, stack: ExitStack) -> Stream:
+    file: Any
+    if isinstance(source, Pasted):
+        file = io.BytesIO(source.text.encode("utf-8-sig", errors="replace"))  # the mark outranks any option
+    else:
+        file = stack.enter_context(Path(source).expanduser().open("rb"))  # noqa: SIM115
+        if not file.seekable():
+            file = io.BytesIO(file.read())
+    packed, size = file, max(1, file.seek(0, io.SEEK_END))
+    members: list[str] = []
+    form = _form(file)
+    if form == "gzip":
+        file = stack.enter_context(gzip.GzipFile(fileobj=file))
+    elif form == "zip":
+        archive = stack.enter_context(zipfile.ZipFile(file))
+        members = _tables_in(archive)
+        entry = archive.getinfo(_choose(members, member))
+        check_unpacked(entry.file_size, MAX_UNPACKED_BYTES)
+        if entry.flag_bits & 1:
+            raise Refusal("The zip is protected by a password. Unpack it first.")
+        packed = file = stack.enter_context(archive.open(entry))
+        size = max(1, entry.file_size)
+    if form in ("gzip", "zip") and (form := _form(file)) in ("gzip", "zip"):
+        raise Refusal("The file is an archive inside an archive. Unpack it first.")
+    return Stream(file, form, lambda: min(1.0, packed.tell() / size), tuple(members))
+
+
+def _form(file: IO[bytes]) -> str:
+    file.seek(0)
+    magic = file.read(5)
+    form = "text"
+    if magic.startswith(_ZIP):
+        with zipfile.ZipFile(file) as archive:
+            form = "workbook" if _WORKBOOK_MEMBERS & set(archive.namelist()) else "zip"
+    elif magic.startswith(_OLD_EXCEL):
+        form = "workbook"
+    elif magic.startswith(_GZIP):
+        form = "gzip"
+    elif magic.startswith(_PARQUET) and not magic[4:].decode("latin-1").isprintable():
+        form = "parquet"
+    file.seek(0)
+    return form
+
+
+def _tables_in(archive: zipfile.ZipFile) -> list[str]:
+    paths = [PurePosixPath(entry.filename) for entry in archive.infolist() if not entry.is_dir()]
+    visible = [path for path in paths if not path.name.startswith(".") and "__MACOSX" not in path.parts]
+    return [
+        str(path) for path in [path for path in visible if path.suffix.lower() in _TABLE_SUFFIXES] or visible
+    ]
+
+
+def _choose(members: list[str], wanted: str | None) -> str:
+    if not members:
+        raise Refusal("The zip holds no files.")
+    if len(members) == 1:
+        return members[0]
+    if wanted not in members:
+        raise ChooseMember(members)
+    return wanted
+
+
+class ChooseMember(NeedsOption):
+    def __init__(self, members: list[str]) -> None:
+        super().__init__(f"The zip holds several files: {quoted_list(members)}.", "Choose one with --sheet.")
+        self.members = members
+
+
+def check_unpacked(size: int, limit: int) -> None:
+    if size > limit:
+        raise Refusal(f"The file unpacks to more than the limit of {limit / 1e9:g} GB.")
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    total = 0
+    while chunk := file.read(BLOCK_BYTES if total else FIRST_BLOCK_BYTES):
+        total += len(chunk)
+        if isinstance(file, gzip.GzipFile):  # which does not state its size reliably
+            check_unpacked(total, MAX_UNPACKED_BYTES)
+        yield chunk
+
+
+def text_blocks(file: IO[bytes], encoding: str | None) -> Iterator[str]:
+    """Blocks of whole lines, each line ending in a line feed whatever it ended in before."""
+    label = encoding or "utf-8"
+    if webencodings.lookup(label) is None:
+        raise Refusal(f"“{label}” is not a known encoding. Try utf-8, windows-1252, gb18030 or shift_jis.")
+    decoder = webencodings.IncrementalDecoder(label, errors="strict")
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+    line, unfinished = 1, ""
+    try:
+        for chunk in _chunks(file):
+            text = unfinished + line_ends.decode(decoder.decode(chunk))
+            # UTF-16 without its mark, and many binary files, pass as UTF-8 that is full of NULs.
+            if line == 1 and text.count("\0", 0, 200) > len(text[:200]) / 4:
+                raise WrongEncoding(label, line)
+            cut = text.rfind("\n") + 1
+            unfinished = text[cut:]
+            if cut:
+                yield text[:cut]
+                line += text.count("\n")
+            if len(unfinished) > MAX_LINE_CHARACTERS:
+                raise Refusal(f"Line {line} is longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
+        unfinished += line_ends.decode(decoder.decode(b"", final=True), final=True)
+    except UnicodeDecodeError as error:
+        name = decoder.encoding.name if decoder.encoding else label
+        raise WrongEncoding(name, line + error.object.count(b"\n", 0, error.start)) from None
+    if unfinished:
+        yield unfinished.removesuffix("\n") + "\n"

@@ -1,0 +1,100 @@
+"""Spreadsheets: .xlsx, and through the same library .xls, .xlsb and .ods."""
+
+import zipfile
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import IO, Any
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from learners.data.files.layout import HEAD_ROWS, find_layout
+from learners.data.files.streams import check_unpacked
+from learners.data.files.table import Batch, Record, Table, check_width
+from learners.data.limits import MAX_WORKBOOK_BYTES
+from learners.data.options import ReadOptions
+from learners.data.refusals import NeedsOption
+from learners.data.schema import show_number
+from learners.data.wording import quoted, quoted_list
+from learners.errors import Refusal
+
+_BATCH_CELLS = 200_000
+
+
+def _open(file: IO[bytes]) -> CalamineWorkbook:
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            check_unpacked(sum(entry.file_size for entry in archive.infolist()), MAX_WORKBOOK_BYTES)
+    file.seek(0)
+    return CalamineWorkbook.from_filelike(file)
+
+
+def _worksheets(book: CalamineWorkbook) -> list[str]:
+    """Visible sheets first."""
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    return [
+        sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+    ]
+
+
+def _damaged(error: CalamineError) -> Refusal:
+    return Refusal(f"The workbook is damaged or protected by a password ({error}).")
+
+
+def worksheet_names(file: IO[bytes]) -> list[str]:
+    try:
+        return _worksheets(_open(file))
+    except CalamineError as error:
+        raise _damaged(error) from None
+
+
+def _choose_sheet(file: IO[bytes], wanted: str | None) -> tuple[CalamineSheet, list[str]]:
+    book = _open(file)
+    names = _worksheets(book)
+    candidates = [name for name in names if wanted is None or name.casefold() == wanted.casefold()]
+    if wanted is not None and not candidates:
+        cause = f"The workbook has no sheet {quoted(wanted)}. Its sheets: {quoted_list(names)}."
+        raise NeedsOption(cause, "Choose one with --sheet.")
+    sheet = next((sheet for sheet in map(book.get_sheet_by_name, candidates) if sheet.height), None)
+    if sheet is None:
+        raise Refusal("The workbook is empty." if wanted is None else f"The sheet {quoted(wanted)} is empty.")
+    others = [name for name in names if name != sheet.name and wanted is None]
+    note = f"Read the sheet {quoted(sheet.name)}. Use --sheet to choose another: {quoted_list(others)}."
+    return sheet, [note] if others else []
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return show_number(value)
+    return str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[str]) -> Table:
+    try:
+        sheet, notes = _choose_sheet(file, options.sheet)
+    except CalamineError as error:
+        raise _damaged(error) from None
+    check_width(sheet.width)
+    fractional: set[int] = set()
+
+    def all_records() -> Iterator[Record]:
+        for line, row in enumerate(sheet.iter_rows(), 1):
+            fractional.update(
+                column for column, value in enumerate(row) if type(value) is float and value % 1
+            )
+            yield Record(line, list(map(_text, row)))
+
+    records = all_records()
+    head = list(islice(records, (options.skip_rows or 0) + HEAD_ROWS))
+    layout = find_layout(head, options, expected)
+    # A sheet's cells cannot shift, so those beyond the header are simply columns without names.
+    width = len(head[-1].cells)
+    layout = replace(layout, header=layout.header + [""] * (width - len(layout.header)))
+    last_line = sheet.end[0] + 1 if sheet.end else 1
+
+    def batches() -> Iterator[Batch]:
+        data = (record for record in chain(head, records) if record.line >= layout.first_line)
+        while some := list(islice(data, _BATCH_CELLS // width)):
+            yield Batch.of(some, width, some[-1].line / last_line)
+
+    return Table(layout.header, batches(), notes + layout.notes, stored_as_numbers=fractional)

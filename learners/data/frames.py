@@ -1,0 +1,133 @@
+"""pandas DataFrames as Datasets.
+
+A frame's author has already chosen its types, so the dtype decides the kind: text is never parsed into
+numbers, labels are taken exactly as they are, and no column is left out as an identifier.
+"""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from learners.arrays import Floats, Ints
+from learners.data.cells import from_texts
+from learners.data.columns.kinds import date_column, infinity_notes
+from learners.data.columns.labels import UNSEEN, LevelFinder
+from learners.data.columns.recoding import Recoder
+from learners.data.dataset import Dataset
+from learners.data.files.table import check_width
+from learners.data.matching import match_columns
+from learners.data.names import distinct_names
+from learners.data.options import ReadOptions
+from learners.data.schema import Column, Kind, Schema, show_number
+from learners.data.wording import Places, quoted
+from learners.errors import Refusal
+
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_DATES = {"datetime64", "datetime", "date", "period"}
+_DURATIONS = {"timedelta64", "timedelta"}
+
+
+def from_frame(frame: pd.DataFrame, name: str = "table") -> Dataset:
+    check_width(frame.shape[1])
+    names, notes = distinct_names([str(label) for label in frame.columns])
+    values = np.empty((frame.shape[1], frame.shape[0]))
+    schema = []
+    for index, (_, series) in enumerate(frame.items()):
+        kind, measures = _measures(names[index], series)
+        if measures is None:
+            labels, codes = _labels(series)
+            column = Column(names[index], kind, tuple(sorted(set(labels) - {""})))
+            values[index] = _positions(column, labels)[codes]
+        else:
+            values[index] = measures
+            column = date_column(names[index], measures) if kind is Kind.DATE else Column(names[index], kind)
+            notes += infinity_notes(column.name, measures, Places())
+        schema.append(column)
+    return Dataset(name, tuple(schema), values, tuple(notes))
+
+
+def encode_frame(
+    schema: Schema,
+    frame: pd.DataFrame,
+    needed: Collection[int] | None = None,
+    options: ReadOptions | None = None,
+) -> Floats:
+    """[column, row], with -1 for an unseen category.
+
+    Columns outside `needed`, by default only identifiers, may be absent and are NaN. Give the `options`
+    of a schema that came from a file, to have labels matched as tolerantly as they were read.
+    """
+    if needed is None:
+        needed = [index for index, column in enumerate(schema) if column.kind is not Kind.IDENTIFIER]
+    places = match_columns(schema, distinct_names([str(label) for label in frame.columns])[0], needed)
+    values = np.full((len(schema), frame.shape[0]), np.nan)
+    for index in needed:
+        column, series = schema[index], frame.iloc[:, places[index]]
+        if column.kind is Kind.CATEGORICAL:
+            labels, codes = _labels(series)
+            found = _positions(column, labels)
+            if options is not None:
+                tolerated = LevelFinder(column.levels, options).encode(from_texts([*labels, ""]))
+                found = np.where(found == UNSEEN, tolerated, found)
+            values[index] = found[codes]
+        else:
+            values[index] = _as_measures(column, series, options or ReadOptions())
+    return values
+
+
+def _measures(name: str, series: pd.Series) -> tuple[Kind, Floats | None]:
+    """The series' kind, with its values unless it is categorical."""
+    content = pd.api.types.infer_dtype(series.dropna() if series.dtype == object else series)
+    if content == "complex":
+        raise Refusal(f"“{name}” holds complex numbers, which have no order. Complex data not supported.")
+    if content in _NUMBERS:
+        return Kind.NUMERIC, series.to_numpy(np.float64, na_value=np.nan)
+    if content in _DURATIONS:
+        return Kind.NUMERIC, pd.to_timedelta(series).dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
+    if content in _DATES:
+        moments = (
+            pd.PeriodIndex(series).to_timestamp()
+            if content == "period"
+            else pd.DatetimeIndex(pd.to_datetime(series, utc=True))
+        )
+        ticks = moments.tz_localize(None).to_numpy("datetime64[us]")
+        whole, fraction = np.divmod(
+            ticks.view(np.int64), 10**6
+        )  # as a file's dates are summed, to the last bit
+        return Kind.DATE, np.where(np.isnat(ticks), np.nan, whole + fraction / 10**6)
+    return Kind.CATEGORICAL, None
+
+
+def _as_measures(column: Column, series: pd.Series, options: ReadOptions) -> Floats:
+    kind, measures = _measures(column.name, series)
+    if measures is not None and (kind is column.kind or np.isnan(measures).all()):
+        return measures
+    if column.kind is Kind.NUMERIC and pd.api.types.is_bool_dtype(series):
+        return series.to_numpy(np.float64, na_value=np.nan)
+    labels, codes = _labels(series)
+    values, dirty = Recoder(column, options).encode(from_texts([*labels, ""]))
+    if dirty.size:
+        raise Refusal(f"“{column.name}” was {column.kind} in training, but holds {quoted(labels[dirty[0]])}.")
+    return values[codes]
+
+
+def _labels(series: pd.Series) -> tuple[list[str], Ints]:
+    """The different values as text, and each row's position among them; -1 for a gap."""
+    try:
+        codes, different = pd.factorize(series)
+    except TypeError:
+        raise Refusal(f"“{series.name}” holds lists or other containers, not single values.") from None
+    return [_text(value) for value in different.tolist()], codes
+
+
+def _text(value: Any) -> str:
+    """pandas turns 1 into 1.0 when a column gains a gap, and it is still the same label."""
+    return show_number(float(value)) if isinstance(value, float | np.floating) else str(value)
+
+
+def _positions(column: Column, labels: list[str]) -> Floats:
+    """Each label's level, and then NaN, which the code -1 picks."""
+    position = {level: float(index) for index, level in enumerate(column.levels)} | {"": np.nan}
+    return np.array([position.get(label, UNSEEN) for label in [*labels, ""]])

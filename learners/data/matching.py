@@ -1,0 +1,128 @@
+"""Reading a new file against a saved schema, batch by batch, in order to score it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from learners.arrays import Floats, Ints
+from learners.data.cells import Cells, distinct, take
+from learners.data.columns.encoding import settle
+from learners.data.columns.recoding import Recoder, shared_formats
+from learners.data.files.opening import no_rows, open_table
+from learners.data.names import absent, match_names
+from learners.data.options import ReadOptions, Source
+from learners.data.refusals import AmbiguousColumn
+from learners.data.schema import Column, Kind, Schema
+from learners.data.wording import Tally, counted, quoted_list
+from learners.progress import Progress, unwatched
+
+_REMEMBERED_TEXTS = 100
+
+
+@dataclass(frozen=True)
+class MatchedBatch:
+    text: Any  # a pyarrow.RecordBatch of all the input's columns, as written
+    values: Floats  # [schema column, row]; -1 for an unseen category, NaN throughout for an absent column
+
+
+@dataclass
+class Strays:
+    """The cells of one column that did not fit it."""
+
+    lines: Tally = field(default_factory=Tally)
+    texts: Counter[str] = field(default_factory=Counter)  # only the first hundred that differ
+
+    def add(self, cells: Cells, lines: Ints) -> None:
+        self.lines.add(lines)
+        texts, codes = distinct(cells)
+        for text, count in zip(texts.to_pylist(), np.bincount(codes).tolist(), strict=True):
+            if text in self.texts or len(self.texts) < _REMEMBERED_TEXTS:
+                self.texts[text] += count
+
+
+@dataclass
+class MatchReport:
+    """`present` is known with the first batch, and the rest once the batches have run out."""
+
+    present: set[int] = field(default_factory=set)  # the schema's columns that the file has
+    rows: int = 0
+    unseen: dict[str, Strays] = field(default_factory=lambda: defaultdict(Strays))
+    dirty: dict[str, Strays] = field(default_factory=lambda: defaultdict(Strays))
+    notes: list[str] = field(default_factory=list)
+
+
+def matched_batches(
+    source: Source,
+    schema: Schema,
+    options: ReadOptions,
+    needed: Collection[int],
+    report: MatchReport,
+    *,
+    progress: Progress = unwatched,
+) -> Iterator[MatchedBatch]:
+    """Every row of the file, whatever sample the options name. Only `needed` columns are reported on."""
+    needed = set(needed)
+    with open_table(source, options, [schema[index].name for index in needed]) as table:
+        places = match_columns(schema, table.names, needed)
+        report.present = set(places)
+        given = match_names(list(options.formats), [column.name for column in schema])
+        formats = {
+            schema[given[at]].name: chosen
+            for at, chosen in enumerate(options.formats.values())
+            if at in given
+        }
+        options = shared_formats(schema, replace(options, formats=formats))
+        recoders = {index: Recoder(schema[index], options) for index in places}
+        for batch in table.batches:
+            values = np.full((len(schema), len(batch)), np.nan)
+            for index, place in places.items():
+                column, cells = schema[index], batch.columns[place]
+                try:
+                    values[index], strays = recoders[index].encode(
+                        cells, stored_as_numbers=place in table.stored_as_numbers
+                    )
+                except AmbiguousColumn as question:
+                    if not (chosen := settle(question, (), table.separator)[0]):
+                        if index in needed:
+                            raise
+                        continue
+                    recoders[index] = Recoder(replace(column, format=chosen), options)
+                    values[index], strays = recoders[index].encode(cells)
+                if strays.size and index in needed:
+                    found = report.unseen if column.kind is Kind.CATEGORICAL else report.dirty
+                    found[column.name].add(take(cells, strays), batch.lines[strays])
+            report.rows += len(batch)
+            text = pa.record_batch(
+                [cells.cast(pa.large_string()) for cells in batch.columns], names=table.names
+            )
+            yield MatchedBatch(text, values)
+            progress(batch.share)
+        if not report.rows:
+            raise no_rows(table)
+    report.notes += [
+        *table.notes,
+        *(note for index in sorted(needed) for note in _notes(schema[index], report)),
+    ]
+
+
+def match_columns(schema: Schema, names: Sequence[str], needed: Collection[int]) -> dict[int, int]:
+    """The position among `names` of each of the schema's columns that is there."""
+    places = match_names([column.name for column in schema], names)
+    if lacking := [schema[index].name for index in sorted(needed) if index not in places]:
+        raise absent(lacking, names)
+    return places
+
+
+def _notes(column: Column, report: MatchReport) -> list[str]:
+    if column.name in report.unseen:
+        strays, what = report.unseen[column.name], "with a category that was not seen in training"
+    elif column.name in report.dirty:
+        strays, what = report.dirty[column.name], "taken as missing, being unreadable in the study's format"
+    else:
+        return []
+    texts = quoted_list([text for text, _ in strays.texts.most_common()])
+    return [f"“{column.name}” has {counted(strays.lines.count, 'cell')} {what}: {texts} on {strays.lines}."]

@@ -1,0 +1,70 @@
+"""Column names: making them distinct, and finding the one that was meant."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from learners.data.cells import tidy_text
+from learners.data.wording import listed, quoted, quoted_list
+from learners.errors import Refusal
+
+
+def stand_in(position: int) -> str:
+    """The name of a column that has none."""
+    return f"column {position + 1}"
+
+
+def distinct_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
+    """A distinct name for each column, and a note if any was repeated."""
+    written = [" ".join(tidy_text(cell).split()) for cell in header]
+    taken = set(written)
+    uses: Counter[str] = Counter()
+    names, renamed = [], []
+    for position, given in enumerate(written):
+        name = base = given or stand_in(position)
+        if uses[base] or (not given and base in taken):
+            while name in taken:
+                uses[base] = max(uses[base], 1) + 1
+                name = f"{base} ({uses[base]})"
+            renamed.append(f"{quoted(base)} in column {position + 1} is now {quoted(name)}")
+        elif given:
+            uses[base] = 1
+        taken.add(name)
+        names.append(name)
+    return names, [f"Some column names are repeated: {listed(renamed, len(renamed))}."] if renamed else []
+
+
+def loose(name: str) -> str:
+    """What stays the same when a name is retyped: `Sold On`, `sold_on`, `SOLD-ON`."""
+    return re.sub(r"[\s_]+|(?<=\w)[-.](?=[^\W\d])", "", tidy_text(name).casefold())
+
+
+def match_names(wanted: Sequence[str], present: Sequence[str]) -> dict[int, int]:
+    """For each wanted name that is present, its position. A loose match counts if it has no rival."""
+    exact = {name: position for position, name in enumerate(present)}
+    found = {index: exact[name] for index, name in enumerate(wanted) if name in exact}
+    claimed = set(found.values())
+    spare = defaultdict(list)
+    for position, name in enumerate(present):
+        if position not in claimed:
+            spare[loose(name)].append(position)
+    keys = {index: loose(name) for index, name in enumerate(wanted) if index not in found}
+    rivals = Counter(keys.values())
+    return found | {
+        index: spare[key][0] for index, key in keys.items() if rivals[key] == len(spare[key]) == 1
+    }
+
+
+def find_name(name: str, names: Sequence[str]) -> int:
+    found = match_names([name], names)
+    if not found:
+        raise absent([name], names)
+    return found[0]
+
+
+def absent(wanted: Sequence[str], names: Sequence[str]) -> Refusal:
+    keys = get_close_matches(loose(wanted[0]), [loose(name) for name in names])
+    near = [name for name in names if loose(name) in keys]
+    hint = f"The nearest: {quoted_list(near)}." if near else f"Its columns: {quoted_list(names)}."
+    return Refusal(f"The table has no column {quoted_list(wanted)}. {hint}")

@@ -1,0 +1,134 @@
+"""Reading a table into a Dataset."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from learners.data.cells import Cells, from_texts, lengths, take, tidy, tidy_text
+from learners.data.columns.encoding import encode_columns
+from learners.data.columns.kinds import Context, encode_column
+from learners.data.dataset import Dataset
+from learners.data.files.gathering import gather_all, gather_sample
+from learners.data.files.opening import no_rows, open_table, sheet_names
+from learners.data.files.streams import table_name
+from learners.data.files.table import Batch, Table
+from learners.data.names import find_name
+from learners.data.options import Pasted, ReadOptions, Source
+from learners.data.refusals import AmbiguousColumn
+from learners.data.schema import Kind
+from learners.data.suspects import suspect_rows
+from learners.data.wording import Places
+from learners.progress import Progress, part, unwatched
+
+__all__ = ["Pasted", "Preview", "preview", "read_table", "sheet_names", "with_kind"]
+
+
+def read_table(
+    source: Source, options: ReadOptions | None = None, *, progress: Progress = unwatched, **overrides: Any
+) -> Dataset:
+    """Read a file or pasted text. `overrides` are fields of ReadOptions, as in `encoding="gb18030"`."""
+    options = replace(options or ReadOptions(), **overrides)
+    with open_table(source, options) as table:
+        options = _by_exact_names(options, table.names)
+        if options.sample is None:
+            batches = gather_all(table.batches, part(progress, 0, 0.5))
+        else:
+            batches, total = gather_sample(
+                table.batches, options.sample, options.sample_seed, part(progress, 0, 0.5)
+            )
+            if total > options.sample:
+                table.notes.append(f"This is a random sample of {options.sample:,} of the {total:,} rows.")
+    return _encode(source, table, batches, options, part(progress, 0.5, 1))
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The first rows of a table. Kinds and questions may change when the rest is read."""
+
+    dataset: Dataset  # in which a column that is in question is shown as written
+    questions: tuple[AmbiguousColumn, ...]
+    separator: str  # empty unless the file is delimited text
+
+
+def preview(source: Source, options: ReadOptions | None = None, *, rows: int = 200) -> Preview:
+    options = options or ReadOptions()
+    with open_table(source, options) as table:
+        options = _by_exact_names(options, table.names)
+        batches: list[Batch] = []
+        for batch in table.batches:
+            batches.append(batch.only(np.arange(min(len(batch), rows))))
+            rows -= len(batch)
+            if rows <= 0:
+                break
+    questions: list[AmbiguousColumn] = []
+    dataset = _encode(source, table, batches, options, unwatched, questions)
+    return Preview(dataset, tuple(questions), table.separator)
+
+
+def with_kind(dataset: Dataset, column: int, kind: Kind) -> Dataset:
+    """The dataset with one column read again as another kind, from its cells as they are shown.
+
+    This needs no file. Cells that were unreadable before stay gaps.
+    """
+    old = dataset.schema[column]
+    if old.kind is kind:
+        return dataset
+    options = replace(dataset.options, kinds={**dataset.options.kinds, old.name: kind})
+    cells = dataset.texts.get(old.name)
+    if cells is None:
+        values, codes = np.unique(dataset.values[column], return_inverse=True)
+        show = old.show if kind is Kind.DATE else old.as_written
+        cells = take(from_texts([show(value) for value in values.tolist()]), codes)
+    encoded = encode_column(old.name, cells, Context(options))
+    block = dataset.values.copy()
+    block[column] = encoded.values
+    texts = {
+        name: text for name, text in {**dataset.texts, old.name: encoded.text}.items() if text is not None
+    }
+    notes = [note for note in dataset.notes if not note.removeprefix("In ").startswith(f"“{old.name}”")]
+    schema = (*dataset.schema[:column], encoded.column, *dataset.schema[column + 1 :])
+    return Dataset(dataset.name, schema, block, (*notes, *encoded.notes), options, texts)
+
+
+def _by_exact_names(options: ReadOptions, names: list[str]) -> ReadOptions:
+    return replace(
+        options,
+        kinds={names[find_name(name, names)]: kind for name, kind in options.kinds.items()},
+        formats={names[find_name(name, names)]: chosen for name, chosen in options.formats.items()},
+    )
+
+
+def _encode(
+    source: Source,
+    table: Table,
+    batches: list[Batch],
+    options: ReadOptions,
+    progress: Progress,
+    questions: list[AmbiguousColumn] | None = None,
+) -> Dataset:
+    """Takes the text out of `batches`, so that it can be freed column by column."""
+    if not batches:
+        raise no_rows(table)
+    places = Places(np.concatenate([batch.lines for batch in batches]))
+    chunks = {name: [batch.columns[index] for batch in batches] for index, name in enumerate(table.names)}
+    batches.clear()
+    for name, written in zip(table.names, table.header, strict=True):
+        if not tidy_text(written) and len(chunks) > 1 and _are_empty(chunks[name]):
+            del chunks[name]
+    if len(chunks) == 1 and table.separator and not options.separator:
+        table.notes.append("The table has only one column. If it should have more, use --separator.")
+    stated = replace(
+        options,
+        kinds={table.names[index]: kind for index, kind in table.declared.items()} | dict(options.kinds),
+        formats=dict(options.formats) | {table.names[index]: "point" for index in table.stored_as_numbers},
+    )
+    context = Context(stated, places, is_only_feature=len(chunks) <= 2)
+    dataset = encode_columns(table_name(source), chunks, context, table.separator, progress, questions)
+    return replace(
+        dataset, notes=(*table.notes, *suspect_rows(dataset, places), *dataset.notes), options=options
+    )
+
+
+def _are_empty(chunks: list[Cells]) -> bool:
+    return not any(lengths(tidy(chunk)).any() for chunk in chunks)

@@ -1,0 +1,140 @@
+"""What the data panel shows. Everything takes `rows`, so that sealed test rows can be left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners.arrays import Floats, Ints
+from learners.data.dataset import Dataset
+from learners.data.schema import Kind
+from learners.progress import Progress, unwatched
+
+BARS = 12
+
+_LEAK_SCORE = 0.96
+_LEAK_ROWS = 20_000  # a sample of this size settles the matter
+_LEAST_EVIDENCE = 8  # changes of class to be expected between neighbours, were the column useless
+_LEAST_PAIRED = 0.75
+
+
+@dataclass(frozen=True)
+class Histogram:
+    labels: tuple[str, ...]  # of the bars
+    counts: Ints  # [bar, class]
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    gaps: int
+    distinct: int
+    histogram: Histogram  # with no bars for an identifier
+
+
+@dataclass(frozen=True)
+class Leak:
+    column: int
+    score: float  # 0 for a useless column, 1 for one that gives the target away
+    note: str
+
+
+def summarise(
+    dataset: Dataset, column: int, rows: Ints | None = None, classes: Ints | None = None, bars: int = BARS
+) -> ColumnSummary:
+    """`classes` is a code for every row of the dataset, as from `as_classes`; -1 stays out of the bars."""
+    chosen = slice(None) if rows is None else rows
+    values = dataset.values[column, chosen]
+    present = ~np.isnan(values)
+    codes = np.zeros(len(values), np.int64) if classes is None else classes[chosen]
+    class_count = 1 if classes is None else max(1, int(classes.max(initial=0)) + 1)
+    different, frequency = np.unique(values[present], return_counts=True)
+    labels: list[str] = []
+    counts = np.zeros((0, class_count), np.int64)
+    if different.size and dataset.schema[column].kind is not Kind.IDENTIFIER:
+        labels, bar_of = _bars(dataset, column, different, frequency, bars)
+        drawn = present & (codes >= 0)
+        cells = bar_of[np.searchsorted(different, values[drawn])] * class_count + codes[drawn]
+        counts = np.bincount(cells, minlength=len(labels) * class_count).reshape(-1, class_count)
+    return ColumnSummary(len(values) - int(present.sum()), len(different), Histogram(tuple(labels), counts))
+
+
+def _bars(
+    dataset: Dataset, column: int, different: Floats, frequency: Ints, bars: int
+) -> tuple[list[str], Ints]:
+    """The bars' labels, and the bar of each different value."""
+    described = dataset.schema[column]
+    if len(different) <= bars:
+        return [described.as_written(value) for value in different], np.arange(len(different))
+    if described.kind is Kind.CATEGORICAL:
+        commonest = np.argsort(-frequency, kind="stable")[: bars - 1]
+        bar_of = np.full(len(different), bars - 1)
+        bar_of[commonest] = np.arange(bars - 1)
+        return [*map(described.show, different[commonest]), f"{len(different) - bars + 1:,} others"], bar_of
+    finite = different[np.isfinite(different)]
+    steps = np.linspace(0, 1, bars + 1)
+    edges = finite[0] * (1 - steps) + finite[-1] * steps  # this way round, the widest range cannot overflow
+    shown = [described.show(edge) if described.kind is Kind.DATE else f"{edge:.6g}" for edge in edges]
+    labels = [f"{shown[bar]} to {shown[bar + 1]}" for bar in range(bars)]
+    return labels, np.searchsorted(edges[1:-1], different, side="right")
+
+
+def sorted_rows(dataset: Dataset, column: int, rows: Ints | None = None, *, descending: bool = False) -> Ints:
+    """The rows in the column's order. Ties keep their order, and gaps come last either way."""
+    rows = np.arange(dataset.rows) if rows is None else rows
+    keys = dataset.values[column, rows]
+    if dataset.schema[column].name in dataset.texts:
+        keys = np.where(np.isnan(keys), np.nan, _text_ranks(dataset, column)[rows])
+    return rows[np.argsort(-keys if descending else keys, kind="stable")]
+
+
+def _text_ranks(dataset: Dataset, column: int) -> Floats:
+    import pyarrow.compute as pc
+
+    from learners.data.cells import to_numpy
+
+    text = dataset.texts[dataset.schema[column].name]
+    if pc.all(pc.match_substring_regex(text, r"^\d*$")).as_py():
+        text = pc.utf8_lpad(text, pc.max(pc.binary_length(text)).as_py(), "0")  # so that 9 comes before 10
+    return to_numpy(pc.rank(text, tiebreaker="dense"), np.uint64).astype(np.float64)
+
+
+def likely_leaks(
+    dataset: Dataset, target: int, rows: Ints | None = None, *, classes: bool, progress: Progress = unwatched
+) -> list[Leak]:
+    """The columns that predict the target almost perfectly by themselves.
+
+    With the rows in a column's order, each row's target is guessed from its neighbour's. No row vouches for
+    itself, so a column gains nothing from having many values.
+    """
+    rows = np.arange(dataset.rows) if rows is None else rows
+    rows = np.random.default_rng(0).permutation(rows[~np.isnan(dataset.values[target, rows])])[:_LEAK_ROWS]
+    _, codes, counts = np.unique(dataset.values[target, rows], return_inverse=True, return_counts=True)
+    if len(counts) < 2 or len(rows) * (1 - np.square(counts / len(rows)).sum()) < _LEAST_EVIDENCE:
+        return []
+    outcome = (
+        codes if classes else (np.cumsum(counts) - counts / 2)[codes]
+    )  # ranks, which outliers cannot sway
+    by_chance = 1 - np.square(counts / len(rows)).sum() if classes else 2 * outcome.var()
+    leaks = []
+    for index, column in enumerate(dataset.schema):
+        progress(index / len(dataset.schema))
+        if index == target or column.kind is Kind.IDENTIFIER:
+            continue
+        values = np.nan_to_num(dataset.values[index, rows], nan=np.inf)  # a gap can be the giveaway
+        order = np.argsort(values, kind="stable")
+        steps = np.diff(outcome[order])
+        if column.kind is Kind.CATEGORICAL:
+            steps = steps[values[order][1:] == values[order][:-1]]
+            if len(steps) < _LEAST_PAIRED * len(rows):
+                continue
+        if classes:  # even a perfect ordering must change class between one class and the next
+            unavoidable = 0 if column.kind is Kind.CATEGORICAL else min(len(counts) - 1, len(rows) // 10)
+            error = max(0, np.count_nonzero(steps) - unavoidable) / len(steps)
+        else:
+            error = float(np.square(steps).mean())
+        if (score := 1 - error / by_chance) >= _LEAK_SCORE:
+            note = (
+                f"“{column.name}” alone predicts “{dataset.schema[target].name}” almost perfectly. "
+                "If it is only known after the outcome, it is a leak and should be left out."
+            )
+            leaks.append(Leak(index, float(score), note))
+    return leaks

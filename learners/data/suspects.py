@@ -1,0 +1,60 @@
+"""Rows that were read as data but may not be. They are reported and kept."""
+
+import numpy as np
+
+from learners.data.dataset import Dataset
+from learners.data.files.stray_rows import TOTAL
+from learners.data.schema import Kind
+from learners.data.wording import Places, quoted, quoted_list
+
+
+def suspect_rows(dataset: Dataset, places: Places) -> list[str]:
+    return [
+        *_unlabelled_total(dataset, places),
+        *_subtotals(dataset, places),
+        *_repeated_header(dataset, places),
+    ]
+
+
+def _unlabelled_total(dataset: Dataset, places: Places) -> list[str]:
+    filled, summed = 0, []
+    for column, values in zip(dataset.schema, dataset.values, strict=True):
+        if column.kind is Kind.NUMERIC and np.isfinite(values[-1]):
+            filled += 1
+            above = values[:-1][np.isfinite(values[:-1])]
+            with np.errstate(over="ignore", invalid="ignore"):
+                # Where the numbers cancel out or are mostly zero, a match would be chance.
+                if np.count_nonzero(above) >= 4 and abs(values[-1]) > np.abs(above).max():
+                    summed += [column.name] * bool(abs(above.sum() / values[-1] - 1) < 1e-4)
+    if 2 * len(summed) < max(1, filled):
+        return []
+    last = places.of(np.array([dataset.rows - 1]))
+    return [
+        f"The last row, {last}, may be a total row: it is the sum of the others in {quoted_list(summed)}."
+    ]
+
+
+def _subtotals(dataset: Dataset, places: Places) -> list[str]:
+    return [
+        f"“{column.name}” says {quoted(level)} in {places.of(np.flatnonzero(values == code))}. "
+        "If that marks a total row, remove it from the file."
+        for column, values in zip(dataset.schema, dataset.values, strict=True)
+        for code, level in enumerate(column.levels)
+        if TOTAL.fullmatch(level)
+    ]
+
+
+def _repeated_header(dataset: Dataset, places: Places) -> list[str]:
+    """As in files that were joined end to end."""
+    repeats = None
+    for column, values in zip(dataset.schema, dataset.values, strict=True):
+        if column.kind is Kind.CATEGORICAL:
+            if column.name not in column.levels:
+                return []
+            here = np.flatnonzero(values == column.levels.index(column.name))
+            repeats = here if repeats is None else np.intersect1d(repeats, here)
+    if repeats is None or not repeats.size:
+        return []
+    return [
+        f"The column names appear again in {places.of(repeats)}. If that is not data, remove it from the file."
+    ]

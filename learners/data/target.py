@@ -1,0 +1,83 @@
+"""Choosing the column to predict, and reading it as classes."""
+
+import numpy as np
+
+from learners.arrays import Floats, Ints
+from learners.data.dataset import Dataset
+from learners.data.limits import MAX_CLASSES
+from learners.data.schema import Kind
+from learners.errors import Refusal
+
+_TARGET_NAMES = (
+    "target",
+    "class",
+    "label",
+    "outcome",
+    "response",
+    "survived",
+    "churn",
+    "目标",
+    "类别",
+    "标签",
+)
+_FEW_CLASSES = 20
+_ROWS_PER_CLASS = 3
+
+
+def suggest_target(dataset: Dataset) -> int:
+    """A column named like a target; otherwise the last, or the first if the last only says when."""
+    usable = [
+        index
+        for index, column in enumerate(dataset.schema)
+        if column.kind in (Kind.NUMERIC, Kind.CATEGORICAL) and not np.isnan(dataset.values[index]).all()
+    ]
+    if not usable:
+        return len(dataset.schema) - 1
+    by_name = {dataset.schema[index].name.casefold(): index for index in usable}
+    for name in _TARGET_NAMES:
+        # A ticket's or a vehicle's "class" in mid-table is a feature more often than not.
+        if name in by_name and (name != "class" or by_name[name] in (usable[0], usable[-1])):
+            return by_name[name]
+    if by_name.get("year") == usable[-1] and len(usable) > 1:
+        return usable[0] if dataset.schema[usable[0]].kind is Kind.CATEGORICAL else usable[-2]
+    return usable[-1]
+
+
+def is_classes(dataset: Dataset, column: int) -> bool:
+    """Whether the column is categorical, or holds a few whole numbers that repeat."""
+    described = dataset.schema[column]
+    if described.kind is not Kind.NUMERIC:
+        return described.kind is Kind.CATEGORICAL
+    if dataset.options.kinds.get(described.name) is Kind.NUMERIC:
+        return False
+    present = _present(dataset.values[column])
+    if not present.size or not np.isfinite(present).all() or (present != np.floor(present)).any():
+        return False
+    different = len(np.unique(present))
+    return different <= 2 or (different <= _FEW_CLASSES and len(present) >= _ROWS_PER_CLASS * different)
+
+
+def as_classes(dataset: Dataset, column: int) -> tuple[Ints, tuple[str, ...]]:
+    """Each row's class, -1 where it has none, and the labels as they were written."""
+    described, values = dataset.schema[column], dataset.values[column]
+    has_class = ~np.isnan(values)
+    codes = np.full(dataset.rows, -1, np.int64)
+    if described.kind is Kind.CATEGORICAL:
+        _check_classes(described.name, len(described.levels))
+        codes[has_class] = values[has_class]
+        return codes, described.levels
+    _, first, codes[has_class] = np.unique(values[has_class], return_index=True, return_inverse=True)
+    _check_classes(described.name, len(first))
+    return codes, tuple(dataset.cell(column, row) for row in np.flatnonzero(has_class)[first])
+
+
+def _present(values: Floats) -> Floats:
+    return values[~np.isnan(values)]
+
+
+def _check_classes(name: str, count: int) -> None:
+    if count > MAX_CLASSES:
+        raise Refusal(
+            f"“{name}” has {count:,} different values, and the limit is {MAX_CLASSES:,} classes. "
+            "Choose another target, or regression if it is a quantity."
+        )
