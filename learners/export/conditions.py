@@ -1,0 +1,87 @@
+"""Which rows take a branch, and which reach a leaf. Every export and label is written from these."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from learners.tree.tree import THRESHOLD, Tree
+
+
+@dataclass(frozen=True)
+class Interval:
+    """low < value ≤ high. An infinite `high` is no limit; a `low` of infinity admits no known value."""
+
+    column: int
+    low: float | None
+    high: float
+    missing: bool  # whether a missing value passes
+
+    @property
+    def admits_values(self) -> bool:
+        return self.low is None or self.low < self.high
+
+    def __and__(self, other: "Interval") -> "Interval":
+        lows = [low for low in (self.low, other.low) if low is not None]
+        return Interval(
+            self.column, max(lows, default=None), min(self.high, other.high), self.missing and other.missing
+        )
+
+
+@dataclass(frozen=True)
+class Categories:
+    """One of these level codes or, if `excluding`, any other category, new ones included."""
+
+    column: int
+    codes: frozenset[int]
+    excluding: bool
+    missing: bool
+
+    def __and__(self, other: "Categories") -> "Categories":
+        if self.excluding:
+            codes = self.codes | other.codes if other.excluding else other.codes - self.codes
+        else:
+            codes = self.codes - other.codes if other.excluding else self.codes & other.codes
+        return Categories(
+            self.column, codes, self.excluding and other.excluding, self.missing and other.missing
+        )
+
+
+Condition = Interval | Categories
+
+
+def branch_condition(tree: Tree, child: int) -> Condition:
+    """What a row at the parent needs in order to go on to this node."""
+    parent = int(tree.parent[child])
+    column, missing = int(tree.feature[parent]), bool(tree.gap_child[parent] == child)
+    if tree.test[parent] == THRESHOLD:
+        threshold = float(tree.threshold[parent])
+        low, high = (None, threshold) if child == parent + 1 else (threshold, math.inf)
+        return Interval(column, low, high, missing)
+    own = frozenset(tree.levels_into(child).tolist())
+    if tree.heaviest_child[parent] != child:
+        return Categories(column, own, False, missing)
+    tested = tree.level_code[tree.level_start[parent] : tree.level_start[parent + 1]]
+    return Categories(column, frozenset(tested.tolist()) - own, True, missing)
+
+
+def _narrowed(conditions: dict[int, Condition], further: Condition) -> dict[int, Condition]:
+    earlier = conditions.get(further.column)
+    return conditions | {further.column: further if earlier is None else earlier & further}  # type: ignore[operator]
+
+
+def node_conditions(tree: Tree, node: int) -> list[Condition]:
+    """One merged condition for each column tested on the way to this node, in the order first tested."""
+    conditions: dict[int, Condition] = {}
+    for step in tree.path(node)[1:].tolist():
+        conditions = _narrowed(conditions, branch_condition(tree, step))
+    return list(conditions.values())
+
+
+def leaf_conditions(tree: Tree) -> Iterator[tuple[int, list[Condition]]]:
+    """Each leaf from left to right, with its merged conditions. A whole row meets exactly one leaf's."""
+    above: list[dict[int, Condition]] = [{}]
+    for node, (depth, is_leaf) in enumerate(zip(tree.depth.tolist(), tree.is_leaf.tolist(), strict=True)):
+        if node:
+            above[depth:] = [_narrowed(above[depth - 1], branch_condition(tree, node))]
+        if is_leaf:
+            yield node, list(above[depth].values())

@@ -1,0 +1,74 @@
+"""What the plots show: errors and costs against size, and the folds at one size."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from learners.arrays import Floats, Ints
+from learners.evaluation.cross_validation import CrossValidation, smallest_within
+from learners.evaluation.grown import Grown
+from learners.progress import Progress, part
+from learners.pruning.cuts import Pruned
+from learners.pruning.sequence import Sequence
+from learners.pruning.settings import Pruning
+from learners.study.figures import Figures, figures_of
+from learners.tree.grow import grow
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """One value for each tree of the weakest-link sequence, the largest first."""
+
+    sequence: Sequence
+    training: Floats
+    validation: Floats | None
+    folds: CrossValidation | None
+
+    @property
+    def leaves(self) -> Ints:
+        return self.sequence.leaves
+
+    def records(self) -> list[dict[str, Any]]:
+        columns = {
+            "leaves": self.leaves,
+            "alpha": self.sequence.alphas,
+            "training": self.training,
+            "validation": self.validation,
+            "cross_validated": self.folds and self.folds.error,
+            "standard_error": self.folds and self.folds.standard_error,
+            "folds": self.folds and self.folds.held_out.T,
+        }
+        return [
+            {name: None if values is None else values[step].tolist() for name, values in columns.items()}
+            for step in range(len(self.leaves))
+        ]
+
+
+def curves_of(grown: Grown, risk: str) -> Curves:
+    """The folds are there once `Grown.run_folds` has finished."""
+    sequence = grown.sequence(risk)
+    validation = grown.validation.errors_along(sequence) if grown.validation else None
+    return Curves(sequence, grown.training.errors_along(sequence), validation, grown.cross_validation(risk))
+
+
+def cost_curve(grown: Grown, name: str, settings: Pruning) -> tuple[Floats, int] | None:
+    """A criterion's cost along the sequence and the step of its minimum, if the criterion applies."""
+    criterion = grown.criterion(name, settings)
+    if criterion.obstacle:
+        return None
+    totals = grown.sequence(settings.risk).totals(criterion.costs)
+    return totals, smallest_within(totals)
+
+
+def grown_in_full(grown: Grown, settings: Pruning, progress: Progress) -> Grown:
+    """The tree that the same rows give without the rules for stopping early."""
+    growth = grown.growth.unstopped()
+    tree = grow(grown.problem, grown.partition.training, growth, grown.n_jobs, part(progress, 0, 0.2))
+    full = replace(grown, tree=tree, growth=growth, _fold_curves={})
+    full.run_folds(settings.risk, part(progress, 0.2, 1))
+    return full
+
+
+def post_pruned_figures(full: Grown, settings: Pruning) -> Figures | None:
+    if full.criterion(settings.criterion, settings).obstacle:
+        return None
+    return figures_of(full, full.prune(Pruned.whole(full.tree), settings), settings)

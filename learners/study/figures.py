@@ -1,0 +1,126 @@
+"""The figures of a tree, and of the tree that a cut would leave."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners import wording
+from learners.evaluation.grown import Grown
+from learners.pruning.cuts import Pruned
+from learners.pruning.settings import CRITERIA, Pruning
+
+_SAME = 1e-10
+_RARE_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Figures:
+    leaves: int
+    nodes: int
+    training_error: float
+    validation_error: float | None
+    costs: dict[str, float | None]  # by criterion; None where it does not apply
+
+
+@dataclass(frozen=True)
+class Line:
+    """One row of the table of now, after and change."""
+
+    key: str
+    label: str
+    explanation: str
+    now: str
+    after: str = ""
+    change: str = ""
+    direction: int = 0  # -1 lower, 1 higher
+
+
+@dataclass(frozen=True)
+class Preview:
+    node: int
+    now: Figures
+    after: Figures
+    pruned: Pruned  # as it would be
+
+
+def figures_of(grown: Grown, pruned: Pruned, settings: Pruning) -> Figures:
+    criteria = grown.criteria(settings).items()
+    return Figures(
+        pruned.leaves,
+        pruned.leaves + len(pruned.split_nodes),
+        grown.training.error(pruned),
+        grown.validation.error(pruned) if grown.validation else None,
+        {name: None if criterion.obstacle else pruned.total(criterion.costs) for name, criterion in criteria},
+    )
+
+
+def baseline_error(grown: Grown) -> float:
+    """Of always giving the root's answer, on the validation rows if there are any."""
+    return float((grown.validation or grown.training).node_loss[0])
+
+
+def measure_name(grown: Grown) -> str:
+    target = grown.tree.target
+    weighted = target.class_weights is not None or grown.problem.row_weights is not None
+    return "weighted error" if weighted and target.measure == wording.ERROR else target.measure
+
+
+def _line(
+    key: str, label: str, explanation: str, unit: str, decimals: int, now: float | None, after: float | None
+) -> Line:
+    def show(value: float) -> str:
+        return f"{value:,.{decimals}f}" if unit == "plain" else wording.rate(value, unit, decimals)
+
+    if now is None or after is None:
+        return Line(key, label, explanation, "–" if now is None else show(now))
+    gap = abs(after - now)
+    if gap <= _SAME * max(abs(now), abs(after)):
+        return Line(key, label, explanation, show(now), show(after), "same")
+    if unit in (wording.ERROR, "plain"):
+        gap *= 100 if unit == wording.ERROR else 1
+        change = f"{gap:,.{decimals}f}" if gap >= 10**-decimals else wording.figure(gap, 1)
+    else:
+        change = wording.figure(gap, 2)
+    suffix = " pt" if unit == wording.ERROR else ""
+    return Line(key, label, explanation, show(now), show(after), change + suffix, 1 if after > now else -1)
+
+
+def table_lines(grown: Grown, settings: Pruning, now: Figures, after: Figures | None = None) -> list[Line]:
+    measure = grown.tree.target.measure
+    meaning = {wording.COST: "cost per row", wording.MSE: "mean squared error"}.get(
+        measure, measure_name(grown)
+    )
+    no_rows = "" if grown.validation else " None are held out."
+    lines = [
+        _line("leaves", "Leaves", "The number of rules in the tree.", "plain", 0, now.leaves, after and after.leaves),
+        _line("training", f"Training {measure}", f"The {meaning} on the rows that the tree was grown on.",
+              measure, 1, now.training_error, after and after.training_error),
+        _line("validation", f"Validation {measure}", f"The {meaning} on the rows held out to guide pruning.{no_rows}",
+              measure, 1, now.validation_error, after and after.validation_error),
+    ]  # fmt: skip
+    for name, criterion in grown.criteria(settings).items():
+        label, summary = CRITERIA[name]
+        label += ", bits" if criterion.unit == "bits" else ""
+        explanation = f"{summary} {criterion.obstacle or ''}".strip()
+        unit, decimals = (measure, 2) if criterion.unit == "error" else ("plain", 1)
+        lines.append(
+            _line(name, label, explanation, unit, decimals, now.costs[name], after and after.costs[name])
+        )
+    return lines
+
+
+def rare_class_warning(grown: Grown, pruned: Pruned) -> str | None:
+    """Why the tree ignores a rare class, if it does and no weights or costs have been set."""
+    tree, target = grown.tree, grown.tree.target
+    if target.regression or target.class_weights is not None or target.costs is not None:
+        return None
+    shares = tree.outputs[0]
+    ignored = (shares > 0) & (shares < min(_RARE_SHARE, 0.5 / len(shares)))
+    ignored[tree.prediction[pruned.leaf_nodes].astype(np.int64)] = False
+    if not ignored.any():
+        return None
+    rare = int(np.where(ignored, shares, 0).argmax())
+    return (
+        f"This tree never predicts {target.classes[rare]!r}. It is only {wording.figure(100 * shares[rare], 2)}% of "
+        "the training rows, so missing it costs little when every error counts the same."
+    )

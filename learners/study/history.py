@@ -1,0 +1,44 @@
+"""The steps taken, with a place among them for undo and redo."""
+
+from dataclasses import replace
+
+from learners.study.steps import Step
+
+MOST_TREES = 20  # cuts are tiny, but each regrowth holds a whole tree
+
+
+class History:
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.position = -1
+
+    @property
+    def current(self) -> Step | None:
+        return self.steps[self.position] if self.steps else None
+
+    @property
+    def can_undo(self) -> bool:
+        return self.position > 0
+
+    @property
+    def can_redo(self) -> bool:
+        return self.position + 1 < len(self.steps)
+
+    def record(self, step: Step, amend: bool = False) -> None:
+        """Add a step after the current one or, to amend, in its place."""
+        self._release()
+        del self.steps[self.position + (not amend) :]
+        self.steps.append(step)
+        while len({id(kept.grown) for kept in self.steps}) > MOST_TREES:
+            del self.steps[0]
+        self.position = len(self.steps) - 1
+
+    def go_to(self, position: int) -> None:
+        if position != self.position and 0 <= position < len(self.steps):
+            self._release()
+            self.position = position
+
+    def _release(self) -> None:
+        """A copy of the step being left has none of the arrays that were worked out from its cuts."""
+        if self.steps:
+            self.steps[self.position] = replace(self.steps[self.position])

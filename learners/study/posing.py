@@ -1,0 +1,119 @@
+"""Turning a Dataset and a Setup into a Problem and a Partition, with notes on what was left out."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from learners.arrays import Floats
+from learners.data.dataset import Dataset
+from learners.data.schema import Kind
+from learners.data.target import as_classes, is_classes
+from learners.errors import Refusal
+from learners.evaluation.partition import Partition, hold_out
+from learners.study.setup import Setup
+from learners.tree.problem import Problem, Target
+from learners.tree.stakes import class_weight_array, cost_matrix
+from learners.wording import counted, listed
+
+_LARGEST_ANSWER = 1e100  # its square, summed over any table, still fits in a float
+
+
+def is_regression(dataset: Dataset, column: int, task: str | None) -> bool:
+    return (
+        task == "regression"
+        if task
+        else dataset.schema[column].kind == Kind.NUMERIC and not is_classes(dataset, column)
+    )
+
+
+def _answers(dataset: Dataset, setup: Setup) -> tuple[Floats, tuple[str, ...]]:
+    column = dataset.index(setup.target)
+    name, kind = dataset.schema[column].name, dataset.schema[column].kind
+    if kind == Kind.IDENTIFIER:
+        raise Refusal(
+            f"The target {name!r} is an identifier: it is different in every row. Choose another column."
+        )
+    if not is_regression(dataset, column, setup.task):
+        if kind == Kind.DATE and setup.task is None:
+            raise Refusal(f"The target {name!r} holds dates. Choose a column of classes or numbers.")
+        codes, classes = as_classes(dataset, column)
+        return np.where(codes < 0, np.nan, codes), classes
+    if kind != Kind.NUMERIC:
+        raise Refusal(f"Regression needs a numeric target, but {name!r} is {kind}.")
+    if setup.class_weights is not None or setup.costs is not None:
+        raise Refusal(f"Class weights and error costs need classes, but the target {name!r} is a number.")
+    numbers = np.where(np.isinf(dataset.values[column]), np.nan, dataset.values[column])
+    if (np.abs(numbers) > _LARGEST_ANSWER).any():
+        raise Refusal(f"The target {name!r} has values beyond ±{_LARGEST_ANSWER:g}, too large to square.")
+    return numbers, ()
+
+
+def _row_weights(dataset: Dataset, setup: Setup, usable: np.ndarray) -> Floats | None:
+    if setup.weight_column is None:
+        return None
+    column = dataset.index(setup.weight_column)
+    name, weights = dataset.schema[column].name, dataset.values[column]
+    if dataset.schema[column].kind != Kind.NUMERIC or column == dataset.index(setup.target):
+        raise Refusal(f"The weight column {name!r} must be numeric, and not the target.")
+    bad = np.flatnonzero(usable & ~(np.isfinite(weights) & (weights >= 0)))
+    if len(bad):
+        value = dataset.cell(column, int(bad[0])) or "nothing"
+        raise Refusal(
+            f"The weight column {name!r} has {value} in data row {bad[0] + 1}. Weights must be 0 or more."
+        )
+    return weights
+
+
+def pose(dataset: Dataset, setup: Setup) -> tuple[Problem, Partition, list[str]]:
+    answers, classes = _answers(dataset, setup)
+    name, notes = dataset.schema[dataset.index(setup.target)].name, []
+    usable = ~np.isnan(answers)
+    if not usable.all():
+        notes.append(
+            f"Left out {counted(np.count_nonzero(~usable), 'row')} with no value for the target {name!r}."
+        )
+    weights = _row_weights(dataset, setup, usable)
+    if weights is not None and (weightless := usable & (weights == 0)).any():
+        notes.append(f"Left out {counted(np.count_nonzero(weightless), 'row')} whose weight is 0.")
+        usable &= ~weightless
+    rows = np.flatnonzero(usable)
+    if not len(rows):
+        raise Refusal(
+            f"No row has a value for the target {name!r}"
+            + (" and a weight above 0." if weights is not None else ".")
+        )
+
+    unused = {
+        dataset.index(other)
+        for other in (setup.target, setup.weight_column, *setup.excluded)
+        if other is not None
+    }
+    features = tuple(
+        i for i, column in enumerate(dataset.schema) if i not in unused and column.kind != Kind.IDENTIFIER
+    )
+    problem = Problem(dataset.schema, dataset.values, features, Target(name, classes), answers, weights)
+    partition = hold_out(problem, rows, *setup.shares(len(rows)), setup.seed)
+    if classes:
+        codes = answers[partition.training].astype(np.int64)
+        totals = np.bincount(codes, problem.weights(partition.training), len(classes)).astype(np.float64)
+        class_weights = class_weight_array(setup.class_weights, classes, totals)
+        problem = replace(
+            problem, target=Target(name, classes, class_weights, cost_matrix(setup.costs, classes))
+        )
+        notes += _small_classes(np.bincount(codes, minlength=len(classes)), classes, setup.folds)
+    return problem, partition, notes
+
+
+def _small_classes(sizes: np.ndarray, classes: tuple[str, ...], folds: int) -> list[str]:
+    if sizes.sum() < folds:
+        return [
+            f"With {counted(sizes.sum(), 'training row')} there cannot be {folds} folds, so each row is one."
+        ]
+    small = [
+        f"{label!r} ({counted(size, 'row')})"
+        for label, size in zip(classes, sizes, strict=True)
+        if 0 < size < folds
+    ]
+    if not small:
+        return []
+    return [f"Some of the {folds} folds test no row of {listed(small, 'or', most=5)}: too few training rows."]

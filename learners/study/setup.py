@@ -1,0 +1,51 @@
+"""What to predict, from which columns and rows, and at what stakes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from learners.errors import Refusal
+from learners.settings import require_choice, require_number, require_whole
+
+TASKS = ("classification", "regression")
+BALANCED = "balanced"
+MOST_HELD_OUT = 0.9
+_USUAL_SHARE = 0.2
+_ROWS_FOR_VALIDATION = 50
+_ROWS_FOR_TEST = 500
+
+
+@dataclass(frozen=True)
+class Setup:
+    target: str
+    task: str | None = None  # None: by the look of the target
+    excluded: tuple[str, ...] = ()
+    validation: float | None = None  # None, here and for `test`: by the number of rows
+    test: float | None = None
+    seed: int = 0
+    folds: int = 10
+    weight_column: str | None = None
+    class_weights: Mapping[str, float] | str | None = None  # by class, or "balanced"
+    costs: Mapping[str, Mapping[str, float]] | None = None  # [actual][predicted]; other errors cost 1
+
+    def __post_init__(self) -> None:
+        excluded = (self.excluded,) if isinstance(self.excluded, str) else tuple(self.excluded)
+        object.__setattr__(self, "excluded", excluded)
+        if self.task is not None:
+            require_choice("The task", self.task, TASKS)
+        for name, share in (("validation", self.validation), ("test", self.test)):
+            require_number(f"The {name} share", 0 if share is None else share, MOST_HELD_OUT)
+        if (self.validation or 0) + (self.test or 0) > MOST_HELD_OUT + 1e-9:
+            raise Refusal(f"The validation and test shares together must be at most {MOST_HELD_OUT:g}.")
+        require_whole("The seed", self.seed, 0)
+        require_whole("The number of folds", self.folds, 2)
+
+    def shares(self, rows: int) -> tuple[float, float]:
+        """The validation and test shares. Asking for no validation rows holds out nothing unasked."""
+        validation = self.validation
+        if validation is None:
+            validation = min(_USUAL_SHARE, MOST_HELD_OUT - (self.test or 0)) * (rows >= _ROWS_FOR_VALIDATION)
+        if self.test is not None:
+            return validation, self.test
+        return validation, min(_USUAL_SHARE, MOST_HELD_OUT - validation) * (
+            validation > 0 and rows >= _ROWS_FOR_TEST
+        )

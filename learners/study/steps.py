@@ -1,0 +1,100 @@
+"""A step is one state of the work. Each edit is a function from a step to a new one, safe on any thread."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from learners.arrays import Ints
+from learners.data.dataset import Dataset
+from learners.errors import Refusal
+from learners.evaluation.grown import Grown
+from learners.export.model import Model
+from learners.export.phrases import Phrases
+from learners.lazy import cached_property
+from learners.progress import Progress, part, unwatched
+from learners.pruning.cuts import Pruned
+from learners.pruning.raising import raise_subtree
+from learners.pruning.settings import CRITERIA, Pruning
+from learners.study.posing import pose
+from learners.study.setup import Setup
+from learners.tree.grow import grow
+from learners.tree.growth import ALGORITHMS, Growth
+from learners.tree.tree import STOP_REASONS
+from learners.wording import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    label: str
+    dataset: Dataset
+    setup: Setup
+    grown: Grown
+    cuts: Ints
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def pruned(self) -> Pruned:
+        return Pruned(self.grown.tree, self.cuts)
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        """For the nodes of the grown tree, cut or not."""
+        return Phrases(Model(self.grown.tree, self.dataset.schema))
+
+    def model(self) -> Model:
+        return Model(self.pruned.compact(), self.dataset.schema, self.dataset.options)
+
+    def same_tree(self, other: "Step") -> bool:
+        return self.grown is other.grown and np.array_equal(self.pruned.leaf_nodes, other.pruned.leaf_nodes)
+
+    def require_node(self, node: int) -> None:
+        if not 0 <= node < len(self.grown.tree) or not self.pruned.present[node]:
+            raise Refusal(f"Node {node} is not in the current tree.")
+
+    def toggled(self, node: int) -> "Step":
+        """With this node cut or, if it is cut, restored."""
+        self.require_node(node)
+        if self.grown.tree.is_leaf[node]:
+            raise Refusal(f"Node {node} is a leaf, so there is nothing to cut or restore.")
+        verb = "Restore" if self.pruned.is_cut[node] else "Cut at"
+        return self._then(f"{verb} {self.phrases.column(node)}", self.pruned.toggled(node))
+
+    def unpruned(self) -> "Step":
+        return self._then("Restore all", Pruned.whole(self.grown.tree))
+
+    def pruned_by(self, settings: Pruning, raising: bool = False, progress: Progress = unwatched) -> "Step":
+        label = "C4.5 with raising" if raising else f"{CRITERIA[settings.criterion].label} cuts"
+        return self._then(label, self.grown.prune(self.pruned, settings, raising, progress))
+
+    def at_step(self, step: int, risk: str) -> "Step":
+        """Pruned to one of the trees of the weakest-link sequence."""
+        return self._then("Weakest links", self.grown.sequence(risk).pruned(step))
+
+    def with_leaves(self, leaves: int, risk: str, progress: Progress = unwatched) -> "Step":
+        return self._then("Best of its size", self.grown.with_leaves(leaves, risk, progress))
+
+    def merged(self) -> "Step":
+        return self._then("Merge like leaves", self.pruned.merged())
+
+    def raised(self, node: int, progress: Progress = unwatched) -> "Step":
+        self.require_node(node)
+        pruned = raise_subtree(self.pruned, self.grown.problem, self.grown.partition.training, node, progress)
+        return self._then(f"Raise {self.phrases.column(node)}", pruned)
+
+    def _then(self, action: str, pruned: Pruned) -> "Step":
+        label = f"{action} · {counted(pruned.leaves, 'leaf')}"
+        return replace(self, label=label, grown=self.grown.with_tree(pruned.tree), cuts=pruned.cuts)
+
+
+def first_step(
+    dataset: Dataset, setup: Setup, growth: Growth, n_jobs: int | None = None, progress: Progress = unwatched
+) -> Step:
+    progress(0)
+    problem, partition, notes = pose(dataset, setup)
+    tree = grow(problem, partition.training, growth, n_jobs, part(progress, 0.02, 0.98))
+    if len(tree) == 1:
+        why = STOP_REASONS[int(tree.stop[0])] if problem.features else "there is no column to split on"
+        notes.append(f"The tree is a single leaf, because {why}.")
+    grown = Grown(tree, problem, partition, growth, setup.folds, setup.seed, n_jobs)
+    label = f"Grow {ALGORITHMS[growth.algorithm].label} · {counted(tree.leaves, 'leaf')}"
+    return Step(label, dataset, setup, grown, np.empty(0, np.int64), tuple(notes))

@@ -1,0 +1,61 @@
+"""The command line. Heavy libraries load only when a command runs, and Qt only for windows and pictures."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from learners.errors import Refusal
+
+REFUSED = 2
+INTERRUPTED = 130
+COMMANDS = {
+    "inspect": "show how a table is read: its columns, their kinds and any notes",
+    "fit": "grow and prune a tree, and print its figures and rules",
+}
+
+
+def _parser(command: str | None) -> argparse.ArgumentParser:
+    if command:
+        parser = argparse.ArgumentParser(
+            f"secateur {command}", description=COMMANDS[command].capitalize() + "."
+        )
+    else:
+        listing = "\n".join(f"  {name:<9} {summary}" for name, summary in COMMANDS.items())
+        parser = argparse.ArgumentParser(
+            "secateur",
+            usage="secateur [FILE] [--target COL] [options]\n       secateur COMMAND ...",
+            description="Grow a decision tree and prune it by hand. With no command, opens the workbench.",
+            epilog=f"commands, which need no display (see secateur COMMAND --help):\n{listing}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+    module = import_module(f"workbench.cli.{command or 'window'}")
+    module.add_arguments(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    command = words.pop(0) if words and words[0] in COMMANDS else None
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    arguments = _parser(command).parse_args(words)
+    try:
+        status = arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (Refusal, OSError) as refusal:
+        print(f"secateur: {refusal}", file=sys.stderr)
+        return REFUSED
+    except MemoryError:
+        print("secateur: There is not enough memory for this. Try a sample of the rows.", file=sys.stderr)
+        return REFUSED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return int(status)

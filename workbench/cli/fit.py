@@ -1,0 +1,106 @@
+"""secateur fit: the workbench's job with no display."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from workbench.cli.reading import add_reading_options, read_from_arguments
+from workbench.cli.tree_options import add_tree_options, settings_from_arguments
+
+if TYPE_CHECKING:
+    from learners.study.study import Study
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, metavar="DATA", help="The table to learn from.")
+    parser.add_argument("--json", action="store_true", help="Print the figures as JSON.")
+    parser.add_argument(
+        "--curve", action="store_true", help="Add the errors and folds along the weakest-link sequence."
+    )
+    parser.add_argument(
+        "--reveal-test", action="store_true", help="Score the final tree on the sealed test rows."
+    )
+    add_tree_options(parser)
+    add_reading_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    setup, growth, pruning = settings_from_arguments(arguments)
+    dataset = read_from_arguments(arguments.data, arguments)
+
+    from learners.study.figures import rare_class_warning
+    from learners.study.steps import first_step
+    from learners.study.study import Study
+
+    study = Study(dataset)
+    study.pruning = pruning
+    study.record(first_step(dataset, setup, growth))
+    notes = [*dataset.notes, *study.step.notes]
+    if arguments.curve:
+        study.step.grown.run_folds(pruning.risk)
+    if arguments.leaves is not None:
+        study.prune_to(arguments.leaves)
+        if arguments.prune not in (None, "none"):
+            notes.append(f"--leaves decides the size, so --prune {arguments.prune} made no cuts.")
+    elif arguments.prune not in (None, "none"):
+        study.prune(arguments.prune, raising=arguments.raising)
+    elif arguments.prune is None and study.tree.leaves > 1:
+        notes.append("The tree is unpruned. Choose its size with --prune or --leaves.")
+    if warning := rare_class_warning(study.step.grown, study.step.pruned):
+        notes.append(f"{warning} Try --class-weight balanced.")
+    for note in notes:
+        print(note, file=sys.stderr)
+
+    summary = _summary(study, arguments) | {"notes": notes}
+    print(json.dumps(summary, indent=2, ensure_ascii=False) if arguments.json else _text(study, summary))
+    return 0
+
+
+def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
+    from dataclasses import asdict
+
+    from learners.study.curves import curves_of
+    from learners.study.figures import baseline_error
+
+    grown = study.step.grown
+    target = grown.tree.target
+    summary = {
+        "target": target.name,
+        "task": "regression" if target.regression else "classification",
+        "classes": list(target.classes),
+        "measure": target.measure,
+        "rows": {name: len(rows) for name, rows in vars(grown.partition).items()},
+        **asdict(study.figures()),
+        "baseline_error": baseline_error(grown),
+        "test_error": study.reveal_test() if arguments.reveal_test else None,
+    }
+    return summary | ({"curve": curves_of(grown, study.pruning.risk).records()} if arguments.curve else {})
+
+
+def _text(study: "Study", summary: dict[str, Any]) -> str:
+    from learners.study.figures import table_lines
+    from learners.wording import counted, rate
+
+    measure = summary["measure"]
+    figures = [
+        (line.label, line.now) for line in table_lines(study.step.grown, study.pruning, study.figures())
+    ]
+    for label in ("baseline", "test"):
+        if summary[f"{label}_error"] is not None:
+            figures.append((f"{label.capitalize()} {measure}", rate(summary[f"{label}_error"], measure)))
+    lines = [", ".join(counted(count, f"{name} row") for name, count in summary["rows"].items() if count), ""]
+    lines += [f"{label:<18}{value:>12}" for label, value in figures if value != "–"]
+    if "curve" in summary:
+        columns = ("training", "validation", "cross_validated", "standard_error")
+        lines += [
+            "",
+            f"{'leaves':>7}{'α':>12}" + "".join(f"{name.replace('_', ' '):>17}" for name in columns),
+        ]
+        for point in summary["curve"]:
+            cells = ("–" if point[name] is None else rate(point[name], measure) for name in columns)
+            lines.append(
+                f"{point['leaves']:>7}{point['alpha']:>12.4g}" + "".join(f"{cell:>17}" for cell in cells)
+            )
+    return "\n".join([*lines, "", study.rules().rstrip()])
