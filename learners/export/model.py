@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from learners.arrays import Ints
 from learners.data.options import ReadOptions
 from learners.data.schema import Schema
+from learners.lazy import cached_property
 from learners.tree.tree import Tree
 
 
@@ -12,3 +16,23 @@ class Model:
     tree: Tree  # compact: it has no cuts
     schema: Schema
     options: ReadOptions = field(default_factory=ReadOptions)  # for reading files to score
+
+    @cached_property
+    def tested(self) -> list[int]:
+        """The schema's columns that the tree tests, in order."""
+        return np.unique(self.tree.feature[~self.tree.is_leaf]).tolist()
+
+    @cached_property
+    def target_column(self) -> int | None:
+        names = [column.name for column in self.schema]
+        return names.index(self.tree.target.name) if self.tree.target.name in names else None
+
+    @cached_property
+    def leaf_number(self) -> Ints:
+        """For each node, its place among the leaves from left to right, from 1. It is 0 for a split."""
+        return np.cumsum(self.tree.is_leaf) * self.tree.is_leaf
+
+    def answer(self, node: int) -> str | float:
+        """The class or number that a node predicts."""
+        target, predicted = self.tree.target, self.tree.prediction[node]
+        return float(predicted) if target.regression else target.classes[int(predicted)]

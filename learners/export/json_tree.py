@@ -1,0 +1,77 @@
+"""The tree as flat, strict JSON. docs/exports.md describes it, and learners.scoring.loading reads it."""
+
+import json
+import math
+from dataclasses import replace
+from typing import Any
+
+from learners.data.schema import Column
+from learners.export.model import Model
+from learners.tree.tree import THRESHOLD
+
+SIGNATURE = "secateur-tree"
+VERSION = 1
+
+
+def json_text(model: Model) -> str:
+    """One line for each column and node, so that two trees can be compared with `diff`."""
+    target = model.tree.target
+    head = {
+        "format": SIGNATURE,
+        "version": VERSION,
+        "target": {
+            "name": target.name,
+            "classes": list(target.classes),
+            "class_weights": None if target.class_weights is None else target.class_weights.tolist(),
+            "costs": None if target.costs is None else target.costs.tolist(),
+        },
+        "fractional": bool(model.tree.fractional),
+        "reading": model.options.to_json(),
+    }
+    lists = {
+        "columns": [column.to_json() for column in _columns(model)],
+        "nodes": [_node(model, node) for node in range(len(model.tree))],
+    }
+    members = [f'  "{key}": {_line(value)}' for key, value in head.items()]
+    for key, items in lists.items():
+        members.append(f'  "{key}": [\n' + ",\n".join(f"    {_line(item)}" for item in items) + "\n  ]")
+    return "{\n" + ",\n".join(members) + "\n}\n"
+
+
+def _line(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+
+def _columns(model: Model) -> list[Column]:
+    """Categories and spellings are cells of the data, so only those that predicting needs are kept."""
+    kept = {*model.tested, model.target_column}
+    return [
+        replace(column, levels=column.levels if index in kept else (), spellings=())
+        for index, column in enumerate(model.schema)
+    ]
+
+
+def _node(model: Model, node: int) -> dict[str, Any]:
+    tree, tally = model.tree, model.tree.tally
+    record: dict[str, Any] = {"id": node, "prediction": model.answer(node)}
+    record |= {"rows": float(tally.rows[node]), "weight": float(tally.weight[node])}
+    if tree.target.regression:
+        record |= {"mean": float(tally.mean[node]), "squares": float(tally.squares[node])}
+    else:
+        record["counts"] = tally.counts[node].tolist()
+    if tree.is_leaf[node]:
+        return record | {"leaf": int(model.leaf_number[node])}
+    column, children = model.schema[tree.feature[node]], tree.children(node).tolist()
+    record |= {"column": column.name, "children": children}
+    if tree.test[node] == THRESHOLD:
+        threshold = float(tree.threshold[node])
+        record["threshold"] = None if threshold == math.inf else threshold
+    else:
+        record["categories"] = [
+            [column.levels[code] for code in tree.levels_into(child)] for child in children
+        ]
+        record["other"] = int(tree.heaviest_child[node])
+    return record | {
+        "missing": None if tree.fractional else int(tree.gap_child[node]),
+        "missing_learned": bool(tree.gap_branch[node] >= 0) and not tree.fractional,
+    }
