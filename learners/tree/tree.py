@@ -1,6 +1,7 @@
 """A grown tree: immutable flat arrays in preorder, so that a subtree is the slice node:end[node]."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
@@ -39,7 +40,7 @@ class Tally:
     squares: Floats
 
     def take(self, nodes: Ints) -> "Tally":
-        return Tally(*(getattr(self, field.name)[nodes] for field in fields(self)))
+        return Tally(*(getattr(self, one.name)[nodes] for one in fields(self)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,7 @@ class Tree:
     level_code: Ints
     level_branch: Ints
     fractional: bool = False
+    overrides: Mapping[int, float] = field(default_factory=dict)  # predictions set by hand, by node
 
     def __len__(self) -> int:
         return len(self.parent)
@@ -131,7 +133,9 @@ class Tree:
 
     @cached_property
     def prediction(self) -> Floats | Ints:
-        return self.conclude(self.outputs)
+        prediction = self.conclude(self.outputs).copy()
+        prediction[list(self.overrides)] = list(self.overrides.values())
+        return prediction
 
     @cached_property
     def loss(self) -> Floats:
@@ -145,7 +149,7 @@ class Tree:
     def loss_on(self, tally: Tally) -> Floats:
         """What each node, as a leaf, would lose on the rows of another tally."""
         if self.target.regression:
-            return tally.squares + tally.weight * (tally.mean - self.tally.mean) ** 2
+            return tally.squares + tally.weight * (tally.mean - self.prediction) ** 2
         return self.target.loss(tally.counts, self.prediction.astype(np.int64))
 
     def weight_of(self, tally: Tally) -> Floats:
@@ -203,4 +207,5 @@ class Tree:
             level_node=renumbered[self.level_node[levels]],
             level_code=self.level_code[levels],
             level_branch=self.level_branch[levels],
+            overrides={int(renumbered[node]): value for node, value in self.overrides.items() if kept[node]},
         )
