@@ -108,12 +108,13 @@ class TreeEstimator(BaseEstimator, ABC):
         growth = Growth(
             min_leaf=_rows("min_samples_leaf", self.min_samples_leaf, len(rows), 1),
             min_split=_rows("min_samples_split", self.min_samples_split, len(rows), 2),
+            min_leaf_weight=self.min_weight_fraction_leaf,
             max_leaves=self.max_leaf_nodes,
             min_gain=self.min_impurity_decrease,
             **{name: value for name, value in self.get_params().items() if name in _GROWTH},
         )
         require_number("validation_fraction", self.validation_fraction, 0.9, zero=False)
-        require_whole("cv", self.cv, 2)
+        require_whole("folds", self.folds, 2)
         guided = pruning and (
             pruning.criterion == "reduced-error"
             or (pruning.criterion, pruning.alpha_rule) == ("cost-complexity", "validation")
@@ -124,7 +125,7 @@ class TreeEstimator(BaseEstimator, ABC):
         )
         partition = hold_out(problem, rows, self.validation_fraction if guided else 0, 0, seed)
         tree = grow(problem, partition.training, growth, self.n_jobs)
-        return Grown(tree, problem, partition, growth, self.cv, seed, self.n_jobs)
+        return Grown(tree, problem, partition, growth, self.folds, seed, self.n_jobs)
 
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
         """The α at which each tree of the weakest-link sequence begins, with its impurity and leaves."""

@@ -26,6 +26,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         significance: float | None = None,
@@ -36,7 +37,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         ccp_alpha: float = 0.0,
         alpha_rule: str = "cv",
         risk: str | None = None,
-        cv: int = 10,
+        folds: int = 10,
         validation_fraction: float = 0.25,
         n_jobs: int | None = None,
         random_state: Any = None,
@@ -58,7 +59,9 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):
         if pd.isna(y).any():
             raise Refusal("y contains NaN or another missing value. Leave those rows out first.")
         codes, self.classes_ = pd.factorize(y, sort=True)
-        check_classification_targets(y if y.dtype.kind in "fc" else codes)
+        check_classification_targets(
+            check_array(y, ensure_2d=False, input_name="y") if y.dtype.kind in "fc" else codes
+        )
         classes = tuple(str(label) for label in self.classes_)
         totals = np.bincount(codes, weights, len(classes)).astype(np.float64)
         # As in scikit-learn, class weights show in the probabilities, so they join the row weights.
@@ -85,6 +88,7 @@ class TreeRegressor(RegressorMixin, TreeEstimator):
         max_depth: int | None = None,
         min_samples_split: float = 2,
         min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         significance: float | None = None,
@@ -95,7 +99,7 @@ class TreeRegressor(RegressorMixin, TreeEstimator):
         ccp_alpha: float = 0.0,
         alpha_rule: str = "cv",
         risk: str | None = None,
-        cv: int = 10,
+        folds: int = 10,
         validation_fraction: float = 0.25,
         n_jobs: int | None = None,
         random_state: Any = None,

@@ -6,6 +6,7 @@ import numpy as np
 
 from learners.arrays import Ints
 from learners.data.dataset import Dataset
+from learners.data.summary import likely_leaks
 from learners.errors import Refusal
 from learners.evaluation.grown import Grown
 from learners.export.model import Model
@@ -19,7 +20,7 @@ from learners.study.posing import pose
 from learners.study.setup import Setup
 from learners.tree.grow import grow
 from learners.tree.growth import ALGORITHMS, Growth
-from learners.tree.tree import STOP_REASONS
+from learners.tree.tree import STOP_REASONS, Tree
 from learners.wording import counted
 
 
@@ -43,6 +44,10 @@ class Step:
 
     def model(self) -> Model:
         return Model(self.pruned.compact(), self.dataset.schema, self.dataset.options)
+
+    def alone(self) -> "Step":
+        """With the cut branches gone for good."""
+        return replace(self, grown=self.grown.with_tree(self.pruned.compact()), cuts=self.cuts[:0])
 
     def same_tree(self, other: "Step") -> bool:
         return self.grown is other.grown and np.array_equal(self.pruned.leaf_nodes, other.pruned.leaf_nodes)
@@ -95,6 +100,15 @@ def first_step(
     if len(tree) == 1:
         why = STOP_REASONS[int(tree.stop[0])] if problem.features else "there is no column to split on"
         notes.append(f"The tree is a single leaf, because {why}.")
+    else:
+        notes += _leak_at_root(dataset, dataset.index(setup.target), tree, partition.training)
     grown = Grown(tree, problem, partition, growth, setup.folds, setup.seed, n_jobs)
     label = f"Grow {ALGORITHMS[growth.algorithm].label} · {counted(tree.leaves, 'leaf')}"
     return Step(label, dataset, setup, grown, np.empty(0, np.int64), tuple(notes))
+
+
+def _leak_at_root(dataset: Dataset, target: int, tree: Tree, rows: Ints) -> list[str]:
+    """A column that gives the target away wins the first split, so no other needs checking."""
+    columns = [target, int(tree.feature[0])]
+    pair = Dataset(dataset.name, tuple(dataset.schema[column] for column in columns), dataset.values[columns])
+    return [leak.note for leak in likely_leaks(pair, 0, rows, classes=not tree.target.regression)]

@@ -95,6 +95,7 @@ def _rules(problem: Problem, rows: SortedRows, facts: Floats, growth: Growth, cr
         else 1,
         max_depth=min(int(depth) for depth in depths if depth is not None),
         min_leaf=float(growth.min_leaf),
+        min_weight=float(growth.min_leaf_weight) * count,
         min_split=float(max(growth.min_split, 2 * growth.min_leaf)),
         min_gain=float(growth.min_gain) * count * (1 - 1e-12),
         categorical=categorical,

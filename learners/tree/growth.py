@@ -37,6 +37,7 @@ class Growth:
     criterion: str | None = None  # None: the algorithm's own, or squared error for regression
     missing: str = "learned"
     min_leaf: int = 2
+    min_leaf_weight: float = 0.0  # as a share of all the training rows' weight
     min_split: int = 2
     max_depth: int | None = None
     max_leaves: int | None = None
@@ -52,6 +53,7 @@ class Growth:
         require_choice("The χ² correction", self.correction, CORRECTIONS)
         require_whole("The minimum rows in a leaf", self.min_leaf, 1)
         require_whole("The minimum rows to split", self.min_split, 2)
+        require_number("The minimum share of weight in a leaf", self.min_leaf_weight, 0.5)
         require_number("The minimum gain", self.min_gain)
         require_number("Ω (omega)", self.omega)
         if self.criterion is not None:

@@ -72,6 +72,7 @@ class Rules(NamedTuple):
     classes_present: int
     max_depth: int
     min_leaf: float
+    min_weight: float
     min_split: float
     min_gain: float  # as a sum over rows
     categorical: Mask

@@ -150,7 +150,7 @@ def _two_groups(
             continue
         finding[TRIED] += 1
         gain = purity_of_halves(sums, width, rules.impurity, rules.n_log_n) - base
-        if gain > bar:
+        if gain > bar and rules.min_weight <= left[width] <= sums[KNOWN, width] - rules.min_weight:
             best, bar = step, gain + margin
             finding[GAIN] = gain
             finding[SPREAD] = left[width]
@@ -186,7 +186,8 @@ def search_categories(
         for level in range(levels):
             gain += purity(table[level], width, rules.impurity, n_log_n)
             parts += times_log(table[level, width], n_log_n)
-            large_enough += table[level, width + 1] > rules.min_leaf - C45_EPSILON
+            has_rows = table[level, width + 1] > rules.min_leaf - C45_EPSILON
+            large_enough += has_rows and table[level, width] >= rules.min_weight
             scratch.levels[GROUP, level] = level
         finding[GAIN] = gain if large_enough >= 2 else NO_SPLIT
         finding[TRIED] = 1

@@ -65,7 +65,7 @@ def _scan_pair(
         sums[LEFT, width - 1] = left_sum
         sums[LEFT, width] = left_weight
         gain = purity_of_halves(sums, width, rules.impurity, rules.n_log_n) - base
-        if gain > bar:
+        if gain > bar and rules.min_weight <= left_weight <= total - rules.min_weight:
             finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
             bar = gain + margin
             gate = -1.0 if rules.impurity == MISCLASSIFIED else bar / scale
@@ -104,7 +104,7 @@ def _scan_classes(
             continue
         left[width] = left_weight
         gain = purity_of_halves(sums, width, rules.impurity, rules.n_log_n) - base
-        if gain > bar:
+        if gain > bar and rules.min_weight <= left_weight <= total - rules.min_weight:
             finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
             bar = gain + margin
     return bar

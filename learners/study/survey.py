@@ -1,0 +1,41 @@
+"""What the data panel shows about a table, with the sealed test rows left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners.arrays import Ints
+from learners.data.dataset import Dataset
+from learners.data.summary import ColumnSummary, Leak, likely_leaks, summarise
+from learners.errors import Refusal
+from learners.progress import Progress, part
+from learners.study.posing import pose
+from learners.study.setup import Setup
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    rows: Ints
+    classes: tuple[str, ...]
+    columns: list[ColumnSummary]
+    leaks: list[Leak]
+    notes: list[str]
+
+
+def survey(dataset: Dataset, setup: Setup, progress: Progress) -> Survey:
+    rows, codes, leaks = np.arange(dataset.rows), None, []
+    classes: tuple[str, ...] = ()
+    try:
+        problem, partition, notes = pose(dataset, setup)
+    except Refusal as refusal:
+        notes = [str(refusal)]
+    else:
+        rows, classes = np.delete(rows, partition.test), problem.target.classes
+        codes = np.nan_to_num(problem.answers, nan=-1).astype(np.int64) if classes else None
+        target = dataset.index(setup.target)
+        leaks = likely_leaks(dataset, target, rows, classes=bool(classes), progress=part(progress, 0, 0.2))
+    columns = []
+    for column in range(len(dataset.schema)):
+        progress(0.2 + 0.8 * column / len(dataset.schema))
+        columns.append(summarise(dataset, column, rows, codes))
+    return Survey(rows, classes, columns, leaks, notes)

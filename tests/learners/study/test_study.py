@@ -1,0 +1,146 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from learners import Refusal, Study, read_table
+from learners.data.frames import from_frame
+from learners.study.figures import rare_class_warning
+from learners.study.history import MOST_TREES
+from tests.tables import SAMPLES
+
+
+def sample(name):
+    return Study(read_table(SAMPLES / f"{name}.csv"))
+
+
+def test_the_textbook_example():
+    study = sample("textbook-24").grow("label", algorithm="id3").adjust(omega=1)
+    assert (study.figures().leaves, study.figures().costs["pessimistic"]) == (7, pytest.approx(11 / 24))
+    a, b, _, d = study.tree.children(0)
+    assert study.suggested_cuts().tolist() == [a, b]
+    study.cut(a).cut(b).cut(d)
+    assert (study.figures().leaves, study.figures().training_error) == (4, 6 / 24)
+    assert study.figures().costs["pessimistic"] == pytest.approx(10 / 24)
+    for (leaf_bits, error_bits), expected in {(5, 1): 26, (1, 5): 34, (2, 2): 20}.items():
+        assert (
+            study.adjust(mdl_code="simple", leaf_bits=leaf_bits, error_bits=error_bits).figures().costs["mdl"]
+            == expected
+        )
+    study.restore().prune()
+    assert (study.figures().leaves, study.figures().costs["pessimistic"]) == (5, pytest.approx(9 / 24))
+
+
+def test_the_weather_example():
+    study = sample("weather").grow("play", algorithm="id3")
+    basis, children = study.step.grown.basis, study.tree.children(0)
+    assert (study.tree.leaves, study.step.phrases.column(0)) == (5, "outlook")
+    assert basis.entropy[0] / 14 == pytest.approx(0.940, abs=5e-4)
+    assert (basis.entropy[0] - basis.entropy[children].sum()) / 14 == pytest.approx(0.247, abs=5e-4)
+
+
+@pytest.mark.parametrize(
+    ("counts", "bits"), [({"a": "pppqqrs" + "p"}, 1.75), ({"a": "ppqq", "b": "pp", "c": "qq"}, 0.5)]
+)
+def test_the_worked_entropies(counts, bits):
+    frame = pd.DataFrame(
+        [(group, label) for group, labels in counts.items() for label in labels], columns=["group", "label"]
+    )
+    step = Study(from_frame(frame)).grow("label", algorithm="id3").step
+    assert step.grown.basis.entropy[step.pruned.leaf_nodes].sum() / 8 == pytest.approx(bits)
+
+
+def test_the_textbook_bound_prunes_german_credit_less_than_j48s():
+    study = sample("credit-g").grow("class", algorithm="c45", validation=0)
+    as_j48 = study.prune("c45").figures().leaves
+    assert as_j48 == 98 - 17
+    assert study.restore().prune("c45", c45_bound="wilson").figures().leaves > 2 * as_j48
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "settings"),
+    [
+        ("credit-g", "class", {"costs": {"bad": {"good": 5}}}),
+        ("penguins", "sex", {"algorithm": "c45", "missing": "fractional"}),
+        ("diabetes-progression", "progression", {"min_leaf": 15}),
+    ],
+)
+def test_every_preview_equals_the_figures_of_the_tree_that_the_cut_leaves(name, target, settings):
+    study = sample(name).grow(target, **settings).adjust(alpha_rule="manual")
+    grown = study.step.grown
+    for node in study.step.pruned.split_nodes.tolist():
+        preview = study.preview(node)
+        assert study.cut(node).figures() == preview.after
+        assert study.preview(node).after == preview.now
+        rebuilt = Study(study.dataset).adjust(alpha_rule="manual").record(study.step.alone()).figures()
+        assert rebuilt.validation_error == pytest.approx(preview.after.validation_error)
+        if not grown.tree.target.regression:  # whose noise is estimated from the grown tree
+            assert rebuilt.costs == pytest.approx(preview.after.costs)
+        assert study.undo().figures() == preview.now
+
+
+def test_sizes_that_the_sequence_skips_can_be_had():
+    study = sample("credit-g").grow("class", validation=0, min_split=20, min_leaf=7)
+    assert 8 not in study.step.grown.sequence("error").leaves
+    errors = [study.prune_to(leaves).figures().training_error for leaves in (7, 9, 8)]
+    assert study.figures().leaves == 8
+    assert errors[0] >= errors[2] >= errors[1]
+
+
+def test_a_rare_class_is_explained_and_balanced_weights_find_it():
+    generator = np.random.default_rng(0)
+    risk = generator.random(5000)
+    frame = pd.DataFrame(
+        {"risk": risk, "fraud": np.where((risk > 0.9) & (generator.random(5000) < 0.2), "yes", "no")}
+    )
+    study = Study(from_frame(frame)).grow("fraud").prune("mdl")
+    assert "never predicts 'yes'" in rare_class_warning(study.step.grown, study.step.pruned)
+    study.grow(class_weights="balanced").prune("cost-complexity", alpha_rule="one-se")
+    assert study.figures().validation_error < 0.12
+    assert rare_class_warning(study.step.grown, study.step.pruned) is None
+
+
+def test_a_weight_column_acts_like_repeating_rows():
+    frame = read_table(SAMPLES / "penguins.csv").to_frame()
+    frame["times"] = np.random.default_rng(0).integers(0, 4, len(frame))
+    settings = {"validation": 0, "min_leaf": 1, "max_depth": 3}
+    weighted = Study(from_frame(frame)).grow("sex", weight_column="times", **settings)
+    repeated = Study(from_frame(frame.loc[frame.index.repeat(frame["times"])])).grow(
+        "sex", excluded="times", **settings
+    )
+    np.testing.assert_array_equal(weighted.tree.tally.counts, repeated.tree.tally.counts)
+    assert weighted.figures().training_error == repeated.figures().training_error
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (lambda study: study.adjust(confidence=0), "CF"),
+        (lambda study: study.prune("mdl", omega=-1), "omega"),
+        (lambda study: study.prune("reduced-error"), "needs validation rows"),
+        (lambda study: study.prune_to(99), "only 7"),
+        (lambda study: study.cut(2), "is a leaf"),
+        (lambda study: study.cut(500), "not in the current tree"),
+        (lambda study: study.grow("lable"), "lable"),
+        (lambda study: study.grow(depth=3), "no setting 'depth'"),
+        (lambda study: study.grow(class_weights={"plus": -2}), "class weight of 'plus'"),
+        (lambda study: study.grow(costs=[[0, 1]]), "cost matrix"),
+        (lambda study: study.grow(costs={"plus": {"plus": 1}}), "correctly must be 0"),
+        (lambda study: study.grow(costs={"maybe": {"plus": 1}}), "'maybe'"),
+        (lambda study: study.grow(weight_column="group"), "weight column 'group'"),
+        (lambda study: study.grow(task="regression"), "numeric target"),
+        (lambda study: study.grow(validation=0.6, test=0.6), "together"),
+    ],
+)
+def test_a_bad_setting_is_refused_by_name_and_changes_nothing(edit, words):
+    study = sample("textbook-24").grow("label", algorithm="id3")
+    before = study.step, study.pruning
+    with pytest.raises(Refusal, match=words):
+        edit(study)
+    assert (study.step, study.pruning) == before
+
+
+def test_history_forgets_only_the_oldest_trees():
+    study = sample("weather")
+    for seed in range(MOST_TREES + 5):
+        study.grow("play", seed=seed)
+    assert [step.setup.seed for step in study.history.steps] == list(range(5, MOST_TREES + 5))

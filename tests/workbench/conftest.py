@@ -1,0 +1,30 @@
+import threading
+
+import pytest
+from PySide6.QtCore import QSettings
+
+from tests.workbench.driving import Driver
+from workbench.theme import apply_theme
+from workbench.window import MainWindow
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    apply_theme(qapp)
+
+
+@pytest.fixture
+def app(qtbot, themed, tmp_path, monkeypatch):
+    """The real window, with preferences of its own."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "preferences"))
+    monkeypatch.setenv("SECATEUR_STATE", str(tmp_path / "state"))
+    window = MainWindow()
+    window.resize(1600, 940)
+    with qtbot.waitActive(window):
+        window.show()
+        window.activateWindow()
+    yield Driver(window, qtbot)
+    assert window.jobs.stop(patience=30)
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("secateur")]
+    window.hide()
+    window.deleteLater()

@@ -1,0 +1,127 @@
+"""What the mouse and keys do on the canvas."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QToolTip
+
+from workbench.canvas.view import Canvas
+from workbench.widgets import tooltip
+
+_ZOOM_PER_NOTCH = 1.2
+_REACH = 3  # pixels, for cards too thin to hit
+
+
+class CanvasInput(QObject):
+    menu_wanted = Signal(QPoint)
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self.canvas, self.session = canvas, canvas.session
+        self._grip: QPointF | None = None
+        self._dragged = False
+        canvas.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(
+            event,
+            QMouseEvent | QWheelEvent | QKeyEvent | QHelpEvent | QContextMenuEvent | QNativeGestureEvent,
+        ):
+            return self.canvas.step is not None and self._handle(event)
+        return False
+
+    def _handle(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent):
+            return event.type() == QEvent.Type.KeyPress and self._key(Qt.Key(event.key()))
+        if isinstance(event, QMouseEvent):
+            self._mouse(event)
+        elif isinstance(event, QWheelEvent):
+            # A touchpad scrolls in phases and pans; a wheel has none and zooms.
+            if event.phase() != Qt.ScrollPhase.NoScrollPhase and not event.modifiers():
+                self.canvas.look(self.canvas.camera.moved(QPointF(event.pixelDelta())))
+            else:
+                self.canvas.zoom(_ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position())
+        elif (
+            isinstance(event, QNativeGestureEvent)
+            and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture
+        ):
+            self.canvas.zoom(1 + event.value(), event.position())
+        elif isinstance(event, QHelpEvent):
+            node = self._hit(QPointF(event.pos()))[0]
+            text = "" if node is None else self.canvas.painter.cards.details(node)
+            QToolTip.showText(event.globalPos(), tooltip(text), self.canvas)
+        elif isinstance(event, QContextMenuEvent):
+            if event.reason() == QContextMenuEvent.Reason.Mouse:
+                self.session.select(self._hit(QPointF(event.pos()))[0])
+            self.menu_wanted.emit(event.globalPos())
+        return True
+
+    def _hit(self, on_screen: QPointF) -> tuple[int | None, bool]:
+        """The node there, and whether the point is on its "+37 leaves"."""
+        scene, camera = self.canvas.scene, self.canvas.camera
+        point = camera.to_scene(on_screen)
+        place = scene.place_at(point, _REACH / camera.zoom)
+        if place is None:
+            return None, False
+        return int(scene.nodes[place]), bool(scene.folded[place]) and scene.chip(place).contains(point)
+
+    def _mouse(self, event: QMouseEvent) -> None:
+        canvas, at, left = self.canvas, event.position(), event.button() == Qt.MouseButton.LeftButton
+        if event.type() == QEvent.Type.MouseButtonPress and event.button() != Qt.MouseButton.RightButton:
+            self._grip, self._dragged = at, False
+        elif event.type() == QEvent.Type.MouseMove and self._grip is not None:
+            self._dragged |= (at - self._grip).manhattanLength() >= QApplication.startDragDistance() / 2
+            if self._dragged:
+                canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
+                canvas.look(canvas.camera.moved(at - self._grip))
+                self._grip = at
+        elif event.type() == QEvent.Type.MouseButtonRelease and self._grip is not None:
+            self._grip = None
+            canvas.unsetCursor()
+            if left and not self._dragged:
+                node, on_chip = self._hit(at)
+                canvas.toggle_fold(node) if on_chip else self.session.select(node)
+        elif event.type() == QEvent.Type.MouseButtonDblClick and left:
+            node, on_chip = self._hit(at)
+            if node is not None and not on_chip:
+                self.session.select(node)
+                self.session.toggle_cut()
+
+    def _key(self, key: Qt.Key) -> bool:
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.session.toggle_cut()
+        elif key == Qt.Key.Key_Space:
+            self.canvas.toggle_fold(self.session.selected)
+        elif key == Qt.Key.Key_Escape and self.session.selected is not None:
+            self.session.select(None)
+        elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home):
+            node = self._neighbour(key)
+            self.session.select(node)
+            self.canvas.bring_into_view(node)
+        else:
+            return False
+        return True
+
+    def _neighbour(self, key: Qt.Key) -> int:
+        scene = self.canvas.scene
+        place = scene.place_of(self.session.selected)
+        if place is None or key == Qt.Key.Key_Home:
+            return int(scene.nodes[0])
+        node = int(scene.nodes[place])
+        if key == Qt.Key.Key_Up:
+            return int(scene.nodes[max(scene.parent[place], 0)])
+        if key == Qt.Key.Key_Down:
+            return node if scene.pruned.ends_here[node] else node + 1
+        level = scene.nodes[scene.depth == scene.depth[place]]
+        return int(
+            level[
+                np.clip(level.searchsorted(node) + (1 if key == Qt.Key.Key_Right else -1), 0, len(level) - 1)
+            ]
+        )

@@ -1,0 +1,57 @@
+"""The Help menu's dialogs."""
+
+from importlib.metadata import PackageNotFoundError, version
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QMessageBox, QWidget
+
+from workbench.actions import MENUS
+from workbench.assets import RESOURCES
+from workbench.widgets import Dialog, column, label, row, show_message
+
+_ON_THE_TREE = (
+    ("Click", "Preview the cut"),
+    ("Double-click, Enter", "Cut or restore"),
+    ("Space", "Fold or unfold, without pruning"),
+    ("Arrow keys, Home", "Move between nodes"),
+    ("Esc", "Select nothing"),
+    ("Right-click, Menu key", "More for this node"),
+    ("Drag, wheel", "Pan, zoom"),
+)
+
+
+def _table(title: str, entries: list[tuple[str, str]]) -> QGridLayout:
+    grid = QGridLayout(horizontalSpacing=16, verticalSpacing=4)
+    grid.addWidget(label(title, "heading"), 0, 0, 1, 2)
+    for line, (keys, effect) in enumerate(entries, start=1):
+        grid.addWidget(label(keys, "muted"), line, 0)
+        grid.addWidget(label(effect), line, 1)
+    grid.setRowStretch(len(entries) + 1, 1)
+    return grid
+
+
+def show_shortcuts(parent: QWidget) -> None:
+    commands = [command for menu in MENUS.values() for command in menu if command and command.keys]
+    native = QKeySequence.SequenceFormat.NativeText
+    anywhere = [
+        (QKeySequence.listFromString(one.keys)[0].toString(native), one.text.replace("&", ""))
+        for one in commands
+    ]
+    dialog = Dialog(parent, "Keyboard and mouse")
+    dialog.buttons.addButton(QDialogButtonBox.StandardButton.Close)
+    tables = row(_table("On the tree", list(_ON_THE_TREE)), _table("Anywhere", anywhere), spacing=36)
+    dialog.setLayout(column(tables, dialog.buttons, margins=(18, 14, 18, 14)))
+    dialog.open()
+
+
+def show_about(parent: QWidget) -> None:
+    try:
+        title = f"Secateur {version('secateur')}"
+    except PackageNotFoundError:  # run from a checkout
+        title = "Secateur"
+    table = (RESOURCES / "samples" / "README.md").read_text(encoding="utf-8").splitlines()
+    cells = [line.replace("`", "").split("|") for line in table if line.startswith("| `")]
+    credits = "\n\n".join(f"{cell[1].strip()}: {cell[3].strip()}" for cell in cells)
+    show_message(
+        parent, f"{title}, under the MIT licence.\n\nSample data\n\n{credits}", QMessageBox.Icon.Information
+    )

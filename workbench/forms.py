@@ -1,0 +1,161 @@
+"""A form whose rows are the fields of a settings class."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QSizePolicy,
+    QWidget,
+)
+
+from learners.settings import Choice
+from workbench.explanations import EXPLANATIONS
+from workbench.widgets import label, tooltip
+
+_MOST = 1e15
+
+
+class Chooser(QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self._keys: list[Any] = []
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        self.setMaxVisibleItems(20)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def offer(self, choices: Mapping[Any, Choice]) -> None:
+        """Keeps the current choice if it is still offered."""
+        current = self.value()
+        with QSignalBlocker(self):
+            self.clear()
+            self._keys = list(choices)
+            for position, choice in enumerate(choices.values()):
+                self.addItem(choice.label)
+                self.setItemData(position, tooltip(choice.summary), Qt.ItemDataRole.ToolTipRole)
+            self.set_value(current)
+
+    def value(self) -> Any:
+        return self._keys[self.currentIndex()] if self.currentIndex() >= 0 else None
+
+    def set_value(self, key: Any) -> None:
+        if key in self._keys:
+            self.setCurrentIndex(self._keys.index(key))
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 28, 480))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the panel must not change a setting
+
+
+class NumberBox(QDoubleSpinBox):
+    """With `off`, the step below `least` stands for None."""
+
+    def __init__(self, least: float, most: float = _MOST, step: float = 1, off: str = "") -> None:
+        super().__init__()
+        self._whole, self._least = isinstance(step, int), least
+        self.setLocale(QLocale.c())
+        self.setDecimals(0 if self._whole else 10)
+        self.setRange(least - step if off else least, most)
+        self.setSingleStep(step)
+        self.setSpecialValueText(off)
+        self.setKeyboardTracking(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMinimumWidth(70)
+
+    def textFromValue(self, value: float) -> str:
+        return f"{value:.10f}".rstrip("0").rstrip(".")
+
+    def setting(self) -> float | None:
+        if self.specialValueText() and self.value() == self.minimum():
+            return None
+        return int(self.value()) if self._whole else self.value()
+
+    def set_setting(self, value: float | None) -> None:
+        self.setValue(self.minimum() if value is None else value)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+
+
+class Form(QWidget):
+    edited = Signal(str)  # by the user, never by `show_values`
+
+    def __init__(self, label_width: int = 84) -> None:
+        super().__init__()
+        self.fields: dict[str, Any] = {}
+        self._readers: dict[str, Callable[[], Any]] = {}
+        self._writers: dict[str, Callable[[Any], object]] = {}
+        self._label_width = label_width
+        self._rows = QFormLayout(self, horizontalSpacing=4, verticalSpacing=5)
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+
+    def choice(self, name: str, title: str, choices: Mapping[Any, Choice], tip: str = "") -> Chooser:
+        chooser = Chooser()
+        chooser.offer(choices)
+        chooser.currentIndexChanged.connect(lambda: self.edited.emit(name))
+        self._add(name, title, chooser, tip, chooser.value, chooser.set_value)
+        return chooser
+
+    def number(self, name: str, title: str, box: NumberBox, tip: str = "") -> NumberBox:
+        box.valueChanged.connect(lambda: self.edited.emit(name))
+        self._add(name, title, box, tip, box.setting, box.set_setting)
+        return box
+
+    def text(self, name: str, title: str, line: QLineEdit, tip: str = "") -> None:
+        line.textChanged.connect(lambda: self.edited.emit(name))
+        self._add(name, title, line, tip, line.text, line.setText)
+
+    def switch(self, name: str, title: str, tip: str = "") -> QCheckBox:
+        box = QCheckBox(title)
+        box.toggled.connect(lambda: self.edited.emit(name))
+        self._add(name, "", box, tip, box.isChecked, box.setChecked)
+        return box
+
+    def _add(
+        self,
+        name: str,
+        title: str,
+        field: QWidget,
+        tip: str,
+        read: Callable[[], Any],
+        write: Callable[[Any], object],
+    ) -> None:
+        self.fields[name], self._readers[name], self._writers[name] = field, read, write
+        field.setToolTip(tooltip(tip or EXPLANATIONS[name]))
+        if not title:
+            self._rows.addRow(field)
+            return
+        caption = label(title, "muted")
+        caption.setMinimumWidth(self._label_width)
+        caption.setToolTip(field.toolTip())
+        field.setAccessibleName(title)
+        self._rows.addRow(caption, field)
+
+    def values(self) -> dict[str, Any]:
+        for field in self.fields.values():  # a number still being typed counts
+            if isinstance(field, NumberBox) and field.hasFocus():
+                with QSignalBlocker(field):
+                    field.interpretText()
+        return {name: read() for name, read in self._readers.items()}
+
+    def show_values(self, values: Mapping[str, Any]) -> None:
+        with QSignalBlocker(self):
+            for name in self._writers.keys() & values.keys():
+                if self._readers[name]() != values[name]:  # which leaves alone what is being typed
+                    self._writers[name](values[name])
+
+    def show_row(self, name: str, visible: bool) -> None:
+        if self._rows.isRowVisible(self.fields[name]) != visible:
+            self._rows.setRowVisible(self.fields[name], visible)

@@ -1,0 +1,91 @@
+"""Work off the UI thread, with progress and Cancel.
+
+Jobs run in named lanes. Starting one cancels the one before it in that lane and drops its result.
+"""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from learners.errors import Cancelled
+from learners.progress import Progress
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(eq=False)
+class Job:
+    lane: str
+    label: str  # empty for work that nobody is waiting on
+    done: Callable[[Any], object]
+    failed: Callable[[Exception], object] | None
+    share: float = 0.0
+    cancelled: bool = False
+
+    def report(self, share: float) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.share = share
+
+
+class Jobs(QObject):
+    changed = Signal()
+    failed = Signal(object)
+    _ended = Signal(object, object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.running: dict[str, Job] = {}
+        self._threads: list[threading.Thread] = []
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        lane: str,
+        label: str,
+        work: Callable[[Progress], _Result],
+        done: Callable[[_Result], object],
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        if lane in self.running:
+            self.running[lane].cancelled = True
+        job = self.running[lane] = Job(lane, label, done, failed)
+        thread = threading.Thread(target=self._run, args=(job, work), name=f"secateur-{lane}", daemon=True)
+        self._threads = [*(other for other in self._threads if other.is_alive()), thread]
+        thread.start()
+        self.changed.emit()
+
+    def cancel(self, *lanes: str) -> None:
+        for lane in lanes:
+            if job := self.running.pop(lane, None):
+                job.cancelled = True
+                self.changed.emit()
+
+    def stop(self, patience: float) -> bool:
+        """Cancel everything, and return whether every thread has ended. Compiling cannot be interrupted."""
+        self.cancel(*self.running)
+        for thread in self._threads:
+            thread.join(patience)
+        return not any(thread.is_alive() for thread in self._threads)
+
+    def _run(self, job: Job, work: Callable[[Progress], object]) -> None:
+        result, error = None, None
+        try:
+            result = work(job.report)
+        except Exception as raised:
+            error = raised
+        if not job.cancelled:
+            self._ended.emit(job, result, error)
+
+    def _deliver(self, job: Job, result: object, error: Exception | None) -> None:
+        if job.cancelled:
+            return
+        del self.running[job.lane]
+        if error is None:
+            job.done(result)
+        else:
+            (job.failed or self.failed.emit)(error)
+        self.changed.emit()

@@ -1,0 +1,137 @@
+"""The table of columns: whether each is used, its kind, its gaps and a small histogram by class."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QAbstractItemModel, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from learners.data.dataset import Dataset
+from learners.data.schema import Kind
+from learners.settings import Choice
+from learners.study.survey import Survey
+from workbench import theme
+from workbench.forms import Chooser
+from workbench.panels.setup import SetupCard
+from workbench.tables import Cells, Index, Role, Table
+from workbench.widgets import tooltip
+
+NAME, KIND, GAPS, DISTINCT, HISTOGRAM, REMARK = range(6)
+_KINDS = {
+    Kind.NUMERIC: Choice("numeric", "Split at a threshold."),
+    Kind.CATEGORICAL: Choice("categorical", "Split by category."),
+    Kind.DATE: Choice("date", "Split in order of time."),
+    Kind.IDENTIFIER: Choice("identifier", "Names a row, so it is never split on."),
+}
+
+
+class _Columns(Cells):
+    dataset: Dataset
+
+    def __init__(self, setup: SetupCard) -> None:
+        super().__init__()
+        self.setup = setup
+        self.survey: Survey | None = None
+
+    def follow(self, dataset: Dataset) -> None:
+        self.dataset, self.survey = dataset, None
+        headers = ["Use column", "Kind", "Gaps", "Distinct", "Histogram", "Remark"]
+        self.show(headers, len(dataset.schema), self._cell, numeric=(GAPS, DISTINCT))
+
+    def _role(self, position: int) -> str:
+        column, setup = self.dataset.schema[position], self.setup.value()
+        roles = {setup.weight_column: "row weights", setup.target: "the target"}
+        return roles.get(column.name) or ("left out" if column.kind == Kind.IDENTIFIER else "")
+
+    def _cell(self, position: int, field: int) -> str:
+        column, survey = self.dataset.schema[position], self.survey
+        if field in (NAME, KIND):
+            return column.name if field == NAME else f"{column.kind} ▾"
+        if field == REMARK:
+            leaks = survey is not None and any(leak.column == position for leak in survey.leaks)
+            left_out = "left out" if column.name in self.setup.value().excluded else ""
+            return self._role(position) or left_out or ("⚠ likely leak" if leaks else "")
+        if survey is None or field == HISTOGRAM:
+            return ""
+        return f"{survey.columns[position].gaps if field == GAPS else survey.columns[position].distinct:,}"
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        if index.column() == NAME and not self._role(index.row()):
+            return flags | Qt.ItemFlag.ItemIsUserCheckable
+        return flags | Qt.ItemFlag.ItemIsEditable if index.column() == KIND else flags
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        position = index.row()
+        if role == Role.CheckStateRole and index.column() == NAME:
+            unused = self._role(position) or self.dataset.schema[position].name in self.setup.value().excluded
+            return Qt.CheckState.Unchecked if unused else Qt.CheckState.Checked
+        if role == Role.ToolTipRole and index.column() == HISTOGRAM and self.survey:
+            histogram = self.survey.columns[position].histogram
+            return tooltip(
+                "\n".join(
+                    f"{name}: {count:,}"
+                    for name, count in zip(histogram.labels, histogram.counts.sum(axis=1), strict=True)
+                )
+            )
+        return super().data(index, role)
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if role == Role.CheckStateRole:
+            name, excluded = self.dataset.schema[index.row()].name, self.setup.value().excluded
+            others = tuple(other for other in excluded if other != name)
+            self.setup.change(
+                excluded=others if Qt.CheckState(value) == Qt.CheckState.Checked else (*others, name)
+            )
+        return role == Role.CheckStateRole
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, columns: _Columns, change_kind: Callable[[int, Kind], None]) -> None:
+        super().__init__(columns)
+        self.columns, self.change_kind = columns, change_kind
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        chooser = Chooser()
+        chooser.setParent(parent)
+        chooser.offer(_KINDS)
+        chooser.activated.connect(lambda: (self.commitData.emit(chooser), self.closeEditor.emit(chooser)))
+        QTimer.singleShot(0, chooser, chooser.showPopup)
+        return chooser
+
+    def setEditorData(self, editor: Any, index: Index) -> None:
+        editor.set_value(self.columns.dataset.schema[index.row()].kind)
+
+    def setModelData(self, editor: Any, model: QAbstractItemModel, index: Index) -> None:
+        if editor.value() != self.columns.dataset.schema[index.row()].kind:
+            self.change_kind(index.row(), editor.value())
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        survey = self.columns.survey
+        if index.column() != HISTOGRAM or survey is None:
+            return
+        counts, box = survey.columns[index.row()].histogram.counts, QRectF(option.rect).adjusted(6, 3, -6, -2)
+        width, tallest = min(box.width() / max(len(counts), 1), 30), counts.sum(axis=1).max(initial=1)
+        for bar, by_class in enumerate(counts):
+            bottom = box.bottom()
+            for label in by_class.nonzero()[0].tolist():
+                height = box.height() * by_class[label] / tallest
+                colour = theme.class_colour(label) if survey.classes else QColor(theme.colours.edge)
+                painter.fillRect(QRectF(box.left() + bar * width, bottom - height, width - 2, height), colour)
+                bottom -= height
+
+
+class ColumnsTable(Table):
+    def __init__(self, setup: SetupCard, change_kind: Callable[[int, Kind], None]) -> None:
+        self.columns = _Columns(setup)
+        super().__init__("Columns", self.columns, row_height=28)
+        self.setItemDelegate(_Delegate(self.columns, change_kind))
+        self.clicked.connect(lambda index: self.edit(index) if index.column() == KIND else None)
+
+    def follow(self, dataset: Dataset) -> None:
+        self.columns.follow(dataset)
+        self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        for field, width in ((KIND, 112), (GAPS, 72), (DISTINCT, 76), (HISTOGRAM, 170), (REMARK, 100)):
+            self.setColumnWidth(field, width)

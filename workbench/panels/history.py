@@ -1,0 +1,43 @@
+"""The History card. Clicking a step goes back, or forward, to it."""
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QListWidget
+
+from workbench import theme
+from workbench.session import Session
+from workbench.widgets import Card, tooltip
+
+
+class _Steps(QListWidget):
+    def sizeHint(self) -> QSize:
+        return QSize(100, 66)
+
+    minimumSizeHint = sizeHint
+
+
+class HistoryPanel(Card):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.steps = _Steps(objectName="plain", accessibleName="History", uniformItemSizes=True)
+        self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.fill("History", self.steps)
+        self.steps.currentRowChanged.connect(session.go_to)
+        session.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        history, steps = self.session.study.history, self.steps
+        with QSignalBlocker(steps):
+            while steps.count() > len(history.steps):
+                steps.takeItem(steps.count() - 1)
+            steps.addItems([""] * (len(history.steps) - steps.count()))
+            for position, step in enumerate(history.steps):
+                item, undone = steps.item(position), position > history.position
+                if item.data(Qt.ItemDataRole.UserRole) != f"{undone}{step.label}":
+                    item.setData(Qt.ItemDataRole.UserRole, f"{undone}{step.label}")
+                    item.setText(step.label)
+                    item.setToolTip(tooltip(step.label))
+                    item.setForeground(QColor(theme.colours.faint if undone else theme.colours.text))
+            steps.setCurrentRow(history.position)

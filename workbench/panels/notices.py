@@ -1,0 +1,46 @@
+"""A strip above the canvas for what the analyst should know about this tree."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from learners.study.figures import rare_class_warning
+from workbench.session import Session
+from workbench.widgets import button, label, row
+
+
+class Notices(QFrame):
+    def __init__(self, session: Session, balance: Callable[[], None]) -> None:
+        super().__init__(objectName="notice")
+        self.session, self._notes = session, list[str]()
+        self._dismissed: set[str] = set()
+        self.text = label(wrap=True)
+        self.balance = button(
+            "Use balanced weights", balance, tip="Regrow with every class counting the same in total."
+        )
+        layout = row(
+            self.text,
+            self.balance,
+            button("Dismiss", self._dismiss, "link"),
+            spacing=12,
+            margins=(18, 6, 12, 6),
+        )
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        session.opened.connect(self._dismissed.clear)
+        session.changed.connect(self._follow)
+
+    def _dismiss(self) -> None:
+        self._dismissed.update(self._notes)
+        self._follow()
+
+    def _follow(self) -> None:
+        step = self.session.step
+        rare = rare_class_warning(step.grown, step.pruned) if step else None
+        self._notes = [
+            note for note in (*(step.notes if step else ()), rare) if note and note not in self._dismissed
+        ]
+        self.text.setText("\n".join(self._notes))
+        self.balance.setVisible(rare in self._notes)
+        self.setVisible(bool(self._notes))

@@ -1,0 +1,123 @@
+"""The table of now, after and change for the selected node."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QColor, QMouseEvent, QPalette
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from learners.pruning.settings import CRITERIA
+from learners.study.figures import Line, table_lines
+from learners.tree.tree import STOP_REASONS
+from workbench import theme
+from workbench.session import Session
+from workbench.widgets import ElidedLabel, Panel, action_button, column, label, menu_button, row, tooltip
+
+_ALWAYS = ("leaves", "training", "validation")
+_FOR_CLASSES = ("pessimistic", "c45", "mdl")
+_FOR_NUMBERS = ("mdl", "cost-complexity", "bic")
+
+
+class TableLine(QFrame):
+    clicked = Signal()
+
+    def __init__(self, style: str = "") -> None:
+        super().__init__(objectName="line")
+        self.name = ElidedLabel(style or "name")
+        self.now, self.after, self.change = cells = [ElidedLabel(style) for _ in range(3)]
+        for cell, width in zip(cells, (62, 62, 80), strict=True):
+            cell.setFixedWidth(width)
+            cell.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        if not style:
+            self.change.setFont(theme.font(13, bold=True))
+        self.setLayout(row(self.name, *cells, spacing=2, margins=(5, 2, 5, 2)))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+
+    def say(self, line: Line, chosen: bool) -> None:
+        self.name.setText(line.label)
+        self.name.setToolTip(tooltip(line.explanation))
+        self.now.setText(line.now)
+        self.after.setText(line.after)
+        self.change.setText({-1: "▼ ", 0: "", 1: "▲ "}[line.direction] + line.change)
+        colours, palette = theme.colours, self.change.palette()
+        palette.setColor(
+            QPalette.ColorRole.WindowText,
+            QColor((colours.muted, colours.worse, colours.better)[line.direction]),
+        )
+        self.change.setPalette(palette)
+        if bool(self.property("chosen")) != chosen:
+            self.setProperty("chosen", chosen)
+            for widget in (self, self.name):
+                widget.style().unpolish(widget)
+                widget.style().polish(widget)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit()
+
+
+class PreviewPanel(Panel):
+    def __init__(self, session: Session, cut: QAction) -> None:
+        super().__init__("If you cut here")
+        self.session = session
+        self.where, self.formula = ElidedLabel("muted"), label(style="small", wrap=True)
+        self.formula.setFixedHeight(32)
+        self.header = TableLine("small")
+        for cell, text in (
+            (self.header.now, "now"),
+            (self.header.after, "after"),
+            (self.header.change, "change"),
+        ):
+            cell.setText(text)
+        self.lines = {key: TableLine() for key in (*_ALWAYS, *CRITERIA)}
+        chooser, menu = menu_button("Rows", "Choose which costs the table shows.")
+        self.choices: dict[str, QAction] = {}
+        for key, choice in CRITERIA.items():
+            action = self.choices[key] = menu.addAction(choice.label)
+            action.setCheckable(True)
+            action.setToolTip(tooltip(choice.summary))
+            action.triggered.connect(self._follow)
+            self.lines[key].setCursor(Qt.CursorShape.PointingHandCursor)
+            self.lines[key].clicked.connect(lambda key=key: session.adjust(criterion=key))
+        self._regression: bool | None = None
+        self.cut = action_button(cut, "primary")
+        self.cut.setMinimumWidth(120)
+        self.buttons = row(self.cut, None)
+        table = column(self.header, *self.lines.values(), spacing=0)
+        self.fill(self.where, table, self.formula, self.buttons, corner=(chooser,))
+        self.where.setFixedHeight(18)
+        session.previewed.connect(self._follow)
+
+    def _follow(self) -> None:
+        session, pruning = self.session, self.session.study.pruning
+        step, preview, node = session.step, session.preview, session.selected
+        regression = step is not None and step.grown.tree.target.regression
+        if regression != self._regression:
+            self._regression = regression
+            for key, action in self.choices.items():
+                action.setChecked(key in (_FOR_NUMBERS if regression else _FOR_CLASSES))
+        for key, action in self.choices.items():
+            self.lines[key].setVisible(action.isChecked() or key == pruning.criterion)
+        if step is None or session.figures is None:
+            self._say_nothing()
+            return
+
+        for line in table_lines(step.grown, pruning, session.figures, preview and preview.after):
+            self.lines[line.key].say(line, line.key == pruning.criterion)
+        criterion = step.grown.criterion(pruning.criterion, pruning)
+        formula = criterion.obstacle or criterion.formula(preview.pruned if preview else step.pruned)
+        self.formula.setText(formula if criterion.obstacle else f"{'After' if preview else 'Now'}: {formula}")
+        if node is None:
+            self.heading.setText("Current tree")
+            self.where.setText("Click a node to see what cutting there would do")
+        elif preview is None:
+            self.heading.setText("This is a leaf")
+            self.where.setText(f"Not split: {STOP_REASONS[int(step.grown.tree.stop[node])]}")
+        else:
+            self.heading.setText("If you restore here" if step.pruned.is_cut[node] else "If you cut here")
+            self.where.setText(step.phrases.step(node, most=12) if node else "The root: all training rows")
+
+    def _say_nothing(self) -> None:
+        self.heading.setText("If you cut here")
+        self.where.setText("Grow a tree, then click one of its nodes")
+        self.formula.clear()
+        names = {"leaves": "Leaves", "training": "Training error", "validation": "Validation error"}
+        for key, line in self.lines.items():
+            line.say(Line(key, names.get(key) or CRITERIA[key].label, "", "–"), False)

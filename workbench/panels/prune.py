@@ -1,0 +1,72 @@
+"""The Prune card: the criterion, its parameters, and the size of the tree."""
+
+from PySide6.QtGui import QAction
+
+from learners.pruning.criteria import BY_NAME
+from learners.pruning.settings import ALPHA_RULES, C45_BOUNDS, CRITERIA, MDL_CODES, RISKS
+from learners.wording import counted
+from workbench.forms import Form, NumberBox
+from workbench.session import EDIT, Session
+from workbench.widgets import Card, action_button, label
+
+
+class PruneCard(Card):
+    def __init__(self, session: Session, apply: QAction) -> None:
+        super().__init__()
+        self.session = session
+        self.form = form = Form()
+        form.choice(
+            "criterion", "By", CRITERIA, "The cost that suggests the cuts. Its parameters appear below."
+        )
+        form.number("omega", "Ω per leaf", NumberBox(0, step=0.25))
+        form.number("confidence", "CF", NumberBox(0.0001, 0.5, 0.05))
+        form.choice("c45_bound", "Bound", C45_BOUNDS)
+        form.switch("raising", "Raise subtrees too")
+        form.choice("mdl_code", "Code", MDL_CODES)
+        form.number("leaf_bits", "Bits per leaf", NumberBox(0, step=1.0))
+        form.number("error_bits", "Bits per error", NumberBox(0, step=1.0))
+        form.choice("alpha_rule", "Choose α", ALPHA_RULES)
+        form.number("alpha", "α per leaf", NumberBox(0, step=0.001))
+        form.choice("risk", "Weigh", RISKS)
+        self.verdict = label(style="small", wrap=True)
+        self.sizing = Form()
+        self.leaves = self.sizing.number("leaves", "Leaves", NumberBox(1))
+        self.apply = action_button(apply)
+        self.fill("Prune", form, self.verdict, self.apply, self.sizing)
+        form.edited.connect(self._take_edit)
+        self.sizing.edited.connect(lambda: session.prune_to(int(self.leaves.value())))
+        session.changed.connect(self._follow)
+        session.jobs.changed.connect(self._follow_size)
+
+    @property
+    def raising(self) -> bool:
+        return self.session.study.pruning.criterion == "c45" and self.form.fields["raising"].isChecked()
+
+    def _take_edit(self, name: str) -> None:
+        if name != "raising":
+            self.session.adjust(**{name: self.form.values()[name]})
+
+    def _follow(self) -> None:
+        pruning, step = self.session.study.pruning, self.session.step
+        self.form.show_values(vars(pruning))
+        shown = {"criterion", *BY_NAME[pruning.criterion].parameters}
+        shown |= {"raising"} if pruning.criterion == "c45" else set()
+        shown -= set() if pruning.mdl_code == "simple" else {"leaf_bits", "error_bits"}
+        shown -= set() if pruning.alpha_rule == "manual" else {"alpha"}
+        for name in self.form.fields:
+            self.form.show_row(name, name in shown)
+        self.sizing.setEnabled(step is not None)
+        self._follow_size()
+        if step is None:
+            self.verdict.setText("Marks the cuts that lower it")
+        elif obstacle := step.grown.criterion(pruning.criterion, pruning).obstacle:
+            self.verdict.setText(obstacle)
+        elif len(cuts := self.session.suggested):
+            left = step.pruned.leaves - int((step.pruned.leaves_under(cuts) - 1).sum())
+            self.verdict.setText(f"{counted(len(cuts), 'cut')} marked, leaving {counted(left, 'leaf')}")
+        else:
+            self.verdict.setText("No further cut lowers it")
+
+    def _follow_size(self) -> None:
+        if (step := self.session.step) is not None and EDIT not in self.session.jobs.running:
+            self.sizing.show_values({"leaves": step.pruned.leaves})

@@ -1,0 +1,141 @@
+"""Virtual tables: only the cells in view are ever turned into text."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from learners.arrays import Ints
+from learners.data.dataset import Dataset
+from learners.data.schema import Kind
+from learners.data.summary import sorted_rows
+from learners.export.phrases import one_line
+from workbench.jobs import Jobs
+from workbench.widgets import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_TOP = QModelIndex()
+_MEASURED_COLUMNS = 40
+
+
+class Cells(QAbstractTableModel):
+    """A table given as a function from row and column to text."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.headers: list[str] = []
+        self.rows = 0
+        self._text: Callable[[int, int], str] = lambda row, column: ""
+        self._numeric: frozenset[int] = frozenset()
+
+    def show(self, headers: list[str], rows: int, text: Callable[[int, int], str], numeric: Any = ()) -> None:
+        self.beginResetModel()
+        self.headers, self.rows, self._text, self._numeric = headers, rows, text, frozenset(numeric)
+        self.endResetModel()
+
+    def redraw(self) -> None:
+        self.dataChanged.emit(self.index(0, 0), self.index(self.rows - 1, len(self.headers) - 1))
+
+    def row_name(self, row: int) -> str:
+        return str(row + 1)
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return self.rows
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return len(self.headers)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == 0:  # DisplayRole; Qt asks for seven roles a cell, and comparing enums is slow
+            return one_line(self._text(index.row(), index.column())[:400])
+        if role == 7 and index.column() in self._numeric:  # TextAlignmentRole
+            return RIGHT
+        if role == 3:  # ToolTipRole
+            return tooltip(self._text(index.row(), index.column())[:2000])
+        return None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != 0:
+            return None
+        return self.headers[section] if orientation == Qt.Orientation.Horizontal else self.row_name(section)
+
+
+class Table(QTableView):
+    def __init__(self, name: str, cells: Cells | None = None, row_height: int = 22) -> None:
+        super().__init__(accessibleName=name, wordWrap=False, tabKeyNavigation=False)
+        self.cells = cells or Cells()
+        self.cells.setParent(self)
+        self.setModel(self.cells)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setMinimumSectionSize(row_height)
+        self.verticalHeader().setDefaultSectionSize(row_height)
+        self.verticalHeader().hide()
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setHighlightSections(False)
+            header.setResizeContentsPrecision(12)
+
+    def fit_columns(self, widest: int = 220) -> None:
+        metrics, cells = self.fontMetrics(), self.cells
+        for column in range(min(len(cells.headers), _MEASURED_COLUMNS)):
+            texts = [cells.data(cells.index(row, column)) or "" for row in range(min(cells.rows, 12))]
+            width = max(
+                metrics.horizontalAdvance(text) for text in (*texts, *cells.headers[column].split("\n"), "")
+            )
+            self.setColumnWidth(column, min(width + 26, widest))
+
+
+class _Rows(Cells):
+    order: Ints = np.empty(0, np.int64)
+
+    def row_name(self, row: int) -> str:
+        return str(self.order[row] + 1)
+
+
+class RowsTable(Table):
+    """Rows of a Dataset, numbered as in the table. Clicking a heading sorts them."""
+
+    def __init__(self, jobs: Jobs, name: str = "Rows") -> None:
+        self.shown = _Rows()
+        super().__init__(name, self.shown)
+        self._jobs, self._lane = jobs, f"sort {name}"
+        self.dataset: Dataset | None = None
+        self.verticalHeader().show()
+        self.horizontalHeader().setSortIndicatorShown(True)
+        self.horizontalHeader().sortIndicatorChanged.connect(self._sort)
+
+    def show_rows(self, dataset: Dataset, rows: Ints, with_kinds: bool = False) -> None:
+        self._jobs.cancel(self._lane)
+        fresh, self.dataset, self.shown.order = dataset is not self.dataset, dataset, rows
+        headers = [
+            one_line(column.name) + (f"\n{column.kind}" if with_kinds else "") for column in dataset.schema
+        ]
+        numeric = [position for position, column in enumerate(dataset.schema) if column.kind == Kind.NUMERIC]
+        self.shown.show(
+            headers, len(rows), lambda row, column: dataset.cell(column, self.shown.order[row]), numeric
+        )
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        if fresh:
+            self.fit_columns()
+
+    def _sort(self, column: int, order: Qt.SortOrder) -> None:
+        dataset, rows, descending = self.dataset, self.shown.order, order == Qt.SortOrder.DescendingOrder
+        if dataset is not None and column >= 0:
+            self._jobs.start(
+                self._lane,
+                "Sorting",
+                lambda _: sorted_rows(dataset, column, rows, descending=descending),
+                self._reorder,
+            )
+
+    def _reorder(self, rows: Ints) -> None:
+        self.shown.order = rows
+        self.clearSelection()
+        self.viewport().update()
+        self.verticalHeader().viewport().update()

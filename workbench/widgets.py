@@ -1,0 +1,190 @@
+"""Small building blocks. Their text is always plain, so users' text is never read as markup."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QDialog,
+    QDialogButtonBox,
+    QDockWidget,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QMessageBox,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench import theme
+
+Part = QWidget | QLayout | None  # None is a stretch
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is markup, so make it markup that shows the text as it is."""
+    return "<qt>" + html.escape(text).replace("\n", "<br>") + "</qt>" if text else ""
+
+
+def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(text, objectName=style, wordWrap=wrap)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    return made
+
+
+class ElidedLabel(QLabel):
+    """One line that never widens its panel. The whole text is its tooltip."""
+
+    def __init__(self, style: str = "") -> None:
+        super().__init__(objectName=style)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+
+    def setText(self, text: str) -> None:
+        if text != self.text():
+            super().setText(text)
+            self.setToolTip(tooltip(text))
+
+    def sizeHint(self) -> QSize:
+        return QSize(
+            min(self.fontMetrics().horizontalAdvance(self.text()) + 2, 200), self.fontMetrics().height()
+        )
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(10, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, shown)
+
+
+def button(text: str, clicked: Callable[[], object], style: str = "", tip: str = "") -> QPushButton:
+    made = QPushButton(text, objectName=style, toolTip=tooltip(tip), autoDefault=False)
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def action_button(action: QAction, style: str = "") -> QPushButton:
+    made = button("", action.trigger, style)
+
+    def follow() -> None:
+        made.setText(action.iconText())
+        made.setEnabled(action.isEnabled())
+        made.setToolTip(action.toolTip())
+
+    action.changed.connect(follow)
+    follow()
+    return made
+
+
+def menu_button(text: str, tip: str) -> tuple[QPushButton, QMenu]:
+    made = QPushButton(f"{text} ▾", objectName="link", toolTip=tooltip(tip), accessibleName=text)
+    menu = QMenu(made, toolTipsVisible=True)
+    made.setMenu(menu)
+    return made, menu
+
+
+def _fill(
+    box: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: tuple[int, int, int, int]
+) -> QBoxLayout:
+    box.setSpacing(spacing)
+    box.setContentsMargins(*margins)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+def row(*parts: Part, spacing: int = 6, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QBoxLayout:
+    return _fill(QHBoxLayout(), parts, spacing, margins)
+
+
+def column(*parts: Part, spacing: int = 6, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QBoxLayout:
+    return _fill(QVBoxLayout(), parts, spacing, margins)
+
+
+def framed(layout: QLayout, style: str = "") -> QFrame:
+    frame = QFrame(objectName=style)
+    frame.setLayout(layout)
+    return frame
+
+
+def rule() -> QFrame:
+    line = QFrame(objectName="rule")
+    line.setFixedHeight(1)
+    return line
+
+
+class Card(QFrame):
+    def fill(self, title: str, *parts: Part) -> None:
+        self.setObjectName("card")
+        self.setLayout(column(label(title, "heading"), *parts, margins=(11, 9, 11, 10)))
+
+
+class Disclosure(QPushButton):
+    """Shows and hides further settings."""
+
+    def __init__(self, title: str, toggled: Callable[[], object]) -> None:
+        super().__init__(objectName="link", checkable=True)
+        self.retitle(title)
+        self.toggled.connect(lambda: (self.retitle(self.accessibleName()), toggled()))
+
+    def retitle(self, title: str) -> None:
+        self.setAccessibleName(title)
+        self.setText(f"{'▾' if self.isChecked() else '▸'} {title}")
+
+
+class Panel(QDockWidget):
+    """A card that can be dragged by its heading."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title, objectName=title)
+        self.heading = label(title, "heading")
+
+    def fill(self, *parts: Part, corner: tuple[Part, ...] = ()) -> None:
+        self.setTitleBarWidget(framed(row(self.heading, None, *corner, margins=(11, 8, 11, 2)), "top"))
+        self.setWidget(framed(column(*parts, spacing=4, margins=(11, 0, 11, 8)), "body"))
+
+
+def show_message(
+    parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning
+) -> QMessageBox:
+    box = QMessageBox(icon, "Secateur", text, QMessageBox.StandardButton.Ok, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+    return box
+
+
+class Dialog(QDialog):
+    """Opened with `open()`, so that jobs keep reporting. `problem` says why OK was refused."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent, windowTitle=title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.problem = label(wrap=True)
+        self.problem.hide()
+        self.buttons = QDialogButtonBox()
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+
+    def fill(self, *parts: Part, accept: str = "OK", reject: str = "Cancel") -> None:
+        self.ok = self.buttons.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.ok.setObjectName("primary")
+        self.ok.setDefault(True)
+        self.buttons.addButton(reject, QDialogButtonBox.ButtonRole.RejectRole)
+        self.problem.setStyleSheet(f"color: {theme.colours.worse}")
+        self.setLayout(column(*parts, self.problem, self.buttons, spacing=10, margins=(16, 14, 16, 14)))
+
+    def complain(self, text: str) -> None:
+        self.problem.setText(text)
+        self.problem.setVisible(bool(text))
