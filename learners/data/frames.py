@@ -14,7 +14,7 @@ from learners.arrays import Floats, Ints
 from learners.data.cells import from_texts
 from learners.data.columns.kinds import date_column, infinity_notes
 from learners.data.columns.labels import UNSEEN, LevelFinder
-from learners.data.columns.recoding import Recoder
+from learners.data.columns.recoding import Recoder, options_for
 from learners.data.dataset import Dataset
 from learners.data.files.table import check_width
 from learners.data.matching import match_columns
@@ -62,6 +62,7 @@ def encode_frame(
     if needed is None:
         needed = [index for index, column in enumerate(schema) if column.kind is not Kind.IDENTIFIER]
     places = match_columns(schema, distinct_names([str(label) for label in frame.columns])[0], needed)
+    reading = options_for(schema, options or ReadOptions())
     values = np.full((len(schema), frame.shape[0]), np.nan)
     for index in needed:
         column, series = schema[index], frame.iloc[:, places[index]]
@@ -73,7 +74,7 @@ def encode_frame(
                 found = np.where(found == UNSEEN, tolerated, found)
             values[index] = found[codes]
         else:
-            values[index] = _as_measures(column, series, options or ReadOptions())
+            values[index] = _as_measures(column, series, reading)
     return values
 
 
@@ -83,9 +84,9 @@ def _measures(name: str, series: pd.Series) -> tuple[Kind, Floats | None]:
     if content == "complex":
         raise Refusal(f"“{name}” holds complex numbers, which have no order. Complex data not supported.")
     if content in _NUMBERS:
-        return Kind.NUMERIC, series.to_numpy(np.float64, na_value=np.nan)
+        return Kind.NUMERIC, np.asarray(series.to_numpy(np.float64, na_value=np.nan), np.float64)
     if content in _DURATIONS:
-        return Kind.NUMERIC, pd.to_timedelta(series).dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
+        return Kind.NUMERIC, np.asarray(pd.to_timedelta(series).dt.total_seconds(), np.float64)
     if content in _DATES:
         moments = (
             pd.PeriodIndex(series).to_timestamp()
@@ -96,7 +97,8 @@ def _measures(name: str, series: pd.Series) -> tuple[Kind, Floats | None]:
         whole, fraction = np.divmod(
             ticks.view(np.int64), 10**6
         )  # as a file's dates are summed, to the last bit
-        return Kind.DATE, np.where(np.isnat(ticks), np.nan, whole + fraction / 10**6)
+        seconds: Floats = np.where(np.isnat(ticks), np.nan, whole + fraction / 1e6)
+        return Kind.DATE, seconds
     return Kind.CATEGORICAL, None
 
 

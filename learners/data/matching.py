@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,11 @@ import pyarrow as pa
 
 from learners.arrays import Floats, Ints
 from learners.data.cells import Cells, distinct, take
-from learners.data.columns.encoding import settle
-from learners.data.columns.recoding import Recoder, shared_formats
+from learners.data.columns.recoding import Recoder, options_for
 from learners.data.files.opening import no_rows, open_table
 from learners.data.names import absent, match_names
 from learners.data.options import ReadOptions, Source
-from learners.data.refusals import AmbiguousColumn
+from learners.data.refusals import NeedsOption
 from learners.data.schema import Column, Kind, Schema
 from learners.data.wording import Tally, counted, quoted_list
 from learners.progress import Progress, unwatched
@@ -69,14 +68,8 @@ def matched_batches(
     with open_table(source, options, [schema[index].name for index in needed]) as table:
         places = match_columns(schema, table.names, needed)
         report.present = set(places)
-        given = match_names(list(options.formats), [column.name for column in schema])
-        formats = {
-            schema[given[at]].name: chosen
-            for at, chosen in enumerate(options.formats.values())
-            if at in given
-        }
-        options = shared_formats(schema, replace(options, formats=formats))
-        recoders = {index: Recoder(schema[index], options) for index in places}
+        options = options_for(schema, options)
+        recoders = {index: Recoder(schema[index], options, table.separator) for index in places}
         for batch in table.batches:
             values = np.full((len(schema), len(batch)), np.nan)
             for index, place in places.items():
@@ -85,13 +78,10 @@ def matched_batches(
                     values[index], strays = recoders[index].encode(
                         cells, stored_as_numbers=place in table.stored_as_numbers
                     )
-                except AmbiguousColumn as question:
-                    if not (chosen := settle(question, (), table.separator)[0]):
-                        if index in needed:
-                            raise
-                        continue
-                    recoders[index] = Recoder(replace(column, format=chosen), options)
-                    values[index], strays = recoders[index].encode(cells)
+                except NeedsOption:
+                    if index in needed:
+                        raise
+                    continue
                 if strays.size and index in needed:
                     found = report.unseen if column.kind is Kind.CATEGORICAL else report.dirty
                     found[column.name].add(take(cells, strays), batch.lines[strays])
@@ -103,10 +93,9 @@ def matched_batches(
             progress(batch.share)
         if not report.rows:
             raise no_rows(table)
-    report.notes += [
-        *table.notes,
-        *(note for index in sorted(needed) for note in _notes(schema[index], report)),
-    ]
+    report.notes += table.notes
+    for index in sorted(needed):
+        report.notes += recoders[index].notes + _notes(schema[index], report)
 
 
 def match_columns(schema: Schema, names: Sequence[str], needed: Collection[int]) -> dict[int, int]:

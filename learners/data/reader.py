@@ -1,15 +1,20 @@
 """Reading a table into a Dataset."""
 
 from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from learners.data.ahead import map_ahead
 from learners.data.cells import Cells, from_texts, lengths, take, tidy, tidy_text
 from learners.data.columns.encoding import encode_columns
 from learners.data.columns.kinds import Context, encode_column
+from learners.data.columns.packing import needs_text_again, packer
+from learners.data.columns.parsed import Parsed
 from learners.data.dataset import Dataset
-from learners.data.files.gathering import gather_all, gather_sample
+from learners.data.files.gathering import gather_sample, while_they_fit
 from learners.data.files.opening import no_rows, open_table, sheet_names
 from learners.data.files.streams import table_name
 from learners.data.files.table import Batch, Table
@@ -19,9 +24,13 @@ from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import Kind
 from learners.data.suspects import suspect_rows
 from learners.data.wording import Places
+from learners.errors import Refusal
 from learners.progress import Progress, part, unwatched
 
 __all__ = ["Pasted", "Preview", "preview", "read_table", "sheet_names", "with_kind"]
+
+_LONG_TABLE_SHARE = 0.05  # if the first batch is less of the file than this, the batches are worth packing
+_FEWEST_OPENING_ROWS = 100
 
 
 def read_table(
@@ -32,14 +41,40 @@ def read_table(
     with open_table(source, options) as table:
         options = _by_exact_names(options, table.names)
         if options.sample is None:
-            batches = gather_all(table.batches, part(progress, 0, 0.5))
+            batches = _gather(source, table, options, part(progress, 0, 0.7))
         else:
             batches, total = gather_sample(
-                table.batches, options.sample, options.sample_seed, part(progress, 0, 0.5)
+                table.batches, options.sample, options.sample_seed, part(progress, 0, 0.7)
             )
             if total > options.sample:
                 table.notes.append(f"This is a random sample of {options.sample:,} of the {total:,} rows.")
-    return _encode(source, table, batches, options, part(progress, 0.5, 1))
+    return _encode(source, table, batches, options, part(progress, 0.7, 1))
+
+
+def _gather(source: Source, table: Table, options: ReadOptions, progress: Progress) -> list[Batch]:
+    arriving = while_they_fit(table.batches, progress)
+    first = next(arriving, None)
+    if first is None:
+        return []
+    can_be_read_again = isinstance(source, Pasted) or Path(source).is_file()  # unlike a pipe
+    if first.share > _LONG_TABLE_SHARE or len(first) < _FEWEST_OPENING_ROWS or not can_be_read_again:
+        return [first, *arriving]
+    opening = _encode(source, replace(table, notes=[]), [first], options, unwatched, [])
+    batches = list(map_ahead(packer(opening, table.names, first), chain([first], arriving), 2))
+    unsettled = [
+        column
+        for column in range(len(table.names))
+        if needs_text_again([batch.columns[column] for batch in batches])
+    ]
+    if unsettled:
+        with open_table(source, options) as again:
+            for batch, fresh in zip_longest(batches, again.batches):
+                progress(1)
+                if batch is None or fresh is None or len(batch) != len(fresh):
+                    raise Refusal("The file changed while it was being read. Try again.")
+                for column in unsettled:
+                    batch.columns[column] = fresh.columns[column]
+    return batches
 
 
 @dataclass(frozen=True)
@@ -110,7 +145,8 @@ def _encode(
     """Takes the text out of `batches`, so that it can be freed column by column."""
     if not batches:
         raise no_rows(table)
-    places = Places(np.concatenate([batch.lines for batch in batches]))
+    lines = np.concatenate([batch.lines for batch in batches])
+    places = Places(lines)
     chunks = {name: [batch.columns[index] for batch in batches] for index, name in enumerate(table.names)}
     batches.clear()
     for name, written in zip(table.names, table.header, strict=True):
@@ -124,11 +160,13 @@ def _encode(
         formats=dict(options.formats) | {table.names[index]: "point" for index in table.stored_as_numbers},
     )
     context = Context(stated, places, is_only_feature=len(chunks) <= 2)
-    dataset = encode_columns(table_name(source), chunks, context, table.separator, progress, questions)
+    dataset = encode_columns(
+        table_name(source), chunks, len(lines), context, table.separator, progress, questions
+    )
     return replace(
         dataset, notes=(*table.notes, *suspect_rows(dataset, places), *dataset.notes), options=options
     )
 
 
 def _are_empty(chunks: list[Cells]) -> bool:
-    return not any(lengths(tidy(chunk)).any() for chunk in chunks)
+    return not any(isinstance(chunk, Parsed) or lengths(tidy(chunk)).any() for chunk in chunks)

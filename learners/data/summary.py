@@ -128,7 +128,7 @@ def likely_leaks(
                 continue
         if classes:  # even a perfect ordering must change class between one class and the next
             unavoidable = 0 if column.kind is Kind.CATEGORICAL else min(len(counts) - 1, len(rows) // 10)
-            error = max(0, np.count_nonzero(steps) - unavoidable) / len(steps)
+            error = max(0, int(np.count_nonzero(steps)) - unavoidable) / len(steps)
         else:
             error = float(np.square(steps).mean())
         if (score := 1 - error / by_chance) >= _LEAK_SCORE:

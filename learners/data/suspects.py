@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from learners.arrays import Floats
 from learners.data.dataset import Dataset
 from learners.data.files.stray_rows import TOTAL
 from learners.data.schema import Kind
@@ -21,17 +22,23 @@ def _unlabelled_total(dataset: Dataset, places: Places) -> list[str]:
     for column, values in zip(dataset.schema, dataset.values, strict=True):
         if column.kind is Kind.NUMERIC and np.isfinite(values[-1]):
             filled += 1
-            above = values[:-1][np.isfinite(values[:-1])]
-            with np.errstate(over="ignore", invalid="ignore"):
-                # Where the numbers cancel out or are mostly zero, a match would be chance.
-                if np.count_nonzero(above) >= 4 and abs(values[-1]) > np.abs(above).max():
-                    summed += [column.name] * bool(abs(above.sum() / values[-1] - 1) < 1e-4)
+            summed += [column.name] * _ends_in_its_sum(values)
     if 2 * len(summed) < max(1, filled):
         return []
     last = places.of(np.array([dataset.rows - 1]))
     return [
         f"The last row, {last}, may be a total row: it is the sum of the others in {quoted_list(summed)}."
     ]
+
+
+def _ends_in_its_sum(values: Floats) -> bool:
+    # Where the numbers cancel out or are mostly zero, a match would be chance.
+    if len(values) < 5 or not abs(values[-1]) > max(
+        np.fmax.reduce(values[:-1]), -np.fmin.reduce(values[:-1])
+    ):
+        return False
+    above = values[:-1][~np.isnan(values[:-1])]
+    return bool(np.count_nonzero(above) >= 4 and abs((above / values[-1]).sum() - 1) < 1e-4)
 
 
 def _subtotals(dataset: Dataset, places: Places) -> list[str]:
@@ -55,6 +62,4 @@ def _repeated_header(dataset: Dataset, places: Places) -> list[str]:
             repeats = here if repeats is None else np.intersect1d(repeats, here)
     if repeats is None or not repeats.size:
         return []
-    return [
-        f"The column names appear again in {places.of(repeats)}. If that is not data, remove it from the file."
-    ]
+    return [f"The column names appear again in {places.of(repeats)}. Remove that from the file."]

@@ -37,7 +37,9 @@ def _width(text: str) -> int:
 def _as_text(report: dict[str, Any]) -> str:
     columns = report["columns"]
     rows = [("column", "kind", "missing", "distinct", "values")]
-    rows += [(it["name"], it["kind"], f"{it['missing']:,}", f"{it['distinct']:,}", it["values"]) for it in columns]
+    rows += [
+        (it["name"], it["kind"], f"{it['missing']:,}", f"{it['distinct']:,}", it["values"]) for it in columns
+    ]
     widest = max(_width(row[0]) for row in rows)
     lines = [
         f"{name}{' ' * (widest - _width(name))}  {kind:<11}  {missing:>9}  {distinct:>9}  {values}".rstrip()

@@ -27,8 +27,19 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """Each option's destination is a field of ReadOptions, and is None unless the option is given."""
     add = parser.add_argument_group("reading the table").add_argument
     add("--encoding", metavar="NAME", help="such as windows-1252 or gb18030 (default: UTF-8, or the BOM's)")
-    add("--separator", type=_separator, metavar="MARK", help="comma, semicolon, tab, bar, space or a character")
-    add("--no-quotes", dest="quotes", action="store_const", const=False, help='read " as an ordinary character')
+    add(
+        "--separator",
+        type=_separator,
+        metavar="MARK",
+        help="comma, semicolon, tab, bar, space or a character",
+    )
+    add(
+        "--no-quotes",
+        dest="quotes",
+        action="store_const",
+        const=False,
+        help='read " as an ordinary character',
+    )
     add("--skip-rows", type=int, metavar="N", help="lines above the table")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
     add("--sheet", metavar="NAME", help="the sheet of a workbook, or the file in a zip")
@@ -52,7 +63,12 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--missing", action="append", metavar="WORD", help="a word that means missing; repeatable")
     add("--keep-case", action="store_const", const=True, help="keep yes, Yes and YES apart")
-    add("--keep-spaces", action="store_const", const=True, help="keep labels apart that differ by outer spaces")
+    add(
+        "--keep-spaces",
+        action="store_const",
+        const=True,
+        help="keep labels apart that differ by outer spaces",
+    )
     add("--keep-rows", action="store_const", const=True, help="read units, totals and footnotes as data")
     add("--sample", type=int, metavar="N", help="read only N rows, drawn at random")
     add("--sample-seed", type=int, metavar="N", help="for another sample (default: 0)")
@@ -61,7 +77,9 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 def options_from_arguments(args: argparse.Namespace, saved: ReadOptions | None = None) -> ReadOptions:
     """The options on the command line, laid over a study's `saved` ones if there are any."""
     saved = saved or ReadOptions()
-    given = {field.name: value for field in fields(ReadOptions) if (value := getattr(args, field.name)) is not None}
+    given = {
+        field.name: value for field in fields(ReadOptions) if (value := getattr(args, field.name)) is not None
+    }
     given["kinds"] = {**saved.kinds, **dict(args.kinds or ())}
     given["formats"] = {**saved.formats, **dict(args.formats or ())}
     given["missing"] = (*saved.missing, *(args.missing or ()))

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from learners.arrays import Floats, Ints
-from learners.data.cells import Cells
+from learners.data.cells import Cells, spread
 from learners.data.columns.parsed import Parsed
 from learners.data.columns.shapes import Shapes, byte_places, plain_marks
 from learners.data.refusals import AmbiguousColumn
@@ -53,6 +53,7 @@ _SPELLINGS = [
 _COMPACT = re.compile(r"(?P<y>9999)(?:(?P<m>99)(?P<d>99))?")
 _SERIAL = re.compile(r"99999(?:\.9+)?")
 _SERIAL_OF_1970 = 25_569  # spreadsheets count days from the end of 1899
+_GLANCE = 20_000
 _FIRST_SHORT_YEAR = 1969  # as POSIX reads two-digit years
 
 
@@ -92,6 +93,10 @@ def parse_dates(name: str, cells: Cells, order: str | None, *, bare_numbers: boo
 
     `bare_numbers` also accepts 2024, 20240131 and a spreadsheet's 45322, for a column known to hold dates.
     """
+    if len(cells) > 2 * _GLANCE and len(cells[:_GLANCE].unique()) < _GLANCE / 2:  # read each day only once
+        encoded = cells.dictionary_encode()
+        parsed = parse_dates(name, encoded.dictionary, order, bare_numbers=bare_numbers)
+        return Parsed(spread(parsed.values, encoded), parsed.format)
     shapes = Shapes(cells)
     known = shapes.meanings(date_shape)
     if bare_numbers:

@@ -1,16 +1,17 @@
 """Encoding all of a table's columns into one block."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from learners.arrays import Floats
-from learners.data.cells import Cells, joined
-from learners.data.columns.kinds import Context, Encoded, encode_column
+from learners.data.cells import joined
+from learners.data.columns.kinds import Context, Encoded, encode_column, encode_numbers
+from learners.data.columns.packing import Chunk
+from learners.data.columns.parsed import Parsed
 from learners.data.dataset import Dataset
 from learners.data.options import FORMATS
 from learners.data.refusals import AmbiguousColumn
@@ -18,12 +19,14 @@ from learners.data.schema import Kind
 from learners.progress import Progress
 
 _ROWS_WORTH_THREADS = 50_000
+_COLUMNS_PER_RELEASE = 4  # Arrow keeps freed memory until it is asked for it
 _MOST_THREADS = 3  # each holds working copies of a column
 
 
 def encode_columns(
     table: str,
-    chunks: dict[str, list[Cells]],
+    chunks: dict[str, list[Chunk]],
+    rows: int,
     context: Context,
     separator: str,
     progress: Progress,
@@ -34,29 +37,38 @@ def encode_columns(
     An ambiguous column is refused, unless there is a list of `questions` to add it to. It then stays text.
     """
     names = list(chunks)
-    rows = sum(map(len, chunks[names[0]]))
     values = np.empty((len(names), rows))
     is_long = rows >= _ROWS_WORTH_THREADS
 
     def encode(index: int, context: Context = context) -> Encoded | AmbiguousColumn:
         name = names[index]
-        cells = joined(chunks.pop(name))
-        if is_long:
-            pa.default_memory_pool().release_unused()
-        try:
-            encoded = encode_column(name, cells, context)
-        except AmbiguousColumn as question:
-            chunks[name] = [cells]
-            return question.with_traceback(None)
-        values[index] = encoded.values
+        pieces = chunks.pop(name)
+        if isinstance(pieces[0], Parsed):
+            np.concatenate([piece.values for piece in pieces], out=values[index])
+            encoded = encode_numbers(
+                name, Parsed(values[index], max(piece.format for piece in pieces)), context
+            )
+        else:
+            pieces = [joined(pieces)]
+            try:
+                encoded = encode_column(name, pieces[0], context)
+            except AmbiguousColumn as question:
+                chunks[name] = pieces
+                return question.with_traceback(None)
+        if not np.shares_memory(encoded.values, values[index]):
+            values[index] = encoded.values
         return replace(encoded, values=values[index])
 
-    outcomes = []
+    # Text first, so that its working copies come and go while most of the block is still untouched.
+    order = sorted(range(len(names)), key=lambda index: isinstance(chunks[names[index]][0], Parsed))
+    outcomes: dict[int, Encoded | AmbiguousColumn] = {}
     pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
     try:
-        for outcome in (pool.map if is_long else map)(encode, range(len(names))):
-            outcomes.append(outcome)
+        for index, outcome in zip(order, (pool.map if is_long else map)(encode, order), strict=True):
+            outcomes[index] = outcome
             progress(len(outcomes) / len(names))
+            if is_long and len(outcomes) % _COLUMNS_PER_RELEASE == 0:
+                pa.default_memory_pool().release_unused()
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -64,11 +76,11 @@ def encode_columns(
     # A format that was given for one column says nothing about the others.
     shown = {
         done.column.format
-        for done in outcomes
+        for done in outcomes.values()
         if isinstance(done, Encoded) and done.column.name not in options.formats
     }
-    columns = []
-    for index, outcome in enumerate(outcomes):
+    columns: list[Encoded] = []
+    for index, outcome in sorted(outcomes.items()):
         if isinstance(outcome, AmbiguousColumn):
             chosen, notes = settle(outcome, shown, separator)
             if chosen:
@@ -82,7 +94,13 @@ def encode_columns(
             assert isinstance(outcome, Encoded)
             outcome.notes.extend(notes)
         columns.append(outcome)
-    return assemble(table, columns, values)
+    return Dataset(
+        table,
+        tuple(encoded.column for encoded in columns),
+        values,
+        notes=tuple(note for encoded in columns for note in encoded.notes),
+        texts={encoded.column.name: encoded.text for encoded in columns if encoded.text is not None},
+    )
 
 
 def settle(question: AmbiguousColumn, shown: Collection[str], separator: str) -> tuple[str, list[str]]:
@@ -95,17 +113,6 @@ def settle(question: AmbiguousColumn, shown: Collection[str], separator: str) ->
     if len(answers) != 1:
         return "", []
     return answers[0], [
-        f"“{question.column}” is read with {FORMATS[answers[0]]} like the other columns, so {question.example} "
-        f"is {question.choices[answers[0]]}. Use --column-format to change that."
+        f"“{question.column}” is read with {FORMATS[answers[0]]} like the other columns, so "
+        f"{question.example} is {question.choices[answers[0]]}. Use --column-format to change that."
     ]
-
-
-def assemble(table: str, columns: Iterable[Encoded], values: Floats) -> Dataset:
-    done = list(columns)
-    return Dataset(
-        table,
-        tuple(encoded.column for encoded in done),
-        values,
-        notes=tuple(note for encoded in done for note in encoded.notes),
-        texts={encoded.column.name: encoded.text for encoded in done if encoded.text is not None},
-    )

@@ -3,24 +3,27 @@
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from learners.arrays import Floats, Ints
-from learners.data.cells import Cells, distinct, lengths, take, tidy
+from learners.data.cells import Cells, distinct, lengths, spread, take, tidy, to_bytes
 from learners.data.columns.dates import parse_dates
 from learners.data.columns.identifiers import why_numbers_identify, why_text_identifies
 from learners.data.columns.labels import find_levels
 from learners.data.columns.looks import Look, look_of
 from learners.data.columns.numbers import parse_numbers
 from learners.data.columns.parsed import Parsed, dirty_rows
+from learners.data.columns.plain_numbers import parse_plain_numbers
+from learners.data.columns.shapes import NINE, ZERO
 from learners.data.options import DATE_ORDERS, DECIMALS, ReadOptions
 from learners.data.schema import DAY, Column, Kind, show_number
 from learners.data.wording import Places, counted, quoted, quoted_list
 from learners.errors import Refusal
 
-_PROBED_CELLS = 60
+# The golden ratio spreads the probes without falling into step with a pattern in the rows.
+_PROBES = np.arange(40) * 0.6180339887 % 1
 _DIRTY_SHARE = 0.1
 _FEW_VALUES = 100  # up to here, numbers may be class labels, so their spellings are kept
 _NOUNS = {Kind.NUMERIC: "number", Kind.DATE: "date"}
@@ -49,10 +52,11 @@ def parse_measures(
 ) -> Parsed:
     """Tidy cells as numbers or dates, in the format that the options give, if they give one."""
     chosen = options.formats.get(name)
-    if kind is Kind.DATE:
-        order = chosen if chosen in DATE_ORDERS else options.date_order
-        return parse_dates(name, cells, order, bare_numbers=options.kinds.get(name) is Kind.DATE)
-    return parse_numbers(name, cells, chosen if chosen in DECIMALS else options.decimal, unit)
+    if kind is Kind.NUMERIC:
+        decimal = chosen if chosen in DECIMALS else options.decimal
+        return parse_plain_numbers(cells, decimal) or parse_numbers(name, cells, decimal, unit)
+    order = chosen if chosen in DATE_ORDERS else options.date_order
+    return parse_dates(name, cells, order, bare_numbers=options.kinds.get(name) is Kind.DATE)
 
 
 def without_missing_numbers(values: Floats, options: ReadOptions) -> Floats:
@@ -65,45 +69,35 @@ def without_missing_numbers(values: Floats, options: ReadOptions) -> Floats:
 
 def encode_column(name: str, written: Cells, context: Context) -> Encoded:
     chosen = context.options.kinds.get(name)
-    if chosen is Kind.CATEGORICAL:
-        return _categorical(name, written, context, [])
-    cells = tidy(written, context.options.missing)
-    if chosen is Kind.IDENTIFIER:
-        return _identifier(name, cells, _row_codes(cells)[1], "")
-    filled = np.flatnonzero(lengths(cells))
-    if not filled.size:
-        return Encoded(
-            Column(name, chosen or Kind.NUMERIC), np.full(len(cells), np.nan), [f"“{name}” is empty."]
-        )
-
-    notes = []
-    kind = chosen or _likely_measure(cells, filled)
-    if kind is not None:
+    kind = chosen or _likely_measure(written, context.options)
+    notes: list[str] = []
+    if kind in _NOUNS:
+        cells = tidy(written, context.options.missing)
+        if not to_bytes(cells)[1].size:
+            return Encoded(Column(name, kind), np.full(len(cells), np.nan), [f"“{name}” is empty."])
         parsed = parse_measures(name, cells, kind, context.options)
         dirty = dirty_rows(cells, parsed.values)
-        read = np.count_nonzero(~np.isnan(parsed.values))
+        read = len(cells) - int(np.count_nonzero(np.isnan(parsed.values)))
         if chosen and dirty.size and not read:
             example = quoted(cells[int(dirty[0])].as_py())
-            raise Refusal(
-                f"“{name}” cannot be {chosen}: no cell is a {_NOUNS[kind]}. The first is {example}."
-            )
+            raise Refusal(f"“{name}” cannot be {kind}: no cell is a {_NOUNS[kind]}. The first is {example}.")
         if chosen or (read and not parsed.code and _are_strays(cells, parsed.values, dirty, read)):
             return _measure(name, cells, kind, parsed, dirty, context)
         notes = _why_text(name, cells, kind, parsed, dirty, read, context.places)
-
-    different, codes = _row_codes(cells)
-    if reason := why_text_identifies(name, different, len(filled)):
-        return _identifier(name, cells, codes, reason, notes)
-    return _categorical(name, written, context, notes)
+    return _text(name, written, context.options, notes)
 
 
-def _likely_measure(cells: Cells, filled: Ints) -> Kind | None:
+def _likely_measure(written: Cells, options: ReadOptions) -> Kind | None:
     """A glance at a few cells, which spares plain text a full attempt at parsing."""
-    # The golden ratio spreads the probes without falling into step with a pattern in the rows.
-    spread = (np.arange(_PROBED_CELLS) * 0.6180339887 % 1 * len(filled)).astype(np.int64)
-    probed = filled if len(filled) <= _PROBED_CELLS else filled[spread]
-    looks = Counter(map(look_of, take(cells, probed).to_pylist()))
-    if looks[Look.TEXT] > 2 * (looks[Look.NUMBER] + looks[Look.DATE]) + looks[Look.GAP] // 10:
+    rows = (
+        (_PROBES * len(written)).astype(np.int64) if len(written) > len(_PROBES) else np.arange(len(written))
+    )
+    probed = take(written, rows).to_pylist()
+    looks = Counter(look_of(cell) for cell in probed if cell.strip() not in options.missing)
+    if looks[Look.GAP] > len(probed) / 2:  # a sparse column: look at what it does hold
+        different = written.unique()[: len(_PROBES)].to_pylist()
+        looks = Counter(look_of(cell) for cell in different if cell.strip() not in options.missing)
+    if looks[Look.TEXT] > 2 * (looks[Look.NUMBER] + looks[Look.DATE]):
         return None
     return Kind.DATE if looks[Look.DATE] > looks[Look.NUMBER] else Kind.NUMERIC
 
@@ -130,9 +124,8 @@ def _why_text(
         reason = f"too many cells are not {_NOUNS[kind]}s: {_strays(cells, dirty, places)}"
     else:
         return []
-    return [
-        f"“{name}” is read as text, because {reason}. To read {_NOUNS[kind]}s, use {_kind_option(name, kind)}."
-    ]
+    advice = f"To read {_NOUNS[kind]}s, use {_kind_option(name, kind)}."
+    return [f"“{name}” is read as text, because {reason}. {advice}"]
 
 
 def _strays(cells: Cells, dirty: Ints, places: Places) -> str:
@@ -154,22 +147,29 @@ def _measure(name: str, cells: Cells, kind: Kind, parsed: Parsed, dirty: Ints, c
     if kind is Kind.DATE:
         return Encoded(date_column(name, values, parsed.format), values, notes)
 
-    values = without_missing_numbers(values, context.options)
-    if name not in context.options.kinds:
-        if reason := why_numbers_identify(name, values, is_only_feature=context.is_only_feature):
-            return _identifier(name, cells, values, reason)
-        if _DATE_NAME.search(name) and _may_be_dates(parsed.values):
-            notes.append(
-                f"“{name}” may hold dates stored as numbers. If so, use {_kind_option(name, Kind.DATE)}."
-            )
-    if parsed.unit:
-        some = (
-            " Some cells have no mark, and are taken to be on the same scale." if "" in parsed.units else ""
+    if name not in context.options.kinds and (
+        reason := why_numbers_identify(name, values, is_only_feature=context.is_only_feature)
+    ):
+        return _identifier(name, cells, values, reason, [])
+    data = to_bytes(cells)[1]
+    is_bare = not parsed.code and data.min() >= ZERO and data.max() <= NINE
+    encoded = encode_numbers(name, parsed, context)
+    column = replace(encoded.column, spellings=() if is_bare else _spellings(cells, encoded.values))
+    return Encoded(column, encoded.values, notes + encoded.notes)
+
+
+def encode_numbers(name: str, parsed: Parsed, context: Context) -> Encoded:
+    """A column that is settled as numeric."""
+    values = without_missing_numbers(parsed.values, context.options)
+    notes = infinity_notes(name, values, context.places)
+    if name not in context.options.kinds and _DATE_NAME.search(name) and _may_be_dates(values):
+        notes.append(
+            f"“{name}” may hold dates stored as numbers. If so, use {_kind_option(name, Kind.DATE)}."
         )
+    if parsed.unit:
+        some = " Some cells have no mark, and are taken to be on the same scale." * ("" in parsed.units)
         notes.append(f"“{name}” is read as numbers without the mark {quoted(parsed.unit)}.{some}")
-    notes += infinity_notes(name, values, context.places)
-    column = Column(name, kind, format=parsed.format, unit=parsed.unit, spellings=_spellings(cells, values))
-    return Encoded(column, values, notes)
+    return Encoded(Column(name, Kind.NUMERIC, format=parsed.format, unit=parsed.unit), values, notes)
 
 
 def date_column(name: str, seconds: Floats, order: str = "") -> Column:
@@ -185,12 +185,12 @@ def infinity_notes(name: str, values: Floats, places: Places) -> list[str]:
 
 
 def _may_be_dates(values: Floats) -> bool:
-    low, high = np.nanmin(values), np.nanmax(values)
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     return bool(10_000 <= low <= high <= 80_000 or 1900_01_01 <= low <= high <= 2100_12_31)
 
 
 def _spellings(cells: Cells, values: Floats) -> tuple[tuple[float, str], ...]:
-    if len(set(values[: 10 * _FEW_VALUES][np.isfinite(values[: 10 * _FEW_VALUES])].tolist())) > _FEW_VALUES:
+    if len(cells[: 4 * _FEW_VALUES].unique()) > 2 * _FEW_VALUES:
         return ()
     texts, codes = distinct(cells)
     if len(texts) > 2 * _FEW_VALUES:
@@ -210,25 +210,20 @@ def _spellings(cells: Cells, values: Floats) -> tuple[tuple[float, str], ...]:
     )
 
 
-def _row_codes(cells: Cells) -> tuple[Cells, Floats]:
-    """The different texts, and a number for each row that tells them apart."""
-    texts, codes = distinct(cells)
-    is_filled = lengths(texts) > 0
-    different = texts if is_filled.all() else take(texts, np.flatnonzero(is_filled))
-    return different, np.where(is_filled, np.arange(len(texts)), np.nan)[codes]
-
-
-def _identifier(
-    name: str, cells: Cells, values: Floats, reason: str, notes: list[str] | None = None
-) -> Encoded:
-    found = (
-        [f"“{name}” is left out as an identifier, because {reason}. Use --kind to change that."]
-        if reason
-        else []
-    )
-    return Encoded(Column(name, Kind.IDENTIFIER), values, [*(notes or []), *found], cells)
-
-
-def _categorical(name: str, written: Cells, context: Context, notes: list[str]) -> Encoded:
-    levels, values, label_notes = find_levels(name, written, context.options)
+def _text(name: str, written: Cells, options: ReadOptions, notes: list[str]) -> Encoded:
+    chosen = options.kinds.get(name)
+    encoded = written.dictionary_encode()
+    if chosen is not Kind.CATEGORICAL:
+        texts = tidy(encoded.dictionary, options.missing)
+        reason = "" if chosen else why_text_identifies(name, texts, encoded.indices)
+        if chosen or reason:
+            codes = spread(np.where(lengths(texts) > 0, np.arange(len(texts)), np.nan), encoded)
+            return _identifier(name, texts.take(encoded.indices), codes, reason, notes)
+    levels, values, label_notes = find_levels(name, encoded, options)
     return Encoded(Column(name, Kind.CATEGORICAL, levels), values, notes + label_notes)
+
+
+def _identifier(name: str, cells: Cells, values: Floats, reason: str, notes: list[str]) -> Encoded:
+    if reason:
+        notes.append(f"“{name}” is left out as an identifier, because {reason}. Use --kind to change that.")
+    return Encoded(Column(name, Kind.IDENTIFIER), values, notes, cells)

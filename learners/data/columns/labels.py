@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from learners.arrays import Floats
-from learners.data.cells import Cells, distinct, tidy_text
+from learners.data.cells import Cells, distinct, spread, tidy_text, to_numpy
 from learners.data.options import ReadOptions
 from learners.data.wording import listed, quoted, quoted_list
 
@@ -50,19 +51,18 @@ def _labels(written: Iterable[str], options: ReadOptions) -> list[str]:
     return ["" if label.strip() in gaps else label for label in labels]
 
 
-def find_levels(name: str, cells: Cells, options: ReadOptions) -> tuple[tuple[str, ...], Floats, list[str]]:
-    """The levels, each row's position among them, and notes."""
-    texts, codes = distinct(cells)
-    written = texts.to_pylist()
+def find_levels(name: str, encoded: Any, options: ReadOptions) -> tuple[tuple[str, ...], Floats, list[str]]:
+    """From dictionary-encoded cells: the levels, each row's position among them, and notes."""
+    written = encoded.dictionary.to_pylist()
     labels = _labels(written, options)
     counts: Counter[str] = Counter()
-    for label, count in zip(labels, np.bincount(codes).tolist(), strict=True):
+    for label, count in zip(labels, np.bincount(to_numpy(encoded.indices, np.int32)).tolist(), strict=True):
         counts[label] += count
     counts.pop("", None)
     merged, case_notes = ({}, []) if options.keep_case else _merge_cases(name, counts)
     levels = tuple(sorted({merged.get(label, label) for label in counts}))
     position = {level: float(index) for index, level in enumerate(levels)}
-    values = np.array([position.get(merged.get(label, label), np.nan) for label in labels])[codes]
+    values = spread(np.array([position.get(merged.get(label, label), np.nan) for label in labels]), encoded)
     return (
         levels,
         values,
@@ -85,8 +85,8 @@ def _merge_cases(name: str, counts: Counter[str]) -> tuple[dict[str, str], list[
     notes = []
     if together:
         notes.append(
-            f"In “{name}”, labels that differ only in case are one category: {listed(together, len(together))}. "
-            "Keep them apart with --keep-case."
+            f"In “{name}”, labels that differ only in case are one category: "
+            f"{listed(together, len(together))}. Keep them apart with --keep-case."
         )
     if apart:
         notes.append(

@@ -1,6 +1,6 @@
 """What a single cell looks like, for judging a table or a column from a few of its cells."""
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 
 from learners.data.cells import tidy_text
@@ -10,7 +10,7 @@ from learners.data.columns.parsed import is_gap_word
 from learners.data.columns.shapes import shape_of
 
 
-class Look(Enum):
+class Look(IntEnum):
     GAP = auto()
     NUMBER = auto()
     DATE = auto()
@@ -21,7 +21,7 @@ MEASURES = (Look.NUMBER, Look.DATE)
 
 
 def look_of(cell: str) -> Look:
-    return _look_of_shape(shape_of(cell.strip() if cell.isascii() else tidy_text(cell)))
+    return _look_of_shape(shape_of(tidy_text(cell)))
 
 
 @lru_cache(maxsize=4096)

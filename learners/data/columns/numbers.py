@@ -17,7 +17,7 @@ from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import show_number
 
 _CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₺₪฿₫¢]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|SEK|NOK|DKK|kr\.?|Rs\.?"
-# Any word after a space can be a unit. Without the space it must be a known one, or 4G and 2nd would be numbers.
+# After a space, any word can be a unit. Otherwise it must be a known one, or 4G and 2nd would be numbers.
 _UNIT = (
     r"[%‰°℃℉㎡]|°[CF]|[kcmµμn]?m[²³]?|[kmµμ]?g|[mcd]?[lL]|m?s|min|h|hrs?|yrs?|lbs?|oz|ft|in|mi|mph|km/h|m/s"
     r"|[kMG]?(?:Wh?|Hz|Pa)|[kKMGT]B|kcal|px|[元円岁天年个人次米克吨]|万元|公斤|千克|公里|厘米|小时|分钟"
@@ -37,7 +37,7 @@ _BODIES = {
     )
     for decimal, other in (("point", ","), ("comma", "."))
 }
-_EXACT_DIGITS = 15  # float64 keeps this many, so longer runs of digits are account or card numbers
+EXACT_DIGITS = 15  # float64 keeps this many, so longer runs of digits are account or card numbers
 _LONGEST = 400
 
 
@@ -80,7 +80,7 @@ def number_shape(shape: str) -> NumberShape | None:
         negative=_SIGNS[signs],
         unit=_singular(found["before"] or found["after"] or ""),
         is_plain=re.fullmatch(r"[-+]?[09]*\.?[09]*(?:[eE][-+]?[09]+)?", shape) is not None,
-        is_code=text.isdigit() and len(text) > 1 and (text[0] == "0" or len(text) > _EXACT_DIGITS),
+        is_code=text.isdigit() and len(text) > 1 and (text[0] == "0" or len(text) > EXACT_DIGITS),
     )
 
 
@@ -139,7 +139,7 @@ def _values(cells: Cells, shapes: Shapes, known: dict[int, NumberShape], decimal
 
 
 def _lift(shapes: Shapes, rows: Ints, places: tuple[int, ...], point: int | None) -> Floats:
-    """Copy the numbers out of their decoration. Arrow then parses them, so the rounding is always the same."""
+    """Copy the numbers out of their decoration and let Arrow parse them, so that they round as ever."""
     characters = shapes.bytes_at(rows, places)
     if point is not None:
         characters[point] = ord(".")

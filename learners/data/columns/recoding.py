@@ -1,40 +1,57 @@
 """Encoding new cells as a saved column was encoded."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from learners.arrays import Floats, Ints
 from learners.data.cells import Cells, tidy
+from learners.data.columns.encoding import settle
 from learners.data.columns.kinds import parse_measures, without_missing_numbers
 from learners.data.columns.labels import UNSEEN, LevelFinder
-from learners.data.columns.parsed import dirty_rows
-from learners.data.options import DATE_ORDERS, DECIMALS, ReadOptions
+from learners.data.columns.parsed import Parsed, dirty_rows
+from learners.data.names import match_names
+from learners.data.options import DATE_ORDERS, DECIMALS, FORMATS, ReadOptions
+from learners.data.refusals import AmbiguousColumn, NeedsOption
 from learners.data.schema import Column, Kind, Schema
+from learners.data.wording import quoted
 
 
-def shared_formats(schema: Schema, options: ReadOptions) -> ReadOptions:
-    """A column that never showed its format, being all whole numbers say, goes by the other columns'."""
-    shown = {column.format for column in schema if column.name not in options.formats}
+def options_for(schema: Schema, options: ReadOptions) -> ReadOptions:
+    """The options with the schema's own column names, and with the format that its columns agree on.
+
+    That format settles a column that never showed one in training, being all whole numbers, say.
+    """
+    given = list(options.formats.items())
+    found = match_names([name for name, _ in given], [column.name for column in schema])
+    formats = {schema[index].name: given[at][1] for at, index in found.items()}
+    shown = {column.format for column in schema}
 
     def only(choices: set[str]) -> str | None:
         return next(iter(choices)) if len(choices) == 1 else None
 
     return replace(
         options,
+        formats=formats,
         decimal=options.decimal or only(shown & DECIMALS.keys()),
         date_order=options.date_order or only(shown & DATE_ORDERS.keys()),
     )
 
 
 class Recoder:
-    """Encodes one column, batch after batch."""
+    """Encodes one column, batch after batch, all in the same way."""
 
-    def __init__(self, column: Column, options: ReadOptions) -> None:
+    def __init__(self, column: Column, options: ReadOptions, separator: str = "") -> None:
+        self.notes: list[str] = []
         self._column = column
         self._options = options
-        self._format = options.formats.get(column.name) or column.format
+        self._separator = separator
         self._levels = LevelFinder(column.levels, options)
+        self._unit = column.unit
+        general = options.date_order if column.kind is Kind.DATE else options.decimal
+        self._format = options.formats.get(column.name) or general or column.format
+        self._is_settled = column.name in options.formats
 
     def encode(self, written: Cells, *, stored_as_numbers: bool = False) -> tuple[Floats, Ints]:
         """The values, and the rows that hold an unseen category or an unreadable number or date."""
@@ -44,16 +61,59 @@ class Recoder:
         if column.kind is Kind.CATEGORICAL:
             values = self._levels.encode(written)
             return values, np.flatnonzero(values == UNSEEN)
+        if stored_as_numbers and column.kind is Kind.NUMERIC:
+            self._format, self._is_settled = "point", True
         cells = tidy(written, self._options.missing)
-        chosen = "point" if stored_as_numbers else self._format
-        options = replace(
-            self._options,
+        try:
+            parsed = self._parse(cells, self._format)
+        except AmbiguousColumn as question:
+            if not (chosen := settle(question, (), self._separator)[0]):
+                raise
+            parsed = self._parse(cells, chosen)
+        dirty = dirty_rows(cells, parsed.values)
+        if dirty.size and not self._is_settled:
+            parsed = self._in_own_format(cells, parsed, dirty)
+            dirty = dirty_rows(cells, parsed.values)
+        self._format = parsed.format
+        self._is_settled = self._is_settled or bool(parsed.format)
+        self._note_unit(parsed)
+        if column.kind is Kind.DATE:
+            return parsed.values, dirty
+        return without_missing_numbers(parsed.values, self._options), dirty
+
+    def _parse(self, cells: Cells, chosen: str) -> Parsed:
+        column = self._column
+        options = ReadOptions(
             formats={column.name: chosen} if chosen else {},
             kinds={column.name: column.kind} if column.name in self._options.kinds else {},
         )
-        parsed = parse_measures(column.name, cells, column.kind, options, column.unit)
-        self._format = self._format or parsed.format  # so that all batches are read alike
-        values = (
-            parsed.values if column.kind is Kind.DATE else without_missing_numbers(parsed.values, options)
-        )
-        return values, dirty_rows(cells, parsed.values)
+        return parse_measures(column.name, cells, column.kind, options, self._unit or None)
+
+    def _in_own_format(self, cells: Cells, saved: Parsed, dirty: Ints) -> Parsed:
+        """If the file plainly has another format than the study, follow it, unless that changes a value."""
+        with suppress(AmbiguousColumn):
+            own = self._parse(cells, "")
+            rescued = dirty[~np.isnan(own.values[dirty])]
+            if own.format and own.format != saved.format and rescued.size:
+                name = self._column.name
+                cause = (
+                    f"“{name}” has {FORMATS[own.format]}, as in {quoted(cells[int(rescued[0])].as_py())}, "
+                    f"but the study was read with {FORMATS[saved.format]}."
+                )
+                if (own.values != saved.values)[~np.isnan(saved.values)].any():
+                    raise NeedsOption(
+                        cause, f'To follow the file, use --column-format "{name}={own.format}".'
+                    )
+                self.notes.append(f"{cause} The file's format is followed.")
+                return own
+        return saved
+
+    def _note_unit(self, parsed: Parsed) -> None:
+        name, note = self._column.name, ""
+        if parsed.unit and not self._unit:
+            self._unit = parsed.unit
+            note = f"“{name}” has the mark {quoted(parsed.unit)}, which it did not have in training."
+        elif self._column.unit == "%" and parsed.units == ("",):
+            note = f"“{name}” was in percent in training and has no % here, so 12 is taken to mean 12%."
+        if note and note not in self.notes:
+            self.notes.append(note)

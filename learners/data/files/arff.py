@@ -13,13 +13,13 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _VALUE = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,%]*+)\s*+(,|%.*|$)""")
 _SPARSE_VALUE = re.compile(rf"""(\d+)\s+({_QUOTED}|[^,\s]+)""")
-_START = re.compile(r"(?:\s*+%[^\n]*+)*+\s*+@relation\s", re.IGNORECASE)
+_START = re.compile(rb"(?:\s*+%[^\n]*+)*+\s*+@relation\s", re.IGNORECASE)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _NUMERIC = ("numeric", "real", "integer")
 _BATCH_CELLS = 200_000
 
 
-def is_arff(text: str) -> bool:
+def is_arff(text: bytes) -> bool:
     return _START.match(text) is not None
 
 
@@ -54,8 +54,8 @@ def _row(text: str, line: int, zeros: list[str]) -> Record:
     return Record(line, cells)
 
 
-def read_arff(blocks: Iterator[str], share: Callable[[], float]) -> Table:
-    every_line = enumerate((text.strip() for block in blocks for text in block[:-1].split("\n")), 1)
+def read_arff(blocks: Iterator[bytes], share: Callable[[], float]) -> Table:
+    every_line = enumerate((text.strip() for block in blocks for text in block[:-1].decode().split("\n")), 1)
     lines = ((line, text) for line, text in every_line if text and not text.startswith("%"))
     table = Table([], iter(()), [], is_typed_by_people=False)
     zeros: list[str] = []

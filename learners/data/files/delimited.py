@@ -11,8 +11,10 @@ from statistics import mode
 
 import numpy as np
 
+from learners.data.ahead import map_ahead
+from learners.data.cells import Cells, count_lines
 from learners.data.files.layout import HEAD_ROWS, Layout, extent, find_layout
-from learners.data.files.records import Dialect, UnclosedQuote, find_separator
+from learners.data.files.records import Dialect, UnclosedQuote, filled_lines, find_separator
 from learners.data.files.table import Batch, Record, Table
 from learners.data.options import ReadOptions
 from learners.data.wording import Tally, counted
@@ -20,10 +22,13 @@ from learners.errors import Refusal
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
 _HEAD_CHARACTERS = 1 << 20
+_THREADS = 2
+
+Block = tuple[bytes, float]  # whole lines, and the share of the file that ends with them
 
 
 def read_delimited(
-    blocks: Iterator[str], share: Callable[[], float], options: ReadOptions, expected: Collection[str]
+    blocks: Iterator[bytes], share: Callable[[], float], options: ReadOptions, expected: Collection[str]
 ) -> Table:
     text, line = _head_text(blocks, options.skip_rows or 0)
     if re.match(r'\s*(?:<[?!]|<html|<table|\[\s*\{|\{\s*"|%PDF)', text, re.IGNORECASE):
@@ -42,17 +47,17 @@ def read_delimited(
     start = data[0].line if data else line + text.count("\n") - unclosed.count("\n")
     body = _Body(dialect, layout, mode([len(record.cells) for record in data if record.cells] or [0]))
     rest = text.split("\n", start - line)[-1]
-    return Table(
-        layout.header, body.batches(chain([rest], blocks), start, share), layout.notes, dialect.separator
-    )
+    below = ((block, share()) for block in chain([rest.encode()], blocks) if block)
+    return Table(layout.header, body.batches(below, start), layout.notes, dialect.separator)
 
 
-def _head_text(blocks: Iterator[str], skip: int) -> tuple[str, int]:
+def _head_text(blocks: Iterator[bytes], skip: int) -> tuple[str, int]:
     """Enough text to judge the layout by, and the number of its first line."""
     text, line = "", 1
     for block in blocks:
-        *skipped, kept = block.split("\n", skip + 1 - line)
-        text, line = text + kept, line + len(skipped)
+        *skipped, kept = block.decode().split("\n", max(0, skip + 1 - line))
+        empty = 0 if text else len(kept) - len(kept.lstrip("\n"))
+        text, line = text + kept[empty:], line + len(skipped) + empty
         if text.count("\n") >= HEAD_ROWS or len(text) > _HEAD_CHARACTERS:
             break
     return text, line
@@ -68,21 +73,29 @@ class _Body:
         self._fields = max(usual_fields, self._width)  # more than the width where lines end in a separator
         self._short, self._overlong, self._multiline, self._empty = Tally(), Tally(), Tally(), Tally()
 
-    def batches(self, blocks: Iterator[str], line: int, share: Callable[[], float]) -> Iterator[Batch]:
+    def batches(self, blocks: Iterator[Block], line: int) -> Iterator[Batch]:
         unclosed = ""
-        for block in filter(None, blocks):
-            text, unclosed = unclosed + block, ""
-            lines = text.count("\n")
-            columns = self._dialect.regular_columns(text, lines, self._fields)
-            if columns and not any(extent(column.unique().to_pylist()) for column in columns[self._width :]):
-                yield Batch(columns[: self._width], np.arange(line, line + lines), share())
+        for block, share, columns in map_ahead(self._split, blocks, _THREADS):
+            if (
+                columns
+                and not unclosed
+                and not any(extent(column.unique().to_pylist()) for column in columns[self._width :])
+            ):
+                lines = count_lines(block)
+                places = np.arange(lines) if lines == len(columns[0]) else filled_lines(block)
+                yield Batch(columns[: self._width], line + places, share)
             else:
+                text = unclosed + block.decode()
                 records, unclosed = self._dialect.records(text, line)
-                yield Batch.of([record for record in records if self._fit(record)], self._width, share())
-            line += lines - unclosed.count("\n")
+                lines = text.count("\n") - unclosed.count("\n")
+                yield Batch.of([record for record in records if self._fit(record)], self._width, share)
+            line += lines
         if unclosed:
             raise UnclosedQuote(line)
         self._report()
+
+    def _split(self, block: Block) -> tuple[bytes, float, list[Cells] | None]:
+        return *block, self._dialect.regular_columns(block[0], self._fields)
 
     def _fit(self, record: Record) -> bool:
         """Pad a short record and refuse a long one. False for an empty line."""
@@ -91,7 +104,8 @@ class _Body:
             filled = extent(cells)
             if filled > self._width:
                 raise Refusal(
-                    f"Line {record.line} has {filled} fields, but the table has {counted(self._width, 'column')}. "
+                    f"Line {record.line} has {filled} fields, but the table has "
+                    f"{counted(self._width, 'column')}. "
                     f"A cell that holds the separator {self._dialect.separator!r} must be in quotes."
                 )
             if not filled:
@@ -112,7 +126,7 @@ class _Body:
             (self._short, "Too few fields on {}. The last columns count as missing there."),
             (
                 self._overlong,
-                "Extra empty fields on {} are ignored. Check that no cell there holds a separator.",
+                "Ignored extra empty fields on {}. Check that no cell there holds a separator.",
             ),
             (self._multiline, "A quoted cell runs over several lines, starting on {}."),
             (self._empty, "Skipped the empty {}."),

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import psutil
+import psutil  # type: ignore[import-untyped, unused-ignore]
 
 from learners.arrays import Floats
 from learners.data.cells import joined
@@ -25,18 +25,18 @@ def free_memory() -> int:
     return free
 
 
-def gather_all(batches: Iterator[Batch], progress: Progress) -> list[Batch]:
+def while_they_fit(batches: Iterator[Batch], progress: Progress) -> Iterator[Batch]:
+    """Pass the batches on, but refuse as soon as it is clear that they will not all fit."""
     free = free_memory()
-    kept, rows, used = [], 0, 0
+    rows, used = 0, 0
     for batch in batches:
         progress(batch.share)
-        kept.append(batch)
         rows += len(batch)
         used += _footprint(batch)
-        needed = used / batch.share if used > _RELIABLE_BYTES and len(kept) > 1 else used
+        needed = used / batch.share if used > _RELIABLE_BYTES and batch.share else used
         if needed > free:
             raise _too_big(needed, free, used / rows)
-    return kept
+        yield batch
 
 
 def gather_sample(

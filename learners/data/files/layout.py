@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median_high
+from statistics import median_high, mode
 
 from learners.data.cells import tidy_text
 from learners.data.columns.looks import MEASURES, Look, look_of
@@ -18,6 +18,7 @@ HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 50
 _JUDGED_COLUMNS = 100
 _UNIT = re.compile(r"[(\[].*[)\]]|[^\d\s]\S{0,11}(?: \D{1,8})?")
+_UNITS_LABEL = re.compile(r"units?:?|einheit|单位|text|[(\[]\W*[)\]]", re.IGNORECASE)
 
 Row = list[str]
 
@@ -62,24 +63,32 @@ def find_layout(head: Sequence[Record], options: ReadOptions, expected: Collecti
         start = quoted(" ".join(filter(None, rows[0])))
         notes.append(f"Skipped {above}, above the table, beginning {start}. Use --skip-rows to change that.")
     first = records[top]
-    width = min(len(first.cells), max(extent(record.cells) for record in records[top:]))
+    width = _width(records[top:])
     check_width(width)
     if not has_header:
         if options.header is None:
             notes.append(
-                f"Line {first.line} looks like data, so the columns are numbered. If it names them, use --header."
+                f"Line {first.line} looks like data, so the table is read as having no header. "
+                "If that line names the columns, use --header."
             )
         return Layout([""] * width, first.line, notes)
     if not options.keep_rows and len(rows) > top + 2 and _is_units_row(rows[top + 1], rows[top + 2 :]):
-        units = records[top + 1]
+        units = list(filter(None, rows[top + 1]))
         notes.append(
-            f"Line {units.line} is left out as a row of units: {quoted_list(list(filter(None, rows[top + 1])))}. "
+            f"Line {records[top + 1].line} is left out as a row of units: {quoted_list(units)}. "
             "Keep it with --keep-rows."
         )
         return Layout(first.cells[:width], records[top + 2].line, notes)
     return Layout(
         first.cells[:width], records[top + 1].line if len(records) > top + 1 else first.line + 1, notes
     )
+
+
+def _width(records: Sequence[Record]) -> int:
+    """Unnamed last columns count if rows fill them, but not if only a shifted row spills into them."""
+    fields = mode(len(record.cells) for record in records[1:] or records)
+    filled = [extent(record.cells) for record in records[1:] if len(record.cells) <= fields]
+    return min(len(records[0].cells), max(extent(records[0].cells), *filled, 0))
 
 
 def _judged_cells(cells: Sequence[str]) -> Row:
@@ -155,7 +164,7 @@ def _are_numbered_names(row: Row) -> bool:
 
 
 def _first_table_row(rows: Sequence[Row], lines: Sequence[int]) -> int:
-    """Titles and metadata are narrower than the table, or are set off from a row that plainly names columns."""
+    """Titles and metadata are narrower than the table, or set off from a row that plainly names columns."""
     usual = median_high(map(_filled, rows))
     top = 0
     while top < min(len(rows) - 1, _MOST_TITLE_ROWS) and _is_title(rows[top], rows[-1], usual):
@@ -194,4 +203,5 @@ def _is_units_row(row: Row, below: Sequence[Row]) -> bool:
     if not all(_UNIT.fullmatch(cell) and look_of(cell) is Look.TEXT for cell in cells):
         return False
     contrast = _Contrast.of(row, below)
-    return not contrast.recurring_text and contrast.text_over_measures > 0 and len(row) > 1
+    others = sum(not _UNITS_LABEL.fullmatch(cell) for cell in cells) - contrast.text_over_measures
+    return not contrast.recurring_text and contrast.text_over_measures > max(0, others) and len(row) > 1

@@ -4,13 +4,15 @@ import gzip
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from learners.data.cells import to_bytes
+from learners.arrays import Ints
+from learners.data.cells import Cells, lengths
 from learners.data.files.arff import is_arff, read_arff
 from learners.data.files.delimited import read_delimited
 from learners.data.files.records import long_cell
@@ -31,12 +33,12 @@ def open_table(source: Source, options: ReadOptions, expected: Collection[str] =
             table = _read(open_stream(source, options.sheet, stack), options, expected)
         table.names, notes = distinct_names(table.header)
         table.notes += notes
-        batches = _checked(source, table.batches)
+        batches: Any = _checked(source, table.batches)
         if table.is_typed_by_people:
             batches = without_blank_rows(batches, table.notes)
             if not options.keep_rows:
                 batches = without_closing_rows(batches, table.notes)
-        table.batches = batches
+        table.batches = stack.enter_context(closing(batches))  # which ends any reading ahead
         yield table
 
 
@@ -71,7 +73,7 @@ def _read(stream: Stream, options: ReadOptions, expected: Collection[str]) -> Ta
 
         return read_parquet(stream.file)
     blocks = text_blocks(stream.file, options.encoding)
-    first = next(blocks, "")
+    first = next(blocks, b"")
     if is_arff(first):
         return read_arff(chain([first], blocks), stream.share)
     return read_delimited(chain([first], blocks), stream.share, options, expected)
@@ -82,10 +84,16 @@ def _checked(source: Source, batches: Iterator[Batch]) -> Iterator[Batch]:
         for batch in filter(len, batches):
             for column in batch.columns:
                 if column.get_total_buffer_size() > MAX_CELL_CHARACTERS:
-                    for row in np.flatnonzero(np.diff(to_bytes(column)[0]) > MAX_CELL_CHARACTERS):
-                        if len(column[int(row)].as_py()) > MAX_CELL_CHARACTERS:
-                            raise long_cell(int(batch.lines[row]))
+                    _check_lengths(column, batch.lines)
             yield batch
+
+
+def _check_lengths(cells: Cells, lines: Ints) -> None:
+    sizes = lengths(cells)  # in bytes, of which a character takes at least one
+    if sizes.max() > MAX_CELL_CHARACTERS:
+        for row in np.flatnonzero(sizes > MAX_CELL_CHARACTERS).tolist():
+            if len(cells[row].as_py()) > MAX_CELL_CHARACTERS:
+                raise long_cell(int(lines[row]))
 
 
 @contextmanager

@@ -19,7 +19,7 @@ _BATCH_CELLS = 1_000_000
 def _text(array: Any) -> Cells:
     if pa.types.is_timestamp(array.type) and array.type.tz:
         array = array.cast(pa.timestamp(array.type.unit))  # as UTC, with no need of a time zone database
-    return array.cast(pa.large_string()).fill_null(from_texts([""])[0])
+    return array.cast(pa.large_string()).fill_null(from_texts([""]).cast(pa.large_string())[0])
 
 
 def _has_text_form(kind: Any) -> bool:

@@ -13,7 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from learners.data.cells import Cells, from_bytes
+from learners.arrays import Ints
+from learners.data.cells import Cells, count_lines, from_bytes
 from learners.data.columns.looks import Look, look_of
 from learners.data.files.layout import HEAD_ROWS
 from learners.data.files.table import Record
@@ -80,9 +81,8 @@ class Dialect:
             raise (UnclosedQuote(line) if reader.line_num > done + 1 else long_cell(line)) from None
         return records, ""
 
-    def regular_columns(self, text: str, lines: int, fields: int) -> list[Cells] | None:
-        """The fast way, for text in which every line is one record of `fields` cells. Otherwise None."""
-        data = text.encode()
+    def regular_columns(self, data: bytes, fields: int) -> list[Cells] | None:
+        """The fast way, if every line is empty or one record of `fields` cells. Otherwise None."""
         if self.separator == " " or (self.quotes and b'"' in data and not self._has_tidy_quotes(data)):
             return None
         names = [str(field) for field in range(fields)]
@@ -95,7 +95,7 @@ class Dialect:
             )
         except pa.ArrowInvalid:
             return None
-        if table.num_rows != lines:
+        if fields == 1 and table.num_rows != count_lines(data):  # the empty lines need a note
             return None
         return [
             column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns
@@ -105,6 +105,12 @@ class Dialect:
         cell = rf'(?:"(?:[^"\n]|"")*"| *(?:[^" {self._mark}\n][^{self._mark}\n]*)?)'
         whole = from_bytes(np.array([0, len(data)]), data)
         return bool(pc.match_substring_regex(whole, rf"\A(?:{cell}[{self._mark}\n])*\z")[0].as_py())
+
+
+def filled_lines(data: bytes) -> Ints:
+    """Which lines are not empty, counted from 0."""
+    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    return np.flatnonzero(np.diff(ends, prepend=-1) > 1)
 
 
 def find_separator(text: str, quotes: bool) -> str:

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 import webencodings
 
+from learners.data.cells import count_lines
 from learners.data.limits import MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES
 from learners.data.options import Pasted, Source
 from learners.data.refusals import NeedsOption, WrongEncoding
@@ -45,7 +46,7 @@ def open_stream(source: Source, member: str | None, stack: ExitStack) -> Stream:
     if isinstance(source, Pasted):
         file = io.BytesIO(source.text.encode("utf-8-sig", errors="replace"))  # the mark outranks any option
     else:
-        file = stack.enter_context(Path(source).expanduser().open("rb"))  # noqa: SIM115
+        file = stack.enter_context(Path(source).expanduser().open("rb"))
         if not file.seekable():
             file = io.BytesIO(file.read())
     packed, size = file, max(1, file.seek(0, io.SEEK_END))
@@ -115,15 +116,16 @@ def check_unpacked(size: int, limit: int) -> None:
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:
     total = 0
-    while chunk := file.read(BLOCK_BYTES if total else FIRST_BLOCK_BYTES):
+    # Ending at a line feed, where there is one near, saves cutting and rejoining the text.
+    while chunk := file.read(BLOCK_BYTES if total else FIRST_BLOCK_BYTES) + file.readline(FIRST_BLOCK_BYTES):
         total += len(chunk)
         if isinstance(file, gzip.GzipFile):  # which does not state its size reliably
             check_unpacked(total, MAX_UNPACKED_BYTES)
         yield chunk
 
 
-def text_blocks(file: IO[bytes], encoding: str | None) -> Iterator[str]:
-    """Blocks of whole lines, each line ending in a line feed whatever it ended in before."""
+def text_blocks(file: IO[bytes], encoding: str | None) -> Iterator[bytes]:
+    """Blocks of whole lines in UTF-8, each line ending in a line feed whatever it ended in before."""
     label = encoding or "utf-8"
     if webencodings.lookup(label) is None:
         raise Refusal(f"“{label}” is not a known encoding. Try utf-8, windows-1252, gb18030 or shift_jis.")
@@ -139,8 +141,9 @@ def text_blocks(file: IO[bytes], encoding: str | None) -> Iterator[str]:
             cut = text.rfind("\n") + 1
             unfinished = text[cut:]
             if cut:
-                yield text[:cut]
-                line += text.count("\n")
+                block = text[:cut].encode()
+                yield block
+                line += count_lines(block)
             if len(unfinished) > MAX_LINE_CHARACTERS:
                 raise Refusal(f"Line {line} is longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
         unfinished += line_ends.decode(decoder.decode(b"", final=True), final=True)
@@ -148,4 +151,4 @@ def text_blocks(file: IO[bytes], encoding: str | None) -> Iterator[str]:
         name = decoder.encoding.name if decoder.encoding else label
         raise WrongEncoding(name, line + error.object.count(b"\n", 0, error.start)) from None
     if unfinished:
-        yield unfinished.removesuffix("\n") + "\n"
+        yield unfinished.removesuffix("\n").encode() + b"\n"

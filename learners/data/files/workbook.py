@@ -1,12 +1,21 @@
 """Spreadsheets: .xlsx, and through the same library .xls, .xlsb and .ods."""
 
 import zipfile
+from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import IO, Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from learners.data.files.layout import HEAD_ROWS, find_layout
 from learners.data.files.streams import check_unpacked
@@ -55,7 +64,8 @@ def _choose_sheet(file: IO[bytes], wanted: str | None) -> tuple[CalamineSheet, l
     if wanted is not None and not candidates:
         cause = f"The workbook has no sheet {quoted(wanted)}. Its sheets: {quoted_list(names)}."
         raise NeedsOption(cause, "Choose one with --sheet.")
-    sheet = next((sheet for sheet in map(book.get_sheet_by_name, candidates) if sheet.height), None)
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in candidates)
+    sheet = next((sheet for sheet in sheets if sheet.height), None)
     if sheet is None:
         raise Refusal("The workbook is empty." if wanted is None else f"The sheet {quoted(wanted)} is empty.")
     others = [name for name in names if name != sheet.name and wanted is None]
@@ -69,6 +79,18 @@ def _text(value: Any) -> str:
     return str(value).upper() if isinstance(value, bool) else str(value)
 
 
+def _merged_down(sheet: CalamineSheet) -> dict[int, list[int]]:
+    """By row number, the columns that continue the cell above. A merged cell stores its value only once."""
+    merged = defaultdict(list)
+    (first_row, left), (last_row, right) = sheet.start or (0, 0), sheet.end or (0, 0)
+    with suppress(MergedCellsNotSupported):  # by .ods
+        for (top, column), (bottom, end) in sheet.merged_cell_ranges:
+            if column == end and left <= column <= right and top >= first_row:
+                for row in range(top + 1, min(bottom, last_row) + 1):
+                    merged[row + 1].append(column - left)
+    return merged
+
+
 def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[str]) -> Table:
     try:
         sheet, notes = _choose_sheet(file, options.sheet)
@@ -77,12 +99,19 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
     check_width(sheet.width)
     fractional: set[int] = set()
 
+    merged = _merged_down(sheet)
+
     def all_records() -> Iterator[Record]:
+        above: list[str] = []
         for line, row in enumerate(sheet.iter_rows(), 1):
             fractional.update(
                 column for column, value in enumerate(row) if type(value) is float and value % 1
             )
-            yield Record(line, list(map(_text, row)))
+            cells = list(map(_text, row))
+            for column in merged.get(line, ()):
+                cells[column] = above[column]
+            if any(cells) or above:
+                yield Record(line, above := cells)
 
     records = all_records()
     head = list(islice(records, (options.skip_rows or 0) + HEAD_ROWS))
@@ -90,6 +119,8 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
     # A sheet's cells cannot shift, so those beyond the header are simply columns without names.
     width = len(head[-1].cells)
     layout = replace(layout, header=layout.header + [""] * (width - len(layout.header)))
+    if any(line > layout.first_line for line in merged):
+        notes.append("A cell that is merged over several rows counts in each of them.")
     last_line = sheet.end[0] + 1 if sheet.end else 1
 
     def batches() -> Iterator[Batch]:
