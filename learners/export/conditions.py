@@ -77,11 +77,15 @@ def node_conditions(tree: Tree, node: int) -> list[Condition]:
     return list(conditions.values())
 
 
-def leaf_conditions(tree: Tree) -> Iterator[tuple[int, list[Condition]]]:
-    """Each leaf from left to right, with its merged conditions. A whole row meets exactly one leaf's."""
+def every_node_conditions(tree: Tree) -> Iterator[tuple[int, list[Condition]]]:
+    """`node_conditions` for each node in preorder, in one pass."""
     above: list[dict[int, Condition]] = [{}]
-    for node, (depth, is_leaf) in enumerate(zip(tree.depth.tolist(), tree.is_leaf.tolist(), strict=True)):
+    for node, depth in enumerate(tree.depth.tolist()):
         if node:
             above[depth:] = [_narrowed(above[depth - 1], branch_condition(tree, node))]
-        if is_leaf:
-            yield node, list(above[depth].values())
+        yield node, list(above[depth].values())
+
+
+def leaf_conditions(tree: Tree) -> Iterator[tuple[int, list[Condition]]]:
+    """Each leaf from left to right, with its merged conditions. A whole row meets exactly one leaf's."""
+    return ((node, conditions) for node, conditions in every_node_conditions(tree) if tree.is_leaf[node])

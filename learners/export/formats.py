@@ -30,7 +30,15 @@ class Exported:
 
 FORMATS = {
     "rules": Format("Rules", ".txt", "One if-then rule in words for each leaf."),
-    "json": Format("JSON", ".json", "The whole tree and no data rows. It loads back as a predictor."),
+    "leaves": Format(
+        "Leaf table", ".csv", "Each leaf's rule, prediction, support, accuracy and lift, as CSV."
+    ),
+    "json": Format("JSON", ".json", "The whole tree and no data rows, which loads back as a predictor."),
+    "python": Format("Python", ".py", "A predict(row) function with no dependencies.", one_leaf_a_row=True),
+    "sql": Format("SQL", ".sql", "One SELECT that adds a prediction to a table.", one_leaf_a_row=True),
+    "pmml": Format("PMML", ".pmml", "A PMML 4.4 tree model for scoring engines.", one_leaf_a_row=True),
+    "onnx": Format("ONNX", ".onnx", "A 64-bit model for ONNX Runtime.", binary=True, one_leaf_a_row=True),
+    "dot": Format("DOT", ".dot", "The tree as a graph for Graphviz to draw."),
 }
 DIALECTS = {
     "sqlite": Choice("SQLite", "Dates are ISO 8601 text."),
@@ -53,16 +61,33 @@ def export(
     values: Floats | None = None,
     progress: Progress = unwatched,
 ) -> Exported:
-    """SQL and Python are first run on edge rows and on `values`, and refused if they disagree with the tree."""
+    """SQL and Python are first run on edge rows and `values`, and refused if they differ from the tree."""
     require_choice("The format", name, FORMATS)
     require_choice("The SQL dialect", dialect, DIALECTS)
-    if model.tree.fractional and FORMATS[name].one_leaf_a_row:
-        raise Refusal(f"{FORMATS[name].label} cannot share a row among branches.")
+    if FORMATS[name].one_leaf_a_row and model.tree.fractional and len(model.tree) > 1:
+        raise Refusal(
+            f"This tree shares a row with a gap among all branches, which the {FORMATS[name].label} export "
+            "cannot express. Grow it with “Gaps take: Best branch” (--gaps learned), or export JSON."
+        )
     progress(0)
-    if name == "rules":
-        from learners.export.rules import rules_text
+    from learners.export import checking, dot, json_tree, leaves, pmml, python_code, rules, sql
 
-        return Exported(rules_text(model).encode())
-    from learners.export.json_tree import json_text
+    if name == "sql":
+        text = sql.sql_text(model, dialect, table)
+        return Exported(text.encode(), checking.check_sql(model, text, dialect, table, values, progress))
+    if name == "python":
+        text = python_code.python_text(model)
+        return Exported(text.encode(), checking.check_python(model, text, values, progress))
+    if name == "leaves":
+        return Exported(leaves.leaves_csv(model))
+    if name == "onnx":
+        from learners.export.onnx_graph import onnx_bytes  # the library takes a while to load
 
-    return Exported(json_text(model).encode())
+        return Exported(onnx_bytes(model))
+    writers = {
+        "rules": rules.rules_text,
+        "json": json_tree.json_text,
+        "pmml": pmml.pmml_text,
+        "dot": dot.dot_text,
+    }
+    return Exported(writers[name](model).encode())

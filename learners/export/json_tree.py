@@ -44,9 +44,11 @@ def _line(value: Any) -> str:
 
 def _columns(model: Model) -> list[Column]:
     """Categories and spellings are cells of the data, so only those that predicting needs are kept."""
-    kept = {*model.tested, model.target_column}
+    tested = set(model.tested)
     return [
-        replace(column, levels=column.levels if index in kept else (), spellings=())
+        column
+        if index == model.target_column
+        else replace(column, levels=column.levels if index in tested else (), spellings=())
         for index, column in enumerate(model.schema)
     ]
 

@@ -1,6 +1,6 @@
 """A chosen tree with all that is needed to apply it, and no data rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -30,7 +30,16 @@ class Model:
     @cached_property
     def leaf_number(self) -> Ints:
         """For each node, its place among the leaves from left to right, from 1. It is 0 for a split."""
-        return np.cumsum(self.tree.is_leaf) * self.tree.is_leaf
+        return np.where(self.tree.is_leaf, np.cumsum(self.tree.is_leaf), 0)
+
+    @cached_property
+    def narrowed(self) -> "Model":
+        """The same model over only the columns that it tests."""
+        from learners.data.columns.recoding import options_for  # loads Arrow
+
+        feature = np.where(self.tree.is_leaf, -1, np.searchsorted(self.tested, self.tree.feature))
+        schema = tuple(self.schema[index] for index in self.tested)
+        return Model(replace(self.tree, feature=feature), schema, options_for(self.schema, self.options))
 
     def answer(self, node: int) -> str | float:
         """The class or number that a node predicts."""

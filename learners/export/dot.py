@@ -1,0 +1,42 @@
+"""The tree in Graphviz's DOT language."""
+
+import textwrap
+
+from learners.export.leaves import accuracy
+from learners.export.model import Model
+from learners.export.phrases import Phrases, one_line
+from learners.wording import counted
+
+_LINE = 40
+_MOST_LINES = 8
+
+
+def _label(*texts: str) -> str:
+    """Graphviz gives a meaning to backslashes and to HTML entities, even in a plain string."""
+    lines = [
+        line for text in texts for line in textwrap.wrap(text, _LINE, max_lines=_MOST_LINES, placeholder="…")
+    ]
+    escaped = (line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in lines)
+    return '"' + "\\n".join(escaped) + '"'
+
+
+def dot_text(model: Model) -> str:
+    tree, phrases = model.tree, Phrases(model)
+    title = _label(one_line(tree.target.name))
+    lines = [
+        "digraph tree {",
+        f"  graph [label={title}, labelloc=t, ordering=out, fontname=Helvetica];",
+        '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica];',
+        "  edge [fontname=Helvetica, fontsize=11];",
+    ]
+    for node in range(len(tree)):
+        rows = counted(tree.tally.rows[node], "row")
+        if tree.is_leaf[node]:
+            share = "" if tree.target.regression else f", {accuracy(tree, node):.0%} of this class"
+            label = _label(phrases.prediction(node), rows + share, f"leaf {model.leaf_number[node]}")
+            lines.append(f'  {node} [label={label}, fillcolor="#e8f0f7"];')
+        else:
+            lines.append(f"  {node} [label={_label(phrases.column(node), rows)}];")
+        if node:
+            lines.append(f"  {tree.parent[node]} -> {node} [label={_label(phrases.branch(node))}];")
+    return "\n".join([*lines, "}\n"])

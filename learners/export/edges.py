@@ -1,0 +1,75 @@
+"""Made-up rows on which an export is most likely to go wrong. Each one reaches the test that it probes."""
+
+import math
+
+import numpy as np
+
+from learners.arrays import Floats, Ints
+from learners.data.columns.labels import UNSEEN
+from learners.data.schema import Column, Kind
+from learners.export.conditions import Condition, Interval, every_node_conditions
+from learners.export.inputs import TICK, gap_values, last_moment, seconds_of
+from learners.export.model import Model
+from learners.tree.tree import THRESHOLD
+
+
+def spread(count: int, most: int) -> Ints:
+    """All the positions up to `count` or, if those are too many, a repeatable sample of them."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def edge_rows(model: Model, most: int) -> tuple[Floats, int]:
+    """At most so many rows as a [column, row] block, and how many there are in all."""
+    probes = _probes(model)
+    chosen: dict[int, list[float]] = {}
+    for place in spread(len(probes), most).tolist():
+        chosen.setdefault(probes[place][0], []).append(probes[place][1])
+    rows = np.full((min(len(probes), most), len(model.schema)), np.nan)
+    done = 0
+    for node, conditions in every_node_conditions(model.tree):
+        if node in chosen:
+            block = rows[done : done + len(chosen[node])]
+            for condition in conditions:
+                block[:, condition.column] = _passing(model.schema[condition.column], condition)
+            if not model.tree.is_leaf[node]:
+                block[:, model.tree.feature[node]] = chosen[node]
+            done += len(block)
+    return rows.T, len(probes)
+
+
+def _probes(model: Model) -> list[tuple[int, float]]:
+    """Pairs of a node and a value for the column that it tests."""
+    tree, probes, met = model.tree, [], set()
+    for node in np.flatnonzero(~tree.is_leaf).tolist():
+        column = model.schema[tree.feature[node]]
+        if tree.test[node] == THRESHOLD:
+            values = _around(column, float(tree.threshold[node]))
+            if column.name not in met:
+                met.add(column.name)
+                values += gap_values(column, model.options)
+                values += [] if column.kind is Kind.DATE else [-math.inf, math.inf]
+        else:
+            values = [*tree.level_code[tree.level_start[node] : tree.level_start[node + 1]].tolist(), UNSEEN]
+        probes += [(node, value) for value in (*values, math.nan)]
+    return probes or [(0, math.nan)]
+
+
+def _around(column: Column, threshold: float) -> list[float]:
+    """Just below a threshold, on it and just above it. No engine holds a date finer than a microsecond."""
+    if threshold == math.inf:
+        return [0.0]
+    if column.kind is Kind.DATE:
+        return [seconds_of(last_moment(threshold) + step * TICK) for step in (-1, 0, 1)]
+    return [math.nextafter(threshold, -math.inf), threshold, math.nextafter(threshold, math.inf)]
+
+
+def _passing(column: Column, condition: Condition) -> float:
+    if not isinstance(condition, Interval):
+        return UNSEEN if condition.excluding else min(condition.codes, default=math.nan)
+    if not condition.admits_values:
+        return math.nan
+    if condition.high < math.inf:
+        return _around(column, condition.high)[1]
+    return 0.0 if condition.low is None else _around(column, condition.low)[2]

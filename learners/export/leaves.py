@@ -1,0 +1,64 @@
+"""The leaf table: each leaf's rule and how it did on the training rows."""
+
+import math
+from operator import attrgetter
+from typing import NamedTuple
+
+from learners.export.conditions import leaf_conditions
+from learners.export.model import Model
+from learners.export.phrases import Phrases
+from learners.tree.tree import Tree
+
+
+class LeafRow(NamedTuple):
+    number: int  # from 1, left to right
+    node: int  # in the model's compact tree
+    rule: str
+    prediction: str | float
+    rows: float
+    support: float  # the leaf's share of the training weight
+    accuracy: float | None  # the predicted class's share of the leaf; None for regression
+    lift: float | None  # that share, or the mean, over the whole table's; None if that is not positive
+    deviation: float | None  # the target's standard deviation; None for classification
+
+
+def accuracy(tree: Tree, node: int) -> float:
+    return float(tree.outputs[node, int(tree.prediction[node])])
+
+
+def deviation(tree: Tree, node: int) -> float:
+    return math.sqrt(tree.tally.squares[node] / tree.tally.weight[node])
+
+
+def _lift(tree: Tree, node: int) -> float | None:
+    output = 0 if tree.target.regression else int(tree.prediction[node])
+    overall = tree.outputs[0, output]
+    return float(tree.outputs[node, output] / overall) if overall > 0 else None
+
+
+def leaf_table(model: Model, most: int | None = None) -> list[LeafRow]:
+    """`most` limits the categories that one condition names."""
+    tree, phrases, regression = model.tree, Phrases(model), model.tree.target.regression
+    return [
+        LeafRow(
+            int(model.leaf_number[leaf]),
+            leaf,
+            " AND ".join(phrases.condition(condition, most=most) for condition in conditions) or "any row",
+            model.answer(leaf),
+            float(tree.tally.rows[leaf]),
+            float(tree.tally.weight[leaf] / tree.tally.weight[0]),
+            None if regression else accuracy(tree, leaf),
+            _lift(tree, leaf),
+            deviation(tree, leaf) if regression else None,
+        )
+        for leaf, conditions in leaf_conditions(tree)
+    ]
+
+
+def leaves_csv(model: Model) -> bytes:
+    from learners.export.spreadsheet import csv_bytes
+
+    quality = "deviation" if model.tree.target.regression else "accuracy"
+    fields = ("rule", "prediction", "rows", "support", quality, "lift")
+    header = ["leaf", *(name.replace("deviation", "standard deviation") for name in fields)]
+    return csv_bytes(header, map(attrgetter("number", *fields), leaf_table(model)))

@@ -1,0 +1,167 @@
+"""An ONNX graph: an input a column, a TreeEnsemble that finds the leaf, and tables of the leaves' answers."""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+
+from learners.data.schema import Column, Kind
+from learners.export.conditions import Categories, branch_condition
+from learners.export.inputs import Labels, added_names, gap_values
+from learners.export.model import Model
+from learners.tree.tree import THRESHOLD
+
+_ML = "ai.onnx.ml"
+_OPSETS = {"": 19, _ML: 5}  # TreeEnsemble 5 is the first to keep doubles throughout
+_IR_VERSION = 10
+_AT_MOST, _MEMBER = 0, 6
+# A category is its level's code plus _FIRST_LEVEL. Runtimes mistake a member 0 for an empty set.
+_GAP, _UNSEEN, _FIRST_LEVEL = 1, 2, 3
+
+
+class _Fork(NamedTuple):
+    """One yes-or-no test. Its ends are positions among the forks or, if negative, minus a leaf's number."""
+
+    column: int
+    threshold: float
+    members: list[int]
+    gap_says_yes: bool
+    yes: int
+    no: int
+
+
+def _forks(model: Model) -> list[_Fork]:
+    """A split of k branches is a chain of k - 1 forks, which ends at the branch that takes all else."""
+    tree = model.tree
+    forks_at = np.maximum(tree.branches - 1, 0)
+    entry = np.where(tree.is_leaf, -model.leaf_number, np.cumsum(forks_at) - forks_at).tolist()
+    forks: list[_Fork] = []
+    for node in np.flatnonzero(~tree.is_leaf).tolist():
+        column, children = int(tree.feature[node]), tree.children(node).tolist()
+        if tree.test[node] == THRESHOLD:
+            gap_is_low = tree.gap_child[node] == children[0]
+            forks.append(
+                _Fork(column, tree.threshold[node], [], gap_is_low, *(entry[end] for end in children))
+            )
+            continue
+        rest = int(tree.heaviest_child[node])
+        children.remove(rest)
+        for child in children:
+            condition = branch_condition(tree, child)
+            assert isinstance(condition, Categories)
+            members = [_GAP] * condition.missing + [code + _FIRST_LEVEL for code in sorted(condition.codes)]
+            otherwise = entry[rest] if child == children[-1] else len(forks) + 1
+            forks.append(
+                _Fork(column, 0.0 if members else -math.inf, members, False, entry[child], otherwise)
+            )
+    return forks or [_Fork(0, 0.0, [], False, -1, -1)]
+
+
+def _ensemble(forks: list[_Fork]) -> dict[str, Any]:
+    """The attributes of a TreeEnsemble that gives each row its leaf's position."""
+    # Leaves take slots as they are met. ONNX Runtime takes a root whose two ends share an index for a leaf.
+    slots = {end: None for fork in forks for end in (fork.yes, fork.no) if end < 0}
+    slot = {end: place for place, end in enumerate(slots)}
+    members = [value for fork in forks if fork.members for value in (*fork.members, math.nan)]
+    modes = np.array([_MEMBER if fork.members else _AT_MOST for fork in forks], np.uint8)
+    return {
+        "n_targets": 1,
+        "tree_roots": [0],
+        "nodes_featureids": [fork.column for fork in forks],
+        "nodes_modes": numpy_helper.from_array(modes),
+        "nodes_splits": _doubles([fork.threshold for fork in forks]),
+        "nodes_missing_value_tracks_true": [int(fork.gap_says_yes) for fork in forks],
+        "nodes_trueleafs": [int(fork.yes < 0) for fork in forks],
+        "nodes_truenodeids": [slot.get(fork.yes, fork.yes) for fork in forks],
+        "nodes_falseleafs": [int(fork.no < 0) for fork in forks],
+        "nodes_falsenodeids": [slot.get(fork.no, fork.no) for fork in forks],
+        "leaf_targetids": [0] * len(slot),
+        "leaf_weights": _doubles([-end - 1 for end in slot]),
+    } | ({"membership_values": _doubles(members)} if members else {})
+
+
+def _doubles(values: Sequence[float]) -> TensorProto:
+    return numpy_helper.from_array(np.array(values, np.float64))
+
+
+class _Graph:
+    """Inner values are named with a tab, which the name of a column never has."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+
+    def add(self, operator: str, *inputs: str, output: str = "", **attributes: Any) -> str:
+        output = output or f"\t{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def constant(self, values: Any) -> str:
+        return self.add("Constant", value=numpy_helper.from_array(np.asarray(values)))
+
+    def encoded(self, column: Column, model: Model) -> str:
+        value = column.name
+        if column.kind is not Kind.CATEGORICAL:
+            for gap in gap_values(column, model.options):
+                value = self.add(
+                    "Where", self.add("Equal", value, self.constant(gap)), self.constant(np.nan), value
+                )
+            return value
+        labels = Labels(column, model.options)
+        codes = dict.fromkeys(labels.gaps, _GAP)
+        codes |= {text: code for code, texts in enumerate(labels.spellings, _FIRST_LEVEL) for text in texts}
+        table: dict[str, Any] = {
+            "keys_strings": list(codes),
+            "values_int64s": list(codes.values()),
+            "default_int64": _UNSEEN,
+        }
+        return self.add("Cast", self.add("LabelEncoder", value, domain=_ML, **table), to=TensorProto.DOUBLE)
+
+
+def onnx_bytes(model: Model) -> bytes:
+    tree, narrow, graph = model.tree, model.narrowed, _Graph()
+    # Even a single leaf needs an input, to tell it the number of rows.
+    others = [column for column in model.schema if column.kind is not Kind.IDENTIFIER]
+    others = [column for column in others if column.name != tree.target.name] or [
+        Column("rows", Kind.NUMERIC)
+    ]
+    columns = narrow.schema or others[:1]
+    block = graph.add("Concat", *(graph.encoded(column, narrow) for column in columns), axis=1)
+    found = graph.add("TreeEnsemble", block, domain=_ML, **_ensemble(_forks(narrow)))
+    place = graph.add(
+        "Squeeze", graph.add("Cast", found, to=TensorProto.INT64), graph.constant(np.ones(1, np.int64))
+    )
+
+    leaves, regression = np.flatnonzero(tree.is_leaf), tree.target.regression
+    answers = np.array(
+        [model.answer(leaf) for leaf in leaves.tolist()], "float64" if regression else "object"
+    )
+    tables: dict[str, Any] = {"prediction": answers, "leaf": model.leaf_number[leaves]}
+    if not regression:
+        tables["probabilities"] = tree.outputs[leaves]
+    outputs = []
+    for name, table in zip(
+        added_names(tables, (column.name for column in columns)), tables.values(), strict=True
+    ):
+        graph.add("Gather", graph.constant(table), place, output=name)
+        kind = helper.np_dtype_to_tensor_dtype(table.dtype)
+        outputs.append(helper.make_tensor_value_info(name, kind, ["rows", *table.shape[1:]]))
+
+    built = helper.make_model(
+        helper.make_graph(graph.nodes, "tree", [_input(column) for column in columns], outputs),
+        opset_imports=[helper.make_opsetid(*opset) for opset in _OPSETS.items()],
+        ir_version=_IR_VERSION,
+        producer_name="Secateur",
+    )
+    classes = json.dumps(tree.target.classes, ensure_ascii=False)
+    helper.set_model_props(built, {"target": tree.target.name, "classes": classes})
+    return built.SerializeToString()
+
+
+def _input(column: Column) -> Any:
+    if column.kind is Kind.CATEGORICAL:
+        return helper.make_tensor_value_info(column.name, TensorProto.STRING, ["rows", 1], "A gap is empty.")
+    note = "Seconds since 1970 in UTC. " * (column.kind is Kind.DATE) + "A gap is NaN."
+    return helper.make_tensor_value_info(column.name, TensorProto.DOUBLE, ["rows", 1], note)

@@ -1,0 +1,130 @@
+"""Scoring a file of any length, one batch at a time."""
+
+import os
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from typing import TextIO, cast
+
+import numpy as np
+import pyarrow as pa
+
+from learners.arrays import Floats, Ints
+from learners.data.cells import Cells, from_texts, take
+from learners.data.matching import MatchedBatch, MatchReport, matched_batches
+from learners.data.options import ReadOptions, Source
+from learners.data.schema import Kind, Schema
+from learners.data.wording import quoted_list
+from learners.export.inputs import added_names
+from learners.export.model import Model
+from learners.export.spreadsheet import csv_bytes, csv_fields, csv_lines, joined_fields
+from learners.progress import Progress, unwatched
+from learners.saving import atomic_file, refuse_to_overwrite
+from learners.scoring.metrics import Metrics, metrics_for
+from learners.scoring.predictor import predictions
+from learners.tree.routing import outputs_for, route
+from learners.wording import counted
+
+_MOST_ADDED_CELLS = 1_000_000  # at a time, which matters with hundreds of classes
+
+Destination = str | os.PathLike[str] | TextIO
+
+
+@dataclass(frozen=True)
+class ScoreReport:
+    rows: int
+    notes: tuple[str, ...]
+    metrics: Metrics | None  # if the file has answers in the target column
+
+
+def score_file(
+    model: Model,
+    source: Source,
+    destination: Destination,
+    options: ReadOptions | None = None,
+    progress: Progress = unwatched,
+) -> ScoreReport:
+    """Write the input's columns, then prediction, leaf and probabilities. `options` replace the model's."""
+    matching, metrics, added = MatchReport(), metrics_for(model), _AddedColumns(model)
+    batches = matched_batches(
+        source, _read_schema(model), options or model.options, model.tested, matching, progress=progress
+    )
+    notes: list[str] | None = None
+    with _writer(destination, source) as write, closing(cast(Generator[MatchedBatch, None, None], batches)):
+        for batch in batches:
+            if notes is None:
+                header, notes = added.header(batch.text.schema.names)
+                write(csv_bytes(header))
+            for start in range(0, batch.text.num_rows, added.rows_at_a_time):
+                values = batch.values[:, start : start + added.rows_at_a_time]
+                reached = route(model.tree, values)
+                predicted = predictions(model.tree, values, reached)
+                fields = [csv_fields(cells) for cells in batch.text.slice(start, len(reached)).columns]
+                write(csv_lines([*fields, added.fields(values, reached, predicted)]))
+                if metrics and model.target_column in matching.present:
+                    metrics.add(values[model.target_column], predicted)
+    notes = [*matching.notes, *(notes or ())]
+    if metrics and model.target_column in matching.present and metrics.rows < matching.rows:
+        unanswered = counted(matching.rows - metrics.rows, "row")
+        notes.append(f"The metrics leave out {unanswered} with no value for “{model.tree.target.name}”.")
+    return ScoreReport(matching.rows, tuple(notes), metrics if metrics and metrics.rows else None)
+
+
+def _read_schema(model: Model) -> Schema:
+    """The columns that play no part are passed through unparsed, as identifiers are."""
+    read = {*model.tested, model.target_column}
+    return tuple(
+        column if index in read else replace(column, kind=Kind.IDENTIFIER, levels=())
+        for index, column in enumerate(model.schema)
+    )
+
+
+@contextmanager
+def _writer(destination: Destination, source: Source) -> Iterator[Callable[[bytes], object]]:
+    if isinstance(destination, str | os.PathLike):
+        refuse_to_overwrite(destination, source)
+        with atomic_file(destination) as file:
+            yield file.write
+    else:
+        yield lambda lines: destination.write(lines.decode())
+
+
+class _AddedColumns:
+    """All rows of a leaf end alike, so each leaf's ending is written once and copied."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, classes = model, model.tree.target.classes
+        self._names = ["prediction", "leaf", *(f"probability({label})" for label in classes)]
+        self._labels = csv_fields(from_texts(classes))
+        self.rows_at_a_time = _MOST_ADDED_CELLS // len(self._names)
+
+    def header(self, given: list[str]) -> tuple[list[str], list[str]]:
+        """All the output's names, and notes."""
+        names, taken = added_names(self._names, given), {name.casefold() for name in given}
+        renamed = [new for old, new in zip(self._names, names, strict=True) if old.casefold() in taken]
+        note = (
+            f"The file already has columns with the usual names, so the new ones are {quoted_list(renamed)}."
+        )
+        return [*given, *names], [note] if renamed else []
+
+    def fields(self, values: Floats, reached: Ints, predicted: Floats | Ints) -> Cells:
+        tree = self._model.tree
+        # One row stands for each leaf that was reached, and each shared row stands for itself.
+        keys = np.where(tree.is_leaf[reached], reached, len(tree) + np.arange(len(reached)))
+        example = np.full(len(tree) + len(reached), -1)
+        example[keys] = np.arange(len(reached))
+        rows, places = example[example >= 0], np.cumsum(example >= 0) - 1
+        numbers = self._model.leaf_number[reached[rows]].tolist()
+        leaves = from_texts([str(number or "") for number in numbers])
+        if tree.target.regression:
+            columns = [_numerals(predicted[rows]), leaves]
+        else:
+            shares = outputs_for(tree, values[:, rows], reached[rows])
+            columns = [take(self._labels, predicted[rows]), leaves, *map(_numerals, shares.T)]
+        return take(joined_fields(columns), places[keys])
+
+
+def _numerals(numbers: Floats | Ints) -> Cells:
+    """The shortest texts that read back exactly."""
+    buffer = pa.py_buffer(np.ascontiguousarray(numbers, np.float64))
+    return pa.Array.from_buffers(pa.float64(), len(numbers), [None, buffer]).cast(pa.large_string())

@@ -1,0 +1,228 @@
+"""Reading the JSON export back. Nothing in the file is trusted until it has been checked."""
+
+import json
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from learners.arrays import Floats, Ints
+from learners.data.options import FORMATS, ReadOptions
+from learners.data.schema import Column, Kind, Schema
+from learners.errors import Refusal
+from learners.export.json_tree import SIGNATURE, VERSION
+from learners.export.model import Model
+from learners.tree.kernels.buffers import CUT
+from learners.tree.problem import Target
+from learners.tree.tree import EACH_LEVEL, GROUPS, NO_TEST, THRESHOLD, Tally, Tree
+
+_KINDS = {str: "text", bool: "true or false", list: "a list", dict: "an object", int: "a whole number"}
+
+
+def read_model(path: str | os.PathLike[str]) -> Model:
+    name = Path(path).name
+    try:
+        document = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror or error}.") from None
+    except (ValueError, RecursionError) as error:
+        raise Refusal(
+            f"“{name}” is not an exported tree: it is not JSON, or is cut short ({error})."
+        ) from None
+    if not isinstance(document, dict) or document.get("format") != SIGNATURE:
+        raise Refusal(f"“{name}” is JSON, but not a tree that Secateur exported.")
+    if isinstance(version := document.get("version"), int) and version > VERSION:
+        raise Refusal(f"“{name}” comes from a newer Secateur (format {version}). Update to open it.")
+    try:
+        _require(version == VERSION, "its version is unknown")
+        schema = _schema(_member(document, "columns", list))
+        return Model(_tree(document, schema), schema, _options(_member(document, "reading", dict)))
+    except Refusal as fault:
+        raise Refusal(f"“{name}” is damaged: {str(fault).rstrip('.')}.") from None
+
+
+def _require(holds: Any, fault: str) -> None:
+    if not holds:
+        raise Refusal(fault)
+
+
+def _member(record: Any, key: str, kind: type) -> Any:
+    _require(isinstance(record, dict) and type(record.get(key)) is kind, f"“{key}” must be {_KINDS[kind]}")
+    return record[key]
+
+
+def _number(value: Any, key: str, least: float = -math.inf) -> float:
+    largest = np.finfo(np.float64).max.item()
+    _require(type(value) in (int, float) and abs(value) <= largest, f"“{key}” must be a finite number")
+    _require(value >= least, f"“{key}” cannot be negative")
+    return float(value)
+
+
+def _amounts(values: Any, key: str, length: int) -> list[float]:
+    _require(isinstance(values, list) and len(values) == length, f"“{key}” must have a number for each class")
+    return [_number(value, key, 0) for value in values]
+
+
+def _texts(values: Sequence[Any], key: str) -> tuple[str, ...]:
+    are_texts = all(isinstance(value, str) for value in values)
+    _require(are_texts and len(set(values)) == len(values), f"“{key}” must be texts that all differ")
+    return tuple(values)
+
+
+def _schema(records: list[Any]) -> Schema:
+    schema = []
+    for record in records:
+        for key, kind in (("name", str), ("kind", str), ("format", str), ("unit", str), ("has_times", bool)):
+            _member(record, key, kind)
+        _texts(_member(record, "levels", list), "levels")
+        _require(record["format"] in ("", *FORMATS), f"“{record['format']}” is not a column's format")
+        try:
+            schema.append(Column.from_json(record))
+        except (TypeError, ValueError) as error:
+            raise Refusal(f"the column “{record['name']}” cannot be read ({error})") from None
+    _texts([column.name for column in schema], "the columns' names")
+    return tuple(schema)
+
+
+def _options(record: dict[str, Any]) -> ReadOptions:
+    for key, kind in (("encoding", str), ("sheet", str), ("separator", str), ("skip_rows", int)):
+        if record.get(key) is not None:
+            _member(record, key, kind)
+    _require(
+        all(isinstance(word, str) for word in _member(record, "missing", list)), "“missing” must be texts"
+    )
+    try:
+        return ReadOptions.from_json(record)
+    except (TypeError, ValueError, AttributeError) as error:
+        raise Refusal(f"“reading” cannot be read ({error})") from None
+
+
+def _target(record: dict[str, Any]) -> Target:
+    classes = _texts(_member(record, "classes", list), "classes")
+    weights: Floats | None = None
+    costs: Floats | None = None
+    if record.get("class_weights") is not None:
+        weights = np.array(_amounts(record["class_weights"], "class_weights", len(classes)))
+    if record.get("costs") is not None:
+        costs = np.array([_amounts(row, "costs", len(classes)) for row in _member(record, "costs", list)])
+        _require(len(costs) == len(classes), "“costs” must have a row for each class")
+    return Target(_member(record, "name", str), classes, weights, costs)
+
+
+class _Nodes:
+    """Gathers the arrays of a Tree from its nodes, which come in preorder."""
+
+    def __init__(self, target: Target, schema: Schema, count: int) -> None:
+        self.target, self.schema = target, schema
+        self.columns = {column.name: index for index, column in enumerate(schema)}
+        self.codes = [{level: code for code, level in enumerate(column.levels)} for column in schema]
+        self.classes = {label: place for place, label in enumerate(target.classes)}
+        self.parent, self.feature, self.gap_branch = (np.full(count, -1) for _ in range(3))
+        self.test, self.threshold = np.full(count, NO_TEST), np.full(count, np.nan)
+        rows, weight, mean, squares, self.prediction = (np.zeros(count) for _ in range(5))
+        self.tally = Tally(rows, weight, np.zeros((count, len(target.classes))), mean, squares)
+        self.levels: list[tuple[int, int, int]] = []
+        self.awaited = [(0, -1)]  # each node that has been named but not yet met, with its parent
+
+    def add(self, node: int, record: Any) -> None:
+        _require(
+            self.awaited and self.awaited[-1][0] == _member(record, "id", int) == node,
+            "it is not in preorder",
+        )
+        self.parent[node] = self.awaited.pop()[1]
+        self._add_tally(node, record)
+        if "children" in record:
+            self._add_split(node, record)
+
+    def _add_tally(self, node: int, record: dict[str, Any]) -> None:
+        tally = self.tally
+        tally.rows[node], tally.weight[node] = (
+            _number(record.get(key), key, 0) for key in ("rows", "weight")
+        )
+        _require(tally.weight[node] > 0, "“weight” must be above 0")
+        if self.target.regression:
+            tally.mean[node] = _number(record.get("mean"), "mean")
+            tally.squares[node] = _number(record.get("squares"), "squares", 0)
+            self.prediction[node] = _number(record.get("prediction"), "prediction")
+            return
+        tally.counts[node] = counts = _amounts(record.get("counts"), "counts", len(self.classes))
+        _require(math.isclose(sum(counts), tally.weight[node], rel_tol=1e-3), "“counts” must sum to “weight”")
+        _require(
+            _member(record, "prediction", str) in self.classes, "“prediction” must be one of the classes"
+        )
+        self.prediction[node] = self.classes[record["prediction"]]
+
+    def _add_split(self, node: int, record: dict[str, Any]) -> None:
+        children = _member(record, "children", list)
+        _require(len(children) > 1, "a split needs two children or more")
+        self.awaited += [(child, node) for child in reversed(children)]
+        _require(_member(record, "column", str) in self.columns, "its column is not among “columns”")
+        self.feature[node] = column = self.columns[record["column"]]
+        if _member(record, "missing_learned", bool):
+            _require(record.get("missing") in children, "“missing” must be one of its children")
+            self.gap_branch[node] = children.index(record["missing"])
+        if self.schema[column].kind is Kind.CATEGORICAL:
+            groups = _member(record, "categories", list)
+            _require(len(groups) == len(children), "“categories” must have a list for each child")
+            self._add_categories(node, groups, self.codes[column])
+            return
+        _require(self.schema[column].kind is not Kind.IDENTIFIER, "an identifier cannot be tested")
+        _require("threshold" in record and len(children) == 2, "it needs a “threshold” and two children")
+        self.test[node], threshold = THRESHOLD, record["threshold"]
+        self.threshold[node] = math.inf if threshold is None else _number(threshold, "threshold")
+
+    def _add_categories(self, node: int, groups: list[Any], codes: dict[str, int]) -> None:
+        _require(all(isinstance(group, list) for group in groups), "“categories” must be lists")
+        named = _texts([level for group in groups for level in group], "categories")
+        _require(all(level in codes for level in named), "“categories” must be among the column's levels")
+        routes = sorted((codes[level], branch) for branch, group in enumerate(groups) for level in group)
+        one_each = all(branch == place for place, (_, branch) in enumerate(routes))
+        self.test[node] = EACH_LEVEL if one_each else GROUPS
+        self.levels += [(node, code, branch) for code, branch in routes]
+
+    def tree(self, fractional: bool) -> Tree:
+        _require(not self.awaited, "some nodes are absent")
+        count = len(self.parent)
+        level_node, level_code, level_branch = np.array(self.levels, np.int64).reshape(-1, 3).T.copy()
+        tree = Tree(
+            target=self.target,
+            tally=self.tally,
+            parent=self.parent,
+            test=self.test,
+            feature=self.feature,
+            threshold=self.threshold,
+            gap_branch=self.gap_branch,
+            distinct=np.zeros(count, np.int64),
+            stop=np.full(count, CUT),
+            level_node=level_node,
+            level_code=level_code,
+            level_branch=level_branch,
+            fractional=fractional,
+        )
+        by_hand = np.flatnonzero(tree.prediction != self.prediction).tolist()
+        return replace(tree, overrides={node: float(self.prediction[node]) for node in by_hand})
+
+
+def _tree(document: dict[str, Any], schema: Schema) -> Tree:
+    records = _member(document, "nodes", list)
+    nodes = _Nodes(_target(_member(document, "target", dict)), schema, len(records))
+    for node, record in enumerate(records):
+        try:
+            nodes.add(node, record)
+        except Refusal as fault:
+            raise Refusal(f"at node {node}, {fault}") from None
+    tree = nodes.tree(_member(document, "fractional", bool))
+    # These follow from the weights. A file that says otherwise would be scored two ways by two readers.
+    _require_same(records, "other", tree.heaviest_child)
+    _require_same(records, "missing", tree.gap_child)
+    return tree
+
+
+def _require_same(records: list[Any], key: str, children: Ints) -> None:
+    for node, (record, child) in enumerate(zip(records, children.tolist(), strict=True)):
+        if child >= 0 and record.get(key, child) != child:
+            raise Refusal(f"at node {node}, “{key}” must be its heaviest child, {child}")

@@ -1,0 +1,53 @@
+"""secateur predict: score a table with a saved study or an exported tree."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.cli.reading import add_reading_options, options_from_arguments
+
+if TYPE_CHECKING:
+    from learners.export.model import Model
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model", type=Path, metavar="FILE", help="A .secateur study, or a tree exported as .json."
+    )
+    parser.add_argument("data", type=Path, metavar="DATA", help="The table to score.")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="OUT.csv", help="Where to write (default: standard output)."
+    )
+    add_reading_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from learners.errors import Refusal
+    from learners.saving import refuse_to_overwrite
+    from learners.scoring.files import score_file
+    from learners.wording import counted
+
+    if arguments.sample is not None:
+        raise Refusal("Scoring reads every row, so --sample does not apply.")
+    if arguments.output:
+        refuse_to_overwrite(arguments.output, arguments.model)
+    model = _model(arguments.model)
+    options = options_from_arguments(arguments, model.options)
+    report = score_file(model, arguments.data, arguments.output or sys.stdout, options)
+    for note in (*report.notes, f"Scored {counted(report.rows, 'row')}."):
+        print(note, file=sys.stderr)
+    if report.metrics:
+        # Where the rows take standard output, nothing else may.
+        print("\n".join(report.metrics.lines()), file=sys.stdout if arguments.output else sys.stderr)
+    return 0
+
+
+def _model(path: Path) -> "Model":
+    if path.suffix.lower() == ".json":
+        from learners.scoring.loading import read_model
+
+        return read_model(path)
+    from learners.study.archive import open_model
+
+    return open_model(path)
