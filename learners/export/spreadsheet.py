@@ -17,7 +17,7 @@ _HARMLESS = (
     r"|\p{Sc}? ?[.,]?[0-9][0-9.,'\p{Zs}]*(?:[eE][-+]?[0-9]+)?(?: ?[%\p{Sc}])?)) *$"
 )
 _DIVIDERS = '",;\t\r\n'  # a spreadsheet in another locale divides at semicolons
-_EMPTY, _COMMA, _NEWLINE, _QUOTE, _APOSTROPHE = from_texts(["", ",", "\n", '"', "'"])
+_EMPTY, _COMMA, _NEWLINE, _QUOTE, _APOSTROPHE = from_texts(["", ",", "\n", '"', "'"]).cast(pa.large_string())
 _MAY_OPEN_FORMULA = np.isin(np.arange(256), [*range(33), *b"-=+@", *range(128, 256)])
 
 
@@ -47,7 +47,7 @@ def csv_fields(cells: Cells) -> Cells:
 
 
 def joined_fields(columns: Sequence[Cells]) -> Cells:
-    return pc.binary_join_element_wise(*columns, _COMMA)
+    return pc.binary_join_element_wise(*(cells.cast(pa.large_string()) for cells in columns), _COMMA)
 
 
 def csv_lines(columns: Sequence[Cells]) -> bytes:

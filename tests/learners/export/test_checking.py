@@ -1,0 +1,92 @@
+import math
+import re
+
+import numpy as np
+import pytest
+
+from learners import Refusal
+from learners.errors import Cancelled
+from learners.export import checking, python_code, sql
+from learners.export.edges import edge_rows
+from learners.export.formats import export
+from learners.tree.routing import route
+from tests.learners.export import models
+
+
+@pytest.mark.parametrize("name", models.NAMES)
+def test_every_tree_passes_its_checks(name):
+    trial = models.trial(name)
+    for kind, what in (("sql", "the exported SQL in SQLite"), ("python", "the exported Python")):
+        check = export(trial.model, kind, values=trial.values).check
+        assert re.match(
+            rf"([\d,]+) of \1 rows agree\. Ran {what}.* on {trial.values.shape[1]} study rows and", check
+        )
+
+
+def test_another_dialect_says_what_was_not_run():
+    check = export(models.trial("gaps").model, "sql", dialect="bigquery").check
+    assert "written for SQLite" in check
+    assert check.endswith("edge rows. The BigQuery text itself was not run.")
+
+
+@pytest.mark.parametrize(
+    ("kind", "right", "wrong"),
+    [
+        ("sql", " <= ", " < "),
+        ("sql", " > ", " >= "),
+        ("sql", "IFNULL(", "MIN("),
+        ("sql", "NOT IN (", "NOT IN ('(a new category)', "),
+        ("sql", "SELECT", "SELEKT"),
+        ("python", "value <= node", "value < node"),
+        ("python", 'node["missing"]', 'node["else"]'),
+    ],
+)
+def test_a_faulty_export_is_refused_on_the_edge_rows_alone(monkeypatch, kind, right, wrong):
+    module, name = (sql, "sql_text") if kind == "sql" else (python_code, "python_text")
+    write = getattr(module, name)
+
+    def faulty(*arguments):
+        text = write(*arguments)
+        # With >=, two WHENs overlap, which shows only if the later one is tried first.
+        return (reversed_whens(text) if wrong == " >= " else text).replace(right, wrong)
+
+    monkeypatch.setattr(module, name, faulty)
+    with pytest.raises(Refusal, match=r"only [\d,]+ of [\d,]+ rows agree|could not run it"):
+        export(models.trial("gaps").model, kind)
+
+
+def reversed_whens(text):
+    whens = re.findall(r"(?s)    WHEN .*?-- leaf \d+\n", text)
+    return text.replace("".join(whens), "".join(reversed(whens)))
+
+
+@pytest.mark.parametrize("name", ["gaps", "many-way", "regression", "deep-tree", "moments"])
+def test_edge_rows_reach_every_leaf(name):
+    model = models.trial(name).model.narrowed
+    assert len(set(route(model.tree, edge_rows(model, 10**6)[0]))) == model.tree.leaves
+
+
+def test_edge_rows_of_one_threshold():
+    block, count = edge_rows(models.labelled("x", ["1", "2"]).model().narrowed, 100)
+    expected = [math.nextafter(1.5, 0), 1.5, math.nextafter(1.5, 2), -math.inf, math.inf, math.nan]
+    np.testing.assert_array_equal(block, [expected])
+    assert count == 6
+
+
+def test_a_large_check_is_a_sample_and_says_so(monkeypatch):
+    monkeypatch.setattr(checking, "_MOST_WHENS", 1)
+    trial = models.trial("deep-tree")
+    check = export(trial.model, "sql", values=np.tile(trial.values, 50)).check
+    assert re.match(
+        r"400 of 400 rows agree.* 200 drawn from [\d,]+ study rows and 200 drawn from \d+ edge", check
+    )
+
+
+@pytest.mark.parametrize("kind", ["sql", "python"])
+def test_a_check_can_be_cancelled_midway(kind):
+    def progress(share):
+        if 0 < share < 1:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        export(models.trial("deep-tree").model, kind, progress=progress)
