@@ -4,6 +4,7 @@
 command takes to start. These helpers share buffers instead.
 """
 
+import string
 import unicodedata
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -22,8 +23,8 @@ Offsets = NDArray[Any]  # 32 or 64 bits
 
 _SPACES = dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f\u3000"), " ")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\ufeff"), "")
-_FULL_WIDTH_DIGITS = {0xFF10 + digit: str(digit) for digit in range(10)}
-_PLAIN = _SPACES | _INVISIBLE | _FULL_WIDTH_DIGITS
+_FULL_WIDTH = {ord(plain) + 0xFEE0: plain for plain in string.digits + string.ascii_letters}
+_PLAIN = _SPACES | _INVISIBLE | _FULL_WIDTH
 
 
 def from_bytes(offsets: Offsets, data: Bytes | bytes, valid: Mask | None = None) -> Cells:
@@ -94,7 +95,7 @@ def count_lines(text: bytes) -> int:
 
 
 def tidy_text(text: str, *, trim: bool = True) -> str:
-    """One spelling for text that looks the same: accents composed, plain spaces and digits."""
+    """One spelling for text that looks the same: accents composed, plain spaces, digits and letters."""
     is_plain = text.isascii() and "\0" not in text
     plain = text if is_plain else unicodedata.normalize("NFC", text.translate(_PLAIN))
     return plain.strip() if trim else plain

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -85,6 +86,10 @@ def matched_batches(
                 if strays.size and index in needed:
                     found = report.unseen if column.kind is Kind.CATEGORICAL else report.dirty
                     found[column.name].add(take(cells, strays), batch.lines[strays])
+            for followed, index in product(
+                {recoder.followed for recoder in recoders.values()} - {""}, needed
+            ):
+                recoders[index].check_against(batch.columns[places[index]], followed)
             report.rows += len(batch)
             text = pa.record_batch(
                 [cells.cast(pa.large_string()) for cells in batch.columns], names=table.names

@@ -66,7 +66,12 @@ def find_levels(name: str, encoded: Any, options: ReadOptions) -> tuple[tuple[st
     return (
         levels,
         values,
-        [*_space_notes(name, written, counts, options), *case_notes, *_gap_notes(name, counts)],
+        [
+            *_space_notes(name, written, counts, options),
+            *case_notes,
+            *_gap_notes(name, counts),
+            *_punctuation_notes(name, levels),
+        ],
     )
 
 
@@ -112,6 +117,20 @@ def _gap_notes(name: str, counts: Counter[str]) -> list[str]:
         f"If it means that the value is missing, say so with --missing '{word}'."
         for word in sorted(_LIKELY_GAPS & counts.keys())
     ]
+
+
+def _punctuation_notes(name: str, levels: Sequence[str]) -> list[str]:
+    """Such labels may well be one, but merging them would be a guess."""
+    known = set(levels)
+    pairs = [
+        f"{quoted(level[:-1])}/{quoted(level)}"
+        for level in levels
+        if level[-1] in ".,;。" and level[:-1] in known
+    ]
+    note = (
+        f"In “{name}”, labels that differ only by a final mark are kept apart: {listed(pairs, len(pairs))}."
+    )
+    return [note] if pairs else []
 
 
 class LevelFinder:

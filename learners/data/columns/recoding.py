@@ -44,6 +44,7 @@ class Recoder:
 
     def __init__(self, column: Column, options: ReadOptions, separator: str = "") -> None:
         self.notes: list[str] = []
+        self.followed = ""  # the file's own format, if it has replaced the study's
         self._column = column
         self._options = options
         self._separator = separator
@@ -51,7 +52,7 @@ class Recoder:
         self._unit = column.unit
         general = options.date_order if column.kind is Kind.DATE else options.decimal
         self._format = options.formats.get(column.name) or general or column.format
-        self._is_settled = column.name in options.formats
+        self._is_given = self._is_settled = column.name in options.formats
 
     def encode(self, written: Cells, *, stored_as_numbers: bool = False) -> tuple[Floats, Ints]:
         """The values, and the rows that hold an unseen category or an unreadable number or date."""
@@ -62,7 +63,7 @@ class Recoder:
             values = self._levels.encode(written)
             return values, np.flatnonzero(values == UNSEEN)
         if stored_as_numbers and column.kind is Kind.NUMERIC:
-            self._format, self._is_settled = "point", True
+            self._format, self._is_given, self._is_settled = "point", True, True
         cells = tidy(written, self._options.missing)
         try:
             parsed = self._parse(cells, self._format)
@@ -80,6 +81,26 @@ class Recoder:
         if column.kind is Kind.DATE:
             return parsed.values, dirty
         return without_missing_numbers(parsed.values, self._options), dirty
+
+    def check_against(self, written: Cells, followed: str) -> None:
+        """Another column has shown the file to be in the format `followed`. Refuse if that matters here."""
+        column = self._column
+        family = {Kind.NUMERIC: DECIMALS, Kind.DATE: DATE_ORDERS}.get(column.kind, {})
+        if followed not in family or self._format in ("", followed) or self._is_given:
+            return
+        cells = tidy(written, self._options.missing)
+        ours, theirs = (self._parse(cells, chosen).values for chosen in (self._format, followed))
+        read = np.flatnonzero(~np.isnan(ours))
+        differing = read[ours[read] != theirs[read]]
+        if differing.size and not np.isnan(theirs[read]).any():
+            cause = (
+                f"The file has {FORMATS[followed]} and the study {FORMATS[self._format]}, so "
+                f"{quoted(cells[int(differing[0])].as_py())} in “{column.name}” can be read in two ways."
+            )
+            raise self._question(cause, followed)
+
+    def _question(self, cause: str, chosen: str) -> NeedsOption:
+        return NeedsOption(cause, f'To follow the file, use --column-format "{self._column.name}={chosen}".')
 
     def _parse(self, cells: Cells, chosen: str) -> Parsed:
         column = self._column
@@ -101,10 +122,9 @@ class Recoder:
                     f"but the study was read with {FORMATS[saved.format]}."
                 )
                 if (own.values != saved.values)[~np.isnan(saved.values)].any():
-                    raise NeedsOption(
-                        cause, f'To follow the file, use --column-format "{name}={own.format}".'
-                    )
+                    raise self._question(cause, own.format)
                 self.notes.append(f"{cause} The file's format is followed.")
+                self.followed = own.format
                 return own
         return saved
 

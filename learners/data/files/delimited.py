@@ -1,6 +1,6 @@
 """Comma-separated text and its relatives.
 
-The file is read in blocks of lines. Arrow splits a block in which every line is one full record. Any other
+The file is read in blocks of lines. Arrow splits a block in which every record is whole and tidy. Any other
 block goes through `csv`, record by record, which is slower but knows the line of everything it meets.
 """
 
@@ -9,12 +9,9 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 from statistics import mode
 
-import numpy as np
-
 from learners.data.ahead import map_ahead
-from learners.data.cells import Cells, count_lines
 from learners.data.files.layout import HEAD_ROWS, Layout, extent, find_layout
-from learners.data.files.records import Dialect, UnclosedQuote, filled_lines, find_separator
+from learners.data.files.records import Dialect, Rows, UnclosedQuote, cut_outside_quotes, find_separator
 from learners.data.files.table import Batch, Record, Table
 from learners.data.options import ReadOptions
 from learners.data.wording import Tally, counted
@@ -47,7 +44,7 @@ def read_delimited(
     start = data[0].line if data else line + text.count("\n") - unclosed.count("\n")
     body = _Body(dialect, layout, mode([len(record.cells) for record in data if record.cells] or [0]))
     rest = text.split("\n", start - line)[-1]
-    below = ((block, share()) for block in chain([rest.encode()], blocks) if block)
+    below = ((block, share()) for block in cut_outside_quotes(chain([rest.encode()], blocks)) if block)
     return Table(layout.header, body.batches(below, start), layout.notes, dialect.separator)
 
 
@@ -75,15 +72,12 @@ class _Body:
 
     def batches(self, blocks: Iterator[Block], line: int) -> Iterator[Batch]:
         unclosed = ""
-        for block, share, columns in map_ahead(self._split, blocks, _THREADS):
-            if (
-                columns
-                and not unclosed
-                and not any(extent(column.unique().to_pylist()) for column in columns[self._width :])
-            ):
-                lines = count_lines(block)
-                places = np.arange(lines) if lines == len(columns[0]) else filled_lines(block)
-                yield Batch(columns[: self._width], line + places, share)
+        for block, share, rows in map_ahead(self._split, blocks, _THREADS):
+            spare = rows.columns[self._width :] if rows else []
+            if rows and not unclosed and not any(extent(column.unique().to_pylist()) for column in spare):
+                lines = rows.lines
+                self._multiline.add(line + rows.starts[rows.breaks > 0])
+                yield Batch(rows.columns[: self._width], line + rows.starts, share)
             else:
                 text = unclosed + block.decode()
                 records, unclosed = self._dialect.records(text, line)
@@ -94,8 +88,8 @@ class _Body:
             raise UnclosedQuote(line)
         self._report()
 
-    def _split(self, block: Block) -> tuple[bytes, float, list[Cells] | None]:
-        return *block, self._dialect.regular_columns(block[0], self._fields)
+    def _split(self, block: Block) -> tuple[bytes, float, Rows | None]:
+        return *block, self._dialect.regular_rows(block[0], self._fields)
 
     def _fit(self, record: Record) -> bool:
         """Pad a short record and refuse a long one. False for an empty line."""

@@ -200,6 +200,8 @@ def _is_title(row: Row, data: Row, usual: int) -> bool:
 
 def _is_units_row(row: Row, below: Sequence[Row]) -> bool:
     cells = [cell for cell in row if look_of(cell) is not Look.GAP]
+    if not cells:
+        return "-" in row and set(row) <= {"", "-"} and len(row) > 1
     if not all(_UNIT.fullmatch(cell) and look_of(cell) is Look.TEXT for cell in cells):
         return False
     contrast = _Contrast.of(row, below)

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -14,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from learners.arrays import Ints
-from learners.data.cells import Cells, count_lines, from_bytes
+from learners.data.cells import Cells, count_lines, from_bytes, to_bytes, to_numpy
 from learners.data.columns.looks import Look, look_of
 from learners.data.files.layout import HEAD_ROWS
 from learners.data.files.table import Record
@@ -34,6 +35,14 @@ class UnclosedQuote(NeedsOption):
 
 def long_cell(line: int) -> Refusal:
     return Refusal(f"Line {line} has a cell longer than the limit of {MAX_CELL_CHARACTERS:,} characters.")
+
+
+@dataclass(frozen=True)
+class Rows:
+    columns: list[Cells]
+    starts: Ints  # each row's first line, counted from the block's
+    breaks: Ints  # the line breaks inside each row's cells
+    lines: int
 
 
 @dataclass(frozen=True)
@@ -81,36 +90,72 @@ class Dialect:
             raise (UnclosedQuote(line) if reader.line_num > done + 1 else long_cell(line)) from None
         return records, ""
 
-    def regular_columns(self, data: bytes, fields: int) -> list[Cells] | None:
-        """The fast way, if every line is empty or one record of `fields` cells. Otherwise None."""
-        if self.separator == " " or (self.quotes and b'"' in data and not self._has_tidy_quotes(data)):
+    def regular_rows(self, data: bytes, fields: int) -> Rows | None:
+        """The fast way, if every record has `fields` cells and its quotes are in order. Otherwise None."""
+        is_quoted = self.quotes and b'"' in data
+        if self.separator == " " or (is_quoted and not self._has_tidy_quotes(data)):
             return None
         names = [str(field) for field in range(fields)]
         try:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(data),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-                pyarrow.csv.ParseOptions(delimiter=self.separator, quote_char='"' if self.quotes else False),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator,
+                    quote_char='"' if is_quoted else False,
+                    newlines_in_values=is_quoted,
+                ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
             )
         except pa.ArrowInvalid:
             return None
         if fields == 1 and table.num_rows != count_lines(data):  # the empty lines need a note
             return None
-        return [
-            column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns
-        ]
+        return _locate(
+            [
+                column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+                for column in table.columns
+            ],
+            data,
+        )
 
     def _has_tidy_quotes(self, data: bytes) -> bool:
-        cell = rf'(?:"(?:[^"\n]|"")*"| *(?:[^" {self._mark}\n][^{self._mark}\n]*)?)'
+        cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {self._mark}\n][^{self._mark}\n]*)?)'
         whole = from_bytes(np.array([0, len(data)]), data)
         return bool(pc.match_substring_regex(whole, rf"\A(?:{cell}[{self._mark}\n])*\z")[0].as_py())
 
 
-def filled_lines(data: bytes) -> Ints:
-    """Which lines are not empty, counted from 0."""
+def _locate(columns: list[Cells], data: bytes) -> Rows | None:
+    """Find each row's line, which Arrow does not tell."""
+    rows, lines = len(columns[0]), count_lines(data)
+    breaks = np.zeros(rows, np.int64)
+    if rows == lines:
+        return Rows(columns, np.arange(rows), breaks, lines)
+    for column in columns:
+        if (to_bytes(column)[1] == ord("\n")).any():
+            breaks += to_numpy(pc.count_substring(column, "\n"), np.int32)
+    if rows + breaks.sum() == lines:
+        return Rows(columns, np.arange(rows) + np.cumsum(breaks) - breaks, breaks, lines)
+    if breaks.any():  # and empty lines as well
+        return None
     ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-    return np.flatnonzero(np.diff(ends, prepend=-1) > 1)
+    return Rows(columns, np.flatnonzero(np.diff(ends, prepend=-1) > 1), breaks, lines)
+
+
+def cut_outside_quotes(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Move the lines of a cell that seems to be cut in two into the next block. This only helps the speed."""
+    carried = b""
+    for block in blocks:
+        block, carried = carried + block, b""
+        if b'"' in block and np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"')) % 2:
+            cut, quotes = len(block), 0
+            while quotes % 2 == 0 and cut > max(0, len(block) - MAX_CELL_CHARACTERS):
+                end, cut = cut, block.rfind(b"\n", 0, cut - 1) + 1
+                quotes += block.count(b'"', cut, end)
+            if quotes % 2 and cut:
+                block, carried = block[:cut], block[cut:]
+        yield block
+    yield carried
 
 
 def find_separator(text: str, quotes: bool) -> str:

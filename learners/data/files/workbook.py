@@ -64,8 +64,14 @@ def _choose_sheet(file: IO[bytes], wanted: str | None) -> tuple[CalamineSheet, l
     if wanted is not None and not candidates:
         cause = f"The workbook has no sheet {quoted(wanted)}. Its sheets: {quoted_list(names)}."
         raise NeedsOption(cause, "Choose one with --sheet.")
-    sheets = (book.get_sheet_by_name(name, load_merged_cells=True) for name in candidates)
-    sheet = next((sheet for sheet in sheets if sheet.height), None)
+    sheet = None
+    for name in candidates:  # the first that looks like a table, since a cover or a "Read me" may precede it
+        candidate = book.get_sheet_by_name(name, load_merged_cells=True)
+        is_table = candidate.width > 1 and candidate.height > 3
+        if is_table or (sheet is None and candidate.height):
+            sheet = candidate
+        if is_table:
+            break
     if sheet is None:
         raise Refusal("The workbook is empty." if wanted is None else f"The sheet {quoted(wanted)} is empty.")
     others = [name for name in names if name != sheet.name and wanted is None]

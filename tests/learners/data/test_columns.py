@@ -186,6 +186,7 @@ def test_other_columns_can_answer_the_question(read):
         ("AAA|Aaa|AABB|aabb", "AAA|AABB|Aaa|aabb"),
         ("a|A|b|B", "A|B|a|b"),
         ("Zu\u0308rich|Zürich| Zürich\u00a0|北京|北京\u3000", "Zürich|北京"),
+        ("ｇｏｏｄ|good|Ａ１", "A1|good"),
         ("NA|None|EU", "EU|NA|None"),
     ],
 )
@@ -197,6 +198,10 @@ def test_na_among_labels_can_be_named_as_missing(read_cells):
     cells = ["male", "NA", "female"] * 2
     assert "--missing 'NA'" in read_cells(cells).notes[0]
     assert_array_equal(read_cells(cells, missing=["NA"]).values[0], [1, nan, 0] * 2)
+
+
+def test_a_stray_full_stop_is_noted(read_cells):
+    assert "“good”/“good.”" in read_cells(["good", "bad", "good."]).notes[0]
 
 
 def test_merged_labels_are_noted_and_can_be_kept_apart(read_cells):

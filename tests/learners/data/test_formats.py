@@ -67,7 +67,7 @@ def parquet(columns):
 FILES = {
     "a.csv.gz": gzip.compress(TEXT.encode()),
     "a.zip": zipped({"x/a.csv": TEXT, "__MACOSX/x/._a.csv": "?", "readme.txt": "hello"}),
-    "a.xlsx": workbook({"empty": [], "data": [HEADER, *ROWS]}),
+    "a.xlsx": workbook({"empty": [], "Read me": [["Sales"], ["by Ann"]], "data": [HEADER, *ROWS]}),
     "titled.xlsx": workbook({"data": [["Report"], [], HEADER, *ROWS, ["Total", 5.5]]}, top=3, left=2),
     "workbook.zip": zipped({"a.xlsx": workbook({"data": [HEADER, *ROWS]})}),
     "a.parquet": parquet(dict(zip(HEADER, map(list, zip(*ROWS, strict=True)), strict=True))),

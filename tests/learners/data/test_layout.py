@@ -36,6 +36,7 @@ CLEAN = HEADER + BODY
         ("Exported,2024-05-01\nBy,Ann\nRows,30\n" + CLEAN, "lines 1, 2, 3"),
         ("# made by a tool, version 2\n# more\n" + CLEAN, "lines 1, 2"),
         ("Where,What,\n" + CLEAN, "Skipped line 1"),
+        (HEADER + ",-,\n" + BODY, "row of units"),
         (HEADER + ",EUR,\n" + BODY, "Line 2 is left out as a row of units"),
         (CLEAN + "Total,465,\n", "Line 32 is left out as a total row"),
         (CLEAN + "合计,465,\n\nSource: the till\n", "Line 34 is left out as a footnote"),
@@ -117,6 +118,16 @@ def test_a_broken_row_is_refused_by_its_line(read, before, fault, message):
     above = HEADER + (BODY + '\n"two\nlines",1,no\n') * before
     with pytest.raises(Refusal, match=f"Line {above.count(chr(10)) + 1} {message}"):
         read(above + fault + BODY * 20)
+
+
+@pytest.mark.parametrize(
+    "filler", ["u,1.5\n", "u,1.5\n\n", '"u\n\nv",1.5\n', '"u\nv",1.5\n\n', '5" u,1.5\n', "u\nu,1.5\nu,2\n"]
+)
+@pytest.mark.usefixtures("small_blocks")
+def test_notes_name_the_true_line(read, filler):
+    above = "a,b\n" + filler * 1500
+    notes = read(above + "u,oops\n" + filler * 700).notes
+    assert f"(line {above.count(chr(10)) + 1} of the file)" in notes[-1]
 
 
 def test_a_shifted_row_cannot_hide_in_a_trailing_separator(read):

@@ -67,6 +67,11 @@ def test_a_file_in_another_format_is_followed_only_if_no_value_is_in_doubt(score
     assert score(american, [0], overrides={"formats": {"sold_on": "mdy"}})[0][0, 1] == APRIL_3
 
 
+def test_one_column_s_other_format_puts_the_rest_in_doubt(score):
+    with pytest.raises(Refusal, match='--column-format "count=comma"'):
+        score("price;count\n7,5;2.029\n", [0, 1], "price,count\n1.5,2000\n2.5,3000\n")
+
+
 def test_a_lost_percent_sign_is_noted(score):
     assert "12 is taken to mean 12%" in score("rate\n0.12\n", [0], "rate,y\n5%,a\n9%,b\n")[2].notes[0]
 
