@@ -1,11 +1,13 @@
 """Running an export on the study's rows and on edge rows, and refusing it if it disagrees with the tree."""
 
 import math
+import re
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -26,10 +28,12 @@ from learners.wording import counted
 # Each bounds one cost to a few seconds, for the study's rows and again for the edge rows.
 _MOST_ROWS = 100_000
 _MOST_CELLS = 1_000_000
-_MOST_WHENS = 8_000_000
+_MOST_WHENS = 5_000_000
 _MOST_PYTHON_STEPS = 1_500_000
 _LEAST_ROWS = 200
-_BATCHES = 20
+_WHENS_AT_ONCE = 1000  # SQLite's time to prepare a statement grows with the square of its literals
+_ROWS_BETWEEN_REPORTS = 100
+_SQL_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|--.*|(?P<clause>WHEN |END )""")
 
 Rows = list[tuple[Any, ...]]
 
@@ -39,42 +43,72 @@ def check_python(model: Model, text: str, values: Floats | None, progress: Progr
     exec(compile(text, "the Python export", "exec"), module)
     names = [column.name for column in model.narrowed.schema]
 
-    def run(rows: Rows) -> Iterable[Any]:
-        return (module["predict"](dict(zip(names, row, strict=True))) for row in rows)
+    def run(rows: Rows) -> list[Any]:
+        return [
+            module["predict"](dict(zip(names, row, strict=True)))
+            for row in _watched(rows, len(rows), progress)
+        ]
 
     most = _MOST_PYTHON_STEPS // (int(model.tree.depth.max()) + 1)
-    return _compare(model, values, most, run, "the exported Python", progress)
+    return _compare(model, values, most, run, "the exported Python")
 
 
 def check_sql(
     model: Model, text: str, dialect: str, table: str, values: Floats | None, progress: Progress
 ) -> str:
     """Only SQLite is at hand, so for another dialect this runs the same conditions in SQLite's."""
-    what, caveat, schema = f"the exported SQL in SQLite {sqlite3.sqlite_version}", "", model.narrowed.schema
+    what, caveat, schema = "the exported SQL", "", model.narrowed.schema
     if dialect != "sqlite":
-        what = f"the same conditions, written for SQLite, in SQLite {sqlite3.sqlite_version}"
+        what = "the same conditions, written for SQLite,"
         caveat = f" The {DIALECTS[dialect].label} text itself was not run."
         schema, table = _with_distinct_names(schema), "data"
         text = sql_text(replace(model.narrowed, schema=schema))
-    quoted = SYNTAX["sqlite"].name
-    *owners, _ = parts = table_parts(table)
-    source = ".".join(map(quoted, parts))
-    columns = [quoted(column.name) for column in schema] or ["unused"]
+    queries = _in_parts(text)
+    what += f" in SQLite {sqlite3.sqlite_version}"
+    if len(queries) > 1:
+        what += f", {_WHENS_AT_ONCE:,} WHENs at a time,"
 
-    def run(rows: Rows) -> Iterable[Any]:
-        database.execute(f"DELETE FROM {source}")
-        insert = f"INSERT INTO {source} VALUES ({', '.join('?' * len(columns))})"
-        database.executemany(insert, (row or (None,) for row in rows))
-        return [row[-1] for row in database.execute(text)]
+    def run(rows: Rows) -> list[Any]:
+        answers: list[Any] = [None] * len(rows)
+        with closing(sqlite3.connect(":memory:", cached_statements=0)) as database:
+            _fill(database, table, [column.name for column in schema], rows)
+            found = (row[-1] for query in queries for row in database.execute(query))
+            for place, answer in enumerate(_watched(found, len(rows) * len(queries), progress)):
+                if answers[place % len(rows)] is None:  # the first WHEN to be met wins
+                    answers[place % len(rows)] = answer
+        return answers
 
     try:
-        with closing(sqlite3.connect(":memory:")) as database:
-            if owners and owners[0].lower() not in ("main", "temp"):
-                database.execute(f"ATTACH ':memory:' AS {quoted(owners[0])}")
-            database.execute(f"CREATE TABLE {source} ({', '.join(columns)})")
-            return _compare(model, values, _MOST_WHENS // model.tree.leaves, run, what, progress) + caveat
+        return _compare(model, values, _MOST_WHENS // model.tree.leaves, run, what) + caveat
     except sqlite3.Error as error:
         raise Refusal(f"The SQL was not exported, because SQLite could not run it: {error}.") from None
+
+
+def _in_parts(text: str) -> list[str]:
+    """The query, or for a large tree several queries that share out its WHEN clauses."""
+    clauses = [token.start() for token in _SQL_TOKEN.finditer(text) if token["clause"]]
+    if not clauses:
+        return [text]
+    cuts = [*clauses[:-1:_WHENS_AT_ONCE], clauses[-1]]
+    return [text[: cuts[0]] + text[start:end] + text[cuts[-1] :] for start, end in pairwise(cuts)]
+
+
+def _fill(database: sqlite3.Connection, table: str, names: list[str], rows: Rows) -> None:
+    quoted = SYNTAX["sqlite"].name
+    *owners, _ = parts = table_parts(table)
+    if owners and owners[0].lower() not in ("main", "temp"):
+        database.execute(f"ATTACH ':memory:' AS {quoted(owners[0])}")
+    source, columns = ".".join(map(quoted, parts)), names or ["unused"]
+    database.execute(f"CREATE TABLE {source} ({', '.join(map(quoted, columns))})")
+    insert = f"INSERT INTO {source} VALUES ({', '.join('?' * len(columns))})"
+    database.executemany(insert, (row or (None,) for row in rows))
+
+
+def _watched(items: Iterable[Any], total: int, progress: Progress) -> Iterator[Any]:
+    for done, item in enumerate(items):
+        if done % _ROWS_BETWEEN_REPORTS == 0:
+            progress(done / total)
+        yield item
 
 
 def _with_distinct_names(schema: tuple[Column, ...]) -> tuple[Column, ...]:
@@ -85,12 +119,7 @@ def _with_distinct_names(schema: tuple[Column, ...]) -> tuple[Column, ...]:
 
 
 def _compare(
-    model: Model,
-    values: Floats | None,
-    most: int,
-    run: Callable[[Rows], Iterable[Any]],
-    what: str,
-    progress: Progress,
+    model: Model, values: Floats | None, most: int, run: Callable[[Rows], list[Any]], what: str
 ) -> str:
     narrow = model.narrowed
     most = max(min(most, _MOST_ROWS, _MOST_CELLS // (len(narrow.schema) + 1)), _LEAST_ROWS)
@@ -100,19 +129,16 @@ def _compare(
         rows = spread(values.shape[1], most)
         block = np.hstack([values[np.ix_(np.array(model.tested, np.int64), rows)], block])
         sources = f"{_some(len(rows), values.shape[1], 'study row')} and {sources}"
-    total, wrong, example = block.shape[1], 0, ""
-    step = max(total // _BATCHES, _LEAST_ROWS)
-    for start in range(0, total, step):
-        progress(start / total)
-        cells, encoded = as_cells(narrow, block[:, start : start + step])
-        for row, leaf, given in zip(cells, route(narrow.tree, encoded).tolist(), run(cells), strict=True):
-            if given != narrow.answer(leaf):
-                wrong += 1
-                example = example or f"{_shown(narrow, row)} it gives {given!r}, not {narrow.answer(leaf)!r}"
-    outcome = f"{total - wrong:,} of {total:,} rows agree"
+    cells, encoded = as_cells(narrow, block)
+    expected = map(narrow.answer, route(narrow.tree, encoded).tolist())
+    wrong = [trial for trial in zip(cells, run(cells), expected, strict=True) if trial[1] != trial[2]]
+    outcome = f"{len(cells) - len(wrong):,} of {len(cells):,} rows agree"
     if wrong:
-        raise Refusal(f"Nothing was exported, because only {outcome} on running {what}. For {example}.")
-    progress(1)
+        row, given, right = wrong[0]
+        raise Refusal(
+            f"Nothing was exported, because only {outcome}. Ran {what} on {sources}. "
+            f"For {_shown(narrow, row)} it gives {given!r}, and the tree {right!r}."
+        )
     return f"{outcome}. Ran {what} on {sources}."
 
 
@@ -121,7 +147,8 @@ def _some(used: int, total: int, noun: str) -> str:
 
 
 def _shown(model: Model, row: tuple[Any, ...]) -> str:
-    known = [f"{column.name} = {cell!r}" for column, cell in zip(model.schema, row) if cell is not None]  # noqa: B905
+    cells = zip(model.schema, row, strict=True)
+    known = [f"{column.name} = {cell!r}" for column, cell in cells if cell is not None]
     return ", ".join(known) or "a row of gaps"
 
 

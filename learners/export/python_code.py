@@ -1,6 +1,6 @@
 """A Python module with no dependencies. The tree is a flat table, since Python nests only 100 blocks deep."""
 
-import math
+import json
 import re
 from importlib.resources import files
 from typing import Any
@@ -15,16 +15,11 @@ from learners.tree.tree import THRESHOLD
 _DOCSTRING = '"""A decision tree from Secateur. Call predict(row), predict_proba(row) or leaf(row)."""\n'
 
 
-class _Infinity(float):
-    def __repr__(self) -> str:
-        return 'float("inf")'
-
-
 def python_text(model: Model) -> str:
     model = model.narrowed
     runtime = files(__package__).joinpath("python_runtime.py").read_text("utf-8").partition("\n")[2]
     imports, _, functions = re.split(r"(?m)^# (?:end of )?tables\n", re.sub(r"  # noqa.*", "", runtime))
-    # Users' text goes in only through repr, and never into a comment.
+    # Users' text goes in only through repr or JSON, and never into a comment.
     tables = [
         f"CLASSES = {tuple(model.tree.target.classes)!r}",
         f"GAPS = {sorted({'', *map(tidy_text, model.options.missing)})!r}",
@@ -32,11 +27,16 @@ def python_text(model: Model) -> str:
         *(f"    {column.name!r}: {_column(column, model.options)!r}," for column in model.schema),
         "}",
         "# A row starts at node 0. Dates are compared as seconds since 1970.",
-        "NODES = {",
-        *(f"    {node}: {_node(model, node)!r}," for node in range(len(model.tree))),
-        "}\n",
+        "NODES = json.loads(r'''[",
+        ",\n".join(_json_line(_node(model, node)) for node in range(len(model.tree))),
+        "]''')\n",
     ]
     return _DOCSTRING + imports + "\n".join(tables) + functions
+
+
+def _json_line(node: dict[str, Any]) -> str:
+    """Python needs a hundred times more memory to compile a literal than to load the same as JSON."""
+    return "    " + json.dumps(node, ensure_ascii=False).replace("'", "\\u0027")
 
 
 def _column(column: Column, options: ReadOptions) -> dict[str, Any]:
@@ -53,15 +53,15 @@ def _column(column: Column, options: ReadOptions) -> dict[str, Any]:
 def _node(model: Model, node: int) -> dict[str, Any]:
     tree = model.tree
     if tree.is_leaf[node]:
-        leaf = {"leaf": int(model.leaf_number[node]), "prediction": model.answer(node)}
+        leaf = {"node": node, "leaf": int(model.leaf_number[node]), "prediction": model.answer(node)}
         return leaf | ({} if tree.target.regression else {"shares": tree.outputs[node].tolist()})
     column, children = model.schema[tree.feature[node]], tree.children(node).tolist()
     test: dict[str, Any]
     if tree.test[node] == THRESHOLD:
-        threshold = float(tree.threshold[node])
-        at_most = _Infinity() if threshold == math.inf else threshold
-        test = {"at_most": at_most, "then": children[0], "else": children[1]}
+        test = {"at_most": float(tree.threshold[node]), "then": children[0], "else": children[1]}
     else:
+        rest = int(tree.heaviest_child[node])
+        children.remove(rest)
         routes = {column.levels[code]: child for child in children for code in tree.levels_into(child)}
-        test = {"categories": routes, "else": int(tree.heaviest_child[node])}
-    return {"column": column.name, **test, "missing": int(tree.gap_child[node])}
+        test = {"categories": routes, "else": rest}
+    return {"node": node, "column": column.name, **test, "missing": int(tree.gap_child[node])}

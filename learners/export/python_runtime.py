@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -12,7 +13,7 @@ from typing import Any
 CLASSES: tuple[str, ...] = ()
 GAPS: set[str] = set()
 COLUMNS: dict[str, dict[str, Any]] = {}
-NODES: dict[int, dict[str, Any]] = {}
+NODES: list[dict[str, Any]] = json.loads("[]")
 # end of tables
 
 

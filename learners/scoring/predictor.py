@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from learners.arrays import Floats, Ints
+from learners.data.matching import match_columns
+from learners.data.names import distinct_names
 from learners.data.schema import Kind
 from learners.errors import Refusal
 from learners.export.inputs import gap_values
@@ -36,36 +39,62 @@ class Predictor:
     def __init__(self, model: Model, n_jobs: int | None = None) -> None:
         self.model, self.n_jobs = model, n_jobs
         self.classes = model.tree.target.classes
+        tested = {index: model.schema[index] for index in model.tested}
+        self._gaps = {
+            index: gap_values(column, model.options)
+            for index, column in tested.items()
+            if column.kind is not Kind.CATEGORICAL
+        }
+        all_numeric = all(column.kind is Kind.NUMERIC for column in tested.values())
+        self._tests_plain_numbers = all_numeric and not any(self._gaps.values())
+        self._last_layout: tuple[tuple[str, ...], Tree] | None = None
 
     def predict(self, frame: pd.DataFrame) -> NDArray[Any]:
         """Each row's label, or its number."""
-        predicted = predictions(self.model.tree, *self._route(frame))
-        return (
-            np.array(self.classes, object)[predicted.astype(np.int64, copy=False)]
-            if self.classes
-            else predicted
-        )
+        tree, values, reached = self._route(frame)
+        if not tree.fractional:
+            return self._named(tree.prediction)[reached]
+        return self._named(predictions(tree, values, reached))
 
     def predict_proba(self, frame: pd.DataFrame) -> Floats:
         """[row, class], in the order of `classes`."""
         if not self.classes:
             raise Refusal(f"“{self.model.tree.target.name}” is a number, so it has no class probabilities.")
-        return outputs_for(self.model.tree, *self._route(frame))
+        return outputs_for(*self._route(frame))
 
     def leaves(self, frame: pd.DataFrame) -> Ints:
         """Each row's leaf, from 1, or 0 for a row that is shared among several."""
-        return self.model.leaf_number[self._route(frame)[1]]
+        return self.model.leaf_number[self._route(frame)[2]]
 
-    def _route(self, frame: pd.DataFrame) -> tuple[Floats, Ints]:
-        from learners.data.frames import encode_frame
+    def _named(self, predicted: Floats | Ints) -> NDArray[Any]:
+        return np.array(self.classes, object)[predicted.astype(np.int64)] if self.classes else predicted
+
+    def _route(self, frame: pd.DataFrame) -> tuple[Tree, Floats, Ints]:
+        """A tree, the values that its features index, and the node that each row reaches."""
+        if self._tests_plain_numbers and (frame.dtypes == np.float64).all():
+            tree, values = self._tree_over(tuple(map(str, frame.columns))), frame.to_numpy().T
+        else:
+            tree, values = self.model.tree, self._encoded(frame)
+        return tree, values, route(tree, values, n_jobs=self.n_jobs)
+
+    def _tree_over(self, labels: tuple[str, ...]) -> Tree:
+        """The tree with a frame's own positions for features, so that the frame need not be copied."""
+        model, last = self.model, self._last_layout
+        if last is None or last[0] != labels:
+            places = match_columns(model.schema, distinct_names(labels)[0], model.tested)
+            moved = np.array([*(places.get(index, -1) for index in range(len(model.schema))), -1])
+            last = self._last_layout = labels, replace(model.tree, feature=moved[model.tree.feature])
+        return last[1]
+
+    def _encoded(self, frame: pd.DataFrame) -> Floats:
+        from learners.data.frames import encode_frame  # loads pandas, which scoring a file does without
 
         model = self.model
         values = encode_frame(model.schema, frame, model.tested, model.options)
-        for index in model.tested:
-            if model.schema[index].kind is not Kind.CATEGORICAL:
-                for gap in gap_values(model.schema[index], model.options):
-                    values[index, values[index] == gap] = np.nan
-        return values, route(model.tree, values, n_jobs=self.n_jobs)
+        for index, gaps in self._gaps.items():
+            if gaps:
+                values[index, np.isin(values[index], gaps)] = np.nan
+        return values
 
 
 def load_model(path: str | os.PathLike[str]) -> Predictor:

@@ -82,6 +82,13 @@ def test_a_large_check_is_a_sample_and_says_so(monkeypatch):
     )
 
 
+def test_a_long_query_is_run_in_parts_that_text_cannot_confuse(monkeypatch):
+    monkeypatch.setattr(checking, "_WHENS_AT_ONCE", 2)
+    words = ["WHEN a", "b END c", "it's WHEN x", "-- WHEN y", '"WHEN z']
+    check = export(models.labelled("WHEN END x", words, labels=words).model(), "sql", table="END x").check
+    assert re.match(r"(\d+) of \1 rows agree.*, 2 WHENs at a time, on", check)
+
+
 @pytest.mark.parametrize("kind", ["sql", "python"])
 def test_a_check_can_be_cancelled_midway(kind):
     def progress(share):

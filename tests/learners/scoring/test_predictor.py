@@ -65,7 +65,7 @@ def test_frames_of_numbers_in_any_order_and_of_any_length():
     rows = [(a, b, f"{a}{b}!") for a in range(2) for b in range(2)] * 3
     predictor = Predictor(models.study_of(models.quoted_table(["a", "b", "y"], rows), "y").model())
     frame = pd.DataFrame({"extra": 9.0, "b": [1.0, 0.0], "a": [0.0, 1.0]})
-    for given in (frame, frame.astype(int), frame.assign(note="text")):
+    for given in (frame, frame.iloc[:, ::-1], frame.astype(int), frame.assign(note="text")):
         assert predictor.predict(given).tolist() == ["01!", "10!"]
         assert predictor.predict(given.iloc[:0]).tolist() == []
     with pytest.raises(Refusal, match="no column “b”"):
