@@ -15,7 +15,8 @@ class Status(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self.jobs = jobs
         self.hint, self.activity = ElidedLabel("muted"), label(style="muted")
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
         self.bar.setFixedWidth(160)
         self.cancel = button("Cancel", self._cancel, tip="Stop this work. The current tree stays as it is.")
         self.cancel.setStyleSheet("padding: 1px 9px")

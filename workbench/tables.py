@@ -66,7 +66,9 @@ class Cells(QAbstractTableModel):
 
 class Table(QTableView):
     def __init__(self, name: str, cells: Cells | None = None, row_height: int = 22) -> None:
-        super().__init__(accessibleName=name, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(wordWrap=False)
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
         self.cells = cells or Cells()
         self.cells.setParent(self)
         self.setModel(self.cells)

@@ -1,11 +1,12 @@
 """Colours, fonts and the style sheet. Class colours are Okabe and Ito's, which suit colour-blind eyes."""
 
 from dataclasses import dataclass
+from string import Template
 
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from workbench.assets import icon_path
+from workbench.assets import RESOURCES, icon_path
 
 _CLASS_COLOURS = ("#e69f00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#7f7f7f")
 _GOLDEN_ANGLE = 0.381966
@@ -54,63 +55,9 @@ def font(pixels: int, bold: bool = False) -> QFont:
 
 
 def _style_sheet(c: Colours) -> str:
-    fields = "QComboBox, QAbstractSpinBox, QLineEdit"
-    return f"""
-    QMainWindow::separator {{ background: {c.window}; width: 7px; height: 7px; }}
-    QMenuBar, QToolBar, QStatusBar {{ background: {c.window}; border: none; }}
-    QToolBar {{ spacing: 6px; padding: 0 0 2px 0; }}
-    QToolBar::separator {{ background: transparent; width: 8px; }}
-    QStatusBar::item {{ border: none; }}
-    QToolTip {{ background: {c.card}; color: {c.text}; border: 1px solid {c.border}; padding: 4px; }}
-    QFrame#card, QFrame#top, QFrame#body {{ background: {c.card}; border: 1px solid {c.border}; border-radius: 7px; }}
-    QFrame#top {{ border-bottom: none; border-bottom-left-radius: 0; border-bottom-right-radius: 0; }}
-    QFrame#body {{ border-top: none; border-top-left-radius: 0; border-top-right-radius: 0; }}
-    QFrame#rule {{ background: {c.border}; }}
-    QFrame#notice {{ background: {c.notice}; border: none; }}
-    QFrame#line[chosen="true"] {{ background: {c.highlight}; border-radius: 5px; }}
-    QFrame#line[chosen="true"] QLabel#name {{ font-weight: bold; }}
-    QLabel#heading {{ font-weight: bold; font-size: 14px; }}
-    QLabel#title {{ font-weight: bold; font-size: 28px; }}
-    QLabel#figure {{ font-weight: bold; font-size: 20px; }}
-    QLabel#muted {{ color: {c.muted}; }}
-    QLabel#small {{ color: {c.muted}; font-size: 12px; }}
-    QLabel#readout {{ background: {c.card}; border: 1px solid {c.border}; border-radius: 4px; padding: 3px; font-size: 12px; }}
-    QLabel:disabled, QLabel#muted:disabled {{ color: {c.faint}; }}
-    QPushButton, QToolBar QToolButton, {fields} {{
-        background: {c.card}; border: 1px solid {c.border}; border-radius: 5px; padding: 4px 9px; }}
-    QComboBox, QAbstractSpinBox, QLineEdit {{ padding: 3px 4px 3px 7px; min-height: 17px; }}
-    QPushButton:hover, QToolBar QToolButton:hover, QToolBar QToolButton:checked {{ background: {c.highlight}; }}
-    QPushButton:focus, QComboBox:focus, QAbstractSpinBox:focus, QLineEdit:focus {{ border-color: {c.accent}; }}
-    QPushButton:disabled, QToolButton:disabled, QComboBox:disabled, QAbstractSpinBox:disabled {{ color: {c.faint}; }}
-    QPushButton#primary {{ background: {c.accent}; border-color: {c.accent}; color: {c.on_accent}; font-weight: bold; }}
-    QPushButton#primary:hover, QPushButton#primary:focus {{ background: {blend(c.accent, c.text, 0.25).name()}; }}
-    QPushButton#primary:disabled {{ background: {c.grid}; border-color: {c.grid}; color: {c.faint}; }}
-    QPushButton#link {{ border: 1px solid transparent; background: none; color: {c.muted}; padding: 0; text-align: left; }}
-    QPushButton#link:hover, QPushButton#link:focus {{ color: {c.accent}; }}
-    QPushButton#link::menu-indicator {{ width: 0; }}
-    QComboBox {{ combobox-popup: 0; }}
-    QComboBox::drop-down, QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none; width: 16px; }}
-    QComboBox::down-arrow, QAbstractSpinBox::down-arrow {{ image: url("{icon_path("down")}"); width: 9px; height: 9px; }}
-    QAbstractSpinBox::up-arrow {{ image: url("{icon_path("up")}"); width: 9px; height: 9px; }}
-    QScrollArea, QListWidget#plain {{ border: none; background: transparent; }}
-    QListWidget#plain::item {{ padding: 2px 4px; border-radius: 4px; }}
-    QListWidget#plain::item:selected {{ background: {c.highlight}; color: {c.text}; }}
-    QTableView, QPlainTextEdit, QListView {{ border: 1px solid {c.border}; gridline-color: {c.grid}; }}
-    QTableView {{ selection-background-color: {c.highlight}; selection-color: {c.text}; }}
-    QHeaderView::section {{ background: {c.window}; color: {c.muted}; border: none; padding: 3px 6px; }}
-    QTabWidget::pane {{ border: none; }}
-    QTabBar {{ qproperty-drawBase: 0; }}
-    QTabBar::tab {{ color: {c.muted}; padding: 4px 8px; border-bottom: 2px solid transparent; }}
-    QTabBar::tab:selected {{ color: {c.text}; border-color: {c.accent}; }}
-    QScrollBar {{ background: transparent; width: 10px; height: 10px; }}
-    QScrollBar::handle {{ background: {c.edge}; border-radius: 3px; margin: 2px; min-height: 24px; min-width: 24px; }}
-    QScrollBar::handle:vertical {{ min-width: 0; }}
-    QScrollBar::handle:horizontal {{ min-height: 0; }}
-    QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
-    QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
-    QProgressBar {{ background: {c.border}; border: none; border-radius: 3px; max-height: 6px; }}
-    QProgressBar::chunk {{ background: {c.accent}; border-radius: 3px; }}
-    """
+    template = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    pressed = blend(c.accent, c.text, 0.25).name()
+    return template.substitute(vars(c), pressed=pressed, up=icon_path("up"), down=icon_path("down"))
 
 
 def apply_theme(application: QApplication) -> None:

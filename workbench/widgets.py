@@ -32,7 +32,8 @@ def tooltip(text: str) -> str:
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
-    made = QLabel(text, objectName=style, wordWrap=wrap)
+    made = QLabel(text, wordWrap=wrap)
+    made.setObjectName(style)
     made.setTextFormat(Qt.TextFormat.PlainText)
     return made
 
@@ -41,7 +42,8 @@ class ElidedLabel(QLabel):
     """One line that never widens its panel. The whole text is its tooltip."""
 
     def __init__(self, style: str = "") -> None:
-        super().__init__(objectName=style)
+        super().__init__()
+        self.setObjectName(style)
         self.setTextFormat(Qt.TextFormat.PlainText)
 
     def setText(self, text: str) -> None:
@@ -64,7 +66,9 @@ class ElidedLabel(QLabel):
 
 
 def button(text: str, clicked: Callable[[], object], style: str = "", tip: str = "") -> QPushButton:
-    made = QPushButton(text, objectName=style, toolTip=tooltip(tip), autoDefault=False)
+    made = QPushButton(text, autoDefault=False)
+    made.setObjectName(style)
+    made.setToolTip(tooltip(tip))
     made.clicked.connect(lambda: clicked())
     return made
 
@@ -83,7 +87,10 @@ def action_button(action: QAction, style: str = "") -> QPushButton:
 
 
 def menu_button(text: str, tip: str) -> tuple[QPushButton, QMenu]:
-    made = QPushButton(f"{text} ▾", objectName="link", toolTip=tooltip(tip), accessibleName=text)
+    made = QPushButton(f"{text} ▾")
+    made.setObjectName("link")
+    made.setToolTip(tooltip(tip))
+    made.setAccessibleName(text)
     menu = QMenu(made, toolTipsVisible=True)
     made.setMenu(menu)
     return made, menu
@@ -113,13 +120,15 @@ def column(*parts: Part, spacing: int = 6, margins: tuple[int, int, int, int] = 
 
 
 def framed(layout: QLayout, style: str = "") -> QFrame:
-    frame = QFrame(objectName=style)
+    frame = QFrame()
+    frame.setObjectName(style)
     frame.setLayout(layout)
     return frame
 
 
 def rule() -> QFrame:
-    line = QFrame(objectName="rule")
+    line = QFrame()
+    line.setObjectName("rule")
     line.setFixedHeight(1)
     return line
 
@@ -134,7 +143,9 @@ class Disclosure(QPushButton):
     """Shows and hides further settings."""
 
     def __init__(self, title: str, toggled: Callable[[], object]) -> None:
-        super().__init__(objectName="link", checkable=True)
+        super().__init__()
+        self.setObjectName("link")
+        self.setCheckable(True)
         self.retitle(title)
         self.toggled.connect(lambda: (self.retitle(self.accessibleName()), toggled()))
 
@@ -147,7 +158,8 @@ class Panel(QDockWidget):
     """A card that can be dragged by its heading."""
 
     def __init__(self, title: str) -> None:
-        super().__init__(title, objectName=title)
+        super().__init__(title)
+        self.setObjectName(title)
         self.heading = label(title, "heading")
 
     def fill(self, *parts: Part, corner: tuple[Part, ...] = ()) -> None:
@@ -169,7 +181,8 @@ class Dialog(QDialog):
     """Opened with `open()`, so that jobs keep reporting. `problem` says why OK was refused."""
 
     def __init__(self, parent: QWidget, title: str) -> None:
-        super().__init__(parent, windowTitle=title)
+        super().__init__(parent)
+        self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.problem = label(wrap=True)
         self.problem.hide()

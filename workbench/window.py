@@ -28,7 +28,9 @@ _PREFERRED_SIZE = QSize(1600, 940)
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(windowTitle="Secateur", acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("Secateur")
+        self.setAcceptDrops(True)
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.report)
         self.commands, self.menus = build_menus(self)

@@ -78,13 +78,13 @@ class Workspace(QObject):
         window.setCentralWidget(self.pages)
         window.setContentsMargins(8, 0, 8, 0)
 
-        cards = QScrollArea(
-            widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff
-        )
+        cards = QScrollArea(widgetResizable=True)
+        cards.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         cards.setWidget(framed(column(self.setup, self.growing, self.pruning, self.history, spacing=7)))
         cards.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         cards.setMinimumWidth(248)
-        settings = QDockWidget("Settings", objectName="Settings")
+        settings = QDockWidget("Settings")
+        settings.setObjectName("Settings")
         settings.setTitleBarWidget(QWidget())
         settings.setWidget(cards)
         window.addDockWidget(area.LeftDockWidgetArea, settings)

@@ -17,7 +17,6 @@ from learners.evaluation.grown import Grown
 from learners.evaluation.partition import hold_out
 from learners.export.model import Model
 from learners.export.rules import rules_text
-from learners.pruning.cuts import Pruned
 from learners.pruning.settings import CRITERIA, Pruning
 from learners.settings import require_choice, require_number, require_whole
 from learners.tree.grow import grow
@@ -62,15 +61,12 @@ class TreeEstimator(BaseEstimator, ABC):
         return tags
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        pruning, given = self._pruning(), self.get_params()
-        grown = self._grow(X, y, sample_weight, pruning)
-        pruned = Pruned.whole(grown.tree)
-        if self.leaves is not None:
-            pruned = grown.with_leaves(self.leaves, pruning.risk if pruning else self.risk or "error")
-        elif pruning:
-            pruned = grown.prune(pruned, pruning, given.get("subtree_raising", False))
-        self.model_ = Model(pruned.compact(), grown.problem.schema)
-        self.feature_importances_ = grown.with_tree(self.tree_).basis.importances(len(grown.problem.schema))
+        procedure, problem, rows, seed = self._prepare(X, y, sample_weight)
+        fitted = procedure.fit(problem, rows, seed, self.n_jobs)
+        if self.leaves is not None and fitted.leaves != self.leaves:
+            fitted.grown.with_leaves(fitted.pruned, self.leaves, procedure.risk)  # refuses, and says why
+        self.model_ = Model(fitted.pruned.compact(), problem.schema)
+        self.feature_importances_ = fitted.grown.with_tree(self.tree_).basis.importances(len(problem.schema))
         return self
 
     def _pruning(self) -> Pruning | None:

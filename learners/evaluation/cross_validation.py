@@ -4,27 +4,27 @@ Each fold grows its own tree on the other folds' rows. That tree is then pruned 
 each step of the main sequence. α is a rate per leaf, so it needs no scaling to the fold's size.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from learners.arrays import Floats, Ints
-from learners.evaluation.partition import deal_folds
+from learners.evaluation.resampling import Fold
 from learners.evaluation.scorecard import Scorecard
 from learners.lazy import cached_property
-from learners.progress import Progress, unwatched
+from learners.progress import Progress
 from learners.pruning.basis import Basis
 from learners.pruning.sequence import Sequence, weakest_link_sequence
-from learners.threads import thread_count
 from learners.tree.grow import grow
 from learners.tree.growth import Growth
-from learners.tree.presort import SortedRows, presort
-from learners.tree.problem import Problem
+from learners.tree.tree import Tree
+
+_TOP_NODES = 1000
 
 
 @dataclass(frozen=True, eq=False)
 class FoldCurve:
-    """One fold's tree, along its own sequence. The tree itself is not kept."""
+    """One fold's tree, along its own sequence. Only the top of the tree itself is kept."""
 
     rows: int
     weight: float
@@ -32,6 +32,7 @@ class FoldCurve:
     leaves: Ints
     training: Floats
     held_out: Floats
+    top: Tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,29 +67,42 @@ class CrossValidation:
     @cached_property
     def spread(self) -> Floats:
         """The standard deviation between folds."""
-        return self.held_out.std(axis=0, ddof=1)
+        return self.held_out.std(axis=0, ddof=int(len(self.folds) > 1))
 
     @cached_property
     def standard_error(self) -> Floats:
         return self.spread / np.sqrt(len(self.folds))
 
+    @cached_property
+    def good_steps(self) -> tuple[int, int]:
+        """The largest and the smallest tree within one standard error of the lowest error."""
+        lowest = smallest_within(self.error)
+        good = np.flatnonzero(self.error <= self.error[lowest] * (1 + 1e-9) + self.standard_error[lowest])
+        return int(good[0]), int(good[-1])
+
     def best_step(self, one_standard_error: bool) -> int:
-        allowance = self.standard_error[smallest_within(self.error)] if one_standard_error else 0.0
-        return smallest_within(self.error, allowance)
+        return self.good_steps[1] if one_standard_error else smallest_within(self.error)
 
 
-def smallest_within(errors: Floats, allowance: float = 0.0) -> int:
-    """The step with the smallest tree whose error is within the allowance of the lowest."""
-    return int(np.flatnonzero(errors <= errors.min() + 1e-9 * abs(errors.min()) + allowance)[-1])
+def smallest_within(errors: Floats) -> int:
+    """The step with the smallest tree among those with the lowest error."""
+    return int(np.flatnonzero(errors <= errors.min() + 1e-9 * abs(errors.min()))[-1])
 
 
-def _fold_curve(
-    problem: Problem, everything: SortedRows, held: np.ndarray, growth: Growth, risk: str, progress: Progress
-) -> FoldCurve:
-    tree = grow(problem, everything.subset(~held), growth, 1, progress)
+def grow_fold(
+    fold: Fold, growth: Growth, risk: str, progress: Progress
+) -> tuple[Sequence, Scorecard, Scorecard]:
+    """The fold's own tree: its sequence, and its scorecards on its training and held-out rows."""
+    problem, rows = fold.problem, fold.training.rows
+    tree = grow(problem, fold.training, growth, 1, progress)
     sequence = weakest_link_sequence(tree, Basis(tree, growth, len(problem.features)).risk(risk))
-    training = Scorecard(tree, problem, everything.rows[~held], trained_on=True)
-    held_out = Scorecard(tree, problem, everything.rows[held])
+    return sequence, Scorecard(tree, problem, rows, trained_on=True), Scorecard(tree, problem, fold.tested)
+
+
+def fold_curve(growth: Growth, risk: str, fold: Fold, progress: Progress) -> FoldCurve:
+    sequence, training, held_out = grow_fold(fold, growth, risk, progress)
+    rows = sequence.tree.tally.rows
+    least = np.partition(rows, -_TOP_NODES)[-_TOP_NODES] if len(rows) > _TOP_NODES else 0
     return FoldCurve(
         len(held_out.rows),
         float(held_out.node_weight[0]),
@@ -96,40 +110,5 @@ def _fold_curve(
         sequence.leaves,
         training.errors_along(sequence),
         held_out.errors_along(sequence),
-    )
-
-
-def fold_curves(
-    problem: Problem,
-    rows: Ints,
-    growth: Growth,
-    risk: str,
-    folds: int,
-    seed: int,
-    n_jobs: int | None = None,
-    progress: Progress = unwatched,
-) -> tuple[FoldCurve, ...]:
-    """With fewer rows than folds, each row is a fold. One row gives none."""
-    from joblib import Parallel, delayed
-
-    folds = min(folds, len(rows))
-    if folds < 2:
-        return ()
-    everything, fold_of = (
-        presort(problem, rows, n_jobs, lambda _: progress(0)),
-        deal_folds(problem, rows, folds, seed),
-    )
-    done = np.zeros(folds)
-
-    def progress_of(fold: int) -> Progress:
-        def report(share: float) -> None:
-            done[fold] = share
-            progress(float(done.mean()))
-
-        return report
-
-    parallel = Parallel(n_jobs=thread_count(n_jobs, everything.entries.size), prefer="threads")
-    work = delayed(_fold_curve)
-    return tuple(
-        parallel(work(problem, everything, fold_of == f, growth, risk, progress_of(f)) for f in range(folds))
+        replace(sequence.tree.pruned(rows <= least)),
     )

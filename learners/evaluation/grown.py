@@ -1,13 +1,16 @@
 """A grown tree with all that is known about it: its errors, its sequence, its folds and its costs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from learners.errors import Refusal
-from learners.evaluation.cross_validation import CrossValidation, FoldCurve, fold_curves, smallest_within
+from learners.evaluation.cross_validation import CrossValidation, FoldCurve, fold_curve, smallest_within
+from learners.evaluation.methods import Resampling
 from learners.evaluation.partition import Partition
+from learners.evaluation.resampling import Plan
 from learners.evaluation.scorecard import Scorecard
 from learners.lazy import cached_property
 from learners.progress import Progress, unwatched
@@ -69,18 +72,30 @@ class Grown:
     def needs_folds(self, risk: str) -> bool:
         return risk not in self._fold_curves
 
-    def run_folds(self, risk: str, progress: Progress = unwatched) -> None:
-        if self.needs_folds(risk):
-            self._fold_curves[risk] = fold_curves(
-                self.problem,
-                self.partition.training,
-                self.growth,
-                risk,
-                self.folds,
-                self.seed,
-                self.n_jobs,
-                progress,
-            )
+    @cached_property
+    def plan(self) -> Plan:
+        """The curve's folds. With fewer training rows than folds, each row is one."""
+        return Plan(self.problem, self.partition.training, Resampling(folds=self.folds, seed=self.seed))
+
+    def run_folds(
+        self,
+        risk: str,
+        progress: Progress = unwatched,
+        arrived: Callable[[CrossValidation], object] | None = None,
+    ) -> None:
+        """`arrived` is given the result so far, after each fold."""
+        if not self.needs_folds(risk):
+            return
+        curves: tuple[FoldCurve, ...] = ()
+        for curve in (
+            self.plan.run(partial(fold_curve, self.growth, risk), self.n_jobs, progress)
+            if self.plan.is_possible
+            else ()
+        ):
+            curves += (curve,)
+            if arrived:
+                arrived(CrossValidation(curves, self.sequence(risk)))
+        self._fold_curves[risk] = curves
 
     def cross_validation(self, risk: str) -> CrossValidation | None:
         """None until `run_folds` has finished, or if there are too few rows for folds."""
@@ -121,10 +136,10 @@ class Grown:
             raise Refusal("Subtree raising is part of C4.5's pruning, so it needs the criterion c45.")
         return prune_with_raising(pruned, self.problem, self.partition.training, criterion, progress)
 
-    def with_leaves(self, leaves: int, risk: str, progress: Progress = unwatched) -> Pruned:
+    def with_leaves(self, pruned: Pruned, leaves: int, risk: str, progress: Progress = unwatched) -> Pruned:
         """Many subtrees of one size make the same number of errors. The purest of them is taken."""
         return with_leaves(
-            self.tree, self.basis.risk(risk) + 1e-9 * self.basis.risk("impurity"), leaves, progress
+            pruned, self.basis.risk(risk) + 1e-9 * self.basis.risk("impurity"), leaves, progress
         )
 
     def _alpha(self, settings: Pruning) -> float | None:

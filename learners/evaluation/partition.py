@@ -1,10 +1,14 @@
-"""Seeded, stratified division of rows: into training, validation and test rows, and into folds."""
+"""Seeded division of rows into training, validation and test rows.
+
+It is stratified, unless the problem has groups, which stay whole, or times, which stay in order.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Ints
+from learners.arrays import Floats, Ints
+from learners.errors import Refusal
 from learners.tree.problem import Problem
 
 
@@ -14,25 +18,51 @@ class Partition:
     validation: Ints
     test: Ints
 
+    @property
+    def unsealed(self) -> Ints:
+        return np.sort(np.concatenate((self.training, self.validation)))
 
-def _shuffled_by_answer(problem: Problem, rows: Ints, seed: int) -> Ints:
+
+def shuffled(problem: Problem, rows: Ints, seed: int, stratified: bool = True) -> Ints:
     """Positions in `rows`, grouped by class or in order of the numeric target, and otherwise at random."""
-    generator = np.random.default_rng(seed)
-    shuffled = generator.permutation(len(rows))
-    answers = problem.answers[rows[shuffled]]
+    order = np.random.default_rng(seed).permutation(len(rows))
+    if not stratified:
+        return order
+    answers = problem.answers[rows[order]]
     if problem.target.regression:  # ten bands, so that the seed still matters
-        answers = np.searchsorted(np.quantile(answers, np.linspace(0.1, 0.9, 9)), answers)
-    return shuffled[np.argsort(answers.astype(np.uint16), kind="stable")]
+        answers = np.searchsorted(np.quantile(answers, np.linspace(0.1, 0.9, 9)), answers).astype(np.float64)
+    return order[np.argsort(answers.astype(np.uint16), kind="stable")]
+
+
+def block_positions(problem: Problem, rows: Ints, seed: int) -> Floats | None:
+    """Where each row's group or time lies, from 0 to 1, with groups in random order. None with neither."""
+    keys = problem.groups if problem.times is None else problem.times
+    if keys is None:
+        return None
+    _, block, sizes = np.unique(keys[rows], return_inverse=True, return_counts=True, equal_nan=False)
+    order = (
+        np.random.default_rng(seed).permutation(len(sizes))
+        if problem.times is None
+        else np.arange(len(sizes))
+    )
+    middles = np.empty(len(sizes))
+    middles[order] = (np.cumsum(sizes[order]) - sizes[order] / 2) / len(rows)
+    return middles[block]
 
 
 def _take_share(problem: Problem, rows: Ints, share: float, seed: int) -> tuple[Ints, Ints]:
-    """The rows kept and the rows taken. Every class keeps a row."""
+    """The rows kept and the rows taken. When stratified, every class keeps a row."""
     if share == 0:
         return rows, rows[:0]
-    order = _shuffled_by_answer(problem, rows, seed)
+    if (positions := block_positions(problem, rows, seed)) is not None:
+        if positions.min() == positions.max():
+            raise Refusal("Too few groups or times are left to hold any rows out. Hold out less, or nothing.")
+        is_taken = (positions >= min(1 - share, positions.max())) & (positions > positions.min())
+        return rows[~is_taken], rows[is_taken]
+    order = shuffled(problem, rows, seed)
     taken = np.diff(np.floor(np.arange(len(rows) + 1) * share + 0.5)) > 0
-    groups = np.zeros(len(rows)) if problem.target.regression else problem.answers[rows[order]]
-    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    classes = np.zeros(len(rows)) if problem.target.regression else problem.answers[rows[order]]
+    starts = np.flatnonzero(np.diff(classes, prepend=-1))
     taken[starts[np.logical_and.reduceat(taken, starts)]] = False
     is_taken = np.empty(len(rows), np.bool_)
     is_taken[order] = taken
@@ -44,10 +74,3 @@ def hold_out(problem: Problem, rows: Ints, validation: float, test: float, seed:
     rest, test_rows = _take_share(problem, rows, test, seed)
     training, validation_rows = _take_share(problem, rest, validation / (1 - test), seed)
     return Partition(training, validation_rows, test_rows)
-
-
-def deal_folds(problem: Problem, rows: Ints, folds: int, seed: int) -> Ints:
-    """Each row's fold. Rows are dealt like cards, so a class of any size is spread as evenly as it can be."""
-    fold = np.empty(len(rows), np.int64)
-    fold[_shuffled_by_answer(problem, rows, seed)] = np.arange(len(rows)) % folds
-    return fold

@@ -7,6 +7,8 @@ import numpy as np
 
 from learners import wording
 from learners.arrays import Floats, Ints
+from learners.evaluation.intervals import from_losses, wilson
+from learners.evaluation.metrics import Outcomes, Residuals
 from learners.lazy import cached_property
 from learners.pruning.cuts import Pruned
 from learners.pruning.sequence import Sequence
@@ -17,7 +19,6 @@ from learners.tree.tree import Tally, Tree
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_Z_95 = 1.959964
 _EVENT_CELLS = 2_000_000
 
 
@@ -78,6 +79,17 @@ class Scorecard:
         """Each node's part of the error, were it a leaf."""
         return self.tree.loss_on(self.tally) / self.node_weight[0]
 
+    def rows_at(self, node: int) -> tuple[Ints, Floats]:
+        """The rows that reach a node, and how much of each."""
+        shares = (
+            ((self._reached >= node) & (self._reached < self.tree.end[node])).astype(np.float64)
+            if node
+            else np.ones(len(self.rows))
+        )
+        if node and len(self._shared_rows):
+            shares[~self.tree.is_leaf[self._reached]] = self._visits[:, [node]].toarray().ravel()
+        return self.rows[shares > 0], shares[shares > 0]
+
     def error(self, pruned: Pruned) -> float:
         """The error rate, cost per row or mean squared error."""
         loss = self._whole_loss[pruned.leaf_nodes].sum()
@@ -96,30 +108,51 @@ class Scorecard:
 
     def interval(self, pruned: Pruned) -> tuple[float, float]:
         """95% limits: Wilson's for an error rate, and otherwise normal ones from the rows' own losses."""
-        error, rows = self.error(pruned), self._effective_rows
-        if self.tree.target.measure == wording.ERROR:
-            spread = _Z_95 * np.sqrt(max(error * (1 - error), 0) * rows + _Z_95**2 / 4)
-            low, high = (error * rows + _Z_95**2 / 2 + np.array([-spread, spread])) / (rows + _Z_95**2)
-            return float(low), float(high)
-        leaf = pruned.leaf_nodes[np.searchsorted(pruned.leaf_nodes, self._reached, side="right") - 1]
-        predicted = self.tree.prediction[leaf]
+        if self.tree.target.measure == wording.ERROR:  # which needs no pass over the rows
+            return wilson(self.error(pruned), self.effective_rows)
+        return from_losses(self.row_losses(pruned), self.weights, self.tree.target.measure)
+
+    def leaves_of_rows(self, pruned: Pruned) -> Ints:
+        """Each row's leaf. It means nothing for a row that is shared among branches."""
+        marks = np.zeros(len(self.tree), np.int64)
+        marks[pruned.leaf_nodes] = pruned.leaf_nodes
+        return np.maximum.accumulate(marks)[self._reached]
+
+    def predictions(self, pruned: Pruned) -> Floats | Ints:
+        predicted = self.tree.prediction[self.leaves_of_rows(pruned)]
         if len(self._shared_rows):
             predicted[~self.tree.is_leaf[self._reached]] = self.tree.conclude(self._blended(pruned))
-        losses = self.tree.target.row_loss(self._answers, predicted)
-        spread = _Z_95 * np.linalg.norm(self._weights * (losses - error)) / self._weights.sum()
-        return max(error - float(spread), 0), error + float(spread)
+        return predicted
+
+    def row_losses(self, pruned: Pruned) -> Floats:
+        return self.tree.target.row_loss(self.answers, self.predictions(pruned))
+
+    def outcomes(self, pruned: Pruned) -> Outcomes | Residuals:
+        tree, target, leaves = self.tree, self.tree.target, pruned.leaf_nodes
+        if target.regression:
+            return Residuals(self.answers, self.predictions(pruned).astype(np.float64), self.weights)
+        whole = Outcomes(
+            target,
+            tree.outputs[leaves],
+            tree.prediction[leaves].astype(np.int64),
+            self._whole_tally.counts[leaves],
+        )
+        if not len(self._shared_rows):
+            return whole
+        blended = self._blended(pruned)
+        return whole + Outcomes.of_rows(self.problem, self._shared_rows, blended, target.decide(blended))
 
     @cached_property
-    def _answers(self) -> Floats:
+    def answers(self) -> Floats:
         return self.problem.answers[self.rows]
 
     @cached_property
-    def _weights(self) -> Floats:
+    def weights(self) -> Floats:
         return self.problem.weights_times(self.tree.target.importance, self.rows)
 
     @cached_property
-    def _effective_rows(self) -> float:
-        return float(self._weights.sum() ** 2 / (self._weights**2).sum())
+    def effective_rows(self) -> float:
+        return float(self.weights.sum() ** 2 / (self.weights**2).sum())
 
     def _blended(self, pruned: Pruned) -> Floats:
         return self._visits @ (self.tree.outputs * (pruned.present & pruned.ends_here)[:, None])

@@ -1,6 +1,6 @@
 """Pruning as a set of cuts over a grown tree, and the best cuts under a cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Pruned:
 
     tree: Tree
     cuts: Ints  # sorted
+    locked: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
     @classmethod
     def whole(cls, tree: Tree) -> "Pruned":
@@ -61,16 +62,36 @@ class Pruned:
             self.leaf_nodes, nodes
         )
 
+    @cached_property
+    def protected(self) -> Mask:
+        """The splits that automatic pruning must keep: those locked, and those above any locked node."""
+        marked = np.zeros(len(self.tree))
+        marked[self.locked] = 1
+        above = self.tree.sum_below(marked) > marked if len(self.locked) else marked > 0
+        return above | ((marked > 0) & ~self.ends_here)
+
     def with_cuts(self, nodes: Ints) -> "Pruned":
         is_cut = self.is_cut.copy()
         is_cut[nodes] = True
-        return Pruned(self.tree, np.flatnonzero(is_cut))
+        return replace(self, cuts=np.flatnonzero(is_cut))
+
+    def instead(self, cuts: Ints) -> "Pruned":
+        """With these cuts in place of its own, except that locked nodes stay as they are."""
+        return replace(self, cuts=cuts[~self.protected[cuts]]).with_cuts(
+            self.locked[self.is_cut[self.locked]]
+        )
 
     def toggled(self, node: int) -> "Pruned":
-        """With this node cut or, if it is cut, restored."""
+        """With this node cut or, if it is cut, restored. Cutting by hand lifts the locks below."""
         if self.is_cut[node]:
-            return Pruned(self.tree, self.cuts[self.cuts != node])
-        return self.with_cuts(np.array([node]))
+            return replace(self, cuts=self.cuts[self.cuts != node])
+        kept = self.locked[(self.locked <= node) | (self.locked >= self.tree.end[node])]
+        return replace(self.with_cuts(np.array([node])), locked=kept)
+
+    def benefits(self, costs: NodeCosts) -> Floats:
+        """How far the cost falls if each split alone is cut. It is 0 at other nodes."""
+        own = np.where(self.ends_here, costs.leaf, costs.split) * self.present
+        return (self.tree.sum_below(own) - costs.leaf) * (self.present & ~self.ends_here)
 
     def total(self, costs: NodeCosts) -> float:
         return float(costs.leaf[self.leaf_nodes].sum() + costs.split[self.split_nodes].sum())
@@ -78,7 +99,8 @@ class Pruned:
     def best(self, costs: NodeCosts) -> "Pruned":
         """With the further cuts that minimise the cost. A tie goes to the smaller tree."""
         cut = np.empty(len(self.tree), np.bool_)
-        choose_cuts(self.tree.parent, self.ends_here, costs.leaf, costs.split.copy(), costs.slack, cut)
+        as_leaf = np.where(self.protected, np.inf, costs.leaf)
+        choose_cuts(self.tree.parent, self.ends_here, as_leaf, costs.split.copy(), costs.slack, cut)
         return self.with_cuts(np.flatnonzero(cut))
 
     def new_leaves(self, smaller: "Pruned") -> Ints:
@@ -94,7 +116,7 @@ class Pruned:
         agree = (changes[first] == changes[last]) & (
             tree.prediction[leaves[first]] == tree.prediction[splits]
         )
-        return self.with_cuts(splits[agree])
+        return self.with_cuts(splits[agree & ~self.protected[splits]])
 
     def compact(self) -> Tree:
         """The chosen tree by itself, for predicting and exporting."""

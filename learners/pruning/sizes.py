@@ -8,7 +8,6 @@ from learners.progress import Progress, unwatched
 from learners.pruning.cuts import Pruned
 from learners.pruning.kernels.upwards import combine_sizes
 from learners.settings import require_whole
-from learners.tree.tree import Tree
 
 
 class NoSuchSize(Refusal):
@@ -22,7 +21,10 @@ class NoSuchSize(Refusal):
         self.smaller, self.larger = smaller, larger
 
 
-def with_leaves(tree: Tree, risk: Floats, leaves: int, progress: Progress = unwatched) -> Pruned:
+def with_leaves(pruned: Pruned, risk: Floats, leaves: int, progress: Progress = unwatched) -> Pruned:
+    """Of the tree's present cuts, only those that are locked matter."""
+    tree, stays_cut = pruned.tree, pruned.instead(pruned.cuts[:0])
+    risk = np.where(pruned.protected | ~stays_cut.present, np.inf, risk)
     require_whole("The number of leaves", leaves, 1)
     if leaves > tree.leaves:
         raise Refusal(f"The number of leaves cannot be {leaves:,}: the grown tree has only {tree.leaves:,}.")
@@ -47,6 +49,8 @@ def with_leaves(tree: Tree, risk: Floats, leaves: int, progress: Progress = unwa
         least[node] = np.concatenate(([risk[node]], np.full(len(others) - 1, np.inf), so_far))[:limit]
 
     sizes = np.flatnonzero(np.isfinite(least.get(0, risk[:1]))) + 1
+    if not len(sizes) or not sizes[0] <= leaves <= sizes[-1]:
+        raise Refusal(f"The number of leaves cannot be {leaves:,} while nodes are locked. Unlock some first.")
     if leaves not in sizes:
         raise NoSuchSize(leaves, int(sizes[sizes < leaves][-1]), int(sizes[sizes > leaves][0]))
     cut, waiting = ~tree.is_leaf, [(0, leaves - 1)]
@@ -60,4 +64,4 @@ def with_leaves(tree: Tree, risk: Floats, leaves: int, progress: Progress = unwa
                 waiting.append((child, int(given[child][extra])))
                 extra -= waiting[-1][1]
             waiting.append((first, extra))
-    return Pruned(tree, np.flatnonzero(cut))
+    return pruned.instead(np.flatnonzero(cut))

@@ -29,8 +29,10 @@ class History:
         self._release()
         del self.steps[self.position + (not amend) :]
         self.steps.append(step)
-        while len({id(kept.grown) for kept in self.steps}) > MOST_TREES:
-            del self.steps[0]
+        # Only a tree that was never edited is forgotten, so no work is ever lost.
+        edited = {id(kept.grown.partition) for kept in self.steps if kept.edited}
+        untouched = [kept for kept in self.steps if id(kept.grown.partition) not in edited]
+        self.steps = [kept for kept in self.steps if kept not in untouched[:-MOST_TREES]]
         self.position = len(self.steps) - 1
 
     def go_to(self, position: int) -> None:

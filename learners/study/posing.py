@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from learners.arrays import Floats
+from learners.arrays import Floats, Mask
 from learners.data.dataset import Dataset
 from learners.data.schema import Kind
 from learners.data.target import as_classes, is_classes
 from learners.errors import Refusal
 from learners.evaluation.partition import Partition, hold_out
-from learners.study.setup import Setup
+from learners.study.setup import BALANCED, Setup
 from learners.tree.problem import Problem, Target
 from learners.tree.stakes import class_weight_array, cost_matrix
 from learners.wording import counted, listed
@@ -64,42 +64,61 @@ def _row_weights(dataset: Dataset, setup: Setup, usable: np.ndarray) -> Floats |
     return weights
 
 
-def pose(dataset: Dataset, setup: Setup) -> tuple[Problem, Partition, list[str]]:
+def _times(dataset: Dataset, setup: Setup) -> Floats | None:
+    if setup.time_column is None:
+        return None
+    column = dataset.index(setup.time_column)
+    if dataset.schema[column].kind == Kind.CATEGORICAL:
+        raise Refusal(f"The time column {dataset.schema[column].name!r} must hold dates or numbers.")
+    return dataset.values[column]
+
+
+def _divide(problem: Problem, usable: Mask, setup: Setup) -> Partition:
+    own, separate = usable.copy(), {role: np.zeros(len(usable), np.bool_) for role in ("validation", "test")}
+    for role, start, end in setup.separate_rows:
+        own[start:end], separate[role][start:end] = False, usable[start:end]
+    if not own.any():
+        raise Refusal(
+            f"No row is left to learn from: each needs a value for the target {problem.target.name!r}."
+        )
+    rows = np.flatnonzero(own)
+    drawn = hold_out(problem, rows, *setup.shares(len(rows)), setup.seed)
+    held = (np.append(getattr(drawn, role), np.flatnonzero(rows)) for role, rows in separate.items())
+    return Partition(drawn.training[~np.isin(drawn.training, setup.dropped_rows)], *held)
+
+
+def pose(
+    dataset: Dataset, setup: Setup, partition: Partition | None = None
+) -> tuple[Problem, Partition, list[str]]:
     answers, classes = _answers(dataset, setup)
     name, notes = dataset.schema[dataset.index(setup.target)].name, []
-    usable = ~np.isnan(answers)
-    if not usable.all():
-        notes.append(
-            f"Left out {counted(np.count_nonzero(~usable), 'row')} with no value for the target {name!r}."
-        )
-    weights = _row_weights(dataset, setup, usable)
-    if weights is not None and (weightless := usable & (weights == 0)).any():
-        notes.append(f"Left out {counted(np.count_nonzero(weightless), 'row')} whose weight is 0.")
-        usable &= ~weightless
-    rows = np.flatnonzero(usable)
-    if not len(rows):
-        raise Refusal(
-            f"No row has a value for the target {name!r}"
-            + (" and a weight above 0." if weights is not None else ".")
-        )
+    weights, times = _row_weights(dataset, setup, ~np.isnan(answers)), _times(dataset, setup)
+    usable = np.ones(dataset.rows, np.bool_)
+    for reason, unfit in (
+        (f"with no value for the target {name!r}", np.isnan(answers)),
+        ("whose weight is 0", False if weights is None else weights == 0),
+        ("with no time", False if times is None else np.isnan(times)),
+    ):
+        if count := int(np.count_nonzero(usable & unfit)):
+            notes.append(f"Left out {counted(count, 'row')} {reason}.")
+            usable &= ~unfit
+    if setup.dropped_rows:
+        notes.append(f"Left out of training by hand: {counted(len(setup.dropped_rows), 'row')}.")
 
-    unused = {
-        dataset.index(other)
-        for other in (setup.target, setup.weight_column, *setup.excluded)
-        if other is not None
-    }
+    unused = {dataset.index(other) for other in setup.not_features}
     features = tuple(
         i for i, column in enumerate(dataset.schema) if i not in unused and column.kind != Kind.IDENTIFIER
     )
-    problem = Problem(dataset.schema, dataset.values, features, Target(name, classes), answers, weights)
-    partition = hold_out(problem, rows, *setup.shares(len(rows)), setup.seed)
+    groups = None if setup.group_column is None else dataset.values[dataset.index(setup.group_column)]
+    problem = Problem(
+        dataset.schema, dataset.values, features, Target(name, classes), answers, weights, groups, times
+    )
+    partition = partition or _divide(problem, usable, setup)
     if classes:
         codes = answers[partition.training].astype(np.int64)
         totals = np.bincount(codes, problem.weights(partition.training), len(classes)).astype(np.float64)
-        class_weights = class_weight_array(setup.class_weights, classes, totals)
-        problem = replace(
-            problem, target=Target(name, classes, class_weights, cost_matrix(setup.costs, classes))
-        )
+        stakes = class_weight_array(setup.class_weights, classes, totals), cost_matrix(setup.costs, classes)
+        problem = replace(problem, target=Target(name, classes, *stakes, setup.class_weights == BALANCED))
         notes += _small_classes(np.bincount(codes, minlength=len(classes)), classes, setup.folds)
     return problem, partition, notes
 

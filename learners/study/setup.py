@@ -1,7 +1,8 @@
 """What to predict, from which columns and rows, and at what stakes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from learners.errors import Refusal
 from learners.settings import require_choice, require_number, require_whole
@@ -23,6 +24,12 @@ class Setup:
     test: float | None = None
     seed: int = 0
     folds: int = 10
+    group_column: str | None = None  # its groups are never parted, and it is not split on
+    time_column: str | None = None  # the latest rows are the ones held out
+    separate_rows: tuple[
+        tuple[str, int, int], ...
+    ] = ()  # ("validation" or "test", start, end), from other files
+    dropped_rows: tuple[int, ...] = ()  # left out of training
     weight_column: str | None = None
     class_weights: Mapping[str, float] | str | None = None  # by class, or "balanced"
     costs: Mapping[str, Mapping[str, float]] | None = None  # [actual][predicted]; other errors cost 1
@@ -30,6 +37,12 @@ class Setup:
     def __post_init__(self) -> None:
         excluded = (self.excluded,) if isinstance(self.excluded, str) else tuple(self.excluded)
         object.__setattr__(self, "excluded", excluded)
+        object.__setattr__(self, "separate_rows", tuple(map(tuple, self.separate_rows)))
+        object.__setattr__(self, "dropped_rows", tuple(sorted({int(row) for row in self.dropped_rows})))
+        for role, _, _ in self.separate_rows:
+            require_choice("The role of a separate file", role, ("validation", "test"))
+        if self.group_column is not None and self.time_column is not None:
+            raise Refusal("Choose a group column or a time column, not both.")
         if self.task is not None:
             require_choice("The task", self.task, TASKS)
         for name, share in (("validation", self.validation), ("test", self.test)):
@@ -41,11 +54,24 @@ class Setup:
 
     def shares(self, rows: int) -> tuple[float, float]:
         """The validation and test shares. Asking for no validation rows holds out nothing unasked."""
-        validation = self.validation
+        supplied = {role for role, _, _ in self.separate_rows}
+        validation, test = self.validation, self.test
         if validation is None:
-            validation = min(_USUAL_SHARE, MOST_HELD_OUT - (self.test or 0)) * (rows >= _ROWS_FOR_VALIDATION)
-        if self.test is not None:
-            return validation, self.test
-        return validation, min(_USUAL_SHARE, MOST_HELD_OUT - validation) * (
-            validation > 0 and rows >= _ROWS_FOR_TEST
-        )
+            validation = min(_USUAL_SHARE, MOST_HELD_OUT - (test or 0)) * (rows >= _ROWS_FOR_VALIDATION)
+        if test is None:
+            test = min(_USUAL_SHARE, MOST_HELD_OUT - validation) * (validation > 0 and rows >= _ROWS_FOR_TEST)
+        return validation * ("validation" not in supplied), test * ("test" not in supplied)
+
+    @property
+    def not_features(self) -> set[str]:
+        return {
+            name
+            for name in (self.target, self.weight_column, self.group_column, *self.excluded)
+            if name is not None
+        }
+
+    def changed(self, **changes: Any) -> "Setup":
+        """With another target or task, the stakes of the old classes go."""
+        if changes.get("target", self.target) != self.target or changes.get("task", self.task) != self.task:
+            changes = {"task": None, "class_weights": None, "costs": None} | changes
+        return replace(self, **changes)

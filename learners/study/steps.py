@@ -1,6 +1,6 @@
 """A step is one state of the work. Each edit is a function from a step to a new one, safe on any thread."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,19 +9,21 @@ from learners.data.dataset import Dataset
 from learners.data.summary import likely_leaks
 from learners.errors import Refusal
 from learners.evaluation.grown import Grown
+from learners.evaluation.partition import Partition
 from learners.export.model import Model
-from learners.export.phrases import Phrases
+from learners.export.phrases import Phrases, one_line
 from learners.lazy import cached_property
 from learners.progress import Progress, part, unwatched
 from learners.pruning.cuts import Pruned
 from learners.pruning.raising import raise_subtree
+from learners.pruning.refitting import refit
 from learners.pruning.settings import CRITERIA, Pruning
 from learners.study.posing import pose
 from learners.study.setup import Setup
 from learners.tree.grow import grow
 from learners.tree.growth import ALGORITHMS, Growth
 from learners.tree.tree import STOP_REASONS, Tree
-from learners.wording import counted
+from learners.wording import counted, listed, rate
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +34,12 @@ class Step:
     grown: Grown
     cuts: Ints
     notes: tuple[str, ...] = ()
+    locked: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    edited: bool = False  # whether anything has been done since the tree was grown
 
     @cached_property
     def pruned(self) -> Pruned:
-        return Pruned(self.grown.tree, self.cuts)
+        return Pruned(self.grown.tree, self.cuts, self.locked)
 
     @cached_property
     def phrases(self) -> Phrases:
@@ -47,7 +51,9 @@ class Step:
 
     def alone(self) -> "Step":
         """With the cut branches gone for good."""
-        return replace(self, grown=self.grown.with_tree(self.pruned.compact()), cuts=self.cuts[:0])
+        return replace(
+            self, grown=self.grown.with_tree(self.pruned.compact()), cuts=self.cuts[:0], locked=self.cuts[:0]
+        )
 
     def same_tree(self, other: "Step") -> bool:
         return self.grown is other.grown and np.array_equal(self.pruned.leaf_nodes, other.pruned.leaf_nodes)
@@ -62,33 +68,61 @@ class Step:
         if self.grown.tree.is_leaf[node]:
             raise Refusal(f"Node {node} is a leaf, so there is nothing to cut or restore.")
         verb = "Restore" if self.pruned.is_cut[node] else "Cut at"
-        return self._then(f"{verb} {self.phrases.column(node)}", self.pruned.toggled(node))
+        return self.then(f"{verb} {self.phrases.column(node)}", self.pruned.toggled(node))
 
     def unpruned(self) -> "Step":
-        return self._then("Restore all", Pruned.whole(self.grown.tree))
+        return self.then("Restore all", replace(self.pruned, cuts=self.cuts[:0]))
 
     def pruned_by(self, settings: Pruning, raising: bool = False, progress: Progress = unwatched) -> "Step":
         label = "C4.5 with raising" if raising else f"{CRITERIA[settings.criterion].label} cuts"
-        return self._then(label, self.grown.prune(self.pruned, settings, raising, progress))
+        return self.then(label, self.grown.prune(self.pruned, settings, raising, progress))
 
     def at_step(self, step: int, risk: str) -> "Step":
         """Pruned to one of the trees of the weakest-link sequence."""
-        return self._then("Weakest links", self.grown.sequence(risk).pruned(step))
+        return self.then("Weakest links", self.pruned.instead(self.grown.sequence(risk).pruned(step).cuts))
 
     def with_leaves(self, leaves: int, risk: str, progress: Progress = unwatched) -> "Step":
-        return self._then("Best of its size", self.grown.with_leaves(leaves, risk, progress))
+        return self.then("Best of its size", self.grown.with_leaves(self.pruned, leaves, risk, progress))
 
     def merged(self) -> "Step":
-        return self._then("Merge like leaves", self.pruned.merged())
+        return self.then("Merge like leaves", self.pruned.merged())
 
     def raised(self, node: int, progress: Progress = unwatched) -> "Step":
         self.require_node(node)
         pruned = raise_subtree(self.pruned, self.grown.problem, self.grown.partition.training, node, progress)
-        return self._then(f"Raise {self.phrases.column(node)}", pruned)
+        return self.then(f"Raise {self.phrases.column(node)}", pruned)
 
-    def _then(self, action: str, pruned: Pruned) -> "Step":
-        label = f"{action} · {counted(pruned.leaves, 'leaf')}"
-        return replace(self, label=label, grown=self.grown.with_tree(pruned.tree), cuts=pruned.cuts)
+    def refitted(self, progress: Progress = unwatched) -> "Step":
+        """The chosen tree's tests, with leaves counted on the training, validation and test rows together."""
+        grown, alone = self.grown, self.alone().pruned
+        rows = np.sort(np.concatenate((grown.partition.unsealed, grown.partition.test)))
+        if len(rows) == len(grown.partition.training):
+            raise Refusal("No rows are held out, so the tree is already fitted on all of them.")
+        problem, partition = grown.problem.balanced_on(rows), Partition(rows, rows[:0], rows[:0])
+        pruned = refit(
+            Pruned.whole(replace(alone.tree, target=problem.target)), problem, rows, progress=progress
+        )
+        scores = [
+            f"{rate(card.error(self.pruned), grown.tree.target.measure)} on the {name} rows"
+            for name, card in (("validation", grown.validation), ("test", grown.test))
+            if card
+        ]
+        note = f"Refitted on all rows, for export. No rows are left to score it. Before, it scored {listed(scores)}."
+        everything = Grown(
+            pruned.tree, problem, partition, grown.growth, grown.folds, grown.seed, grown.n_jobs
+        )
+        return replace(self, grown=everything, notes=(note,)).then("Refit on all rows", pruned)
+
+    def then(self, action: str, pruned: Pruned) -> "Step":
+        label = f"{one_line(action)} · {counted(pruned.leaves, 'leaf')}"
+        return replace(
+            self,
+            label=label,
+            grown=self.grown.with_tree(pruned.tree),
+            cuts=pruned.cuts,
+            locked=pruned.locked,
+            edited=True,
+        )
 
 
 def first_step(

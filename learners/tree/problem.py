@@ -1,6 +1,6 @@
 """What a tree learns from: columns, a target, and what each mistake costs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from learners import wording
 from learners.arrays import Floats, Ints
 from learners.data.schema import Schema
 from learners.lazy import cached_property
+from learners.tree.stakes import balancing_weights
 
 _TIE = 1e-9
 
@@ -20,6 +21,7 @@ class Target:
     classes: tuple[str, ...] = ()
     class_weights: Floats | None = None
     costs: Floats | None = None  # [actual class, predicted class]
+    balanced: bool = False  # whether the class weights are worked out from the training rows
 
     @property
     def regression(self) -> bool:
@@ -73,6 +75,18 @@ class Problem:
     target: Target
     answers: Floats  # for each row, its number or the position of its class
     row_weights: Floats | None = None
+    groups: Floats | None = None  # rows with the same value are never parted by resampling
+    times: Floats | None = None  # resampling never trains on a later row than it tests
+
+    def balanced_on(self, rows: Ints) -> "Problem":
+        if not self.target.balanced:
+            return self
+        totals = np.bincount(
+            self.answers[rows].astype(np.int64), self.weights(rows), len(self.target.classes)
+        )
+        return replace(
+            self, target=replace(self.target, class_weights=balancing_weights(totals.astype(np.float64)))
+        )
 
     def weights(self, rows: Ints) -> Floats:
         return np.ones(len(rows)) if self.row_weights is None else self.row_weights[rows]

@@ -1,5 +1,6 @@
 """Where rows end up in a tree, what it predicts for them, and how many reach each node."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -100,3 +101,19 @@ def tally_at_leaves(tree: Tree, problem: Problem, rows: Ints, leaves: Ints, shar
     between = tree.sum_children(weight * (mean - mean[tree.parent]) ** 2)
     squares = total(weights * (answers - mean[leaves]) ** 2) + tree.sum_below(between)
     return Tally(total(shares), weight, np.zeros((nodes, 0)), mean, squares)
+
+
+def rows_at_leaves(
+    stump: Tree, values: Floats, rows: Ints, shares: Floats
+) -> Iterator[tuple[int, Ints, Floats]]:
+    """Each leaf of a tree with one split, with its rows and how much of each."""
+    reached = route(stump, values, rows)
+    order = np.argsort(reached, kind="stable")
+    shared, *own = np.split(order, np.searchsorted(reached[order], np.arange(1, len(stump))))
+    for leaf, places in enumerate(own, start=1):
+        fraction = stump.tally.weight[leaf] / stump.tally.weight[0]
+        yield (
+            leaf,
+            np.append(rows[places], rows[shared]),
+            np.append(shares[places], shares[shared] * fraction),
+        )

@@ -14,7 +14,7 @@ from learners.tree.kernels.growing import grow_nodes
 
 _LEAST_BUDGET = 1_000_000  # cells scanned in one call
 _NODES_A_CALL = 8192
-_EVIDENCE_CELLS = 1_000_000
+_EVIDENCE_CELLS = 200_000
 _PIECE_BITS = 32  # a node's id is (its piece << 32 | its place in the piece)
 MOST_FRACTIONAL_CELLS = 500_000_000
 
@@ -75,7 +75,7 @@ def _run(
         np.empty((nodes, buffers.RECORD_FIELDS), np.int64),
         np.empty((nodes, buffers.SUMS + width)),
         np.empty((most_branches + 4 * nodes, 2), np.int64),
-        np.zeros((nodes if rules.keep_evidence else 1, columns, 3)),
+        np.zeros((nodes if rules.keep_evidence else 1, columns, buffers.EVIDENCE_FIELDS)),
     )
     waiting, made, pairs, wanted = grow_nodes(
         stack, waiting, piece << _PIECE_BITS, budget, task.space, rules, scratch, output

@@ -18,6 +18,11 @@ def _position(setting: str, label: object, classes: tuple[str, ...]) -> int:
     return classes.index(str(label))
 
 
+def balancing_weights(totals: Floats) -> Floats:
+    present = totals > 0
+    return np.where(present, totals.sum() / present.sum() / np.where(present, totals, 1), 1)
+
+
 def class_weight_array(
     weights: Any, classes: tuple[str, ...], totals: Floats, zero: bool = False
 ) -> Floats | None:
@@ -25,8 +30,7 @@ def class_weight_array(
     if weights is None:
         return None
     if isinstance(weights, str) and weights == "balanced":
-        present = totals > 0
-        return np.where(present, totals.sum() / present.sum() / np.where(present, totals, 1), 1)
+        return balancing_weights(totals)
     if not isinstance(weights, Mapping):
         raise Refusal(f"The class weights must be 'balanced' or a weight for each class, not {weights!r}.")
     array = np.ones(len(classes))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from learners.tree.problem import Target
 # The kinds of test. A THRESHOLD of infinity parts the known values from the missing ones.
 NO_TEST, THRESHOLD, GROUPS, EACH_LEVEL = range(4)
 
+BY_NODE = ("test", "feature", "threshold", "gap_branch", "distinct", "stop")
+BY_LEVEL = ("level_node", "level_code", "level_branch")
+
 STOP_REASONS = {
     buffers.PURE: "all its training rows have the same answer",
     buffers.TOO_DEEP: "it is at the maximum depth",
@@ -25,8 +29,15 @@ STOP_REASONS = {
     buffers.NOT_PESSIMISTIC: "its best split did not lower the pessimistic error enough",
     buffers.ENOUGH_LEAVES: "the tree had reached the maximum leaves",
     buffers.CUT: "it was pruned",
-    buffers.NEW_CATEGORY: "its category arrived when a subtree was raised",
+    buffers.BY_HAND: "it was made by an edit, and has not been split since",
 }
+
+
+class Remark(NamedTuple):
+    """What the analyst wrote about a node."""
+
+    name: str = ""
+    note: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +69,7 @@ class Tree:
     level_code: Ints
     level_branch: Ints
     fractional: bool = False
+    remarks: Mapping[int, Remark] = field(default_factory=dict)
     overrides: Mapping[int, float] = field(default_factory=dict)  # predictions set by hand, by node
 
     def __len__(self) -> int:
@@ -191,21 +203,38 @@ class Tree:
         cut = cut & ~self.is_leaf
         if not cut.any():
             return self
-        kept = self.count_above(cut) == 0
-        nodes, renumbered = np.flatnonzero(kept), np.cumsum(kept) - 1
-        levels = (kept & ~cut)[self.level_node]
+        levels = ~cut[self.level_node]
+        return replace(
+            self,
+            test=np.where(cut, NO_TEST, self.test),
+            feature=np.where(cut, -1, self.feature),
+            threshold=np.where(cut, np.nan, self.threshold),
+            gap_branch=np.where(cut, -1, self.gap_branch),
+            stop=np.where(cut, reason, self.stop),
+            **{name: getattr(self, name)[levels] for name in BY_LEVEL},
+        ).take(np.flatnonzero(self.count_above(cut) == 0))
+
+    def subtree(self, node: int) -> "Tree":
+        return self.take(np.arange(node, self.end[node]))
+
+    def take(self, nodes: Ints, parent: Ints | None = None) -> "Tree":
+        """These nodes, in preorder, as a tree. Unless given new ones, they keep their parents."""
+        renumbered = np.full(len(self), -1)
+        renumbered[nodes] = np.arange(len(nodes))
+        level_node = renumbered[self.level_node]
+        levels = np.argsort(level_node, kind="stable")[np.count_nonzero(level_node < 0) :]
+
+        def moved(by_node: Mapping[int, Any]) -> dict[int, Any]:
+            return {int(renumbered[node]): value for node, value in by_node.items() if renumbered[node] >= 0}
+
         return replace(
             self,
             tally=self.tally.take(nodes),
-            parent=np.concatenate(([-1], renumbered[self.parent[nodes[1:]]])),
-            test=np.where(cut, NO_TEST, self.test)[nodes],
-            feature=np.where(cut, -1, self.feature)[nodes],
-            threshold=np.where(cut, np.nan, self.threshold)[nodes],
-            gap_branch=np.where(cut, -1, self.gap_branch)[nodes],
-            distinct=self.distinct[nodes],
-            stop=np.where(cut, reason, self.stop)[nodes],
-            level_node=renumbered[self.level_node[levels]],
+            parent=np.append(-1, renumbered[self.parent[nodes[1:]]]) if parent is None else parent,
+            **{name: getattr(self, name)[nodes] for name in BY_NODE},
+            level_node=level_node[levels],
             level_code=self.level_code[levels],
             level_branch=self.level_branch[levels],
-            overrides={int(renumbered[node]): value for node, value in self.overrides.items() if kept[node]},
+            overrides=moved(self.overrides),
+            remarks=moved(self.remarks),
         )

@@ -15,9 +15,9 @@ class Overview(QWidget):
     chosen = Signal(QPointF)  # in the scene
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(
-            parent, accessibleName="Overview map", toolTip="Click or drag to move around the tree."
-        )
+        super().__init__(parent)
+        self.setAccessibleName("Overview map")
+        self.setToolTip("Click or drag to move around the tree.")
         self.setFixedSize(150, 84)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._drawn: tuple[Scene, Cards] | None = None

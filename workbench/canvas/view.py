@@ -27,7 +27,8 @@ class Canvas(QWidget):
     painter: TreePainter
 
     def __init__(self, session: Session, cut_button: QPushButton) -> None:
-        super().__init__(accessibleName="Tree")
+        super().__init__()
+        self.setAccessibleName("Tree")
         self.session, self.cut_button = session, cut_button
         self.camera = Camera()
         self.step: Step | None = None

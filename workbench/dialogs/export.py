@@ -36,16 +36,17 @@ class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, source: object) -> None:
         super().__init__(parent, f"Export the tree with {counted(session.study.step.pruned.leaves, 'leaf')}")
         self.session, self._source, self._content = session, source, b""
-        self.formats = QListWidget(objectName="plain", accessibleName="Format")
+        self.formats = QListWidget()
+        self.formats.setObjectName("plain")
+        self.formats.setAccessibleName("Format")
         self.formats.addItems([offer.label for offer in OFFERS.values()])
         self.formats.setFixedWidth(170)
         self.summary, self.check = label(style="muted", wrap=True), label(wrap=True)
         self.form = Form()
         self.form.choice("dialect", "Database", DIALECTS, "The engine that will run the query.")
         self.form.text("table", "Table", QLineEdit("data"), "The table or view that holds the rows to score.")
-        self.text = QPlainTextEdit(
-            readOnly=True, accessibleName="Preview", lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap
-        )
+        self.text = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self.text.setAccessibleName("Preview")
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.image = label(style="muted")
         self.image.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -21,7 +21,9 @@ _ON_THE_TREE = (
 
 
 def _table(title: str, entries: list[tuple[str, str]]) -> QGridLayout:
-    grid = QGridLayout(horizontalSpacing=16, verticalSpacing=4)
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(16)
+    grid.setVerticalSpacing(4)
     grid.addWidget(label(title, "heading"), 0, 0, 1, 2)
     for line, (keys, effect) in enumerate(entries, start=1):
         grid.addWidget(label(keys, "muted"), line, 0)

@@ -45,9 +45,8 @@ class ImportDialog(Dialog):
         header.sortIndicatorChanged.disconnect()
         header.setSortIndicatorShown(False)
         header.sectionClicked.connect(self._offer_kinds)
-        self.notes = QPlainTextEdit(
-            readOnly=True, accessibleName="Notes", placeholderText="Nothing unusual in these rows."
-        )
+        self.notes = QPlainTextEdit(readOnly=True, placeholderText="Nothing unusual in these rows.")
+        self.notes.setAccessibleName("Notes")
         self.notes.setFixedHeight(76)
         self.cause = label(
             problem.cause if isinstance(problem, NeedsOption) else str(problem or ""), wrap=True

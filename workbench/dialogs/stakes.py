@@ -70,7 +70,8 @@ class StakesDialog(Dialog):
 
     def _table(self, setup: Setup, own_weights: bool) -> QTableWidget:
         classes, count = self.classes, len(self.classes)
-        table = QTableWidget(count, count + 1, accessibleName="Cost of each mistake")
+        table = QTableWidget(count, count + 1)
+        table.setAccessibleName("Cost of each mistake")
         if not classes:
             return table
         table.setHorizontalHeaderLabels(

@@ -24,12 +24,15 @@ _LEGEND_CLASSES = 14
 
 class DataPanel(QFrame):
     def __init__(self, session: Session, setup: SetupCard, change_kind: Callable[[int, Kind], None]) -> None:
-        super().__init__(objectName="card")
+        super().__init__()
+        self.setObjectName("card")
         self.session, self.setup = session, setup
         self._surveyed: object = None
         self.summary, self.legend = ElidedLabel("muted"), Legend()
         self.columns, self.rows = ColumnsTable(setup, change_kind), RowsTable(session.jobs)
-        self.notes = QPlainTextEdit(readOnly=True, accessibleName="Notes from reading", objectName="notice")
+        self.notes = QPlainTextEdit(readOnly=True)
+        self.notes.setAccessibleName("Notes from reading")
+        self.notes.setObjectName("notice")
         self.notes.setMaximumHeight(110)
         self.tabs = QTabWidget()
         self.tabs.addTab(framed(column(self.columns, self.legend, margins=(0, 6, 0, 0))), "Columns")

@@ -20,7 +20,10 @@ class HistoryPanel(Card):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.steps = _Steps(objectName="plain", accessibleName="History", uniformItemSizes=True)
+        self.steps = _Steps()
+        self.steps.setObjectName("plain")
+        self.steps.setAccessibleName("History")
+        self.steps.setUniformItemSizes(True)
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.fill("History", self.steps)

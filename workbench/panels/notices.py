@@ -11,7 +11,8 @@ from workbench.widgets import button, label, row
 
 class Notices(QFrame):
     def __init__(self, session: Session, balance: Callable[[], None]) -> None:
-        super().__init__(objectName="notice")
+        super().__init__()
+        self.setObjectName("notice")
         self.session, self._notes = session, list[str]()
         self._dismissed: set[str] = set()
         self.text = label(wrap=True)

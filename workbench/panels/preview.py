@@ -20,7 +20,8 @@ class TableLine(QFrame):
     clicked = Signal()
 
     def __init__(self, style: str = "") -> None:
-        super().__init__(objectName="line")
+        super().__init__()
+        self.setObjectName("line")
         self.name = ElidedLabel(style or "name")
         self.now, self.after, self.change = cells = [ElidedLabel(style) for _ in range(3)]
         for cell, width in zip(cells, (62, 62, 80), strict=True):

@@ -36,6 +36,7 @@ class Shape(NamedTuple):
     level_code: Ints
     level_branch: Ints
     cut: Mask
+    protected: Mask
 
 
 class Arena(NamedTuple):
@@ -201,7 +202,9 @@ def prune_and_raise(
         elif stage == TRIAL_DONE:
             as_leaf, kept, raised = sums[top, AS_LEAF], sums[top, KEPT], sums[top, BELOW]
             result = kept
-            if as_leaf - kept - slack < C45_EPSILON and as_leaf - raised - slack < C45_EPSILON:
+            if shape.protected[node]:
+                pass
+            elif as_leaf - kept - slack < C45_EPSILON and as_leaf - raised - slack < C45_EPSILON:
                 shape.cut[node], result = True, as_leaf
             elif raised - kept - slack < C45_EPSILON:
                 shape.children[slot], frame[STAGE] = shape.children[frame[HEAVIEST]], FRESH

@@ -42,8 +42,10 @@ GAIN, SPREAD, TRIED, PLACE, GAPS_FIRST = range(5)
 FINDING_FIELDS = 5
 NO_SPLIT = -np.inf
 
-# The evidence for each column's best split, kept only for the χ² rule.
-CHI_SQUARED, FREEDOM, TESTS = range(3)
+# The evidence for each column's best split, kept only for the χ² rule and for ranking columns.
+# The gains and the split's own entropy are per unit of weight; SCORE is under the tree's criterion.
+CHI_SQUARED, FREEDOM, TESTS, INFORMATION, SQUARES_GAIN, SPLIT_ENTROPY, SCORE, PARTS, BELOW, ABOVE = range(10)
+EVIDENCE_FIELDS = 10
 
 # Rows of Scratch.sums. Each holds one sum for each class, and then the total weight.
 NODE, KNOWN, LEFT, RIGHT, SCALE = range(5)
@@ -54,7 +56,7 @@ CODE, GROUP, ORDER, CURSOR = range(4)
 
 # Why a leaf was not split. The later reasons are applied after growing.
 SPLIT, PURE, TOO_DEEP, TOO_SMALL, NO_TEST, TOO_LITTLE_GAIN = range(6)
-COLLAPSED, NOT_SIGNIFICANT, NOT_PESSIMISTIC, ENOUGH_LEAVES, CUT, NEW_CATEGORY = range(6, 12)
+COLLAPSED, NOT_SIGNIFICANT, NOT_PESSIMISTIC, ENOUGH_LEAVES, CUT, BY_HAND = range(6, 12)
 
 C45_EPSILON = 1e-6
 

@@ -5,24 +5,34 @@ import numpy as np
 from learners.arrays import Floats, Ints
 from learners.compiled import subroutine
 from learners.tree.kernels.buffers import (
+    ABOVE,
     ANSWER,
+    BELOW,
     C45_EPSILON,
     CHI_SQUARED,
     CODE,
+    ENTROPY,
     EVERY_BRANCH,
     FREEDOM,
     GAIN,
     GAP,
     GAPS_FIRST,
     GROUP,
+    INFORMATION,
     KNOWN,
     NO_SPLIT,
     NODE,
+    PARTS,
     PLACE,
+    ROW,
+    SCORE,
     SHARE,
     SLOT_BITS,
     SLOT_MASK,
+    SPLIT_ENTROPY,
     SPREAD,
+    SQUARES,
+    SQUARES_GAIN,
     TESTS,
     TRIED,
     WEIGHT,
@@ -31,7 +41,7 @@ from learners.tree.kernels.buffers import (
     Workspace,
 )
 from learners.tree.kernels.categories import search_categories
-from learners.tree.kernels.impurity import add_row, clear
+from learners.tree.kernels.impurity import add_row, clear, purity, times_log
 from learners.tree.kernels.thresholds import search_threshold
 
 # Gains this close, relative to the node, are a tie, which the earlier candidate wins.
@@ -103,6 +113,17 @@ def _weigh_evidence(
     evidence[CHI_SQUARED] = rows * association
     evidence[FREEDOM] = (branches - 1) * (outcomes - 1 if outcomes > 2 else 1)
 
+    total, n_log_n = scratch.sums[NODE, width], rules.n_log_n
+    for impurity in (SQUARES, ENTROPY):
+        gain = -purity(known, width, impurity, n_log_n)
+        for branch in range(branches):
+            gain += purity(table[branch], width, impurity, n_log_n)
+        evidence[SQUARES_GAIN if impurity == SQUARES else INFORMATION] = gain / total
+    spread = times_log(total, n_log_n) - times_log(total - known[width], n_log_n)
+    for branch in range(branches):
+        spread -= times_log(table[branch, width], n_log_n)
+    evidence[SPLIT_ENTROPY], evidence[PARTS] = spread / total, branches
+
 
 @subroutine
 def _best_ratio(findings: Floats, averaged: np.ndarray, weight: float) -> int:
@@ -162,7 +183,10 @@ def choose_split(
             branches = _assign_branches(entries, column, space, rules, scratch)
             if turn < columns:
                 _weigh_evidence(start, end, branches, space, rules, scratch, evidence[column])
-                evidence[column, TESTS] = finding[TRIED]
+                evidence[column, TESTS], evidence[column, SCORE] = finding[TRIED], finding[GAIN] / weight
+                place = 0 if rules.categorical[column] else int(finding[PLACE])
+                evidence[column, BELOW] = space.facts[ROW, entries[place] & SLOT_MASK]
+                evidence[column, ABOVE] = space.facts[ROW, entries[place + 1] & SLOT_MASK]
         if turn < columns and finding[GAIN] > bar:
             winner, bar = column, finding[GAIN] + margin
     return winner, branches, levels

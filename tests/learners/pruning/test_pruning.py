@@ -50,20 +50,20 @@ def test_exactly_k_leaves_is_the_best_of_all_prunings_of_that_size(seed):
         lowest[len(leaves)] = min(lowest.get(len(leaves), np.inf), grown.tree.loss[list(leaves)].sum())
     for size in range(1, grown.tree.leaves + 1):
         if size in lowest:
-            found = grown.with_leaves(size, "error")
+            found = grown.with_leaves(Pruned.whole(grown.tree), size, "error")
             assert (found.leaves, grown.tree.loss[found.leaf_nodes].sum()) == (
                 size,
                 pytest.approx(lowest[size]),
             )
         else:
             with pytest.raises(NoSuchSize) as gap:
-                grown.with_leaves(size, "error")
+                grown.with_leaves(Pruned.whole(grown.tree), size, "error")
             assert (gap.value.smaller, gap.value.larger) == (
                 max(k for k in lowest if k < size),
                 min(k for k in lowest if k > size),
             )
     with pytest.raises(Refusal, match="number of leaves"):
-        grown.with_leaves(grown.tree.leaves + 1, "error")
+        grown.with_leaves(Pruned.whole(grown.tree), grown.tree.leaves + 1, "error")
 
 
 @pytest.mark.parametrize("risk", ["error", "impurity"])

@@ -1,0 +1,38 @@
+"""95% intervals."""
+
+import math
+
+import numpy as np
+
+from learners import wording
+from learners.arrays import Floats
+
+Z_95 = 1.959964
+
+
+def wilson(share: float, rows: float) -> tuple[float, float]:
+    """For a proportion. Unlike the normal interval, it stays honest for few rows and rare events."""
+    spread = Z_95 * math.sqrt(max(share * (1 - share), 0) * rows + Z_95**2 / 4)
+    centre, scale = share * rows + Z_95**2 / 2, rows + Z_95**2
+    return max((centre - spread) / scale, 0), min((centre + spread) / scale, 1)
+
+
+def from_losses(losses: Floats, weights: Floats, measure: str) -> tuple[float, float]:
+    """For the mean of the rows' losses. Unequal weights count as fewer rows."""
+    mean = float(weights @ losses / weights.sum())
+    if measure == wording.ERROR:
+        return wilson(mean, float(weights.sum() ** 2 / (weights @ weights)))
+    spread = Z_95 * float(np.linalg.norm(weights * (losses - mean)) / weights.sum())
+    return max(mean - spread, 0), mean + spread
+
+
+def resampled_error(values: Floats, tested_to_trained: float) -> float:
+    """The standard error of the mean over folds, with Nadeau and Bengio's allowance for shared rows."""
+    return math.sqrt((1 / len(values) + tested_to_trained) * values.var(ddof=1))
+
+
+def auc_interval(auc: float, positives: float, negatives: float) -> tuple[float, float]:
+    """Hanley and McNeil's."""
+    pairs = (positives - 1) * (auc / (2 - auc) - auc**2) + (negatives - 1) * (2 * auc**2 / (1 + auc) - auc**2)
+    spread = Z_95 * math.sqrt(max(auc * (1 - auc) + pairs, 0) / (positives * negatives))
+    return max(auc - spread, 0), min(auc + spread, 1)

@@ -1,0 +1,137 @@
+"""Metrics. Classes are scored in batches that share one answer, such as leaves, so a cut rescores at once."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners.arrays import Floats, Ints
+from learners.lazy import cached_property
+from learners.tree.problem import Problem, Target
+
+CLASS_METRICS = {
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "auc": "AUC",
+}
+NUMBER_METRICS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
+
+
+def _ratio(top: Floats, bottom: Floats) -> Floats:
+    return np.where(bottom > 0, top / np.where(bottom > 0, bottom, 1), np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """One class against the rest, taking rows in falling order of its probability. Each starts at no rows."""
+
+    hits: Floats
+    misses: Floats
+
+    @property
+    def recall(self) -> Floats:
+        return _ratio(self.hits, self.hits[-1:])
+
+    @property
+    def false_positive_rate(self) -> Floats:
+        return _ratio(self.misses, self.misses[-1:])
+
+    @property
+    def precision(self) -> Floats:
+        return _ratio(self.hits, self.hits + self.misses)
+
+    @property
+    def taken(self) -> Floats:
+        return (self.hits + self.misses) / (self.hits[-1] + self.misses[-1])
+
+    @property
+    def lift(self) -> Floats:
+        return _ratio(self.precision, self.precision[-1:])
+
+    @property
+    def auc(self) -> float:
+        return float(np.trapezoid(self.recall, self.false_positive_rate))
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    target: Target
+    outputs: Floats  # [batch, class]
+    predicted: Ints
+    counts: Floats  # [batch, actual class], in row weights
+
+    @classmethod
+    def of_rows(cls, problem: Problem, rows: Ints, outputs: Floats, predicted: Ints) -> "Outcomes":
+        counts = np.zeros(outputs.shape)
+        counts[np.arange(len(rows)), problem.answers[rows].astype(np.int64)] = problem.weights(rows)
+        return cls(problem.target, outputs, predicted, counts)
+
+    def __add__(self, other: "Outcomes") -> "Outcomes":
+        joined = (
+            np.concatenate((getattr(self, name), getattr(other, name)))
+            for name in ("outputs", "predicted", "counts")
+        )
+        return Outcomes(self.target, *joined)
+
+    @cached_property
+    def confusion(self) -> Floats:
+        """[actual, predicted], in row weights."""
+        classes = len(self.target.classes)
+        return np.array(
+            [np.bincount(self.predicted, column, classes) for column in self.counts.T], np.float64
+        )
+
+    @cached_property
+    def _weighted(self) -> Floats:
+        return self.confusion * self.target.importance[:, None]
+
+    @property
+    def precision(self) -> Floats:
+        """For each class; NaN if it is never predicted."""
+        return _ratio(self._weighted.diagonal(), self._weighted.sum(axis=0))
+
+    @property
+    def recall(self) -> Floats:
+        return _ratio(self._weighted.diagonal(), self._weighted.sum(axis=1))
+
+    @property
+    def f1(self) -> Floats:
+        return _ratio(2 * self._weighted.diagonal(), self._weighted.sum(axis=0) + self._weighted.sum(axis=1))
+
+    def ranking(self, label: int) -> Ranking:
+        scores, batch = np.unique(-self.outputs[:, label].round(12), return_inverse=True)
+        hits, everything = (
+            self.counts[:, label] * self.target.importance[label],
+            self.counts @ self.target.importance,
+        )
+        return Ranking(
+            *(
+                np.append(0, np.cumsum(np.bincount(batch, part, len(scores))))
+                for part in (hits, everything - hits)
+            )
+        )
+
+    def scores(self) -> dict[str, float]:
+        """Means over the classes that occur or are predicted, with a ratio of no rows taken as 0."""
+        seen, present = ~np.isnan(self.f1), np.flatnonzero(self.confusion.sum(axis=1))
+        means = {
+            name: float(np.nan_to_num(getattr(self, name))[seen].mean())
+            for name in ("precision", "recall", "f1")
+        }
+        auc = float(np.mean([self.ranking(label).auc for label in present])) if len(present) > 1 else math.nan
+        return {"accuracy": float(self._weighted.trace() / self._weighted.sum()), **means, "auc": auc}
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    actual: Floats
+    predicted: Floats
+    weights: Floats
+
+    def scores(self) -> dict[str, float]:
+        gaps, shares = self.actual - self.predicted, self.weights / self.weights.sum()
+        squared, variance = float(shares @ gaps**2), float(shares @ (self.actual - shares @ self.actual) ** 2)
+        explained = 1 - squared / variance if variance > 0 else math.nan
+        return {"rmse": math.sqrt(squared), "mae": float(shares @ np.abs(gaps)), "r2": explained}

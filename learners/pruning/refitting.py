@@ -1,0 +1,142 @@
+"""Keeping a tree's tests, and counting other rows through them.
+
+A many-way split gains a leaf for each new category. A branch that gets no rows goes, and a split
+left with one branch gives way to it. Branches under cuts are refitted too, ready for restoring.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from learners.arrays import Floats, Ints
+from learners.progress import Progress, part, unwatched
+from learners.pruning.cuts import Pruned
+from learners.pruning.grafting import rearranged, side_by_side
+from learners.pruning.kernels.raising import NEW, TRIAL_FRESH, Log, Shape
+from learners.pruning.walking import empty_log, shape_of, walk
+from learners.tree.kernels import buffers
+from learners.tree.preorder import preorder
+from learners.tree.problem import Problem
+from learners.tree.routing import tally_at_leaves
+from learners.tree.tree import EACH_LEVEL, GROUPS, NO_TEST, Tree
+
+_ANY_BOUND = (0.25, 0.0, True, 0.0)
+
+
+def refit(
+    pruned: Pruned,
+    problem: Problem,
+    rows: Ints,
+    shares: Floats | None = None,
+    children: Ints | None = None,
+    progress: Progress = unwatched,
+) -> Pruned:
+    """`children` gives the tree another shape, as in kernels.raising.Shape."""
+    old, shape = pruned.tree, shape_of(pruned)
+    shape = shape._replace(
+        cut=np.zeros(len(old), np.bool_), children=shape.children if children is None else children
+    )
+    whole = np.zeros(len(problem.answers))
+    whole[rows] = problem.weights_times(problem.target.emphasis, rows)
+    log = empty_log(0, 0)
+    for stage in (part(progress, 0, 0.2), part(progress, 0.2, 0.4)):  # the first pass only measures the log
+        log = empty_log(*log.used)
+        walk(
+            old,
+            problem,
+            rows,
+            whole[rows] * (1 if shares is None else shares),
+            shape,
+            TRIAL_FRESH,
+            log,
+            _ANY_BOUND,
+            stage,
+        )
+
+    entries, parent, key = _in_preorder(log, old)
+    source = log.nodes[entries, 1]
+    # Each new leaf starts as a copy of the root alone.
+    blank = Pruned.whole(replace(old.pruned(np.ones(len(old), np.bool_)), overrides={}, remarks={}))
+    forest, starts = side_by_side([pruned, *[blank] * int(np.count_nonzero(source == NEW))])
+    source[source == NEW] = starts[1:]
+    pruned = rearranged(forest, source, parent)
+    ends = np.append(log.nodes[1:, 3], len(log.rows))
+    spans = np.stack((log.nodes[entries, 3], ends[entries]), axis=1)
+    tree = _with_tests(pruned.tree, problem, shape, source, key, log.rows, spans, part(progress, 0.4, 1))
+
+    leaf_of = np.full(len(log.nodes), -1)
+    leaf_of[entries[tree.is_leaf]] = np.flatnonzero(tree.is_leaf)
+    leaf_of = np.repeat(leaf_of, ends - log.nodes[:, 3])
+    at_leaves, weights = log.rows[leaf_of >= 0], log.weights[leaf_of >= 0]
+    tally = tally_at_leaves(tree, problem, at_leaves, leaf_of[leaf_of >= 0], weights / whole[at_leaves])
+    return Pruned(replace(tree, tally=tally), pruned.cuts[~tree.is_leaf[pruned.cuts]], pruned.locked)
+
+
+def _in_preorder(log: Log, old: Tree) -> tuple[Ints, Ints, Ints]:
+    """The log's entries that become nodes, with each one's parent and the key of its branch."""
+    parent, source, key, _ = log.nodes.T.copy()
+    key[(key == 0) & (old.test[source[parent]] == EACH_LEVEL)] = buffers.GAP  # gaps take the last branch
+    parent[0] = -1
+    lone = np.bincount(parent[1:], minlength=len(parent)) == 1
+    for entry in np.flatnonzero(lone).tolist():  # its only child is the next entry
+        parent[entry + 1], key[entry + 1] = parent[entry], key[entry]
+    kept = np.flatnonzero(~lone)
+    parent, key = np.searchsorted(kept, parent[kept]), key[kept]
+    siblings = np.lexsort((key[1:], parent[1:])) + 1
+    branch = np.zeros(len(parent), np.int64)
+    branch[siblings] = np.arange(len(siblings)) - np.searchsorted(parent[siblings], parent[siblings])
+    nodes = preorder(parent, branch)
+    return kept[nodes], np.append(-1, np.argsort(nodes)[parent[nodes[1:]]]), key[nodes]
+
+
+def _with_tests(
+    tree: Tree,
+    problem: Problem,
+    shape: Shape,
+    source: Ints,
+    key: Ints,
+    rows: Ints,
+    spans: Ints,
+    progress: Progress,
+) -> Tree:
+    """Bring each test up to date with its branches, and with the values that now reach it."""
+    distinct, gap_branch, is_leaf = np.zeros(len(tree), np.int64), np.full(len(tree), -1), tree.branches == 0
+    levels = [np.empty((3, 0), np.int64)]
+    for node in np.flatnonzero(~is_leaf).tolist():
+        progress(node / len(tree))
+        values = problem.values[tree.feature[node]][rows[spans[node, 0] : spans[node, 1]]]
+        gaps, was, keys = np.isnan(values), source[node], key[tree.children(node)]
+        present = np.unique(values[~gaps])
+        distinct[node] = len(present)
+        if tree.test[node] == EACH_LEVEL:
+            gap_branch[node] = len(present) if keys[-1] == buffers.GAP else -1
+            levels.append(
+                np.stack((np.full(len(present), node), present.astype(np.int64), np.arange(len(present))))
+            )
+            continue
+        if (
+            (gaps.any() or tree.gap_branch[node] >= 0)
+            and not tree.fractional
+            and shape.gap_branch[was] in keys
+        ):
+            gap_branch[node] = keys.searchsorted(shape.gap_branch[was])
+        if tree.test[node] == GROUPS:
+            span = slice(shape.level_start[was], shape.level_start[was + 1])
+            codes = np.union1d(present.astype(np.int64), shape.level_code[span])
+            branches = np.full(len(codes), shape.heaviest_branch[was])
+            branches[codes.searchsorted(shape.level_code[span])] = shape.level_branch[span]
+            named = np.stack((np.full(len(codes), node), codes, keys.searchsorted(branches)))
+            levels.append(named[:, np.isin(branches, keys)])
+    level_node, level_code, level_branch = np.concatenate(levels, axis=1)
+    return replace(
+        tree,
+        test=np.where(is_leaf, NO_TEST, tree.test),
+        feature=np.where(is_leaf, -1, tree.feature),
+        threshold=np.where(is_leaf, np.nan, tree.threshold),
+        stop=np.where(is_leaf, buffers.BY_HAND, buffers.SPLIT),
+        distinct=distinct,
+        gap_branch=gap_branch,
+        level_node=level_node,
+        level_code=level_code,
+        level_branch=level_branch,
+    )

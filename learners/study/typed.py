@@ -1,0 +1,37 @@
+"""Values typed by hand, in the forms in which the product shows them."""
+
+import math
+from datetime import datetime
+
+from learners.data.schema import EPOCH, Column, Kind
+from learners.errors import Refusal
+
+_UNSEEN = -1.0
+
+
+def value_from(column: Column, typed: object) -> float:
+    """Nothing is a gap."""
+    text = "" if typed is None else str(typed).strip()
+    if not text or column.kind == Kind.IDENTIFIER:
+        return math.nan
+    if column.kind == Kind.CATEGORICAL:
+        folded = [level.casefold() for level in column.levels]
+        if text in column.levels:
+            return column.levels.index(text)
+        return folded.index(text.casefold()) if folded.count(text.casefold()) == 1 else _UNSEEN
+    try:
+        return (
+            (datetime.fromisoformat(text) - EPOCH).total_seconds()
+            if column.kind == Kind.DATE
+            else float(text)
+        )
+    except (ValueError, TypeError):
+        example = "a date such as 2025-03-31" if column.kind == Kind.DATE else "a number such as 1250.5"
+        raise Refusal(f"The column {column.name!r} needs {example}, not {text!r}.") from None
+
+
+def threshold_from(column: Column, typed: object) -> float:
+    threshold = value_from(column, typed)
+    if not math.isfinite(threshold):
+        raise Refusal(f"The threshold for {column.name!r} must be a finite value, not {typed!r}.")
+    return threshold

@@ -1,0 +1,96 @@
+"""Every column's best split at one node, with the evidence for it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from learners.arrays import Floats, Ints
+from learners.data.schema import Kind
+from learners.progress import Progress, unwatched
+from learners.threads import map_threads, thread_count
+from learners.tree.grow import grow
+from learners.tree.growth import Growth
+from learners.tree.kernels import buffers
+from learners.tree.presort import presort
+from learners.tree.problem import Problem
+from learners.tree.rules import most_branches, set_up_kernel
+from learners.tree.scheduler import grow_pieces
+from learners.tree.splits import Split
+from learners.tree.stopping import corrected_p_values
+from learners.tree.thresholds import midpoints
+
+_CELLS_AT_ONCE = 6_000_000
+
+
+@dataclass(frozen=True)
+class Ranked:
+    column: int
+    threshold: float | None
+    branches: int
+    information_gain: float | None  # in bits; None for regression
+    gain_ratio: float | None
+    impurity_fall: float  # in Gini, or in variance
+    p_value: float
+
+
+def _by_hand(growth: Growth) -> Growth:
+    """The tree's way of splitting, without the rules that would hide a column's best split."""
+    criterion = (
+        "entropy"
+        if growth.criterion == "gain_ratio" or (growth.algorithm, growth.criterion) == ("c45", None)
+        else growth.criterion
+    )
+    algorithm = "id3" if growth.algorithm == "c45" else growth.algorithm
+    return Growth(algorithm, criterion, growth.missing, growth.min_leaf, max_depth=1)
+
+
+def rank_columns(
+    problem: Problem, rows: Ints, shares: Floats, growth: Growth, progress: Progress = unwatched
+) -> list[Ranked]:
+    """Best first, under the tree's own criterion. Columns with no split here are left out."""
+    cells, features = len(rows) * len(problem.features), np.array(problem.features, np.int64)
+    threads = thread_count(None, cells)
+    groups = np.array_split(features, threads * (cells // (threads * _CELLS_AT_ONCE) + 1))
+    searching = replace(_by_hand(growth), significance=1.0)
+
+    def search(index: int) -> Floats:
+        progress(index / len(groups))
+        part = replace(problem, features=tuple(groups[index].tolist()))
+        space, rules, _ = set_up_kernel(part, presort(part, rows, 1), searching, shares)
+        return grow_pieces(
+            space, rules._replace(min_gain=np.inf), most_branches(part), 1, unwatched
+        ).evidence[0]
+
+    evidence = np.concatenate(map_threads(search, range(len(groups)), threads))
+    p_values = corrected_p_values(evidence[None], growth.correction)[0]
+    ratios = evidence[:, buffers.INFORMATION] / np.maximum(evidence[:, buffers.SPLIT_ENTROPY], 1e-12)
+    below, above = (
+        problem.values[features, evidence[:, side].astype(np.int64)]
+        for side in (buffers.BELOW, buffers.ABOVE)
+    )
+    thresholds, classes = midpoints(below, above), not problem.target.regression
+    scores = ratios if growth.criterion_for(not classes) == "gain_ratio" else evidence[:, buffers.SCORE]
+    return [
+        Ranked(
+            int(features[at]),
+            None if problem.schema[features[at]].kind == Kind.CATEGORICAL else float(thresholds[at]),
+            int(evidence[at, buffers.PARTS]),
+            max(float(evidence[at, buffers.INFORMATION]), 0) if classes else None,
+            max(float(ratios[at]), 0) if classes else None,
+            max(float(evidence[at, buffers.SQUARES_GAIN]), 0),
+            float(p_values[at]),
+        )
+        for at in np.argsort(-scores, kind="stable").tolist()
+        if evidence[at, buffers.TESTS] > 0
+    ]
+
+
+def best_split(
+    problem: Problem, rows: Ints, shares: Floats, growth: Growth, column: int | None = None
+) -> Split | None:
+    """On this column or, with none, on the column that ranks first."""
+    if column is None:
+        ranked = rank_columns(problem, rows, shares, growth)
+        return best_split(problem, rows, shares, growth, ranked[0].column) if ranked else None
+    stump = grow(replace(problem, features=(column,)), rows, _by_hand(growth), shares=shares)
+    return Split.at(stump, 0) if len(stump) > 1 else None

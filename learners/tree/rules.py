@@ -1,0 +1,78 @@
+"""Translating a Problem and its Growth into what the kernel takes."""
+
+import numpy as np
+
+from learners.arrays import Floats
+from learners.data.schema import Kind
+from learners.errors import Refusal
+from learners.tree.growth import Growth
+from learners.tree.kernels import buffers
+from learners.tree.kernels.buffers import Rules, Workspace
+from learners.tree.presort import SortedRows
+from learners.tree.problem import Problem
+from learners.tree.scheduler import workspace
+
+_IMPURITIES = {
+    "gini": buffers.SQUARES,
+    "squared_error": buffers.SQUARES,
+    "entropy": buffers.ENTROPY,
+    "gain_ratio": buffers.ENTROPY,
+    "misclassification": buffers.MISCLASSIFIED,
+}
+_MANY_VALUED = 0.3  # levels per row at which C4.5 leaves a column out of the average gain
+
+
+def most_branches(problem: Problem) -> int:
+    return 2 + max((len(problem.schema[column].levels) for column in problem.features), default=0)
+
+
+def set_up_kernel(
+    problem: Problem, rows: SortedRows, growth: Growth, shares: Floats | None
+) -> tuple[Workspace, Rules, float]:
+    """Tolerances and C4.5's rules speak of rows, so weights are divided by their mean, which is returned."""
+    if not len(rows.rows):
+        raise Refusal("There are no training rows to grow a tree on.")
+    shares = np.ones(len(rows.rows)) if shares is None else shares
+    weights = problem.weights_times(problem.target.emphasis, rows.rows) * shares
+    mean_weight = float(weights.sum() / shares.sum())
+    facts = np.stack((rows.rows, problem.answers[rows.rows], weights / mean_weight, shares))
+    return workspace(rows.entries, facts), _rules(problem, rows, facts, growth), mean_weight
+
+
+def _rules(problem: Problem, rows: SortedRows, facts: Floats, growth: Growth) -> Rules:
+    target, count, c45 = problem.target, float(facts[buffers.SHARE].sum()), growth.algorithm == "c45"
+    criterion = growth.criterion_for(target.regression)
+    categorical = np.array([problem.schema[c].kind == Kind.CATEGORICAL for c in problem.features], np.bool_)
+    many_valued = np.zeros(len(categorical), np.bool_)
+    if c45:
+        for position in np.flatnonzero(categorical):
+            codes = rows.entries[position] >> buffers.SLOT_BITS
+            levels = np.count_nonzero(np.diff(codes, append=buffers.GAP))
+            many_valued[position] = levels > _MANY_VALUED * count - buffers.C45_EPSILON
+    needs_logarithms = _IMPURITIES[criterion] == buffers.ENTROPY
+    whole = np.arange(round(count) + 1.0 if needs_logarithms else 1.0)
+    has_gaps = bool((rows.entries[:, -1] >> buffers.SLOT_BITS == buffers.GAP).any())
+    fractional = growth.missing == "fractional" and has_gaps
+    depths = (len(rows.rows), growth.max_depth, growth.max_leaves)  # K leaves are at most K − 1 deep
+    return Rules(
+        impurity=_IMPURITIES[criterion],
+        by_ratio=criterion == "gain_ratio",
+        many_way=growth.algorithm != "cart",
+        c45=c45,
+        fractional=fractional,
+        regression=target.regression,
+        unit_weights=not fractional and bool((facts[buffers.WEIGHT] == 1).all()),
+        keep_evidence=growth.significance is not None,
+        width=len(target.classes) or 1,
+        classes_present=int(np.count_nonzero(np.bincount(facts[buffers.ANSWER].astype(np.int64))))
+        if c45
+        else 1,
+        max_depth=min(int(depth) for depth in depths if depth is not None),
+        min_leaf=float(growth.min_leaf),
+        min_weight=float(growth.min_leaf_weight) * count,
+        min_split=float(max(growth.min_split, 2 * growth.min_leaf)),
+        min_gain=float(growth.min_gain) * count * (1 - 1e-12),
+        categorical=categorical,
+        averaged=~many_valued | many_valued.all(),
+        n_log_n=whole * np.log2(np.maximum(whole, 1)),
+    )
