@@ -11,12 +11,12 @@ from learners.data.files.table import Batch
 from learners.data.wording import Tally, quoted
 
 TOTAL = re.compile(
-    r"(?:grand |sub-?)?totals?(?: général| general)?:?|sum:?|summe:?|gesamt\w*:?|totaal|totale|итого|всего"
-    r"|[合总總小][计計]",
+    r"(?:(?:grand |sub-?)?totals?(?: général| general)?|sum|summe|gesamt\w*|totaal|totale|итого|всего"
+    r"|[合总總小][计計])(?: ?[:：(].*)?",
     re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(
-    r"```|[#*©].*|\(?\d+ rows?(?: affected| selected)?\)?\.?|end of .*"
+    r"```|\x1a|[#*©].*|\(?\d+ rows?(?: affected| selected)?\)?\.?|end of .*"
     r"|(?:sources?|notes?|generated|exported|printed|quelle|备注|注|数据来源)\s?[:： ].*",
     re.IGNORECASE | re.DOTALL,
 )

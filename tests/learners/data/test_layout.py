@@ -40,6 +40,7 @@ CLEAN = HEADER + BODY
         (HEADER + ",EUR,\n" + BODY, "Line 2 is left out as a row of units"),
         (CLEAN + "Total,465,\n", "Line 32 is left out as a total row"),
         (CLEAN + "合计,465,\n\nSource: the till\n", "Line 34 is left out as a footnote"),
+        (CLEAN + "TOTAL (30 rows),465,\n\x1a", "total row"),
         ("```csv\n" + CLEAN + "```\n", "Line 33"),
     ],
 )
@@ -69,6 +70,12 @@ def test_same_as_the_clean_file(read, content, note):
         ("firm,sales\nTotal,5\nShell,6\nTotal,7\n", ["firm", "sales"], 3),
         ("x,y\nlow,yes\n2,no\n3,yes\n4,no\n5,no\n", ["x", "y"], 5),
         ("who,n\nAnn,lots\nBob,2\nCy,3\nDi,4\n", ["who", "n"], 4),
+        ("store,2024-01,2024-02\nA,5,6\nB,7,8\n", ["store", "2024-01", "2024-02"], 2),
+        ("By,Ann\nOn,2024-05-01\nx,y\n" + "1,a\n2,b\n" * 9, ["x", "y"], 18),
+        ("Title\n\nx\n1\n2\n5\n", ["x"], 3),
+        ("| a | b |\n|---|:-:|\n| 1 | u |\n| 2 | v |\n", ["a", "b"], 2),
+        ("x\nno\nyes\n\nno\nyes\nyes\nyes\n", ["x"], 6),
+        ("x,y\na,u\na,u\n\nb,v\na,u\nb,v\na,u\n", ["x", "y"], 6),
         ("tags,n\na|b,1\nc|d,2\ne;f,3\n", ["tags", "n"], 3),
         ("item,n\n#1 pick,1\nO'Neil,2\n12\" pipe,3\n'tis,4\n", ["item", "n"], 4),
     ],
@@ -128,6 +135,15 @@ def test_notes_name_the_true_line(read, filler):
     above = "a,b\n" + filler * 1500
     notes = read(above + "u,oops\n" + filler * 700).notes
     assert f"(line {above.count(chr(10)) + 1} of the file)" in notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [("x,y\n1,no\nlots,maybe,phone\n" + "3,yes,web\n" * 20, 3), ("text\n" + "hello, world\n" * 20, 2)],
+)
+def test_a_narrow_start_is_not_mistaken_for_a_title(read, text, line):
+    with pytest.raises(Refusal, match=f"Line {line} has"):
+        read(text)
 
 
 def test_a_shifted_row_cannot_hide_in_a_trailing_separator(read):

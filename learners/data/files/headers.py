@@ -1,0 +1,145 @@
+"""Judging a row by the rows around it: is it a title, the header, a row of units, or data?"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_high
+
+from learners.data.columns.looks import MEASURES, Look, look_of
+
+MOST_TITLE_ROWS = 50
+
+_TELLING_ROWS = 10  # in fewer, a word can fail to recur by chance
+_UNIT = re.compile(r"[(\[].*[)\]]|[^\d\s]\S{0,11}(?: \D{1,8})?")
+_UNITS_LABEL = re.compile(r"units?:?|einheit|单位|text|[(\[]\W*[)\]]", re.IGNORECASE)
+_RULE = re.compile(r":?-+:?")
+
+Row = list[str]  # of tidy cells
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+@dataclass
+class _Contrast:
+    """How the cells of a row stand to the columns below them."""
+
+    text_over_measures: int = 0
+    measure_over_measures: int = 0
+    recurring_text: int = 0
+    new_over_recurring: int = 0  # a word that never comes back, in a column whose words do
+
+    @classmethod
+    def of(cls, row: Row, below: Sequence[Row]) -> "_Contrast":
+        contrast = cls()
+        others = [other for other in below if other != row]  # joined files repeat their header
+        for column, cell in enumerate(row):
+            under = [other[column] for other in others if column < len(other) and other[column]]
+            look = look_of(cell)
+            if measure := _measure_of(under):
+                contrast.text_over_measures += look is Look.TEXT or (look, measure) == (
+                    Look.DATE,
+                    Look.NUMBER,
+                )
+                contrast.measure_over_measures += look is measure
+            elif cell in under:
+                contrast.recurring_text += 1
+            elif cell and len(under) >= 2 * len(set(under)) > 0:
+                contrast.new_over_recurring += 1
+        return contrast
+
+
+def _measure_of(cells: Sequence[str]) -> Look | None:
+    looks = [look_of(cell) for cell in cells[:30]]
+    commonest = max(MEASURES, key=looks.count)
+    return commonest if looks.count(commonest) > 2 * looks.count(Look.TEXT) else None
+
+
+def is_header(row: Row, below: Sequence[Row]) -> bool:
+    contrast = _Contrast.of(row, below)
+    if contrast.text_over_measures > contrast.recurring_text:
+        return True
+    if not contrast.recurring_text and _are_numbered_names(row):
+        return True
+    as_names = contrast.text_over_measures + contrast.new_over_recurring
+    return as_names >= contrast.recurring_text + contrast.measure_over_measures
+
+
+def _are_numbered_names(row: Row) -> bool:
+    """As in `0,1,2,3` from a data frame, or `country,2019,2020`."""
+    measures = [cell for cell in row if look_of(cell) in MEASURES]
+    if not all(re.fullmatch("[0-9]{1,5}", cell) for cell in measures):
+        return False
+    numbers = [int(cell) for cell in measures]
+    if len(numbers) >= 2 and all(1900 <= a < b <= 2100 for a, b in pairwise(numbers)):
+        return True
+    return len(numbers) >= 3 and numbers[0] == 0 and all(b == a + 1 for a, b in pairwise(numbers[:20]))
+
+
+def first_table_row(rows: Sequence[Row], lines: Sequence[int]) -> int:
+    """The header, or else the first row of data, below any titles and metadata."""
+    usual = median_high(map(_filled, rows))
+    last = min(len(rows) - 1, MOST_TITLE_ROWS)
+    top = 0
+    while top < last and _is_title(rows[top], rows[-1], usual):
+        top += 1
+    if top == 1 and usual == 2 and lines[1] == lines[0] + 1 and rows[1] in rows[2:]:
+        return 0  # not a title but the name of one column, whose cells hold the separator
+    for candidate in range(top + 1, last):
+        row = rows[candidate]
+        if _filled(row) >= max(min(2, usual), usual - 1) and not any(
+            look_of(cell) in MEASURES for cell in row
+        ):
+            is_set_off = lines[candidate] > lines[candidate - 1] + 1
+            if _ends_metadata(row, rows[top:candidate], rows[candidate + 1 :], is_set_off):
+                return candidate
+    return top
+
+
+def _ends_metadata(row: Row, above: Sequence[Row], below: Sequence[Row], is_set_off: bool) -> bool:
+    """Metadata is narrow or is keys and values, and the row below it plainly names columns."""
+    above = [other for other in above if not other[0].startswith("#") or len(other) == len(row)]
+    if any(look_of(other[0]) is Look.NUMBER for other in above):
+        return False
+    widest = max(map(_filled, above), default=0)
+    are_narrow = widest < _filled(row) and (widest <= max(2, _filled(row) / 2) or is_set_off)
+    are_groups = len(above) == 1 and len(set(above[0]) - {""}) <= len(set(row) - {""}) / 2
+    if not (are_narrow or are_groups or widest <= 2):
+        return False
+    contrast = _Contrast.of(row, [*above, *below])
+    if contrast.recurring_text or (
+        not contrast.text_over_measures and (len(row) == 1 or row in above or row in below)
+    ):
+        return False
+    if not are_groups and {other[0] for other in above} & {other[0] for other in below} - {""}:
+        return False  # those were rows of the same table
+    is_new = contrast.new_over_recurring == _filled(row) and (are_narrow or len(below) >= _TELLING_ROWS)
+    is_plain = contrast.text_over_measures > 0 or is_new
+    if are_narrow or are_groups or is_set_off:
+        return is_plain or (are_narrow and is_set_off)
+    # As wide as the table and not set off from it, so only an export's date or a "Key:" gives it away.
+    is_stamped = any(look_of(other[-1]) is Look.DATE or other[0].endswith(":") for other in above)
+    as_names = contrast.text_over_measures + contrast.new_over_recurring
+    return is_stamped and as_names == _filled(row) >= max(map(_filled, below))
+
+
+def _is_title(row: Row, data: Row, usual: int) -> bool:
+    if row[0].startswith("#") and len(row) < len(data):
+        return True
+    if _filled(row) > 1 or usual == 1:
+        return False
+    is_data = len(row) == len(data) and any(look_of(cell) in MEASURES for cell in row)
+    return not is_data and (usual > 2 or bool(row[0]))  # `,value` is the header of an indexed column
+
+
+def is_units_row(row: Row, below: Sequence[Row]) -> bool:
+    if len(row) > 1 and all(_RULE.fullmatch(cell) for cell in row if cell):
+        return True
+    cells = [cell for cell in row if look_of(cell) is not Look.GAP]
+    if not all(_UNIT.fullmatch(cell) and look_of(cell) is Look.TEXT for cell in cells):
+        return False
+    contrast = _Contrast.of(row, below)
+    others = sum(not _UNITS_LABEL.fullmatch(cell) for cell in cells) - contrast.text_over_measures
+    return not contrast.recurring_text and contrast.text_over_measures > max(0, others) and len(row) > 1
