@@ -33,10 +33,9 @@ def _unlabelled_total(dataset: Dataset, places: Places) -> list[str]:
 
 def _ends_in_its_sum(values: Floats) -> bool:
     # Where the numbers cancel out or are mostly zero, a match would be chance.
-    if len(values) < 5 or not abs(values[-1]) > max(
-        np.fmax.reduce(values[:-1]), -np.fmin.reduce(values[:-1])
-    ):
-        return False
+    for some in (values[:-1][:1000], values[:-1]):  # a glance nearly always settles it
+        if len(some) < 4 or (np.abs(some) >= abs(values[-1])).any():
+            return False
     above = values[:-1][~np.isnan(values[:-1])]
     return bool(np.count_nonzero(above) >= 4 and abs((above / values[-1]).sum() - 1) < 1e-4)
 

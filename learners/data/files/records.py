@@ -159,12 +159,17 @@ def cut_outside_quotes(blocks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def find_separator(text: str, quotes: bool) -> str:
-    """The separator that gives the most rows one width. Commas lose a tie, as they also occur in numbers."""
+    """The separator that gives the most rows one width. Commas lose a tie, as they also occur in numbers.
+
+    CleverCSV picks the same on ordinary files, but is slow to import and slow on a wide table.
+    """
     lines = [line for line in text.split("\n", HEAD_ROWS)[:HEAD_ROWS] if line.strip()]
     if len(lines) > 1 and "," not in lines[0] and all(_is_one_number(line) for line in lines[1:]):
         return ";"  # one column of numbers with commas in them
 
     def regularity(separator: str) -> float:
+        if not any(separator in line for line in lines):
+            return 0.0
         dialect = Dialect(separator, quotes)
         try:
             widths = Counter(map(len, dialect.reader([line + "\n" for line in lines], "\n".join(lines))))
