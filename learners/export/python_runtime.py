@@ -103,7 +103,6 @@ def _number(text: str, column: dict[str, Any]) -> float:
     return float(re.sub(r"(?<=^[-+]) +", "", text).replace(point, ".").replace("∞", "inf"))
 
 
-# dates
 _MONTHS = (
     "jan|ene feb|fév mar|mär|mrz apr|avr|abr may|mai jun|juin jul|juil aug|aoû|ago sep oct|okt nov d[eéi][cz]"
 )

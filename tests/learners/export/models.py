@@ -19,7 +19,7 @@ from learners.export.spreadsheet import csv_bytes
 from learners.tree.grow import grow
 from learners.tree.growth import Growth
 from learners.tree.routing import route
-from tests.tables import all_rows, random_problem
+from tests.tables import SAMPLES, all_rows, random_problem
 
 CASE_FOLDER = Path(__file__).parents[2] / "cases"
 CASES = {case["kind"]: case for case in json.loads((CASE_FOLDER / "cases.json").read_text("utf-8"))}
@@ -112,6 +112,11 @@ BUILDERS = {
     "regression": lambda: _random(5, gaps=0.1, classes=0, weighted=True),
     "one-leaf regression": lambda: _random(6, classes=0, growth={"min_leaf": 100}),
     "overridden": _overridden,
+    "raised": lambda: _of(
+        study_of(SAMPLES / "credit-g.csv", "class", {"sample": 300}, algorithm="c45").prune(
+            "c45", raising=True
+        )
+    ),
     "gap is the split": lambda: _of(labelled("x", ["1", "2", "3.5", ""], labels="aaab")),
     "gap is a branch": lambda: _of(labelled("x", ["p", "q", "r", ""], labels="aaab")),
     "awkward text": lambda: _of(
