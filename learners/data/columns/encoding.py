@@ -19,7 +19,7 @@ from learners.data.schema import Kind
 from learners.progress import Progress
 
 _ROWS_WORTH_THREADS = 50_000
-_COLUMNS_PER_RELEASE = 4  # Arrow keeps freed memory until it is asked for it
+_COLUMNS_PER_RELEASE = 3  # Arrow keeps freed memory until it is asked for it
 _MOST_THREADS = 3  # each holds working copies of a column
 
 
@@ -43,6 +43,8 @@ def encode_columns(
     def encode(index: int, context: Context = context) -> Encoded | AmbiguousColumn:
         name = names[index]
         pieces = chunks.pop(name)
+        if is_long and len(chunks) % _COLUMNS_PER_RELEASE == 0:
+            pa.default_memory_pool().release_unused()
         if isinstance(pieces[0], Parsed):
             np.concatenate([piece.values for piece in pieces], out=values[index])
             encoded = encode_numbers(
@@ -67,8 +69,6 @@ def encode_columns(
         for index, outcome in zip(order, (pool.map if is_long else map)(encode, order), strict=True):
             outcomes[index] = outcome
             progress(len(outcomes) / len(names))
-            if is_long and len(outcomes) % _COLUMNS_PER_RELEASE == 0:
-                pa.default_memory_pool().release_unused()
     finally:
         pool.shutdown(cancel_futures=True)
 
