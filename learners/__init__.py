@@ -3,12 +3,22 @@
 from importlib import import_module
 from typing import Any
 
+_ENSEMBLES = ("Bagging", "Forest", "ExtraTrees", "GradientBoosting", "Stacking")
 _HOMES = {
     "Refusal": "learners.errors",
     "read_table": "learners.data.reader",
     "Study": "learners.study.study",
+    "load_model": "learners.scoring.predictor",
     "TreeClassifier": "learners.estimators.trees",
     "TreeRegressor": "learners.estimators.trees",
+    **{
+        kind + task: "learners.estimators.ensembles"
+        for kind in _ENSEMBLES
+        for task in ("Classifier", "Regressor")
+    },
+    "AdaBoostClassifier": "learners.estimators.ensembles",
+    "IsolationForest": "learners.estimators.unsupervised",
+    "RandomTreesEmbedding": "learners.estimators.unsupervised",
 }
 __all__ = list(_HOMES)
 

@@ -33,3 +33,10 @@ def listed(words: list[str], last_joint: str = "and", most: int | None = None) -
     if most is not None and len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]
     return f" {last_joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def duration(seconds: float) -> str:
+    for noun, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), noun)
+    return counted(round(seconds), "second")

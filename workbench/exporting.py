@@ -21,6 +21,7 @@ PICTURES = {
     "svg": Offer("Picture, SVG", ".svg", "The tree as a drawing that stays sharp at any size.", False),
     "pdf": Offer("Picture, PDF", ".pdf", "The tree on one page, as a drawing.", True),
 }
+NEED_QT = (*PICTURES, "html")
 OFFERS = {
     name: Offer(one.label, one.suffix, one.summary, one.binary) for name, one in formats.FORMATS.items()
 } | PICTURES

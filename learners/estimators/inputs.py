@@ -1,5 +1,6 @@
 """Turning what scikit-learn users pass as X and sample_weight into encoded values."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,13 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
-from learners.arrays import Floats
+from learners.arrays import Floats, Ints
 from learners.data.frames import encode_frame, from_frame
 from learners.data.schema import Column, Kind, Schema
 from learners.errors import Refusal
+from learners.tree.problem import Problem
+
+_MOST_REPEATS = 5  # on average
 
 
 def _as_frame(table: Any) -> pd.DataFrame | None:
@@ -73,3 +77,20 @@ def row_weights(sample_weight: Any, rows: int) -> Floats:
     if (weights < 0).any():
         raise Refusal(f"sample_weight has the negative weight {weights.min():g}. Weights must be 0 or more.")
     return weights
+
+
+def by_content(problem: Problem, rows: Ints) -> tuple[Problem, Ints]:
+    """The rows in an order that their values decide, with small whole weights written out as repeats.
+
+    Random draws go by position. This way the order of the rows does not change an ensemble, and a
+    weight of 3 gives exactly what three copies give. Also returns the original of each row.
+    """
+    weights = problem.weights(rows)
+    as_repeats = (weights == weights.round()).all() and weights.sum() <= _MOST_REPEATS * len(rows)
+    rows = np.repeat(rows, weights.astype(np.int64)) if as_repeats else rows
+    keys = np.zeros(len(rows), np.uint64)
+    for column in (problem.answers, *problem.values):
+        keys = (keys ^ keys >> np.uint64(29) ^ column[rows].view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+    rows = rows[np.argsort(keys, kind="stable")]
+    own = replace(problem, values=np.take(problem.values, rows, axis=1), answers=problem.answers[rows])
+    return replace(own, row_weights=None if as_repeats else problem.weights(rows)), rows

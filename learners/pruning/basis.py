@@ -73,12 +73,17 @@ class Basis:
         """Each node's part of the tree's error rate or impurity."""
         return (self.loss if kind == "error" else self.impurity) / self.rows
 
+    def falls_by_column(self, columns: int) -> Floats:
+        splits, fall = (
+            ~self.tree.is_leaf,
+            np.maximum(self.impurity - self.tree.sum_children(self.impurity), 0),
+        )
+        return np.bincount(self.tree.feature[splits], fall[splits], columns).astype(np.float64)
+
     def importances(self, columns: int) -> Floats:
         """Each column's share of the tree's fall in impurity."""
-        splits = ~self.tree.is_leaf
-        fall = np.maximum(self.impurity - self.tree.sum_children(self.impurity), 0)
-        by_column = np.bincount(self.tree.feature[splits], fall[splits], columns)
-        return by_column / (by_column.sum() or 1.0)
+        falls = self.falls_by_column(columns)
+        return falls / (falls.sum() or 1)
 
     @cached_property
     def variance(self) -> float:

@@ -30,8 +30,8 @@ _METRIC_POINTS = 40
 
 
 def plan_for(step: Step, resampling: Resampling) -> Plan:
-    """Over the training and validation rows. The test rows stay sealed."""
-    return Plan(step.grown.problem, step.grown.partition.unsealed, resampling)
+    """Over the training rows, so that with the study's own folds and seed these are the curve's folds."""
+    return Plan(step.grown.problem, step.grown.partition.training, resampling)
 
 
 def procedure_for(

@@ -11,6 +11,7 @@ class History:
     def __init__(self) -> None:
         self.steps: list[Step] = []
         self.position = -1
+        self.changes = 0
 
     @property
     def current(self) -> Step | None:
@@ -26,6 +27,7 @@ class History:
 
     def record(self, step: Step, amend: bool = False) -> None:
         """Add a step after the current one or, to amend, in its place."""
+        self.changes += 1
         self._release()
         del self.steps[self.position + (not amend) :]
         self.steps.append(step)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from learners.arrays import Ints
+from learners.arrays import Floats, Ints
 from learners.data.dataset import Dataset
 from learners.data.summary import likely_leaks
 from learners.errors import Refusal
@@ -14,7 +14,7 @@ from learners.export.model import Model
 from learners.export.phrases import Phrases, one_line
 from learners.lazy import cached_property
 from learners.progress import Progress, part, unwatched
-from learners.pruning.cuts import Pruned
+from learners.pruning.cuts import NodeCosts, Pruned
 from learners.pruning.raising import raise_subtree
 from learners.pruning.refitting import refit
 from learners.pruning.settings import CRITERIA, Pruning
@@ -53,6 +53,13 @@ class Step:
         """With the cut branches gone for good."""
         return replace(
             self, grown=self.grown.with_tree(self.pruned.compact()), cuts=self.cuts[:0], locked=self.cuts[:0]
+        )
+
+    def benefits(self, settings: Pruning) -> Floats:
+        """By node, how far cutting there alone lowers the chosen cost, or else the training error."""
+        criterion, risk = self.grown.criterion(settings.criterion, settings), self.grown.basis.risk("error")
+        return self.pruned.benefits(
+            NodeCosts(risk, np.zeros(len(risk))) if criterion.obstacle else criterion.costs
         )
 
     def same_tree(self, other: "Step") -> bool:

@@ -1,49 +1,98 @@
 """The Study: one table, the trees grown on it and the edits made to them."""
 
+import os
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from learners.arrays import Ints
 from learners.data.dataset import Dataset
+from learners.data.options import Source
+from learners.data.target import suggest_target
+from learners.ensembles.procedures import EnsembleProcedure
+from learners.ensembles.settings import Ensembling
 from learners.errors import Refusal
+from learners.evaluation.estimates import Estimate, estimate
+from learners.evaluation.methods import Resampling
+from learners.export.formats import export
 from learners.export.model import Model
 from learners.export.rules import rules_text
 from learners.progress import Progress, unwatched
 from learners.pruning.settings import Pruning
+from learners.study import shaping
+from learners.study.evaluating import plan_for, procedure_for
 from learners.study.figures import Figures, Preview, figures_of
 from learners.study.history import History
+from learners.study.inspection import path_of, typed_row
+from learners.study.rivals import Rival, fit_rival
 from learners.study.setup import Setup
 from learners.study.steps import Step, first_step
 from learners.tree.growth import Growth
+from learners.tree.ranking import Ranked
 from learners.tree.tree import Tree
 
-_Settings = TypeVar("_Settings", Setup, Growth, Pruning)
 
-
-def _own(kind: type[_Settings], settings: dict[str, Any]) -> dict[str, Any]:
-    return {field.name: settings[field.name] for field in fields(kind) if field.name in settings}
-
-
-def _refuse_unknown(settings: dict[str, Any], *kinds: type) -> None:
-    known = [field.name for kind in kinds for field in fields(kind)]
+def _sorted_by_kind(settings: dict[str, Any], *kinds: type) -> list[dict[str, Any]]:
+    names = [[field.name for field in fields(kind)] for kind in kinds]
+    known = [name for own in names for name in own]
     for name in settings.keys() - known:
         raise Refusal(f"There is no setting {name!r}. The settings are {', '.join(known)}.")
+    return [{name: settings[name] for name in own if name in settings} for own in names]
 
 
 class Study:
     """Nodes are numbered in preorder over the grown tree, so a cut does not renumber them.
 
-    A refused edit changes nothing, and every other edit can be undone.
+    A refused edit changes nothing, and every other edit of the tree can be undone.
     """
 
     def __init__(self, dataset: Dataset, n_jobs: int | None = None) -> None:
-        self.dataset = dataset  # for the next tree; each step keeps the one that it was grown on
-        self.n_jobs = n_jobs
+        # These three are for the next tree. Each step keeps those that it was grown with.
+        self.dataset = dataset
+        self.setup = Setup(dataset.schema[suggest_target(dataset)].name)
+        self.growth = Growth()
         self.pruning = Pruning()
         self.history = History()
+        self.candidates: dict[str, Step] = {}
+        self.ensembles: dict[str, Rival] = {}
         self.reveals: list[Step] = []
+        self.n_jobs = n_jobs
+
+    @staticmethod
+    def open(path: str | os.PathLike[str], progress: Progress = unwatched) -> "Study":
+        from learners.study.archive import open_study
+
+        return open_study(path, progress)
+
+    def save(self, path: str | os.PathLike[str], progress: Progress = unwatched) -> None:
+        from learners.study.archive import save_study
+
+        save_study(self, path, progress)
+
+    def snapshot(self) -> "Study":
+        """A copy for another thread. It shares the steps, which never change."""
+        other = copy(self)
+        other.history, other.history.steps = copy(self.history), list(self.history.steps)
+        other.candidates, other.ensembles, other.reveals = (
+            dict(self.candidates),
+            dict(self.ensembles),
+            list(self.reveals),
+        )
+        return other
+
+    @property
+    def version(self) -> tuple[object, ...]:
+        """Equal for two studies that would be saved alike."""
+        held = (
+            self.history.changes,
+            self.history.position,
+            tuple(self.candidates.items()),
+            tuple(self.ensembles.items()),
+        )
+        return self.dataset, self.setup, self.growth, self.pruning, len(self.reveals), *held
 
     @property
     def step(self) -> Step:
@@ -56,31 +105,56 @@ class Study:
         """The grown tree, including the branches that are cut."""
         return self.step.grown.tree
 
-    def grow(self, target: str | None = None, *, progress: Progress = unwatched, **settings: Any) -> "Study":
-        """Takes the fields of Setup and Growth. Those not given stay as they were for the current tree."""
-        _refuse_unknown(settings, Setup, Growth)
-        last = self.history.current
-        if last and target in (None, last.setup.target):
-            setup, growth = last.setup, last.grown.growth
-        elif target is None:
-            raise Refusal("Name the target column to grow the first tree.")
-        else:
-            setup, growth = Setup(target), Growth()
-        setup, growth = replace(setup, **_own(Setup, settings)), replace(growth, **_own(Growth, settings))
-        return self.record(first_step(self.dataset, setup, growth, self.n_jobs, progress))
-
     def record(self, step: Step, amend: bool = False) -> "Study":
         """Make this the current step, unless it changes nothing."""
         last = self.history.current
-        if last is None or not step.same_tree(last):
+        if last is None or not (step.same_tree(last) and np.array_equal(step.locked, last.locked)):
             self.history.record(step, amend)
-        self._follow_tree()
+        return self._follow(last)
+
+    def go_to(self, position: int) -> "Study":
+        last = self.history.current
+        self.history.go_to(position)
+        return self._follow(last)
+
+    def undo(self) -> "Study":
+        return self.go_to(self.history.position - 1)
+
+    def redo(self) -> "Study":
+        return self.go_to(self.history.position + 1)
+
+    def _follow(self, last: Step | None) -> "Study":
+        """On arriving at another grown tree, its settings become those for the next."""
+        step = self.history.current
+        if step and (last is None or step.grown.partition is not last.grown.partition):
+            self.dataset, self.setup, self.growth = step.dataset, step.setup, step.grown.growth
+            if step.grown.tree.target.regression and self.pruning.criterion in ("pessimistic", "c45"):
+                self.pruning = replace(self.pruning, criterion="cost-complexity")
+        return self
+
+    # Growing and pruning
+
+    def grow(self, target: str | None = None, *, progress: Progress = unwatched, **settings: Any) -> "Study":
+        """Takes the fields of Setup and Growth. Those not given stay as they were."""
+        of_setup, of_growth = _sorted_by_kind(settings, Setup, Growth)
+        if "algorithm" in of_growth:
+            of_growth.setdefault("criterion", None)
+        setup, growth = (
+            self.setup.changed(target=target or self.setup.target, **of_setup),
+            replace(self.growth, **of_growth),
+        )
+        return self.record(first_step(self.dataset, setup, growth, self.n_jobs, progress))
+
+    def use_file(self, role: str, source: Source) -> "Study":
+        """Take the next tree's "validation" or "test" rows from a separate file."""
+        from learners.study.appending import with_file
+
+        self.dataset, self.setup = with_file(self.dataset, self.setup, role, source)
         return self
 
     def adjust(self, **settings: Any) -> "Study":
         """Change the fields of Pruning, which price every tree and suggest its cuts."""
-        _refuse_unknown(settings, Pruning)
-        self.pruning = replace(self.pruning, **settings)
+        self.pruning = replace(self.pruning, **_sorted_by_kind(settings, Pruning)[0])
         return self
 
     def figures(self) -> Figures:
@@ -99,6 +173,12 @@ class Study:
             np.empty(0, np.int64) if criterion.obstacle else pruned.new_leaves(pruned.best(criterion.costs))
         )
 
+    def cuts_by_benefit(self) -> Ints:
+        """Every split that is not locked, in order of how far cutting it alone lowers the chosen cost."""
+        pruned = self.step.pruned
+        splits = pruned.split_nodes[~pruned.protected[pruned.split_nodes]]
+        return splits[np.argsort(-self.step.benefits(self.pruning)[splits].round(12), kind="stable")]
+
     def cut(self, node: int) -> "Study":
         self.step.require_node(node)
         return self if self.step.pruned.is_cut[node] else self.record(self.step.toggled(node))
@@ -110,18 +190,14 @@ class Study:
         self.step.require_node(node)
         return self.record(self.step.toggled(node)) if self.step.pruned.is_cut[node] else self
 
-    def prune(
-        self,
-        criterion: str | None = None,
-        *,
-        raising: bool = False,
-        progress: Progress = unwatched,
-        **settings: Any,
-    ) -> "Study":
+    def prune(self, criterion: str | None = None, *, raising: bool = False, **settings: Any) -> "Study":
         """Make all the suggested cuts. Takes the fields of Pruning, and keeps them."""
-        _refuse_unknown(settings, Pruning)
-        pruning = replace(self.pruning, criterion=criterion or self.pruning.criterion, **settings)
-        step = self.step.pruned_by(pruning, raising, progress)
+        pruning = replace(
+            self.pruning,
+            criterion=criterion or self.pruning.criterion,
+            **_sorted_by_kind(settings, Pruning)[0],
+        )
+        step = self.step.pruned_by(pruning, raising)
         self.pruning = pruning
         return self.record(step)
 
@@ -135,16 +211,84 @@ class Study:
     def raise_subtree(self, node: int) -> "Study":
         return self.record(self.step.raised(node))
 
-    def go_to(self, position: int) -> "Study":
-        self.history.go_to(position)
-        self._follow_tree()
+    # Shaping by hand
+
+    def other_splits(self, node: int) -> list[Ranked]:
+        return shaping.ranked_at(self.step, node)
+
+    def split(
+        self,
+        node: int,
+        column: str | None = None,
+        *,
+        threshold: float | str | None = None,
+        groups: Sequence[Sequence[str]] | None = None,
+        gaps: int | None = None,
+        below: str = "keep",
+    ) -> "Study":
+        """With no threshold or groups, the best split on the column; with no column, on any."""
+        index = None if column is None else self.step.dataset.index(column)
+        if index is not None and (threshold is not None or groups is not None):
+            split = shaping.named_split(self.step, index, threshold, groups, gaps)
+        else:
+            split = shaping.split_for(self.step, node, index)
+            split = split if gaps is None else replace(split, gap_branch=gaps)
+        return self.record(shaping.with_split(self.step, node, split, below))
+
+    def regrow(self, node: int) -> "Study":
+        return self.record(shaping.regrown(self.step, node))
+
+    def start_from_root(self) -> "Study":
+        return self.record(shaping.root_alone(self.step))
+
+    def exclude(self, column: str) -> "Study":
+        """Grow the tree again without this column."""
+        return self.grow(excluded=(*self.setup.excluded, column))
+
+    def lock(self, node: int, locked: bool = True) -> "Study":
+        return self.record(shaping.with_lock(self.step, node, locked))
+
+    def override(self, node: int, label: str | None) -> "Study":
+        return self.record(shaping.with_label(self.step, node, label))
+
+    def annotate(self, node: int, name: str = "", note: str = "") -> "Study":
+        return self.record(shaping.with_remark(self.step, node, name, note))
+
+    def keep(self, name: str, step: Step | None = None) -> "Study":
+        """Keep the current tree as a named candidate."""
+        if not name.strip() or name.strip() in self.candidates:
+            raise Refusal(f"A candidate needs a name of its own, and {name!r} is empty or taken.")
+        self.candidates[name.strip()] = replace(step or self.step)
         return self
 
-    def undo(self) -> "Study":
-        return self.go_to(self.history.position - 1)
+    def go_back_to(self, name: str) -> "Study":
+        if name not in self.candidates:
+            raise Refusal(f"There is no candidate {name!r}.")
+        return self.record(replace(self.candidates[name], label=f"Back to {name}", edited=True))
 
-    def redo(self) -> "Study":
-        return self.go_to(self.history.position + 1)
+    def path(self, row: Mapping[str, object]) -> Ints:
+        return path_of(self.step, typed_row(self.step, row))[0]
+
+    # Judging and handing over
+
+    def evaluate(
+        self, method: str = "cv", *, model: str = "tree", by_criterion: bool = False, **settings: Any
+    ) -> Estimate:
+        """Resample the training rows. Takes the fields of Resampling and Ensembling."""
+        of_resampling, of_ensembling = _sorted_by_kind(settings, Resampling, Ensembling)
+        resampling = Resampling(
+            method, **{"folds": self.step.setup.folds, "seed": self.step.setup.seed} | of_resampling
+        )
+        tree = procedure_for(self.step, self.pruning, by_criterion, resampling)
+        procedure = tree if model == "tree" else EnsembleProcedure(Ensembling(model, **of_ensembling))
+        return estimate(plan_for(self.step, resampling), procedure, self.n_jobs)
+
+    def keep_ensemble(self, model: str, **settings: Any) -> "Study":
+        """Fit an ensemble on the training rows, to be saved with the study and used for scoring."""
+        self.ensembles[model] = fit_rival(
+            self.step, Ensembling(model, **_sorted_by_kind(settings, Ensembling)[0])
+        )
+        return self
 
     def reveal_test(self) -> float:
         """The error on the sealed test rows. Each look at a different tree is counted."""
@@ -159,14 +303,20 @@ class Study:
     def test_revealed(self) -> bool:
         return any(self.step.same_tree(seen) for seen in self.reveals)
 
+    def refit_on_all_rows(self, refitted: Step | None = None) -> "Study":
+        """This uses the test rows, so it counts as a look at them."""
+        refitted = refitted or self.step.refitted()
+        if self.step.grown.test:
+            self.reveal_test()
+        return self.record(refitted)
+
     def model(self) -> Model:
         return self.step.model()
 
     def rules(self) -> str:
         return rules_text(self.model())
 
-    def _follow_tree(self) -> None:
-        """The default criterion has no meaning for a numeric target, so move to one that has."""
-        step = self.history.current
-        if step and step.grown.tree.target.regression and self.pruning.criterion in ("pessimistic", "c45"):
-            self.pruning = replace(self.pruning, criterion="cost-complexity")
+    def export(self, name: str, progress: Progress = unwatched, **options: str) -> tuple[bytes, str]:
+        """The content, and the result of its self-check if it has one. `options` are SQL's dialect and table."""
+        exported = export(self.model(), name, values=self.step.dataset.values, progress=progress, **options)
+        return exported.content, exported.check

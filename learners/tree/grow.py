@@ -7,12 +7,13 @@ import numpy as np
 from learners.arrays import Floats, Ints
 from learners.progress import Progress, part, unwatched
 from learners.threads import thread_count
-from learners.tree.growth import Growth
+from learners.tree.growth import Chance, Growth
 from learners.tree.kernels import buffers
 from learners.tree.kernels.buffers import Output, Rules
 from learners.tree.preorder import preorder
 from learners.tree.presort import SortedRows, presort
 from learners.tree.problem import Problem
+from learners.tree.routing import cells_of
 from learners.tree.rules import most_branches, set_up_kernel
 from learners.tree.scheduler import grow_pieces
 from learners.tree.stopping import apply_stopping_rules
@@ -27,17 +28,21 @@ def grow(
     n_jobs: int | None = None,
     progress: Progress = unwatched,
     shares: Floats | None = None,
+    chance: Chance | None = None,
 ) -> Tree:
     """Grow a tree on these rows, which all weigh more than 0. SortedRows are used up.
 
     `shares` says how much of each row there is: a part of a fractional row, or a bootstrap's copies.
     """
     growth.criterion_for(problem.target.regression)
-    if not isinstance(rows, SortedRows):
+    cells = cells_of(problem.values) if chance and chance.random_splits else None
+    if not isinstance(rows, SortedRows) and cells:
+        rows = SortedRows(rows, np.empty((len(problem.features), 0), np.int64))
+    elif not isinstance(rows, SortedRows):
         rows = presort(problem, rows, n_jobs, part(progress, 0, 0.2))
-    space, rules, mean_weight = set_up_kernel(problem, rows, growth, shares)
+    space, rules, mean_weight = set_up_kernel(problem, rows, growth, shares, chance)
     threads = thread_count(n_jobs, rows.entries.size)
-    grown = grow_pieces(space, rules, most_branches(problem), threads, part(progress, 0.2, 1))
+    grown = grow_pieces(space, rules, most_branches(problem), threads, part(progress, 0.2, 1), cells)
 
     nodes = preorder(grown.records[:, buffers.PARENT].copy(), grown.records[:, buffers.BRANCH])
     tree = _assemble(problem, rows.rows, grown, nodes, rules, mean_weight)
@@ -63,9 +68,14 @@ def _assemble(
     test = np.append(kinds, NO_TEST)[position]
 
     threshold, numeric = np.full(len(nodes), np.nan), np.flatnonzero(test == THRESHOLD)
-    threshold[numeric] = midpoints(
-        problem.values[feature[numeric], records[numeric, buffers.ROW_BELOW]],
-        problem.values[feature[numeric], records[numeric, buffers.ROW_ABOVE]],
+    random_splits = len(numeric) and records[numeric[0], buffers.ROW_BELOW] < 0
+    threshold[numeric] = (
+        grown.measures[nodes[numeric], buffers.NODE_THRESHOLD]
+        if random_splits
+        else midpoints(
+            problem.values[feature[numeric], records[numeric, buffers.ROW_BELOW]],
+            problem.values[feature[numeric], records[numeric, buffers.ROW_ABOVE]],
+        )
     )
     for column in np.unique(feature[numeric]) if rules.c45 else ():
         uses = numeric[feature[numeric] == column]

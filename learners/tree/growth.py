@@ -32,6 +32,15 @@ _USUAL_CRITERION = {"cart": "gini", "c45": "gain_ratio", "id3": "entropy"}
 
 
 @dataclass(frozen=True)
+class Chance:
+    """What makes an ensemble's member differ from the others. For CART, with gaps taking the best branch."""
+
+    seed: int
+    features: int  # searched at each node
+    random_splits: bool = False  # which need no sorted rows
+
+
+@dataclass(frozen=True)
 class Growth:
     algorithm: str = "cart"
     criterion: str | None = None  # None: the algorithm's own, or squared error for regression

@@ -5,7 +5,7 @@ import numpy as np
 from learners.arrays import Floats
 from learners.data.schema import Kind
 from learners.errors import Refusal
-from learners.tree.growth import Growth
+from learners.tree.growth import Chance, Growth
 from learners.tree.kernels import buffers
 from learners.tree.kernels.buffers import Rules, Workspace
 from learners.tree.presort import SortedRows
@@ -27,7 +27,7 @@ def most_branches(problem: Problem) -> int:
 
 
 def set_up_kernel(
-    problem: Problem, rows: SortedRows, growth: Growth, shares: Floats | None
+    problem: Problem, rows: SortedRows, growth: Growth, shares: Floats | None, chance: Chance | None = None
 ) -> tuple[Workspace, Rules, float]:
     """Tolerances and C4.5's rules speak of rows, so weights are divided by their mean, which is returned."""
     if not len(rows.rows):
@@ -36,10 +36,10 @@ def set_up_kernel(
     weights = problem.weights_times(problem.target.emphasis, rows.rows) * shares
     mean_weight = float(weights.sum() / shares.sum())
     facts = np.stack((rows.rows, problem.answers[rows.rows], weights / mean_weight, shares))
-    return workspace(rows.entries, facts), _rules(problem, rows, facts, growth), mean_weight
+    return workspace(rows.entries, facts), _rules(problem, rows, facts, growth, chance), mean_weight
 
 
-def _rules(problem: Problem, rows: SortedRows, facts: Floats, growth: Growth) -> Rules:
+def _rules(problem: Problem, rows: SortedRows, facts: Floats, growth: Growth, chance: Chance | None) -> Rules:
     target, count, c45 = problem.target, float(facts[buffers.SHARE].sum()), growth.algorithm == "c45"
     criterion = growth.criterion_for(target.regression)
     categorical = np.array([problem.schema[c].kind == Kind.CATEGORICAL for c in problem.features], np.bool_)
@@ -51,7 +51,7 @@ def _rules(problem: Problem, rows: SortedRows, facts: Floats, growth: Growth) ->
             many_valued[position] = levels > _MANY_VALUED * count - buffers.C45_EPSILON
     needs_logarithms = _IMPURITIES[criterion] == buffers.ENTROPY
     whole = np.arange(round(count) + 1.0 if needs_logarithms else 1.0)
-    has_gaps = bool((rows.entries[:, -1] >> buffers.SLOT_BITS == buffers.GAP).any())
+    has_gaps = bool((rows.entries[:, -1:] >> buffers.SLOT_BITS == buffers.GAP).any())
     fractional = growth.missing == "fractional" and has_gaps
     depths = (len(rows.rows), growth.max_depth, growth.max_leaves)  # K leaves are at most K − 1 deep
     return Rules(
@@ -68,10 +68,13 @@ def _rules(problem: Problem, rows: SortedRows, facts: Floats, growth: Growth) ->
         if c45
         else 1,
         max_depth=min(int(depth) for depth in depths if depth is not None),
+        max_features=chance.features if chance else len(categorical),
+        seed=chance.seed if chance else 0,
         min_leaf=float(growth.min_leaf),
         min_weight=float(growth.min_leaf_weight) * count,
         min_split=float(max(growth.min_split, 2 * growth.min_leaf)),
         min_gain=float(growth.min_gain) * count * (1 - 1e-12),
+        columns=np.array(problem.features, np.int64),
         categorical=categorical,
         averaged=~many_valued | many_valued.all(),
         n_log_n=whole * np.log2(np.maximum(whole, 1)),

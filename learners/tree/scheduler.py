@@ -11,8 +11,9 @@ from learners.progress import Progress
 from learners.tree.kernels import buffers
 from learners.tree.kernels.buffers import END, PARENT, START, Output, Rules, Scratch, Workspace
 from learners.tree.kernels.growing import grow_nodes
+from learners.tree.kernels.routing import Cells
 
-_LEAST_BUDGET = 1_000_000  # cells scanned in one call
+_LEAST_BUDGET = 2_000_000  # cells scanned in one call
 _NODES_A_CALL = 8192
 _EVIDENCE_CELLS = 200_000
 _PIECE_BITS = 32  # a node's id is (its piece << 32 | its place in the piece)
@@ -56,7 +57,7 @@ def _with_room(task: _Task) -> _Task:
 
 
 def _run(
-    task: _Task, piece: int, rules: Rules, most_branches: int, budget: int
+    task: _Task, piece: int, rules: Rules, most_branches: int, budget: int, cells: Cells | None
 ) -> tuple[Output, list[_Task]]:
     if rules.fractional:
         task = _with_room(task)
@@ -70,6 +71,7 @@ def _run(
         np.empty((most_branches, width + 2)),
         np.empty(most_branches),
         np.empty((4, most_branches), np.int64),
+        np.empty(columns, np.int64),
     )
     output = Output(
         np.empty((nodes, buffers.RECORD_FIELDS), np.int64),
@@ -78,7 +80,7 @@ def _run(
         np.zeros((nodes if rules.keep_evidence else 1, columns, buffers.EVIDENCE_FIELDS)),
     )
     waiting, made, pairs, wanted = grow_nodes(
-        stack, waiting, piece << _PIECE_BITS, budget, task.space, rules, scratch, output
+        stack, waiting, piece << _PIECE_BITS, budget, task.space, rules, scratch, output, cells
     )
     grown = Output(
         output.records[:made].copy(),
@@ -98,11 +100,16 @@ def _halves(waiting: Ints) -> list[Ints]:
 
 
 def grow_pieces(
-    space: Workspace, rules: Rules, most_branches: int, threads: int, progress: Progress
+    space: Workspace,
+    rules: Rules,
+    most_branches: int,
+    threads: int,
+    progress: Progress,
+    cells: Cells | None = None,
 ) -> Output:
     """Every node of the tree, parents before children. Only their order depends on the threads."""
-    budget = max(_LEAST_BUDGET, space.entries.size // 4)
-    ready = [_Task(space, np.array([[0, len(space.spare), 0, -1, 0]]))]
+    budget = max(_LEAST_BUDGET, len(space.entries) * len(space.spare) // (4 if threads > 1 else 1))
+    ready = [_Task(space, np.array([[0, len(space.spare), 0, -1, 0, rules.seed]]))]
     whole_effort = effort = ready[0].effort
     pieces: dict[int, Output] = {}
     running: dict[Future[tuple[Output, list[_Task]]], tuple[int, _Task]] = {}
@@ -120,9 +127,9 @@ def grow_pieces(
             while ready and len(running) <= threads:
                 task, piece = ready.pop(), len(pieces) + len(running)
                 if threads == 1:
-                    finish(piece, task, _run(task, piece, rules, most_branches, budget))
+                    finish(piece, task, _run(task, piece, rules, most_branches, budget, cells))
                 else:
-                    running[pool.submit(_run, task, piece, rules, most_branches, budget)] = piece, task
+                    running[pool.submit(_run, task, piece, rules, most_branches, budget, cells)] = piece, task
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 finish(*running.pop(future), future.result())
 

@@ -14,6 +14,9 @@ INTERRUPTED = 130
 COMMANDS = {
     "inspect": "show how a table is read: its columns, their kinds and any notes",
     "fit": "grow and prune a tree, and print its figures and rules",
+    "evaluate": "estimate the error of a tree or an ensemble by resampling",
+    "predict": "score a table with a saved study",
+    "export": "write a saved study's tree as rules, code, a picture or a report",
 }
 
 

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from workbench.cli.reading import add_reading_options, read_from_arguments
-from workbench.cli.tree_options import add_tree_options, settings_from_arguments
+from workbench.cli.reading import add_reading_options
+from workbench.cli.tree_options import add_tree_options, study_from_arguments
 
 if TYPE_CHECKING:
     from learners.study.study import Study
@@ -22,24 +22,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--reveal-test", action="store_true", help="Score the final tree on the sealed test rows."
     )
+    parser.add_argument(
+        "--refit", action="store_true", help="Count the final tree's leaves on all rows before saving."
+    )
+    parser.add_argument("--save", type=Path, metavar="FILE.secateur", help="Save the study.")
+    parser.add_argument(
+        "--export",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="Export in the format of the file's ending. Repeatable.",
+    )
     add_tree_options(parser)
     add_reading_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    setup, growth, pruning = settings_from_arguments(arguments)
-    dataset = read_from_arguments(arguments.data, arguments)
-
+    from learners.saving import refuse_to_overwrite
     from learners.study.figures import rare_class_warning
-    from learners.study.steps import first_step
-    from learners.study.study import Study
+    from workbench.cli.export import export_to, format_of
 
-    study = Study(dataset)
-    study.pruning = pruning
-    study.record(first_step(dataset, setup, growth))
-    notes = [*dataset.notes, *study.step.notes]
+    formats = [format_of(path) for path in arguments.export]
+    for path in filter(None, (arguments.save, *arguments.export)):
+        refuse_to_overwrite(path, arguments.data, arguments.validation_file, arguments.test_file)
+    study = study_from_arguments(arguments).grow()
+    notes = [*study.dataset.notes, *study.step.notes]
     if arguments.curve:
-        study.step.grown.run_folds(pruning.risk)
+        study.step.grown.run_folds(study.pruning.risk)
     if arguments.leaves is not None:
         study.prune_to(arguments.leaves)
         if arguments.prune not in (None, "none"):
@@ -54,7 +64,14 @@ def run(arguments: argparse.Namespace) -> int:
         print(note, file=sys.stderr)
 
     summary = _summary(study, arguments) | {"notes": notes}
-    print(json.dumps(summary, indent=2, ensure_ascii=False) if arguments.json else _text(study, summary))
+    printed = json.dumps(summary, indent=2, ensure_ascii=False) if arguments.json else _text(study, summary)
+    if arguments.refit:
+        study.refit_on_all_rows()
+    if arguments.save:
+        study.save(arguments.save)
+    for name, path in zip(formats, arguments.export, strict=True):
+        export_to(study, name, path)
+    print(printed)
     return 0
 
 

@@ -3,21 +3,30 @@
 import argparse
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from learners.ensembles.settings import Ensembling
 from learners.errors import Refusal
+from learners.evaluation.methods import Resampling
 from learners.pruning import settings as pruning
 from learners.pruning.settings import Pruning
 from learners.settings import Choice
 from learners.study.setup import BALANCED, TASKS, Setup
 from learners.tree import growth
 from learners.tree.growth import Growth
+from workbench.cli.reading import read_from_arguments
 from workbench.explanations import EXPLANATIONS
 
-_Settings = TypeVar("_Settings", Setup, Growth, Pruning)
+if TYPE_CHECKING:
+    from learners.study.study import Study
+
+_Settings = TypeVar("_Settings", Setup, Growth, Pruning, Resampling, Ensembling)
 
 
-def _add(group: Any, flag: str, kind: Any, metavar: str, owner: type, field: str | None = None) -> None:
+def add_setting(
+    group: Any, flag: str, kind: Any, metavar: str, owner: type, field: str | None = None
+) -> None:
     field = field or flag.removeprefix("--").replace("-", "_")
     default = getattr(owner, field, None)
     explanation = EXPLANATIONS["missing" if field == "gaps" else field] + (
@@ -46,11 +55,16 @@ def add_tree_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--exclude", action="append", dest="excluded", metavar="COL", help="Leave a column out. Repeatable."
     )
-    _add(group, "--validation", share, "SHARE", Setup)
-    _add(group, "--test", share, "SHARE", Setup)
-    _add(group, "--folds", int, "K", Setup)
-    _add(group, "--seed", int, "N", Setup)
-    _add(group, "--weight-column", str, "COL", Setup)
+    add_setting(group, "--validation", share, "SHARE", Setup)
+    add_setting(group, "--test", share, "SHARE", Setup)
+    add_setting(group, "--folds", int, "K", Setup)
+    add_setting(group, "--seed", int, "N", Setup)
+    for role in ("validation", "test"):
+        group.add_argument(
+            f"--{role}-file", type=Path, metavar="DATA", help=f"A separate table of {role} rows."
+        )
+    for flag in ("--group-column", "--time-column", "--weight-column"):
+        add_setting(group, flag, str, "COL", Setup)
     group.add_argument(
         "--class-weight", action="append", default=[], metavar="CLASS=W",
         help=f"{EXPLANATIONS['class_weights']} Repeatable, or the one word {BALANCED}.",
@@ -61,25 +75,25 @@ def add_tree_options(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
 
     group = parser.add_argument_group("growing")
-    _add(group, "--algorithm", growth.ALGORITHMS, "NAME", Growth)
-    _add(group, "--criterion", growth.CRITERIA, "NAME", Growth)
-    _add(group, "--gaps", growth.MISSING, "WAY", Growth)
+    add_setting(group, "--algorithm", growth.ALGORITHMS, "NAME", Growth)
+    add_setting(group, "--criterion", growth.CRITERIA, "NAME", Growth)
+    add_setting(group, "--gaps", growth.MISSING, "WAY", Growth)
     for flag in ("--min-leaf", "--min-split", "--max-depth", "--max-leaves"):
-        _add(group, flag, int, "N", Growth)
+        add_setting(group, flag, int, "N", Growth)
     for flag in ("--min-gain", "--min-pessimistic-gain", "--significance"):
-        _add(group, flag, float, "X", Growth)
-    _add(group, "--correction", growth.CORRECTIONS, "NAME", Growth)
+        add_setting(group, flag, float, "X", Growth)
+    add_setting(group, "--correction", growth.CORRECTIONS, "NAME", Growth)
 
     group = parser.add_argument_group("pruning")
-    _add(group, "--prune", {"none": None, **pruning.CRITERIA}, "NAME", Pruning)
-    _add(group, "--leaves", int, "K", Pruning)
+    add_setting(group, "--prune", {"none": None, **pruning.CRITERIA}, "NAME", Pruning)
+    add_setting(group, "--leaves", int, "K", Pruning)
     group.add_argument("--raising", action="store_true", help=EXPLANATIONS["raising"])
     for flag in ("--omega", "--confidence", "--leaf-bits", "--error-bits", "--alpha"):
-        _add(group, flag, float, "X", Pruning)
-    _add(group, "--c45-bound", pruning.C45_BOUNDS, "NAME", Pruning)
-    _add(group, "--mdl-code", pruning.MDL_CODES, "NAME", Pruning)
-    _add(group, "--alpha-rule", pruning.ALPHA_RULES, "NAME", Pruning)
-    _add(group, "--risk", pruning.RISKS, "NAME", Pruning)
+        add_setting(group, flag, float, "X", Pruning)
+    add_setting(group, "--c45-bound", pruning.C45_BOUNDS, "NAME", Pruning)
+    add_setting(group, "--mdl-code", pruning.MDL_CODES, "NAME", Pruning)
+    add_setting(group, "--alpha-rule", pruning.ALPHA_RULES, "NAME", Pruning)
+    add_setting(group, "--risk", pruning.RISKS, "NAME", Pruning)
 
 
 def _number(option: str, text: str) -> float:
@@ -98,7 +112,7 @@ def _class_weights(words: list[str]) -> dict[str, float] | str | None:
     return {label: _number("--class-weight", weight) for label, _, weight in pairs} or None
 
 
-def _build(kind: type[_Settings], given: dict[str, Any]) -> _Settings:
+def build(kind: type[_Settings], given: dict[str, Any]) -> _Settings:
     return kind(
         **{field.name: given[field.name] for field in fields(kind) if given.get(field.name) is not None}
     )
@@ -117,7 +131,22 @@ def settings_from_arguments(arguments: argparse.Namespace) -> tuple[Setup, Growt
         "alpha_rule": arguments.alpha_rule or (None if arguments.alpha is None else "manual"),
     }
     return (
-        _build(Setup, given | stakes),
-        _build(Growth, given | {"missing": arguments.gaps}),
-        _build(Pruning, given | by),
+        build(Setup, given | stakes),
+        build(Growth, given | {"missing": arguments.gaps}),
+        build(Pruning, given | by),
     )
+
+
+def study_from_arguments(arguments: argparse.Namespace) -> "Study":
+    """With its table read and its settings made, but no tree yet."""
+    setup, growth, pruning = settings_from_arguments(arguments)
+    dataset = read_from_arguments(arguments.data, arguments)
+
+    from learners.study.study import Study
+
+    study = Study(dataset)
+    study.setup, study.growth, study.pruning = setup, growth, pruning
+    for role in ("validation", "test"):
+        if source := getattr(arguments, f"{role}_file"):
+            study.use_file(role, source)
+    return study

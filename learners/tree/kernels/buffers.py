@@ -28,14 +28,14 @@ SQUARES, ENTROPY, MISCLASSIFIED = range(3)  # SQUARES is Gini for classes, squar
 ROW, ANSWER, WEIGHT, SHARE = range(4)
 FACTS = 4
 
-# Fields of a node that waits to be grown. A node's record starts with the same five.
-START, END, DEPTH, PARENT, BRANCH = range(5)
-WAITING_FIELDS = 5
-FEATURE, BRANCHES, GAP_BRANCH, ROW_BELOW, ROW_ABOVE, LEVELS, DISTINCT, STOP = range(5, 13)
-RECORD_FIELDS = 13
+# Fields of a node that waits to be grown. A node's record starts with the same ones.
+START, END, DEPTH, PARENT, BRANCH, SEED = range(6)
+WAITING_FIELDS = 6
+FEATURE, BRANCHES, GAP_BRANCH, ROW_BELOW, ROW_ABOVE, LEVELS, DISTINCT, STOP = range(6, 14)
+RECORD_FIELDS = 14
 
-# A node's measures. Its class weights, or its mean, follow from SUMS on.
-NODE_ROWS, NODE_WEIGHT, NODE_SQUARES, NODE_GAIN, SUMS = range(5)
+# A node's measures. Its class weights, or its mean, follow from SUMS on. Only random splits set a threshold.
+NODE_ROWS, NODE_WEIGHT, NODE_SQUARES, NODE_GAIN, NODE_THRESHOLD, SUMS = range(6)
 
 # What the search found in each column. PLACE is the last position below a threshold.
 GAIN, SPREAD, TRIED, PLACE, GAPS_FIRST = range(5)
@@ -73,10 +73,13 @@ class Rules(NamedTuple):
     width: int  # sums in a node: its classes, or 1 for regression
     classes_present: int
     max_depth: int
+    max_features: int  # columns searched at a node, not counting constant ones
+    seed: int
     min_leaf: float
     min_weight: float
     min_split: float
     min_gain: float  # as a sum over rows
+    columns: Ints  # where each feature is in the table
     categorical: Mask
     averaged: Mask  # the columns that count towards the average gain
     n_log_n: Floats
@@ -98,6 +101,7 @@ class Scratch(NamedTuple):
     table: Floats  # by level or branch: the sums, the weight, and then the rows
     keys: Floats
     levels: Ints
+    order: Ints  # of the columns
 
 
 class Output(NamedTuple):

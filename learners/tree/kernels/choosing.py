@@ -41,6 +41,7 @@ from learners.tree.kernels.buffers import (
     Workspace,
 )
 from learners.tree.kernels.categories import search_categories
+from learners.tree.kernels.chance import draw_column
 from learners.tree.kernels.impurity import add_row, clear, purity, times_log
 from learners.tree.kernels.thresholds import search_threshold
 
@@ -150,7 +151,7 @@ def _best_ratio(findings: Floats, averaged: np.ndarray, weight: float) -> int:
 @subroutine
 def choose_split(
     start: int, end: int, rows: float, squares: float, space: Workspace, rules: Rules, scratch: Scratch,
-    evidence: Floats,
+    evidence: Floats, seed: int,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Returns the column (or -1), its branches and its levels, leaving each slot's branch written."""
     findings, columns = scratch.findings, len(space.entries)
@@ -158,13 +159,17 @@ def choose_split(
     margin = C45_EPSILON * weight if rules.c45 else _ROUNDING * (squares if rules.regression else weight)
     floor = margin if rules.c45 else -margin  # outside C4.5 a split may gain nothing: that finds XOR
     each_columns_best = rules.by_ratio or rules.c45 or rules.keep_evidence
-    winner, bar, branches, levels = -1, floor, 0, 0
+    winner, bar, branches, levels, examined = -1, floor, 0, 0, 0
 
     # One more turn revisits the winner, whose grouping later columns have overwritten.
     for turn in range(columns + 1):
         if turn == columns and rules.by_ratio:
             winner = _best_ratio(findings, rules.averaged, weight)
         column = turn if turn < columns else winner
+        if turn < columns and rules.max_features < columns:
+            if examined >= rules.max_features and winner >= 0:
+                continue
+            column = draw_column(scratch.order, turn, seed)
         if column < 0:
             break
         entries, finding = space.entries[column, start:end], findings[column]
@@ -175,6 +180,7 @@ def choose_split(
             finding[GAIN], finding[TRIED] = NO_SPLIT, 0
             if known == 0 or entries[0] >> SLOT_BITS == entries[usable - 1] >> SLOT_BITS:
                 continue
+            examined += 1
         if rules.categorical[column]:
             levels = search_categories(entries[:usable], space, rules, scratch, own_bar, margin, finding)
         elif turn < columns:

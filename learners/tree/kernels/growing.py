@@ -34,6 +34,7 @@ from learners.tree.kernels.buffers import (
     ROW,
     ROW_ABOVE,
     ROW_BELOW,
+    SEED,
     SHARE,
     SLOT_MASK,
     SPLIT,
@@ -50,9 +51,12 @@ from learners.tree.kernels.buffers import (
     Scratch,
     Workspace,
 )
+from learners.tree.kernels.chance import mixed
 from learners.tree.kernels.choosing import choose_split, count_known
 from learners.tree.kernels.impurity import add_row, clear
 from learners.tree.kernels.partition import partition, place_children
+from learners.tree.kernels.random_splits import choose_at_random
+from learners.tree.kernels.routing import Cells
 from learners.tree.kernels.thresholds import count_changes
 
 
@@ -109,11 +113,11 @@ def _describe(
 @kernel
 def grow_nodes(
     stack: Ints, waiting: int, first_id: int, budget: int, space: Workspace, rules: Rules, scratch: Scratch,
-    output: Output,
+    output: Output, cells: Cells | None,
 ) -> tuple[int, int, int, int]:  # fmt: skip
     """Returns the nodes still waiting, the nodes and level pairs written, and any slots wanted.
 
-    Slots are wanted when fractional rows would overflow the workspace. The last child is grown
+    With `cells`, splits are random. Slots are wanted when fractional rows would overflow the workspace. The last child is grown
     first, so the node in hand is always the one with free slots after it.
     """
     made = pairs = 0
@@ -136,30 +140,40 @@ def grow_nodes(
             record[STOP] = TOO_SMALL
         else:
             budget -= (end - start) * len(space.entries)
-            evidence = output.evidence[made if rules.keep_evidence else 0]
-            column, branches, levels = choose_split(
-                start, end, measures[NODE_ROWS], measures[NODE_SQUARES], space, rules, scratch, evidence
-            )
+            rows, seed, groups = measures[NODE_ROWS], record[SEED], output.groups[pairs:]
+            if cells is None:  # settled when compiling, so a single tree never compiles the other way
+                evidence = output.evidence[made if rules.keep_evidence else 0]
+                squares = measures[NODE_SQUARES]
+                column, branches, levels = choose_split(
+                    start, end, rows, squares, space, rules, scratch, evidence, seed
+                )
+            else:
+                column, branches = (
+                    choose_at_random(record, rows, seed, cells, space, rules, scratch, measures, groups),
+                    2,
+                )
             record[STOP] = NO_TEST if column < 0 else SPLIT
             if column >= 0 and rules.min_gain > 0 and scratch.findings[column, GAIN] < rules.min_gain:
-                record[STOP] = TOO_LITTLE_GAIN
+                record[STOP], record[FEATURE], record[GAP_BRANCH], record[LEVELS] = TOO_LITTLE_GAIN, -1, -1, 0
 
         waiting -= 1
         if record[STOP] == SPLIT:
             record[FEATURE], record[BRANCHES] = column, branches
             measures[NODE_GAIN] = scratch.findings[column, GAIN]
-            _describe(record, levels, space, rules, scratch, output.groups[pairs:])
+            if cells is None:
+                _describe(record, levels, space, rules, scratch, output.groups[pairs:])
             children = stack[waiting : waiting + branches]
             shared = place_children(start, end, space, children, scratch.keys)
             wanted = children[branches - 1, END]
             if wanted > len(space.spare):
                 children[0, START], children[0, END] = start, end
                 return waiting + 1, made, pairs, wanted - start
-            keep_sorted = depth + 1 < rules.max_depth
+            keep_sorted = cells is None and depth + 1 < rules.max_depth
             partition(start, end, space, children, scratch.keys, shared, scratch.levels[CURSOR], keep_sorted)
             for branch in range(branches):
                 child = children[branch]
                 child[DEPTH], child[PARENT], child[BRANCH] = depth + 1, first_id + made, branch
+                child[SEED] = mixed(record[SEED], branch)
             waiting += branches
             pairs += record[LEVELS]
         made += 1

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from learners import Refusal, TreeClassifier, TreeRegressor
+from learners import Refusal, Study, TreeClassifier, TreeRegressor, read_table
 from tests.tables import SAMPLES
 
 
@@ -69,14 +69,14 @@ def test_ccp_alpha_and_importances_are_scikit_learns():
     assert next(paths) == pytest.approx(next(paths))
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_with_german_credits_costs_the_pruned_tree_costs_under_620(seed):
-    X, y = sample("credit-g", "class")
-    tree = TreeClassifier(costs={"bad": {"good": 5}}, pruning="cost-complexity", random_state=seed)
-    predicted = cross_val_predict(tree, X, y, cv=StratifiedKFold(10, shuffle=True, random_state=seed))
-    assert (
-        5 * ((y == "bad") & (predicted == "good")).sum() + ((y == "good") & (predicted == "bad")).sum() < 620
-    )
+@pytest.mark.parametrize(("algorithm", "by_criterion"), [("cart", False), ("c45", True)])
+def test_with_german_credits_costs_the_pruned_tree_costs_under_620(algorithm, by_criterion):
+    """CART is pruned to 7 leaves. One cross-validation moves by about 15 with its seed, so it is repeated."""
+    study = Study(read_table(SAMPLES / "credit-g.csv")).adjust(criterion="cost-complexity")
+    study.grow("class", algorithm=algorithm, validation=0, costs={"bad": {"good": 5}})
+    found = (study if by_criterion else study.prune_to(7)).evaluate(by_criterion=by_criterion, repeats=5)
+    assert 1000 * found.mean("baseline") == pytest.approx(700)
+    assert 1000 * found.error < 620
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from learners.evaluation.partition import deal_folds, hold_out
+from learners.evaluation.partition import hold_out
+from learners.evaluation.resampling import deal_folds
 from learners.pruning.cuts import Pruned
 from learners.pruning.settings import Pruning
 from learners.tree.problem import Target

@@ -1,0 +1,1 @@
+"""Forests, boosting, stacking, isolation and embedding, all grown by the one tree kernel."""

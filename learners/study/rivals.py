@@ -1,0 +1,184 @@
+"""Ensembles as rivals to the analyst's tree: what the tree gives up, and what it overlooks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from learners import wording
+from learners.arrays import Floats
+from learners.data.dataset import Dataset
+from learners.data.schema import Kind
+from learners.ensembles.committee import Committee
+from learners.ensembles.importance import Importance, permutation_importance
+from learners.ensembles.neighbours import NeighboursProcedure
+from learners.ensembles.procedures import Ensemble, EnsembleProcedure
+from learners.ensembles.settings import Ensembling
+from learners.ensembles.unsupervised import without_target
+from learners.errors import Refusal
+from learners.evaluation.diagnosis import bias_and_variance
+from learners.evaluation.estimates import Estimate, mean_loss
+from learners.evaluation.procedures import FittedTree, Procedure
+from learners.evaluation.significance import LEVEL, compare_folds
+from learners.progress import Progress, part, unwatched
+from learners.pruning.cuts import Pruned
+from learners.pruning.refitting import refit
+from learners.study.evaluating import with_margin
+from learners.study.setup import Setup
+from learners.study.steps import Step
+from learners.tree.presort import presort
+from learners.tree.problem import Problem
+from learners.wording import counted, listed
+
+QUICK_SAMPLES, QUICK_MEMBERS = 12, 30  # for bias and variance, which refit each learner many times
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """An ensemble fitted on a step's training rows."""
+
+    step: Step
+    settings: Ensembling
+    ensemble: Ensemble
+    errors: tuple[float, ...] = ()  # on the validation rows, after each tree
+
+
+def fit_rival(
+    step: Step,
+    settings: Ensembling,
+    progress: Progress = unwatched,
+    arrived: Callable[[tuple[float, ...]], object] | None = None,
+) -> Rival:
+    """`arrived` is given the validation errors so far."""
+    grown, errors = step.grown, list[float]()
+    problem, rows = grown.problem, grown.partition.validation
+    total = np.zeros((len(rows), len(problem.target.classes) or 1))
+
+    def score_newest(committee: Committee) -> None:
+        total[:] += committee.contribution(committee.members[-1], problem.values, rows)
+        losses = problem.target.row_loss(
+            problem.answers[rows], committee.conclude(total, committee.members)[1]
+        )
+        errors.append(mean_loss(problem, rows, losses))
+        if arrived:
+            arrived(tuple(errors))
+
+    training = presort(problem, grown.partition.training, grown.n_jobs, lambda _: progress(0))
+    ensemble = EnsembleProcedure(settings).fit(
+        problem, training, grown.seed, grown.n_jobs, progress, score_newest if len(rows) else None
+    )
+    return Rival(step, settings, ensemble, tuple(errors))
+
+
+def member_step(rival: Rival, number: int) -> Step:
+    """One member as a tree in its own right, with its tests counted on the plain training rows.
+
+    A boosted tree predicts what was left of the error. Its tests are shown, with the target's own answers.
+    """
+    committee, grown = rival.ensemble, rival.step.grown
+    if not isinstance(committee, Committee) or not 0 <= number < len(committee.members):
+        raise Refusal(f"This ensemble has no tree {number + 1}.")
+    tree = replace(committee.tree(committee.members[number]), target=grown.tree.target)
+    pruned = refit(Pruned.whole(tree), grown.problem, grown.partition.training)
+    return rival.step.then(f"{EnsembleProcedure(rival.settings).label}, tree {number + 1}", pruned)
+
+
+def what_the_tree_gives_up(leaves: int, tree: Estimate, rivals: Sequence[Estimate]) -> str:
+    measure = tree.plan.problem.target.measure
+    named = [
+        (f"Your {counted(leaves, 'leaf')}", tree),
+        *((rival.procedure.label.lower(), rival) for rival in rivals),
+    ]
+    figures = "; ".join(
+        f"{name}: {with_margin(found.error, found.interval, measure)}" for name, found in named
+    )
+    if not rivals:
+        return f"{figures}."
+    best = int(np.argmin([rival.error for rival in rivals]))
+    gap, verdict = tree.error - rivals[best].error, compare_folds(tree, rivals)[best]
+    if gap <= 0:
+        return f"{figures}. The readable tree gives up nothing here."
+    size = f"{100 * gap:.1f} points" if measure == wording.ERROR else f"{wording.figure(gap, 2)} in {measure}"
+    certainty = "more than chance would explain" if verdict.p_value <= LEVEL else "which could be chance"
+    return f"{figures}. The tree gives up {size} to {named[best + 1][0]}, {certainty}."
+
+
+def bias_and_variance_of_each(
+    step: Step, tree: Procedure, settings: Ensembling, progress: Progress = unwatched
+) -> list[tuple[str, float, float]]:
+    quick = replace(settings, members=min(settings.members, QUICK_MEMBERS))
+    procedures: dict[str, Procedure] = {
+        "your tree": tree,
+        "forest": EnsembleProcedure(replace(quick, model="forest")),
+        "boosting": EnsembleProcedure(replace(settings, model="gradient-boosting")),
+        "neighbours": NeighboursProcedure(),
+    }
+    grown, found = step.grown, []
+    for at, (name, procedure) in enumerate(procedures.items()):
+        stage = part(progress, at / len(procedures), (at + 1) / len(procedures))
+        parts = bias_and_variance(
+            grown.problem, grown.partition.training, procedure, grown.seed, QUICK_SAMPLES, stage
+        )
+        found.append((name, float(parts.bias[0]), float(parts.variance[0])))
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Importances:
+    """Arrays are by column of the schema."""
+
+    columns: list[int]  # the features, those that matter most to the forest first
+    permuted: dict[str, Importance]  # for "tree" and "forest"
+    impurity: dict[str, Floats]
+    overlooked: list[int]  # that the forest relies on and the tree does not test
+
+
+def importances(step: Step, forest: Rival, progress: Progress = unwatched) -> Importances:
+    grown, model, width = step.grown, step.model(), len(step.dataset.schema)
+    rows = grown.partition.validation
+    if not len(rows):
+        raise Refusal("Permutation importance needs validation rows. Hold some out, and grow the tree again.")
+    assert isinstance(forest.ensemble, Committee)
+    permuted = {
+        "tree": permutation_importance(
+            FittedTree(grown, step.pruned),
+            model.tested,
+            grown.problem,
+            rows,
+            grown.seed,
+            part(progress, 0, 0.1),
+        ),
+        "forest": permutation_importance(
+            forest.ensemble, forest.ensemble.tested, grown.problem, rows, grown.seed, part(progress, 0.1, 1)
+        ),
+    }
+    impurity = {
+        "tree": step.alone().grown.basis.importances(width),
+        "forest": forest.ensemble.importances(width),
+    }
+    rise, margin = permuted["forest"].rise, permuted["forest"].margin
+    columns = sorted(grown.problem.features, key=lambda column: -rise[column])
+    overlooked = [
+        column for column in columns if rise[column] > margin[column] and column not in model.tested
+    ]
+    return Importances(columns, permuted, impurity, overlooked)
+
+
+def overlooked_in_words(step: Step, found: Importances) -> str:
+    names = listed([step.dataset.schema[column].name for column in found.overlooked], most=8)
+    return (
+        f"The forest relies on {names}, which your tree ignores."
+        if names
+        else "Your tree uses every column that the forest clearly relies on."
+    )
+
+
+def unlabelled(dataset: Dataset, setup: Setup, has_tree: bool) -> Problem:
+    """The columns by which rows are alike or unusual. Until a tree is grown, no column is the target."""
+    unused = setup.not_features - (set() if has_tree else {setup.target})
+    features = [
+        at
+        for at, column in enumerate(dataset.schema)
+        if column.kind != Kind.IDENTIFIER and column.name not in unused
+    ]
+    return without_target(dataset.schema, dataset.values, features)

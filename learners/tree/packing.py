@@ -1,0 +1,78 @@
+"""A tree as its smallest plain arrays: how a forest holds its members, and how a study is saved."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+
+import numpy as np
+
+from learners.data.schema import Kind, Schema
+from learners.tree.problem import Target
+from learners.tree.tree import BY_LEVEL, BY_NODE, EACH_LEVEL, NO_TEST, STOP_REASONS, THRESHOLD, Tally, Tree
+
+Packed = Mapping[str, np.ndarray]
+_SHAPE = ("parent", *BY_NODE, *BY_LEVEL)
+_TALLY = tuple(field.name for field in fields(Tally))
+ARRAYS = (*_SHAPE, *_TALLY)
+
+
+def narrowest(array: np.ndarray) -> np.ndarray:
+    """The same values in the smallest type that holds them exactly."""
+    low, high = array.min(initial=0), array.max(initial=0)
+    for kind in (np.int8, np.int16, np.int32):
+        if np.iinfo(kind).min <= low and high <= np.iinfo(kind).max:
+            narrow = array.astype(kind)
+            return narrow if (narrow == array).all() else array
+    return array
+
+
+def pack(tree: Tree) -> Packed:
+    return {name: narrowest(getattr(tree if name in _SHAPE else tree.tally, name)) for name in ARRAYS}
+
+
+def unpack(packed: Packed, target: Target, fractional: bool = False) -> Tree:
+    tally = Tally(*(packed[name].astype(np.float64) for name in _TALLY))
+    shape = {name: packed[name].astype(np.float64 if name == "threshold" else np.int64) for name in _SHAPE}
+    return Tree(target, tally, **shape, fractional=fractional)  # type: ignore[arg-type]
+
+
+def is_sound(tree: Tree, schema: Schema) -> bool:
+    """Whether a tree from a file is safe for the kernels, which check no bounds."""
+    count, nodes = len(tree), np.arange(len(tree))
+    shapes = {getattr(tree, name).shape for name in BY_NODE} | {
+        getattr(tree.tally, name).shape for name in _TALLY if name != "counts"
+    }
+    if not (
+        count > 0
+        and shapes == {(count,), tree.parent.shape}
+        and tree.tally.counts.shape == (count, len(tree.target.classes))
+        and {getattr(tree, name).shape for name in BY_LEVEL} == {(tree.level_node.size,)}
+        and tree.parent[0] == -1
+        and ((tree.parent >= 0) & (tree.parent < nodes))[1:].all()
+        and ((tree.feature >= -1) & (tree.feature < len(schema))).all()
+        and ((tree.level_node >= 0) & (tree.level_node < count)).all()
+        and (tree.end <= count).all()
+        and (tree.end[1:] <= tree.end[tree.parent[1:]]).all()
+        and (tree.depth[1:] == tree.depth[tree.parent[1:]] + 1).all()
+    ):
+        return False
+    levels = np.array([*(len(column.levels) for column in schema), 0])[tree.feature]
+    categorical = np.array([*(column.kind == Kind.CATEGORICAL for column in schema), False])[tree.feature]
+    by_threshold, order = ~tree.is_leaf & ~categorical, np.diff(tree.level_node * 2**31 + tree.level_code)
+    return bool(
+        np.where(
+            tree.is_leaf, tree.branches == 0, np.where(categorical, tree.branches >= 2, tree.branches == 2)
+        ).all()
+        and ((tree.test == NO_TEST) == tree.is_leaf).all()
+        and ((tree.test == THRESHOLD) == by_threshold).all()
+        and ((tree.test >= NO_TEST) & (tree.test <= EACH_LEVEL)).all()
+        and (np.isnan(tree.threshold) != by_threshold).all()
+        and ((tree.gap_branch >= -1) & (tree.gap_branch < tree.branches)).all()
+        and (order > 0).all()
+        and ((tree.level_code >= 0) & (tree.level_code < levels[tree.level_node])).all()
+        and ((tree.level_branch >= 0) & (tree.level_branch < tree.branches[tree.level_node])).all()
+        and np.isin(tree.stop[tree.is_leaf], list(STOP_REASONS)).all()
+        and (tree.tally.weight > 0).all()
+        and all(np.isfinite(getattr(tree.tally, name)).all() for name in _TALLY)
+        and all(0 <= node < count for node in (*tree.overrides, *tree.remarks))
+        and all(label in range(len(tree.target.classes)) for label in tree.overrides.values())
+    )

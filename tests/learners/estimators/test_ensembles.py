@@ -1,0 +1,135 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import datasets, ensemble
+from sklearn.model_selection import RepeatedKFold, cross_val_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import learners
+from learners.ensembles.importance import permutation_importance
+from learners.ensembles.procedures import EnsembleProcedure
+from learners.ensembles.settings import Ensembling
+from learners.tree.packing import is_sound
+from learners.tree.presort import presort
+from tests.naive import growing as naive
+from tests.tables import SAMPLES, all_rows, random_problem
+
+NAMES = [
+    name for name in learners.__all__ if "estimators" in learners._HOMES[name] and not name.startswith("Tree")
+]
+SUPERVISED = [name for name in NAMES if name.endswith(("Classifier", "Regressor"))]
+
+
+def small(name, **settings):
+    fast = {"estimators": ("tree", "forest", "neighbours")} if name.startswith("Stacking") else {}
+    return getattr(learners, name)(**{"n_estimators": 8, **fast, **settings})
+
+
+@parametrize_with_checks(
+    [small(name, **({"n_estimators": 3} if name.startswith("Stacking") else {})) for name in NAMES]
+)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("name", [name for name in SUPERVISED if not name.startswith("Stacking")])
+def test_the_error_is_within_noise_of_scikit_learns(name):
+    X, y = (datasets.load_wine if name.endswith("Classifier") else datasets.load_diabetes)(return_X_y=True)
+    peer = getattr(ensemble, name.replace("Forest", "RandomForest"))
+    folds = RepeatedKFold(n_splits=3, n_repeats=2, random_state=0)
+    ours, theirs = (
+        cross_val_score(kind(n_estimators=25, random_state=0), X, y, cv=folds)
+        for kind in (getattr(learners, name), peer)
+    )
+    assert ours.mean() > theirs.mean() - 0.03
+
+
+@pytest.mark.parametrize(
+    "name", ["AdaBoostClassifier", "GradientBoostingClassifier", "GradientBoostingRegressor"]
+)
+@pytest.mark.parametrize("classes", [2, 3])
+def test_boosting_gives_scikit_learns_very_answers(name, classes):
+    X, y = datasets.make_classification(
+        400, 6, n_informative=4, n_redundant=0, n_classes=classes, random_state=0
+    )
+    X, settings = (
+        X.astype(np.float32),
+        {"n_estimators": 6} | ({} if name.startswith("Ada") else {"min_samples_leaf": 25}),
+    )
+    weights = np.random.default_rng(0).uniform(1, 2, len(y))  # so that no two splits tie
+    ours, theirs = (getattr(module, name)(**settings).fit(X, y, weights) for module in (learners, ensemble))
+    method = "predict" if name.endswith("Regressor") else "predict_proba"
+    np.testing.assert_allclose(getattr(ours, method)(X), getattr(theirs, method)(X), atol=1e-7)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_text_and_gaps_work_and_threads_change_nothing(name):
+    frame = pd.concat([pd.read_csv(SAMPLES / "penguins.csv")] * 22, ignore_index=True)
+    y = frame.pop("species") if name.endswith("Classifier") else frame.pop("year")
+    models = [small(name, n_estimators=3, n_jobs=threads, random_state=1).fit(frame, y) for threads in (1, 3)]
+    method = next(
+        method
+        for method in ("predict_proba", "score_samples", "transform", "predict")
+        if hasattr(models[0], method)
+    )
+    one, many = (getattr(pickle.loads(pickle.dumps(model)), method)(frame[:2000]) for model in models)
+    assert abs(one - many).max() == 0
+    assert one.max() > one.min()
+
+
+@pytest.mark.parametrize("classes", [0, 2, 4])
+def test_an_extra_trees_member_counts_the_rows_that_its_tests_send(classes):
+    problem = random_problem(0, 150, classes, gaps=0.15, weighted=True, levels=9)
+    forest = EnsembleProcedure(Ensembling("extra-trees", 3, 2, min_leaf=2)).fit(
+        problem, presort(problem, all_rows(problem)), 0, 1
+    )
+    for tree in map(forest.tree, forest.members):
+        assert is_sound(tree, problem.schema)
+        assert tree.leaves > 20
+        for node, rows, _, _ in naive.walk(tree, problem, all_rows(problem)):
+            assert (tree.tally.rows[node], tree.tally.weight[node]) == pytest.approx(
+                (len(rows), problem.weights(rows).sum())
+            )
+            assert len(rows) >= 2
+
+
+def test_the_out_of_bag_error_is_near_the_error_on_new_rows_and_boosting_stops_early():
+    X, y = datasets.make_classification(4000, 8, flip_y=0.2, random_state=0)
+    forest = learners.ForestClassifier(n_estimators=40, oob_score=True, random_state=0).fit(
+        X[:2000], y[:2000]
+    )
+    assert forest.oob_score_ == pytest.approx(forest.score(X[2000:], y[2000:]), abs=0.03)
+    assert (forest.oob_decision_function_.argmax(axis=1) == y[:2000]).mean() == pytest.approx(
+        1 - forest.oob_error_
+    )
+    assert (
+        learners.GradientBoostingClassifier(n_estimators=500, n_iter_no_change=5, random_state=0)
+        .fit(X, y)
+        .n_estimators_
+        < 150
+    )
+
+
+def test_planted_outliers_rank_first_with_scikit_learns_scores():
+    X = np.random.default_rng(0).normal(size=(1000, 5))
+    X[:8] += np.random.default_rng(1).choice([-5, 5], (8, 5))
+    ours, theirs = (
+        kind(n_estimators=200, random_state=0).fit(X).score_samples(X)
+        for kind in (learners.IsolationForest, ensemble.IsolationForest)
+    )
+    assert sorted(np.argsort(ours)[:8]) == list(range(8))
+    assert np.abs(ours - theirs).mean() < 0.015
+
+
+def test_a_random_column_with_many_values_fools_impurity_but_not_permutation():
+    problem = random_problem(0, 3000, levels=400)
+    problem.values[1] = np.random.default_rng(5).permutation(problem.values[1])
+    forest = EnsembleProcedure(Ensembling(members=30)).fit(
+        problem, presort(problem, np.arange(2000)), 0, None
+    )
+    found = permutation_importance(forest, forest.tested, problem, np.arange(2000, 3000), seed=0)
+    assert forest.importances(4)[1] > 0.25
+    assert abs(found.rise[1]) < found.margin[1]
+    assert found.rise[0] > 3 * found.margin[0]

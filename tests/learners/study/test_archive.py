@@ -1,0 +1,159 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from learners import Refusal, Study, read_table
+from learners.errors import Cancelled
+from tests.tables import SAMPLES
+
+CASES = Path(__file__).parents[2] / "cases"
+
+
+def worked_study():
+    study = (
+        Study(read_table(SAMPLES / "credit-g.csv"))
+        .grow("class", algorithm="c45")
+        .prune("c45", raising=True)
+        .keep("As J48")
+    )
+    study.grow(algorithm="cart", costs={"bad": {"good": 5}}, excluded=["foreign_worker"], seed=3).prune_to(8)
+    study.split(1, "duration", threshold=24).lock(1).annotate(1, "Overdrawn", "Watch these").override(
+        study.step.pruned.leaf_nodes[0], "good"
+    )
+    study.reveal_test()
+    return (
+        study.keep_ensemble("stacking", members=3)
+        .keep_ensemble("adaboost", members=4)
+        .cut(0)
+        .undo()
+        .adjust(criterion="mdl", omega=2)
+    )
+
+
+def all_about(study):
+    values, rows = study.dataset.values, np.arange(50)
+    steps = [*study.history.steps, *study.candidates.values(), *study.reveals]
+    return {
+        "settings": (
+            study.setup,
+            study.growth,
+            study.pruning,
+            study.dataset.schema,
+            study.dataset.options,
+            study.dataset.notes,
+        ),
+        "cells": [
+            study.dataset.cell(column, row)
+            for column in range(len(values))
+            for row in range(study.dataset.rows)
+        ],
+        "steps": [
+            (
+                step.label,
+                step.setup,
+                step.cuts.tolist(),
+                step.locked.tolist(),
+                step.grown.partition.test.tolist(),
+                step.grown.tree.remarks,
+            )
+            for step in steps
+        ],
+        "now": (
+            study.history.position,
+            study.figures(),
+            study.export("json"),
+            study.test_revealed,
+            list(study.candidates),
+        ),
+        "ensembles": {
+            name: rival.ensemble.answer(values, rows)[0].tolist() for name, rival in study.ensembles.items()
+        },
+    }
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    study, path = worked_study(), tmp_path_factory.mktemp("studies") / "credit.secateur"
+    study.save(path)
+    return study, path
+
+
+def test_a_study_reopens_exactly_as_it_was(saved):
+    study, path = saved
+    reopened = Study.open(path)
+    assert all_about(reopened) == all_about(study)
+    assert reopened.redo().figures().leaves == 1
+
+
+@pytest.mark.parametrize(
+    "case",
+    ["id-column", "day-first-dates", "infinite-values", "integer-classes", "missing-target", "deep-tree"],
+)
+def test_awkward_tables_reopen_as_they_were(case, tmp_path):
+    study = Study(read_table(CASES / case / "train.csv")).grow(min_leaf=1, class_weights="balanced")
+    study.save(tmp_path / "case.secateur")
+    assert all_about(Study.open(tmp_path / "case.secateur")) == all_about(study)
+
+
+def rewritten(path, change):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(buffer, "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, change(name, source.read(name), json.loads(source.read("study.json"))))
+    return buffer.getvalue()
+
+
+def with_array(array):
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return lambda name, content, document: (
+        buffer.getvalue() if name == document["trees"][0]["arrays"]["parent"] else content
+    )
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda path: path.read_bytes()[:40_000], "damaged or cut short"),
+        (lambda path: path.read_bytes()[:900] + b"oops" + path.read_bytes()[904:], "damaged"),
+        (lambda path: b"a,b\n1,2\n", "not a Secateur study"),
+        (lambda path: b"", "empty"),
+        (
+            lambda path: rewritten(path, lambda _, content, __: content.replace(b"secateur-study", b"other")),
+            "not a Secateur study",
+        ),
+        (
+            lambda path: rewritten(
+                path, lambda _, content, __: content.replace(b'"version": 1', b'"version": 2')
+            ),
+            "newer Secateur",
+        ),
+        (lambda path: rewritten(path, with_array(np.arange(9))), "damaged"),
+        (lambda path: rewritten(path, with_array(np.array([{}], object))), "damaged"),
+    ],
+)
+def test_a_spoilt_file_gets_a_clear_message(saved, tmp_path, spoil, words):
+    (tmp_path / "spoilt.secateur").write_bytes(spoil(saved[1]))
+    with pytest.raises(Refusal, match=words):
+        Study.open(tmp_path / "spoilt.secateur")
+
+
+@pytest.mark.parametrize(
+    ("interruption", "seen"), [(Cancelled(), Cancelled), (OSError(28, "No space left on device"), Refusal)]
+)
+def test_an_interrupted_save_leaves_the_old_file_and_nothing_else(saved, tmp_path, interruption, seen):
+    def interrupt(share):
+        if share > 0.1:
+            raise interruption
+
+    path = tmp_path / "old.secateur"
+    path.write_bytes(b"the earlier work")
+    with pytest.raises(seen):
+        saved[0].save(path, interrupt)
+    assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [
+        ("old.secateur", b"the earlier work")
+    ]
