@@ -1,5 +1,6 @@
 """The decorator that compiles kernels, and the folder in which they are kept between runs."""
 
+import gc
 import tempfile
 import threading
 import zlib
@@ -51,6 +52,18 @@ def _configured(**settings: object) -> Iterator[None]:
         vars(numba.config).update(before)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Compiling makes millions of objects. Each sweep over them is wasted, and stalls the window."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def kernel(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
     """Compile on first use, for calls from Python. The kernel runs without the interpreter lock."""
     folder = _cache_folder()
@@ -58,7 +71,7 @@ def kernel(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
         dispatcher = numba.njit(cache=folder is not None, **_OPTIONS)(function)
     # These scalar loops run as fast at the first level of optimisation, and compile in half the time.
     lightly = _configured(OPT=type(numba.config.OPT)(1), LOOP_VECTORIZE=0)
-    dispatcher.compile = global_compiler_lock(lightly(dispatcher.compile))
+    dispatcher.compile = global_compiler_lock(lightly(_without_collecting()(dispatcher.compile)))
     return dispatcher
 
 

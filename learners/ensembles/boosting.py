@@ -132,7 +132,7 @@ def gradient_members(
                 own_seed + label,
                 n_jobs,
                 lambda _: progress(done / settings.members),
-            )  # noqa: B023
+            )
             leaves = route(tree, problem.values, everyone, n_jobs)
             if classes:
                 slope, curve = (

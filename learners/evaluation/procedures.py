@@ -22,7 +22,7 @@ from learners.tree.grow import grow
 from learners.tree.growth import ALGORITHMS, Growth
 from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem
-from learners.tree.routing import outputs_for, route
+from learners.tree.routing import outputs_for, predictions, route
 from learners.wording import counted
 
 _INNER_FOLDS = 5
@@ -65,9 +65,8 @@ class FittedTree:
 
     def answer(self, values: Floats, rows: Ints) -> tuple[Floats, Floats | Ints]:
         tree = self.pruned.compact()
-        reached = route(tree, values, rows, n_jobs=1)
-        outputs = outputs_for(tree, values[:, rows] if tree.fractional else values, reached)
-        return outputs, tree.conclude(outputs) if tree.fractional else tree.prediction[reached]
+        reached, own = route(tree, values, rows, n_jobs=1), values[:, rows] if tree.fractional else values
+        return outputs_for(tree, own, reached), predictions(tree, own, reached)
 
 
 def describe(pruning: Pruning | None) -> str:

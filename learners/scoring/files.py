@@ -21,8 +21,7 @@ from learners.export.spreadsheet import csv_bytes, csv_fields, csv_lines, joined
 from learners.progress import Progress, unwatched
 from learners.saving import atomic_file, refuse_to_overwrite
 from learners.scoring.metrics import Metrics, metrics_for
-from learners.scoring.predictor import predictions
-from learners.tree.routing import outputs_for, route
+from learners.tree.routing import outputs_for, predictions, route
 from learners.wording import counted
 
 _MOST_ADDED_CELLS = 1_000_000  # at a time, which matters with hundreds of classes

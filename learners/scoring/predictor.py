@@ -17,20 +17,11 @@ from learners.errors import Refusal
 from learners.export.inputs import gap_values
 from learners.export.model import Model
 from learners.scoring.loading import read_model
-from learners.tree.routing import outputs_for, route
+from learners.tree.routing import outputs_for, predictions, route
 from learners.tree.tree import Tree
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def predictions(tree: Tree, values: Floats, reached: Ints) -> Floats | Ints:
-    """Each row's number or class position, given `route`'s answer. Only a shared row's is a blend."""
-    predicted = tree.prediction[reached]
-    if tree.fractional:
-        shared = np.flatnonzero(~tree.is_leaf[reached])
-        predicted[shared] = tree.conclude(outputs_for(tree, values[:, shared], reached[shared]))
-    return predicted
 
 
 class Predictor:

@@ -11,7 +11,7 @@ from learners.evaluation.intervals import Z_95, wilson
 from learners.export.conditions import node_conditions
 from learners.study.steps import Step
 from learners.study.typed import value_from
-from learners.tree.routing import outputs_for, route, visits
+from learners.tree.routing import outputs_for, predictions, route, visits
 from learners.tree.tree import Tally
 from learners.wording import amount, figure
 
@@ -126,7 +126,7 @@ def path_of(step: Step, row: Floats) -> tuple[Ints, str]:
         if tree.fractional
         else tree.path(int(reached[0]))
     )
-    predicted = tree.conclude(output)[0] if tree.fractional else tree.prediction[reached[0]]
+    predicted = predictions(tree, values, reached)[0]
     if tree.target.regression:
         return present[nodes], figure(predicted)
     return present[

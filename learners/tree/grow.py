@@ -44,74 +44,67 @@ def grow(
     threads = thread_count(n_jobs, rows.entries.size)
     grown = grow_pieces(space, rules, most_branches(problem), threads, part(progress, 0.2, 1), cells)
 
-    nodes = preorder(grown.records[:, buffers.PARENT].copy(), grown.records[:, buffers.BRANCH])
-    tree = _assemble(problem, rows.rows, grown, nodes, rules, mean_weight)
+    nodes = preorder(grown.records[:, buffers.PARENT].copy(), grown.records[:, buffers.BRANCH].copy())
+    records, measures = (np.take(array, nodes, axis=0).T for array in (grown.records, grown.measures))
+    tree = _assemble(problem, grown, nodes, records, rules, _tally(problem, measures, mean_weight))
+    numeric = np.flatnonzero(tree.test == THRESHOLD)
+    if cells:
+        tree.threshold[numeric] = measures[buffers.NODE_THRESHOLD][numeric]
+    else:
+        below, above = (records[side][numeric] for side in (buffers.ROW_BELOW, buffers.ROW_ABOVE))
+        tree.threshold[numeric] = _thresholds(
+            problem, tree.feature[numeric], below, above, rows.rows if rules.c45 else None
+        )
     evidence = grown.evidence[nodes] if rules.keep_evidence else grown.evidence
     tree = replace(tree, fractional=growth.missing == "fractional")
-    return apply_stopping_rules(
-        tree,
-        growth,
-        grown.measures[nodes, buffers.NODE_GAIN],
-        evidence,
-        grown.records[nodes, buffers.FEATURE],
-    )
+    return apply_stopping_rules(tree, growth, measures[buffers.NODE_GAIN], evidence, records[buffers.FEATURE])
 
 
 def _assemble(
-    problem: Problem, rows: Ints, grown: Output, nodes: Ints, rules: Rules, mean_weight: float
+    problem: Problem, grown: Output, nodes: Ints, records: Ints, rules: Rules, tally: Tally
 ) -> Tree:
-    records, places = grown.records[nodes], np.empty_like(nodes)
+    """With its thresholds still to be filled in."""
+    places = np.empty_like(nodes)
     places[nodes] = np.arange(len(nodes))
-    position = records[:, buffers.FEATURE]  # -1 at a leaf, which picks the value appended here
-    feature = np.array([*problem.features, -1])[position]
+    position = records[buffers.FEATURE].copy()  # -1 at a leaf, which picks the value appended here
     kinds = np.where(rules.categorical, EACH_LEVEL if rules.many_way else GROUPS, THRESHOLD)
-    test = np.append(kinds, NO_TEST)[position]
-
-    threshold, numeric = np.full(len(nodes), np.nan), np.flatnonzero(test == THRESHOLD)
-    random_splits = len(numeric) and records[numeric[0], buffers.ROW_BELOW] < 0
-    threshold[numeric] = (
-        grown.measures[nodes[numeric], buffers.NODE_THRESHOLD]
-        if random_splits
-        else midpoints(
-            problem.values[feature[numeric], records[numeric, buffers.ROW_BELOW]],
-            problem.values[feature[numeric], records[numeric, buffers.ROW_ABOVE]],
-        )
-    )
-    for column in np.unique(feature[numeric]) if rules.c45 else ():
-        uses = numeric[feature[numeric] == column]
-        threshold[uses] = snapped(threshold[uses], problem.values[column][rows])
-
-    level_node = np.repeat(places, grown.records[:, buffers.LEVELS])
+    level_node = np.repeat(places, grown.records[:, buffers.LEVELS]) if len(grown.groups) else places[:0]
     by_node = np.argsort(level_node, kind="stable")
     return Tree(
         target=problem.target,
-        tally=_tally(problem, grown.measures[nodes], mean_weight),
-        parent=np.concatenate(([-1], places[records[1:, buffers.PARENT]])),
-        test=test,
-        feature=feature,
-        threshold=threshold,
-        gap_branch=records[:, buffers.GAP_BRANCH].copy(),
-        distinct=records[:, buffers.DISTINCT].copy(),
-        stop=records[:, buffers.STOP].copy(),
+        tally=tally,
+        parent=np.append(-1, places[records[buffers.PARENT][1:]]),
+        test=np.append(kinds, NO_TEST)[position],
+        feature=np.append(rules.columns, -1)[position],
+        threshold=np.full(len(nodes), np.nan),
+        gap_branch=records[buffers.GAP_BRANCH].copy(),
+        distinct=records[buffers.DISTINCT].copy(),
+        stop=records[buffers.STOP].copy(),
         level_node=level_node[by_node],
         level_code=grown.groups[by_node, 0],
         level_branch=grown.groups[by_node, 1],
     )
 
 
+def _thresholds(problem: Problem, columns: Ints, below: Ints, above: Ints, snap_to: Ints | None) -> Floats:
+    """Between the values of the rows on either side. C4.5 moves each down to a value of its training rows."""
+    thresholds = midpoints(problem.values[columns, below], problem.values[columns, above])
+    for column in np.unique(columns) if snap_to is not None else ():
+        thresholds[columns == column] = snapped(
+            thresholds[columns == column], problem.values[column][snap_to]
+        )
+    return thresholds
+
+
 def _tally(problem: Problem, measures: Floats, mean_weight: float) -> Tally:
     """The kernel's sums, back in plain row weights."""
-    rows, sums, zeros = (
-        measures[:, buffers.NODE_ROWS].copy(),
-        measures[:, buffers.SUMS :],
-        np.zeros(len(measures)),
-    )
+    rows, weight = measures[buffers.NODE_ROWS].copy(), measures[buffers.NODE_WEIGHT] * mean_weight
     if problem.target.regression:
-        weight, squares = (
-            measures[:, field] * mean_weight for field in (buffers.NODE_WEIGHT, buffers.NODE_SQUARES)
-        )
-        return Tally(rows, weight, np.zeros((len(rows), 0)), sums[:, 0].copy(), squares)
-    counts = sums * (mean_weight / problem.target.emphasis)
-    whole = np.round(counts)
-    counts = np.where(np.abs(counts - whole) <= 1e-9 * whole, whole, counts)
-    return Tally(rows, counts.sum(axis=1), counts, zeros, zeros)
+        squares = measures[buffers.NODE_SQUARES] * mean_weight
+        return Tally(rows, weight, np.zeros((len(rows), 0)), measures[buffers.SUMS].copy(), squares)
+    counts, scale = measures[buffers.SUMS :].T.copy(), mean_weight / problem.target.emphasis
+    if (scale != 1).any():
+        counts *= scale
+        counts = np.where(np.abs(counts - counts.round()) <= 1e-9 * counts, counts.round(), counts)
+        weight = counts.sum(axis=1)
+    return Tally(rows, weight, counts, np.zeros(len(rows)), np.zeros(len(rows)))

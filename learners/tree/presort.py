@@ -25,10 +25,15 @@ class SortedRows:
 
 
 def sorted_entries(values: Floats, categorical: bool, entries: Ints) -> Ints:
-    """Fill in and return the entries of one column's values."""
-    plain = values + 0.0  # contiguous, and with no negative zero, whose bits differ from zero's
+    """Fill in and return the entries of one column's values, which are used up."""
+    values += 0.0  # which leaves no negative zero, whose bits differ from zero's
     sort_column(
-        plain, plain.view(np.int64), categorical, entries, np.empty_like(entries), np.empty(DIGITS, np.int64)
+        values,
+        values.view(np.int64),
+        categorical,
+        entries,
+        np.empty_like(entries),
+        np.empty(DIGITS, np.int64),
     )
     return entries
 
@@ -38,11 +43,14 @@ def presort(
 ) -> SortedRows:
     entries = np.empty((len(problem.features), len(rows)), np.int64)
 
+    everyone = np.array_equal(rows, np.arange(problem.values.shape[1]))
+
     def sort(position: int) -> None:
         progress(position / len(entries))
         column = problem.features[position]
         categorical = problem.schema[column].kind == Kind.CATEGORICAL
-        sorted_entries(problem.values[column][rows], categorical, entries[position])
+        values = problem.values[column]
+        sorted_entries(values.copy() if everyone else values[rows], categorical, entries[position])
 
     map_threads(sort, range(len(entries)), thread_count(n_jobs, entries.size))
     return SortedRows(rows, entries)

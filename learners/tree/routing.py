@@ -7,7 +7,7 @@ import numpy as np
 
 from learners.arrays import Floats, Ints
 from learners.threads import map_threads, thread_count
-from learners.tree.kernels.routing import BLOCK, Cells, Routes, route_rows, spread_rows
+from learners.tree.kernels.routing import BLOCK, NODE, Cells, Routes, route_rows, spread_rows
 from learners.tree.problem import Problem
 from learners.tree.tree import Tally, Tree
 
@@ -25,23 +25,24 @@ def cells_of(values: Floats) -> Cells:
     return Cells(flat, values.shape[1], 1) if values.flags.c_contiguous else Cells(flat, 1, len(values))
 
 
-def _routes(tree: Tree) -> Routes:
-    return Routes(
-        tree.feature,
+def _routes(tree: Tree, cells: Cells) -> Routes:
+    nodes = np.empty(len(tree), NODE)
+    nodes["threshold"], nodes["column"] = (
         tree.threshold,
-        np.roll(tree.end, -1),
-        tree.gap_child,
-        tree.heaviest_child,
-        tree.level_start,
-        tree.level_code,
-        tree.child_list[tree.child_start[tree.level_node] + tree.level_branch],
+        np.where(tree.is_leaf, -1, tree.feature * cells.column_step),
     )
+    for way, children in enumerate(
+        (np.arange(1, len(tree) + 1), np.roll(tree.end, -1), tree.gap_child, tree.heaviest_child)
+    ):
+        nodes["next"][:, way] = children
+    return Routes(nodes, tree.level_start, tree.level_code, tree.child_of(tree.level_node, tree.level_branch))
 
 
 def route(tree: Tree, values: Floats, rows: Ints | None = None, n_jobs: int | None = None) -> Ints:
     """The leaf of each row. A fractional row stays at the first node whose value it lacks."""
     chosen = np.arange(values.shape[1]) if rows is None else rows
-    cells, routes, reached = cells_of(values), _routes(tree), np.empty(len(chosen), np.int64)
+    cells = cells_of(values)
+    routes, reached = _routes(tree, cells), np.empty(len(chosen), np.int64)
     threads = thread_count(n_jobs, len(chosen))
 
     def route_part(part: int) -> None:
@@ -58,7 +59,8 @@ def visits(tree: Tree, values: Floats, rows: Ints) -> "csr_array":
 
     fraction = tree.tally.weight / tree.tally.weight[tree.parent]
     starts = np.empty(len(rows) + 1, np.int64)
-    walk = (cells_of(values), rows, _routes(tree), tree.end, fraction, np.empty(len(tree), np.int64))
+    cells = cells_of(values)
+    walk = (cells, rows, _routes(tree, cells), tree.end, fraction, np.empty(len(tree), np.int64))
     count = spread_rows(*walk, np.empty(len(tree)), starts, np.empty(0, np.int64), np.empty(0))
     nodes, shares = np.empty(count, np.int64), np.empty(count)
     spread_rows(*walk, np.empty(len(tree)), starts, nodes, shares)
@@ -76,10 +78,17 @@ def outputs_for(tree: Tree, values: Floats, reached: Ints) -> Floats:
     return outputs
 
 
+def predictions(tree: Tree, values: Floats, reached: Ints) -> Floats | Ints:
+    """Each row's number or class position, given `route`'s answer. Only a shared row's is a blend."""
+    predicted = tree.prediction[reached]
+    if tree.fractional:
+        shared = np.flatnonzero(~tree.is_leaf[reached])
+        predicted[shared] = tree.conclude(outputs_for(tree, values[:, shared], reached[shared]))
+    return predicted
+
+
 def predict(tree: Tree, values: Floats, n_jobs: int | None = None) -> Floats | Ints:
-    """Each row's predicted number, or the position of its class."""
-    reached = route(tree, values, n_jobs=n_jobs)
-    return tree.conclude(outputs_for(tree, values, reached)) if tree.fractional else tree.prediction[reached]
+    return predictions(tree, values, route(tree, values, n_jobs=n_jobs))
 
 
 def tally_at_leaves(tree: Tree, problem: Problem, rows: Ints, leaves: Ints, shares: Floats) -> Tally:

@@ -61,7 +61,7 @@ def _rules(problem: Problem, rows: SortedRows, facts: Floats, growth: Growth, ch
         c45=c45,
         fractional=fractional,
         regression=target.regression,
-        unit_weights=not fractional and bool((facts[buffers.WEIGHT] == 1).all()),
+        unit_weights=not fractional and bool((facts[buffers.WEIGHT :] == 1).all()),
         keep_evidence=growth.significance is not None,
         width=len(target.classes) or 1,
         classes_present=int(np.count_nonzero(np.bincount(facts[buffers.ANSWER].astype(np.int64))))

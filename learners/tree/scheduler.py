@@ -79,8 +79,9 @@ def _run(
         np.empty((most_branches + 4 * nodes, 2), np.int64),
         np.zeros((nodes if rules.keep_evidence else 1, columns, buffers.EVIDENCE_FIELDS)),
     )
+    in_full = rules.many_way or rules.by_ratio or rules.fractional or rules.keep_evidence or None
     waiting, made, pairs, wanted = grow_nodes(
-        stack, waiting, piece << _PIECE_BITS, budget, task.space, rules, scratch, output, cells
+        stack, waiting, piece << _PIECE_BITS, budget, task.space, rules, scratch, output, cells, in_full
     )
     grown = Output(
         output.records[:made].copy(),

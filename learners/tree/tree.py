@@ -9,7 +9,7 @@ import numpy as np
 from learners.arrays import Floats, Ints, Mask
 from learners.lazy import cached_property
 from learners.tree.kernels import buffers
-from learners.tree.kernels.ordering import sum_upwards
+from learners.tree.kernels.ordering import list_children, sum_upwards
 from learners.tree.problem import Target
 
 # The kinds of test. A THRESHOLD of infinity parts the known values from the missing ones.
@@ -102,7 +102,9 @@ class Tree:
 
     @cached_property
     def child_list(self) -> Ints:
-        return np.argsort(self.parent[1:], kind="stable") + 1
+        children = np.empty(len(self) - 1, np.int64)
+        list_children(self.parent, self.child_start.copy(), children)
+        return children
 
     @cached_property
     def branch(self) -> Ints:
@@ -133,7 +135,7 @@ class Tree:
             return np.full(len(self), -1)
         child = self.heaviest_child.copy()
         learned = np.flatnonzero(self.gap_branch >= 0)
-        child[learned] = self.child_list[self.child_start[learned] + self.gap_branch[learned]]
+        child[learned] = self.child_of(learned, self.gap_branch[learned])
         return child
 
     @cached_property
@@ -170,6 +172,9 @@ class Tree:
 
     def children(self, node: int) -> Ints:
         return self.child_list[self.child_start[node] : self.child_start[node + 1]]
+
+    def child_of(self, nodes: Ints, branches: Ints) -> Ints:
+        return self.child_list[self.child_start[nodes] + branches]
 
     def path(self, node: int) -> Ints:
         """The nodes from the root down to this one."""

@@ -43,11 +43,12 @@ from learners.tree.kernels.buffers import (
 from learners.tree.kernels.categories import search_categories
 from learners.tree.kernels.chance import draw_column
 from learners.tree.kernels.impurity import add_row, clear, purity, times_log
-from learners.tree.kernels.thresholds import search_threshold
+from learners.tree.kernels.thresholds import could_beat, search_threshold
 
 # Gains this close, relative to the node, are a tie, which the earlier candidate wins.
 _ROUNDING = 1e-11
 _BELOW_AVERAGE = 1e-3
+_TINY = 128  # rows
 
 
 @subroutine
@@ -151,7 +152,7 @@ def _best_ratio(findings: Floats, averaged: np.ndarray, weight: float) -> int:
 @subroutine
 def choose_split(
     start: int, end: int, rows: float, squares: float, space: Workspace, rules: Rules, scratch: Scratch,
-    evidence: Floats, seed: int,
+    evidence: Floats, seed: int, in_full: bool | None,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Returns the column (or -1), its branches and its levels, leaving each slot's branch written."""
     findings, columns = scratch.findings, len(space.entries)
@@ -161,24 +162,36 @@ def choose_split(
     each_columns_best = rules.by_ratio or rules.c45 or rules.keep_evidence
     winner, bar, branches, levels, examined = -1, floor, 0, 0, 0
 
+    # Most nodes are tiny, so most of the time goes in getting ready to search them. Two shortcuts:
+    # nothing beats a split that leaves no impurity, and a bare scan rules out most columns.
+    squared = rules.impurity == SQUARES and rules.width <= 2 and not each_columns_best
+    scale, mean = (1.0 if rules.regression else 2.0), scratch.sums[NODE, rules.width - 1] / weight
+    perfect = scale * squares if squared else np.inf
+    tiny = squared and rules.unit_weights and end - start <= _TINY
+
     # One more turn revisits the winner, whose grouping later columns have overwritten.
     for turn in range(columns + 1):
-        if turn == columns and rules.by_ratio:
+        if in_full is not None and turn == columns and rules.by_ratio:
             winner = _best_ratio(findings, rules.averaged, weight)
         column = turn if turn < columns else winner
+        if turn < columns and winner >= 0 and (bar > perfect or examined >= rules.max_features):
+            continue
         if turn < columns and rules.max_features < columns:
-            if examined >= rules.max_features and winner >= 0:
-                continue
             column = draw_column(scratch.order, turn, seed)
         if column < 0:
             break
-        entries, finding = space.entries[column, start:end], findings[column]
-        known = count_known(entries)
+        entries = space.entries[column, start:end]
+        lowest, highest = entries[0] >> SLOT_BITS, entries[end - start - 1] >> SLOT_BITS
+        plain = tiny and turn < columns and lowest < highest < GAP and not rules.categorical[column]
+        if plain and not could_beat(entries, space.moment, mean, (bar - margin / 2) / (scale * weight)):
+            examined += 1
+            continue
+        finding, known = findings[column], count_known(entries)
         usable = known if rules.fractional else len(entries)
         own_bar = floor if each_columns_best or turn == columns else bar
         if turn < columns:
             finding[GAIN], finding[TRIED] = NO_SPLIT, 0
-            if known == 0 or entries[0] >> SLOT_BITS == entries[usable - 1] >> SLOT_BITS:
+            if known == 0 or lowest == entries[usable - 1] >> SLOT_BITS:
                 continue
             examined += 1
         if rules.categorical[column]:
@@ -187,7 +200,7 @@ def choose_split(
             search_threshold(entries, known, rows, space, rules, scratch.sums, own_bar, margin, finding)
         if turn == columns or (rules.keep_evidence and finding[GAIN] > NO_SPLIT):
             branches = _assign_branches(entries, column, space, rules, scratch)
-            if turn < columns:
+            if in_full is not None and turn < columns:
                 _weigh_evidence(start, end, branches, space, rules, scratch, evidence[column])
                 evidence[column, TESTS], evidence[column, SCORE] = finding[TRIED], finding[GAIN] / weight
                 place = 0 if rules.categorical[column] else int(finding[PLACE])

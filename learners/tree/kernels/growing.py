@@ -16,6 +16,7 @@ from learners.tree.kernels.buffers import (
     DEPTH,
     DISTINCT,
     END,
+    FACTS,
     FEATURE,
     GAIN,
     GAP,
@@ -36,6 +37,7 @@ from learners.tree.kernels.buffers import (
     ROW_BELOW,
     SEED,
     SHARE,
+    SLOT_BITS,
     SLOT_MASK,
     SPLIT,
     START,
@@ -54,7 +56,7 @@ from learners.tree.kernels.buffers import (
 from learners.tree.kernels.chance import mixed
 from learners.tree.kernels.choosing import choose_split, count_known
 from learners.tree.kernels.impurity import add_row, clear
-from learners.tree.kernels.partition import partition, place_children
+from learners.tree.kernels.partition import halve, partition, place_children
 from learners.tree.kernels.random_splits import choose_at_random
 from learners.tree.kernels.routing import Cells
 from learners.tree.kernels.thresholds import count_changes
@@ -113,11 +115,14 @@ def _describe(
 @kernel
 def grow_nodes(
     stack: Ints, waiting: int, first_id: int, budget: int, space: Workspace, rules: Rules, scratch: Scratch,
-    output: Output, cells: Cells | None,
+    output: Output, cells: Cells | None, in_full: bool | None,
 ) -> tuple[int, int, int, int]:  # fmt: skip
     """Returns the nodes still waiting, the nodes and level pairs written, and any slots wanted.
 
-    With `cells`, splits are random. Slots are wanted when fractional rows would overflow the workspace. The last child is grown
+    Code behind a test for None is left out when compiling. With `cells`, splits are random. Without
+    `in_full` there is only plain CART, so that the very first tree comes sooner.
+
+    Slots are wanted when fractional rows would overflow the workspace. The last child is grown
     first, so the node in hand is always the one with free slots after it.
     """
     made = pairs = 0
@@ -141,11 +146,11 @@ def grow_nodes(
         else:
             budget -= (end - start) * len(space.entries)
             rows, seed, groups = measures[NODE_ROWS], record[SEED], output.groups[pairs:]
-            if cells is None:  # settled when compiling, so a single tree never compiles the other way
+            if cells is None:
                 evidence = output.evidence[made if rules.keep_evidence else 0]
                 squares = measures[NODE_SQUARES]
                 column, branches, levels = choose_split(
-                    start, end, rows, squares, space, rules, scratch, evidence, seed
+                    start, end, rows, squares, space, rules, scratch, evidence, seed, in_full
                 )
             else:
                 column, branches = (
@@ -163,13 +168,24 @@ def grow_nodes(
             if cells is None:
                 _describe(record, levels, space, rules, scratch, output.groups[pairs:])
             children = stack[waiting : waiting + branches]
-            shared = place_children(start, end, space, children, scratch.keys)
-            wanted = children[branches - 1, END]
-            if wanted > len(space.spare):
-                children[0, START], children[0, END] = start, end
-                return waiting + 1, made, pairs, wanted - start
-            keep_sorted = cells is None and depth + 1 < rules.max_depth
-            partition(start, end, space, children, scratch.keys, shared, scratch.levels[CURSOR], keep_sorted)
+            has_gaps = cells is None and space.entries[column, end - 1] >> SLOT_BITS == GAP
+            keep_sorted = (
+                cells is None and depth + 1 < rules.max_depth and (end - start > 2 or rules.fractional)
+            )
+            if in_full is None or (branches == 2 and not (rules.fractional and has_gaps)):
+                halve(start, end, space, WEIGHT if rules.unit_weights else FACTS, children, keep_sorted)
+            elif in_full is not None:
+                shared = place_children(start, end, space, children, scratch.keys)
+                if children[branches - 1, END] > len(space.spare):
+                    wanted, children[0, START], children[0, END] = (
+                        children[branches - 1, END] - start,
+                        start,
+                        end,
+                    )
+                    return waiting + 1, made, pairs, wanted
+                partition(
+                    start, end, space, children, scratch.keys, shared, scratch.levels[CURSOR], keep_sorted
+                )
             for branch in range(branches):
                 child = children[branch]
                 child[DEPTH], child[PARENT], child[BRANCH] = depth + 1, first_id + made, branch

@@ -18,3 +18,10 @@ def preorder_places(parent: Ints, before: Ints, places: Ints) -> None:
     places[0] = 0
     for node in range(1, len(parent)):
         places[node] = places[parent[node]] + 1 + before[node]
+
+
+@kernel
+def list_children(parent: Ints, cursors: Ints, children: Ints) -> None:
+    for node in range(1, len(parent)):
+        children[cursors[parent[node]]] = node
+        cursors[parent[node]] += 1

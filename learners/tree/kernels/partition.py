@@ -40,20 +40,38 @@ def place_children(start: int, end: int, space: Workspace, children: Ints, fract
 
 
 @subroutine
-def _split_in_two(entries: Ints, destination: np.ndarray, middle: int, spare: Ints) -> None:
-    """Writes each entry to both sides and advances one, as a branch here would be mispredicted."""
-    left = right = np.uint64(0)
-    for place in range(len(entries)):
-        entry = entries[place]
-        slot = destination[entry & SLOT_MASK]
-        entry = entry & ~SLOT_MASK | slot
-        entries[left] = entry
-        spare[right] = entry
-        left += np.uint64(slot < middle)
-        right += np.uint64(slot >= middle)
-    tail = entries[left:]
-    for place in range(len(tail)):
-        tail[place] = spare[place]
+def halve(start: int, end: int, space: Workspace, facts: int, children: Ints, keep_sorted: bool) -> None:
+    """Two branches and no shared rows, which is nearly all the work. Its loops have no branch to mispredict."""
+    destination, spare, middle = space.destination[start:end], space.spare[start:end], end
+    for place in range(len(destination)):
+        middle -= destination[place]
+    children[0, START], children[0, END], children[1, START], children[1, END] = start, middle, middle, end
+    rights = 0
+    for place in range(len(destination)):
+        right = destination[place]
+        destination[place] = start + place - rights + right * (middle - start - place + 2 * rights)
+        rights += right
+
+    for fact in range(facts):
+        own, moved = space.facts[fact, start:end], space.moment
+        for place in range(len(own)):
+            moved[np.uint32(destination[place])] = own[place]
+        moved = moved[start:end]
+        for place in range(len(own)):
+            own[place] = moved[place]
+
+    for column in range(len(space.entries) if keep_sorted else 0):
+        entries = space.entries[column, start:end]
+        # A column that is constant here is never scanned below, so its slots may go stale.
+        if entries[0] >> SLOT_BITS == entries[len(entries) - 1] >> SLOT_BITS:
+            continue
+        for place in range(len(entries)):
+            spare[place] = entries[place] & ~SLOT_MASK | space.destination[entries[place] & SLOT_MASK]
+        lower, upper = np.uint64(0), np.uint64(middle - start)
+        for place in range(len(entries)):
+            is_upper = np.uint64(spare[place] & SLOT_MASK >= middle)
+            entries[lower + (upper - lower) * is_upper] = spare[place]
+            lower, upper = lower + np.uint64(1) - is_upper, upper + is_upper
 
 
 @subroutine
@@ -114,10 +132,7 @@ def partition(
     for column in range(len(space.entries) if keep_sorted else 0):
         entries = space.entries[column]
         if entries[start] >> SLOT_BITS == entries[end - 1] >> SLOT_BITS:
-            # A column that is constant here is never scanned below, so its slots may go stale.
             for place in range(end, children[len(children) - 1, END]):
                 entries[place] = entries[start]
-        elif len(children) == 2 and shared == 0:
-            _split_in_two(entries[start:end], destination, children[0, END], space.spare[start:end])
         else:
             _split_in_many(start, end, entries, space, children, shared, cursors)

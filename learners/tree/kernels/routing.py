@@ -8,7 +8,8 @@ from learners.arrays import Floats, Ints
 from learners.compiled import kernel, subroutine
 
 STAY = -1  # in place of a child, for a gap that is shared among all branches
-BLOCK = 128
+BLOCK = 256
+_NODE_MASK = (1 << 31) - 1
 
 
 class Cells(NamedTuple):
@@ -19,12 +20,13 @@ class Cells(NamedTuple):
     row_step: int
 
 
+# One cache line holds two nodes. `next` is the child for a low value, a high value and a gap.
+NODE = np.dtype([("threshold", np.float64), ("column", np.int64), ("next", np.int32, (4,))], align=True)
+HEAVIEST = 3
+
+
 class Routes(NamedTuple):
-    feature: Ints
-    threshold: Floats  # NaN where categories are tested
-    second_child: Ints  # the first is the next node
-    gap_child: Ints
-    heaviest_child: Ints
+    nodes: np.ndarray  # of NODE; `column` is where it starts in Cells.flat, or -1 at a leaf
     level_start: Ints
     level_code: Ints
     level_child: Ints
@@ -45,13 +47,11 @@ def find_level(codes: Ints, low: int, high: int, code: float) -> int:
 
 @subroutine
 def _child_for(routes: Routes, node: int, value: float) -> int:
-    threshold = routes.threshold[node]
-    if value != value:
-        return routes.gap_child[node]
-    if threshold == threshold:
-        return node + 1 + (routes.second_child[node] - node - 1) * (value > threshold)
+    record = routes.nodes[node]
+    if record["threshold"] == record["threshold"] or value != value:  # it is NaN where categories are tested
+        return record["next"][np.uint64(value > record["threshold"]) + np.uint64(2 * (value != value))]
     place = find_level(routes.level_code, routes.level_start[node], routes.level_start[node + 1], value)
-    return routes.heaviest_child[node] if place < 0 else routes.level_child[place]
+    return record["next"][HEAVIEST] if place < 0 else routes.level_child[place]
 
 
 @kernel
@@ -60,24 +60,31 @@ def route_rows(cells: Cells, rows: Ints, routes: Routes, active: Ints, reached: 
 
     A block of rows goes down one level at a time, so the processor can overlap their cache misses.
     """
+    nodes, flat = routes.nodes, cells.flat
     for start in range(0, len(rows), BLOCK):
         moving = 0
         while moving < BLOCK and start + moving < len(rows):
-            active[moving] = start + moving
-            reached[start + moving] = 0
+            active[moving], reached[start + moving] = (
+                (start + moving) << 32,
+                0,
+            )  # the row's place and its node
             moving += 1
-        while moving > 0 and routes.feature[0] >= 0:
+        while moving > 0 and nodes[0]["column"] >= 0:
             still = np.uint64(0)
             for index in range(moving):
-                place = np.uint64(active[index])
-                node = reached[place] & 0x7FFFFFFF  # tells the compiler that it is not negative
-                cell = routes.feature[node] * cells.column_step + rows[place] * cells.row_step
-                child = _child_for(routes, node, cells.flat[np.uint64(cell)])
+                place, node = np.uint64(active[index] >> 32), active[index] & _NODE_MASK
+                record = nodes[node]
+                value, threshold = (
+                    flat[np.uint64(record["column"] + rows[place] * cells.row_step)],
+                    record["threshold"],
+                )
+                child = record["next"][np.uint64(value > threshold) + np.uint64(2 * (value != value))]
+                if threshold != threshold:
+                    child = _child_for(routes, node, value)
                 if child != STAY:
-                    reached[place] = child
-                    active[still] = place
-                    still += np.uint64(routes.feature[child] >= 0)
-            moving = np.int64(still)
+                    reached[place], active[still] = child, active[index] - node + child
+                    still += np.uint64(nodes[child & _NODE_MASK]["column"] >= 0)
+            moving = np.int64(still)  # type: ignore[assignment]
 
 
 @kernel
@@ -99,9 +106,9 @@ def spread_rows(
             if visits < len(nodes):
                 nodes[visits], shares[visits] = node, share_at[node]
             visits += 1
-            if routes.feature[node] < 0:
+            if routes.nodes[node]["column"] < 0:
                 continue
-            cell = routes.feature[node] * cells.column_step + rows[place] * cells.row_step
+            cell = routes.nodes[node]["column"] + rows[place] * cells.row_step
             only = _child_for(routes, node, cells.flat[cell])
             child = node + 1 if only == STAY else only
             while child < end[node]:

@@ -29,6 +29,7 @@ from learners.tree.kernels.buffers import (
     SLOT_BITS,
     SLOT_MASK,
     SPREAD,
+    SQUARES,
     TRIED,
     WEIGHT,
     Rules,
@@ -36,7 +37,21 @@ from learners.tree.kernels.buffers import (
 )
 from learners.tree.kernels.impurity import add_row, clear, purity, purity_of_halves, times_log
 
+_SLIVER = 1e-9  # a side with less of the weight than this is scored in full, as rounding would inflate it
 _BITS_PER_NAT = 1 / math.log(2)
+
+
+@subroutine
+def _pair_purity(left: int, left_sum: int, total: int, total_sum: int, n_log_n: Floats) -> float:
+    """The purity in entropy of both sides, where all weights are whole, straight from the table."""
+    right, right_sum = total - left, total_sum - left_sum
+    first = n_log_n[np.uint64(left_sum)] + n_log_n[np.uint64(left - left_sum)] - n_log_n[np.uint64(left)]
+    return (
+        first
+        + n_log_n[np.uint64(right_sum)]
+        + n_log_n[np.uint64(right - right_sum)]
+        - n_log_n[np.uint64(right)]
+    )
 
 
 @subroutine
@@ -44,32 +59,47 @@ def _scan_pair(
     entries: Ints, first: int, last: int, space: Workspace, rules: Rules, sums: Floats,
     bar: float, margin: float, finding: Floats,
 ) -> float:  # fmt: skip
-    """Two classes or a numeric target: one running sum, which stays in a register."""
-    width, weights, moments = rules.width, space.facts[WEIGHT], space.moment
-    total = sums[KNOWN, width]
-    mean = sums[KNOWN, width - 1] / total
-    scale = total * (sums[SCALE, 0] + (0.0 if rules.regression else sums[SCALE, 1]))
-    base = purity(sums[KNOWN], width, rules.impurity, rules.n_log_n)
+    """Two classes or a numeric target: one running sum. The loop calls nothing, so it stays in registers."""
+    width, weights, moments, impurity = rules.width, space.facts[WEIGHT], space.moment, rules.impurity
+    total, total_sum = sums[KNOWN, width], sums[KNOWN, width - 1]
+    mean, scale = total_sum / total, total * (sums[SCALE, 0] + (0.0 if rules.regression else sums[SCALE, 1]))
+    base = purity(sums[KNOWN], width, impurity, rules.n_log_n)
     left_weight, left_sum = sums[LEFT, width], sums[LEFT, width - 1]
-    gate = -1.0 if rules.impurity == MISCLASSIFIED else bar / scale
-    for place in range(last):
-        slot = entries[place] & SLOT_MASK
-        left_sum += moments[slot]
-        left_weight += 1.0 if rules.unit_weights else weights[slot]
-        excess = left_sum - mean * left_weight
-        if excess * excess <= gate * left_weight * (total - left_weight):
-            continue
-        if place < first or entries[place] >> SLOT_BITS == entries[place + 1] >> SLOT_BITS:
-            continue
-        sums[LEFT, 0] = left_weight - left_sum
-        sums[LEFT, width - 1] = left_sum
-        sums[LEFT, width] = left_weight
-        gain = purity_of_halves(sums, width, rules.impurity, rules.n_log_n) - base
+    from_table, place = impurity == ENTROPY and rules.unit_weights, -1
+    while True:
+        gate, excess, gain = -1.0 if impurity == MISCLASSIFIED else bar / scale, 0.0, 0.0
+        while True:
+            place += 1
+            if place >= last:
+                return bar
+            entry = entries[np.uint64(place)]
+            left_sum += moments[entry & SLOT_MASK]
+            left_weight += 1.0 if rules.unit_weights else weights[entry & SLOT_MASK]
+            excess = left_sum - mean * left_weight
+            if excess * excess <= gate * left_weight * (total - left_weight):
+                continue
+            if place < first or entry >> SLOT_BITS == entries[np.uint64(place + 1)] >> SLOT_BITS:
+                continue
+            if not from_table:
+                break
+            gain = (
+                _pair_purity(int(left_weight), int(left_sum), int(total), int(total_sum), rules.n_log_n)
+                - base
+            )
+            if gain > bar:
+                break
+        if impurity == SQUARES and total - left_weight > _SLIVER * total:
+            gain = scale * excess * excess / (left_weight * (total - left_weight))
+        elif not from_table:
+            sums[LEFT, 0], sums[LEFT, width - 1], sums[LEFT, width] = (
+                left_weight - left_sum,
+                left_sum,
+                left_weight,
+            )
+            gain = purity_of_halves(sums, width, impurity, rules.n_log_n) - base
         if gain > bar and rules.min_weight <= left_weight <= total - rules.min_weight:
             finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
             bar = gain + margin
-            gate = -1.0 if rules.impurity == MISCLASSIFIED else bar / scale
-    return bar
 
 
 @subroutine
@@ -108,6 +138,16 @@ def _scan_classes(
             finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
             bar = gain + margin
     return bar
+
+
+@subroutine
+def could_beat(entries: Ints, moments: Floats, mean: float, gate: float) -> bool:
+    """The bare scan, for unit weights and no gaps. In a small node it saves setting up the full one."""
+    excess, count, beats = 0.0, len(entries), False
+    for place in range(count - 1):
+        excess += moments[entries[place] & SLOT_MASK] - mean
+        beats |= excess * excess > gate * ((place + 1) * (count - place - 1))
+    return beats
 
 
 @subroutine

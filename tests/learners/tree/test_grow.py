@@ -125,7 +125,7 @@ def test_ranks_equal_numpys_on_awkward_floats(rows):
         np.append(1 + generator.integers(900, size=rows - 1) * 2.0**-52, -1e300),
         1.7e9 + generator.integers(50, size=rows),
     ):
-        entries = sorted_entries(values, False, np.empty(rows, np.int64))
+        entries = sorted_entries(values.copy(), False, np.empty(rows, np.int64))
         ranks = np.empty(rows, np.int64)
         ranks[entries & SLOT_MASK] = entries >> SLOT_BITS
         assert (np.diff(entries) > 0).all()
