@@ -1,8 +1,10 @@
 """The decorator that compiles kernels, and the folder in which they are kept between runs."""
 
 import gc
+import math
 import tempfile
 import threading
+import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,6 +23,7 @@ _Result = TypeVar("_Result")
 # and threads that share an array do not fight over its counter.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _DECORATING = threading.Lock()
+compiling_since = math.inf  # so that the window can say why it is waiting
 
 
 @cache
@@ -53,14 +56,16 @@ def _configured(**settings: object) -> Iterator[None]:
 
 
 @contextmanager
-def _without_collecting() -> Iterator[None]:
+def _compiling() -> Iterator[None]:
     """Compiling makes millions of objects. Each sweep over them is wasted, and stalls the window."""
-    was_enabled = gc.isenabled()
+    global compiling_since
+    was_collecting, compiling_since = gc.isenabled(), time.monotonic()
     gc.disable()
     try:
         yield
     finally:
-        if was_enabled:
+        compiling_since = math.inf
+        if was_collecting:
             gc.enable()
 
 
@@ -71,7 +76,7 @@ def kernel(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
         dispatcher = numba.njit(cache=folder is not None, **_OPTIONS)(function)
     # These scalar loops run as fast at the first level of optimisation, and compile in half the time.
     lightly = _configured(OPT=type(numba.config.OPT)(1), LOOP_VECTORIZE=0)
-    dispatcher.compile = global_compiler_lock(lightly(_without_collecting()(dispatcher.compile)))
+    dispatcher.compile = global_compiler_lock(lightly(_compiling()(dispatcher.compile)))
     return dispatcher
 
 

@@ -1,5 +1,7 @@
 """One sentence for each setting: its tooltip in the window and its help on the command line."""
 
+import re
+
 EXPLANATIONS = {
     "target": "The column to predict.",
     "task": "Whether the target is a set of classes or a number; text and a few whole numbers are classes.",
@@ -44,3 +46,13 @@ EXPLANATIONS = {
     "alpha": "α: the error rate or impurity that cost-complexity pruning charges for each leaf.",
     "risk": "What the weakest-link sequence and cost-complexity weigh against size.",
 }
+
+
+def for_the_window(note: str) -> str:
+    """The reader's notes name command-line options. The window has those elsewhere."""
+    note = re.sub(r"""--kind( \w+=\w+| ["'].*?=\w+["'])?""", "its Kind", note)
+    return re.sub(
+        r"(?<= )--(sheet|keep-\w+|skip-rows|header|separator|column-format|missing( '.*?')?)",
+        "File ▸ Read again",
+        note,
+    )

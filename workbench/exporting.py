@@ -1,42 +1,63 @@
 """Every export by name, for the dialog and the command line alike. Importing this is instant."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from learners.export import formats
+from learners.export.formats import FORMATS, Format
 from learners.progress import Progress, unwatched
+from learners.settings import Choice
 
 if TYPE_CHECKING:
     from learners.study.study import Study
 
-
-class Offer(NamedTuple):
-    label: str
-    suffix: str
-    summary: str
-    binary: bool
-
-
 PICTURES = {
-    "png": Offer("Picture, PNG", ".png", "The tree as an image, for slides and messages.", True),
-    "svg": Offer("Picture, SVG", ".svg", "The tree as a drawing that stays sharp at any size.", False),
-    "pdf": Offer("Picture, PDF", ".pdf", "The tree on one page, as a drawing.", True),
+    "png": Format("Picture, PNG", ".png", "An image, for slides and messages.", True),
+    "svg": Format("Picture, SVG", ".svg", "A drawing that stays sharp at any size."),
+    "pdf": Format("Picture, PDF", ".pdf", "A drawing on one page.", True),
 }
-NEED_QT = (*PICTURES, "html")
 OFFERS = {
-    name: Offer(one.label, one.suffix, one.summary, one.binary) for name, one in formats.FORMATS.items()
-} | PICTURES
+    **FORMATS,
+    **PICTURES,
+    "plot-csv": Format("Plot, as CSV", ".csv", "The figures behind the error curve or the folds."),
+    "html": Format("Report", ".html", "One page with the tree, its rules, its error and how it was made."),
+}
+SUBJECTS = {
+    "tree": Choice("The tree", ""),
+    "curve": Choice("Error by tree size", ""),
+    "folds": Choice("Folds at this size", ""),
+}
+NEED_QT = OFFERS.keys() - FORMATS.keys()
+_REPORTED_LEAVES = 400
+
+Export = Callable[[Progress], tuple[bytes, str]]
 
 
-def export(
-    study: "Study", name: str, dialect: str = "sqlite", table: str = "data", progress: Progress = unwatched
-) -> tuple[bytes, str]:
-    """The content, and the result of its self-check if it has one. Pictures need Qt to have started."""
+def needs_folds(name: str, subject: str) -> bool:
+    return name in ("html", "plot-csv") or (name in PICTURES and subject != "tree")
+
+
+def prepare_export(
+    study: "Study", name: str, dialect: str = "sqlite", table: str = "data", subject: str = "tree"
+) -> Export:
+    """Draws any plots now, on the UI thread. The rest, which can run on any, gives the content and its check."""
+    if name in FORMATS:
+        return lambda progress: study.export(name, progress, dialect=dialect, table=table)
+
+    from learners.study.report import report_html
+    from workbench.pictures import tree_picture
+    from workbench.plots.on_paper import plot_on_paper
+
     step = study.step
-    if name in PICTURES:
-        from workbench.pictures import tree_picture
+    if not needs_folds(name, subject):
+        return lambda progress: (tree_picture(step, name, progress), "")
+    if name != "html":
+        content = plot_on_paper(study, "curve" if subject == "tree" else subject, name.removeprefix("plot-"))
+        return lambda _: (content, "")
+    shown = ["curve", *(["folds"] if step.grown.cross_validation(study.pruning.risk) else [])]
+    plots = {SUBJECTS[plot].label: plot_on_paper(study, plot, "svg") for plot in shown}
 
-        return tree_picture(step, name, progress), ""
-    exported = formats.export(
-        step.model(), name, dialect=dialect, table=table, values=step.dataset.values, progress=progress
-    )
-    return exported.content, exported.check
+    def report(progress: Progress = unwatched) -> tuple[bytes, str]:
+        tree = tree_picture(step, "svg", progress) if step.pruned.leaves <= _REPORTED_LEAVES else None
+        return report_html(study, tree, plots).encode(), ""
+
+    return report

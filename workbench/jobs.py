@@ -4,9 +4,10 @@ Jobs run in named lanes. Starting one cancels the one before it in that lane and
 """
 
 import threading
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
@@ -14,6 +15,7 @@ from learners.errors import Cancelled
 from learners.progress import Progress
 
 _Result = TypeVar("_Result")
+_QUIET_SECONDS = 0.15
 
 
 @dataclass(eq=False)
@@ -24,6 +26,12 @@ class Job:
     failed: Callable[[Exception], object] | None
     share: float = 0.0
     cancelled: bool = False
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether it has run long enough for progress, or a partial result, to be worth showing."""
+        return time.monotonic() - self.started > _QUIET_SECONDS
 
     def report(self, share: float) -> None:
         if self.cancelled:
@@ -89,3 +97,36 @@ class Jobs(QObject):
         else:
             (job.failed or self.failed.emit)(error)
         self.changed.emit()
+
+
+class Latest(Generic[_Result]):
+    """A result that depends on some inputs. Asking for it with new ones starts the job that works it out."""
+
+    def __init__(
+        self,
+        jobs: Jobs,
+        lane: str,
+        label: str,
+        arrived: Callable[[], object],
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        self._jobs, self._lane, self._label, self._arrived, self._failed = jobs, lane, label, arrived, failed
+        self._inputs: object = None
+        self._result: _Result | None = None
+
+    def get(self, inputs: object, work: Callable[[Progress], _Result]) -> _Result | None:
+        """None until it is ready. Inputs of None mean that it is not wanted."""
+        if inputs != self._inputs:
+            self._inputs, self._result = inputs, None
+            self._jobs.cancel(self._lane)
+            if inputs is not None:
+                self._jobs.start(self._lane, self._label, work, self._take, self._failed)
+        return self._result
+
+    def forget(self) -> None:
+        self._inputs = self._result = None
+        self._jobs.cancel(self._lane)
+
+    def _take(self, result: _Result) -> None:
+        self._result = result
+        self._arrived()

@@ -1,6 +1,6 @@
-"""Opening tables. Whatever is open stays open until the new one has been read."""
+"""Opening tables and studies. Whatever is open stays open until the new one has been read."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,13 +11,43 @@ from learners.data.options import Pasted, ReadOptions
 from learners.data.schema import Kind
 from learners.errors import Refusal
 from learners.progress import Progress
-from workbench.dialogs.files import TABLES, choose_to_open
+from workbench.dialogs.files import ANYTHING, choose_to_open
+from workbench.documents import SUFFIX, remember
 
 if TYPE_CHECKING:
     from learners.study.study import Study
     from workbench.window import MainWindow
 
 Source = Path | Pasted
+
+
+@dataclass(frozen=True)
+class Request:
+    source: Source
+    options: ReadOptions = field(default_factory=ReadOptions)
+    target: str | None = None
+    grow: bool = False
+    again: bool = False  # read the open table anew, and keep the trees grown on it
+    recover: bool = False  # the source is an autosave
+
+    @property
+    def is_study(self) -> bool:
+        return isinstance(self.source, Path) and self.source.suffix.lower() == SUFFIX
+
+    def read(self, progress: Progress) -> "Study | None":
+        """None if the user must first choose a sheet."""
+        from learners.data.reader import read_table, sheet_names
+        from learners.study.study import Study
+        from workbench.warming import prepared
+
+        if isinstance(self.source, Path) and self.is_study:
+            study = Study.open(self.source, progress)
+            for step in filter(None, (study.history.current, *study.candidates.values())):
+                prepared(step, study.pruning)
+            return study
+        if self.options.sheet is None and len(sheet_names(self.source)) > 1:
+            return None
+        return Study(read_table(self.source, self.options, progress=progress))
 
 
 def _stamp(source: Source | None) -> object:
@@ -31,60 +61,46 @@ class Opener(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self.window = window
-        self.source: Source | None = None
+        self.source: Source | None = None  # of the open table, unless it came from a study
         self._stamp: object = None
 
     def ask(self) -> None:
-        choose_to_open(self.window, "Open", TABLES, self.open)
+        choose_to_open(self.window, "Open", ANYTHING, lambda path: self.open(Request(path)))
 
     def paste(self) -> None:
         if text := QApplication.clipboard().text():
-            self.open(Pasted(text))
+            self.open(Request(Pasted(text)))
         else:
             self.window.report(Refusal("The clipboard holds no text. Copy the cells of a table first."))
 
     def reread(self) -> None:
-        if self.source is not None and self.window.workspace is not None:
-            self._ask_how(
-                self.source, self.window.workspace.session.study.dataset.options, None, None, again=True
+        study = self.window.document.study
+        if self.source is None or study is None:
+            self.window.report(
+                Refusal("This table came from a saved study. Open its own file to read that another way.")
             )
+        else:
+            self._ask_how(Request(self.source, study.dataset.options, again=True), None)
 
-    def open(
-        self, source: Source, options: ReadOptions | None = None, target: str | None = None, grow: bool = False,
-        again: bool = False,
-    ) -> None:  # fmt: skip
-        """`again` reads the open table anew, and keeps the trees grown on it."""
-        chosen, stamp = options or ReadOptions(), _stamp(source)
+    def open(self, request: Request) -> None:
+        stamp = _stamp(request.source)
 
-        def read(progress: Progress) -> "Study | None":
-            from learners.data.reader import read_table, sheet_names
-            from learners.study.study import Study
-
-            if chosen.sheet is None and len(sheet_names(source)) > 1:
-                return None
-            return Study(read_table(source, chosen, progress=progress))
-
-        def show(study: "Study | None") -> None:
+        def arrived(study: "Study | None") -> None:
             if study is None:
-                self._ask_how(source, chosen, None, target, grow, again)
-            elif again and self.window.workspace is not None:
-                self.source, self._stamp = source, stamp
+                self._ask_how(request, None)
+            elif request.again and self.window.workspace is not None:
+                self._stamp = stamp
                 self.window.workspace.session.use_dataset(study.dataset)
             else:
-                self._show(study, source, stamp, target, grow)
+                self.window.document.unless_work_is_lost(lambda: self._show(study, request, stamp))
 
-        def refused(error: Exception) -> None:
-            from learners.data.refusals import NeedsOption
-
-            if isinstance(error, NeedsOption):
-                self._ask_how(source, chosen, error, target, grow, again)
-                return
-            box = self.window.report(error)
-            if isinstance(error, Refusal) and _stamp(source):
-                retry = box.addButton("Reading options…", QMessageBox.ButtonRole.ActionRole)
-                retry.clicked.connect(lambda: self._ask_how(source, chosen, error, target, grow, again))
-
-        self.window.jobs.start("main", f"Reading {source.name}", read, show, refused)
+        self.window.jobs.start(
+            "main",
+            f"Reading {request.source.name}",
+            request.read,
+            arrived,
+            lambda error: self._refused(request, error),
+        )
 
     def change_kind(self, column: int, kind: Kind) -> None:
         """From the file if it is as it was, which brings back cells that did not fit the old kind."""
@@ -92,33 +108,53 @@ class Opener(QObject):
 
         assert self.window.workspace is not None
         session = self.window.workspace.session
-        dataset = session.study.dataset
-        if self.source is not None and _stamp(self.source) == self._stamp:
+        dataset, setup = session.study.dataset, session.study.setup
+        if self.source is not None and _stamp(self.source) == self._stamp and not setup.separate_rows:
             kinds = {**dataset.options.kinds, dataset.schema[column].name: kind}
-            self.open(self.source, replace(dataset.options, kinds=kinds), again=True)
+            self.open(Request(self.source, replace(dataset.options, kinds=kinds), again=True))
         else:
             self.window.jobs.start(
-                "main", "Changing the column", lambda _: with_kind(dataset, column, kind), session.use_dataset
+                "main",
+                "Changing the column",
+                lambda _: with_kind(dataset, column, kind),
+                lambda made: session.use_dataset(made, setup),
             )
 
-    def _show(self, study: "Study", source: Source, stamp: object, target: str | None, grow: bool) -> None:
-        self.source, self._stamp = source, stamp
-        workspace = self.window.show_study(study)
-        if target is None:
+    def _refused(self, request: Request, error: Exception) -> None:
+        from learners.data.refusals import NeedsOption
+
+        if isinstance(error, NeedsOption):
+            self._ask_how(request, error)
             return
+        box = self.window.report(error)
+        if isinstance(error, Refusal) and _stamp(request.source) and not request.is_study:
+            retry = box.addButton("Reading options…", QMessageBox.ButtonRole.ActionRole)
+            retry.clicked.connect(lambda: self._ask_how(request, error))
+
+    def _show(self, study: "Study", request: Request, stamp: object) -> None:
+        path = request.source if isinstance(request.source, Path) else None
+        self.source, self._stamp = None if request.is_study else request.source, stamp
+        self.window.document.adopt(
+            study,
+            path if request.is_study and not request.recover else None,
+            path if request.recover else None,
+        )
+        if (
+            path and not request.recover and (request.target is None or request.grow)
+        ):  # a sample has its own button
+            remember(path)
+        session = self.window.show_study(study).session
         try:
-            workspace.setup.change(target=study.dataset.schema[study.dataset.index(target)].name)
+            if request.target is not None:
+                session.draft(target=study.dataset.schema[study.dataset.index(request.target)].name)
         except Refusal as refusal:
             self.window.report(refusal)
         else:
-            workspace.grow() if grow else None
+            session.grow() if request.grow else None
 
-    def _ask_how(
-        self, source: Source, options: ReadOptions, problem: Exception | None, target: str | None, grow: bool = False,
-        again: bool = False,
-    ) -> None:  # fmt: skip
+    def _ask_how(self, request: Request, problem: Exception | None) -> None:
         from workbench.dialogs.importing import ImportDialog
 
-        dialog = ImportDialog(self.window, self.window.jobs, source, options, problem)
-        dialog.accepted.connect(lambda: self.open(source, dialog.options(), target, grow, again))
+        dialog = ImportDialog(self.window, self.window.jobs, request.source, request.options, problem)
+        dialog.accepted.connect(lambda: self.open(replace(request, options=dialog.options())))
         dialog.open()

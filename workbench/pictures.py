@@ -15,7 +15,7 @@ from workbench.canvas.cards import Cards
 from workbench.canvas.painting import Marks, TreePainter
 from workbench.canvas.scene import MARGIN, Scene
 
-_SHARPNESS = 2  # PNG pixels to one on screen
+SHARPNESS = 2  # PNG pixels to one on screen
 _MOST_PIXELS, _LONGEST_SIDE = 150e6, 32_000
 _LEAST_SHARPNESS = 0.75
 _LONGEST_PAGE = 14_400  # points; PDF readers refuse more
@@ -28,7 +28,7 @@ def picture(form: str, size: QSizeF, title: str, draw: Callable[[QPainter], None
     longest, scale = max(size.width(), size.height()), 1.0
     device: QImage | QSvgGenerator | QPdfWriter
     if form == "png":
-        scale = min(_SHARPNESS, _LONGEST_SIDE / longest, (_MOST_PIXELS / size.width() / size.height()) ** 0.5)
+        scale = min(SHARPNESS, _LONGEST_SIDE / longest, (_MOST_PIXELS / size.width() / size.height()) ** 0.5)
         if scale < _LEAST_SHARPNESS:
             raise Refusal(
                 "This tree is too large to be readable as a PNG. Prune it further, or export SVG or PDF."

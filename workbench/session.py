@@ -1,6 +1,7 @@
 """The open Study as the window sees it: the selection, the figures on show, and the jobs that change them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,78 +10,165 @@ from PySide6.QtCore import QObject, Signal
 from learners.arrays import Ints
 from learners.data.dataset import Dataset
 from learners.errors import Refusal
+from learners.evaluation.cross_validation import CrossValidation
+from learners.evaluation.estimates import Estimate
+from learners.evaluation.stability import Stability, stability
 from learners.progress import Progress
 from learners.pruning.settings import Pruning
 from learners.pruning.sizes import NoSuchSize
 from learners.study.curves import Curves, curves_of
-from learners.study.figures import Figures, Preview
+from learners.study.figures import Figures, Preview, figures_of
 from learners.study.setup import Setup
 from learners.study.steps import Step, first_step
 from learners.study.study import Study
-from learners.tree.growth import Growth
 from workbench.jobs import Jobs
 from workbench.warming import prepared
 
-MAIN, EDIT, FOLDS = "main", "edit", "folds"
+MAIN, EDIT, FOLDS, PROPOSAL = "main", "edit", "folds", "proposal"
+NO_NODES: Ints = np.empty(0, np.int64)
+Edit = Callable[[Step, Progress], Step]
 
 
 class Session(QObject):
     opened = Signal()  # another study, or another reading of its table
-    changed = Signal()  # the tree, the pruning settings or the folds
-    previewed = Signal()  # the selection; also follows every change
+    drafted = Signal()  # the settings for the next tree; also follows every change
+    changed = Signal()  # the tree, the pruning settings, the candidates or the folds
+    previewed = Signal()  # the selection or the proposed edit; also follows every change
+    highlighted = Signal()  # the nodes found, or the path lit
+    _fold_arrived = Signal(object)
 
-    def __init__(self, study: Study, jobs: Jobs, parent: QObject | None = None) -> None:
+    def __init__(
+        self, study: Study, jobs: Jobs, parent: QObject | None = None, with_folds: bool = True
+    ) -> None:
         super().__init__(parent)
-        self.study, self.jobs = study, jobs
+        self.study, self.jobs, self._with_folds = study, jobs, with_folds
         self.selected: int | None = None
+        self.selections = 0
+        self._use_when_ready = False
+        self.edited_at: int | None = None  # the node of a hand edit, while the views follow it
         self.figures: Figures | None = None
         self.preview: Preview | None = None
+        self.proposal: tuple[Step, Figures] | None = None
         self.curves: Curves | None = None
-        self.suggested: Ints = np.empty(0, np.int64)
+        self.forest: Estimate | None = None  # on the curve's own folds
+        self.suggested = self.found = self.lit = NO_NODES
         self._shown: Step | None = None
+        self._stability: tuple[object, Stability] | None = None
+        self._fold_arrived.connect(self._show_folds_so_far)
 
     @property
     def step(self) -> Step | None:
         return self.study.history.current
 
+    @property
+    def folds(self) -> CrossValidation | None:
+        return self.curves.folds if self.curves else None
+
+    @property
+    def is_proposing(self) -> bool:
+        return PROPOSAL in self.jobs.running
+
+    @property
+    def after(self) -> Figures | None:
+        """Of the edit being previewed."""
+        return self.proposal[1] if self.proposal else self.preview.after if self.preview else None
+
+    @property
+    def stability(self) -> Stability | None:
+        if self.folds and (self._stability is None or self._stability[0] is not self.folds):
+            self._stability = self.folds, stability(self.study.tree, [fold.top for fold in self.folds.folds])
+        return self._stability[1] if self.folds and self._stability else None
+
     def open(self, study: Study) -> None:
-        self.jobs.cancel(*(self.jobs.running.keys() - {"warm"}))
+        self.jobs.cancel(*(self.jobs.running.keys() - {"warm", "save"}))
         self.study = study
-        self.opened.emit()
-        self.refresh()
+        self.refresh(opened=True)
 
-    def use_dataset(self, dataset: Dataset) -> None:
+    def use_dataset(self, dataset: Dataset, setup: Setup | None = None) -> None:
         self.jobs.cancel(MAIN)
-        self.study.dataset = dataset
-        self.opened.emit()
-        self.refresh()
+        self.study.use_dataset(dataset, setup)
+        self.refresh(opened=True)
 
-    def grow(self, setup: Setup, growth: Growth) -> None:
-        dataset, pruning = self.study.dataset, self.study.pruning
+    def draft(self, **changes: Any) -> None:
+        self.study.setup = self.study.setup.changed(**changes)
+        self.drafted.emit()
+
+    def grow(self, then: Callable[[Step], Step] = lambda step: step, **changes: Any) -> None:
+        study = self.study
+        dataset, setup, growth, pruning = (
+            study.dataset,
+            study.setup.changed(**changes),
+            study.growth,
+            study.pruning,
+        )
+        growth = replace(growth, omega=pruning.omega)
         self.jobs.start(
             MAIN,
             "Growing the tree",
-            lambda progress: prepared(first_step(dataset, setup, growth, progress=progress), pruning),
+            lambda progress: prepared(then(first_step(dataset, setup, growth, progress=progress)), pruning),
             self.record,
         )
 
-    def record(self, step: Step, amend: bool = False) -> None:
+    def record(self, step: Step, amend: bool = False, at: int | None = None) -> None:
         self.study.record(step, amend)
+        self.edited_at = at
         self.refresh()
+        self.edited_at = None
 
-    def edit(self, label: str, work: Callable[[Step, Progress], Step]) -> None:
+    def edit(self, label: str, work: Edit, at: int | None = None) -> None:
         """Make an edit that may take a while. Any other change of tree overtakes it."""
         step, pruning = self.study.step, self.study.pruning
-        self.jobs.start(EDIT, label, lambda progress: prepared(work(step, progress), pruning), self.record)
+        self.jobs.start(
+            EDIT,
+            label,
+            lambda progress: prepared(work(step, progress), pruning),
+            lambda made: self.record(made, at=at),
+        )
+
+    def propose(self, work: Edit | None, refused: Callable[[Exception], object] | None = None) -> None:
+        """Preview an edit of the selected node, as a cut is previewed."""
+        step, pruning = self.study.step, self.study.pruning
+
+        def show(made: Step | None) -> None:
+            self.proposal = (made, figures_of(made.grown, made.pruned, pruning)) if made else None
+            wanted, self._use_when_ready = self._use_when_ready, False
+            self.toggle_cut() if wanted and made else self.previewed.emit()
+
+        def fail(error: Exception) -> None:
+            show(None)
+            (refused if refused and isinstance(error, Refusal) else self.jobs.failed.emit)(error)
+
+        if work is None:
+            self.jobs.cancel(PROPOSAL)
+            show(None)
+        else:
+            self.jobs.start(
+                PROPOSAL,
+                "Trying the split",
+                lambda progress: prepared(work(step, progress), pruning),
+                show,
+                fail,
+            )
 
     def select(self, node: int | None) -> None:
-        self.selected = node
+        self.jobs.cancel(PROPOSAL)
+        self.selected, self.proposal, self._use_when_ready = node, None, False
+        self.selections += 1
         cuttable = node is not None and not self.study.tree.is_leaf[node]
         self.preview = self.study.preview(node, self.figures) if node is not None and cuttable else None
         self.previewed.emit()
 
+    def highlight(self, found: Ints = NO_NODES, lit: Ints = NO_NODES) -> None:
+        self.found, self.lit = found, lit
+        self.highlighted.emit()
+
     def toggle_cut(self) -> None:
-        if self.preview is not None:
+        """Or, if an edit is proposed, make that."""
+        if self.is_proposing:
+            self._use_when_ready = True
+        elif self.proposal is not None:
+            self.record(self.proposal[0], at=self.selected)
+        elif self.preview is not None:
             self.record(self.study.step.toggled(self.preview.node))
 
     def apply_suggestions(self, raising: bool) -> None:
@@ -106,46 +194,73 @@ class Session(QObject):
 
         self.edit("Finding the best tree of that size", work)
 
-    def go_to(self, position: int) -> None:
-        self.study.go_to(position)
-        self.refresh()
-
-    def adjust(self, **settings: Any) -> None:
+    def do(self, change: Callable[[Study], object]) -> None:
+        """Make a quick change to the study."""
         try:
-            self.study.adjust(**settings)
+            change(self.study)
         except Refusal as refusal:
             self.jobs.failed.emit(refusal)
         self.refresh()
 
+    def adjust(self, **settings: Any) -> None:
+        self.do(lambda study: study.adjust(**settings))
+
     def run_folds(self) -> None:
         grown, risk = self.study.step.grown, self.study.pruning.risk
-        if grown.needs_folds(risk):
-            label = f"Cross-validating in {grown.folds} folds"
+        if self._with_folds and grown.needs_folds(risk):
             self.jobs.start(
-                FOLDS, label, lambda progress: grown.run_folds(risk, progress), lambda _: self.refresh()
+                FOLDS,
+                f"Cross-validating in {grown.folds} folds",
+                lambda progress: grown.run_folds(risk, progress, self._fold_arrived.emit),
+                lambda _: self.refresh(),
             )
 
-    def refresh(self) -> None:
+    def _show_folds_so_far(self, folds: CrossValidation) -> None:
+        job = self.jobs.running.get(FOLDS)
+        if (
+            job
+            and job.is_slow
+            and self.curves
+            and folds.sequence is self.curves.sequence
+            and len(folds.folds) > 1
+        ):
+            self.curves = replace(self.curves, folds=folds)
+            self.changed.emit()
+
+    def refresh(self, opened: bool = False) -> None:
         earlier, step = self._shown, self.step
-        self._shown = step
+        self._shown, self.preview = step, None
         if step is not earlier:
             self.jobs.cancel(EDIT)
+            self.found = self.lit = NO_NODES
         if step is None:
             self.figures = self.curves = self.selected = None
         else:
             same_tree = earlier is not None and earlier.grown is step.grown
-            if self.selected is not None and not (same_tree and step.pruned.present[self.selected]):
-                self.selected = None
+            if not same_tree or (self.selected is not None and not step.pruned.present[self.selected]):
+                self.selected = self.edited_at
             self._follow_curves(step, self.study.pruning)
             self.figures, self.suggested = self.study.figures(), self.study.suggested_cuts()
-        self.preview = None
+        if self.forest and (step is None or self.forest.plan.rows is not step.grown.partition.training):
+            self.forest = None
+        if opened:
+            self.opened.emit()
         self.changed.emit()
-        self.select(self.selected)
+        self.drafted.emit()
+        if step is earlier and (
+            self.proposal or self.is_proposing
+        ):  # an edit under way outlasts a new setting
+            made = self.proposal and self.proposal[0]
+            self.proposal = (made, figures_of(made.grown, made.pruned, self.study.pruning)) if made else None
+            self.previewed.emit()
+        else:
+            self.select(self.selected)
 
     def _follow_curves(self, step: Step, pruning: Pruning) -> None:
         known, grown = self.curves, step.grown
         other_sequence = known is None or known.sequence is not grown.sequence(pruning.risk)
-        if known is None or other_sequence or known.folds is not grown.cross_validation(pruning.risk):
+        finished = grown.cross_validation(pruning.risk)
+        if known is None or other_sequence or (finished and known.folds is not finished):
             self.curves = curves_of(grown, pruning.risk)
         if other_sequence:
             self.jobs.cancel(FOLDS)

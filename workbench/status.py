@@ -1,13 +1,21 @@
 """The status bar: a hint, and the progress of whichever job the user is most likely waiting for."""
 
-from PySide6.QtCore import QElapsedTimer, QTimer
+import math
+import sys
+import time
+
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from workbench.jobs import Job, Jobs
 from workbench.widgets import ElidedLabel, button, framed, label, row
 
 _STEPS = 1000
-_QUIET_MS = 120  # a job shorter than this shows nothing, so the bar does not flicker
+
+
+def is_compiling() -> bool:
+    compiled = sys.modules.get("learners.compiled")  # importing it here would delay the first window
+    return compiled is not None and getattr(compiled, "compiling_since", math.inf) < time.monotonic() - 1
 
 
 class Status(QStatusBar):
@@ -25,7 +33,7 @@ class Status(QStatusBar):
         self.addPermanentWidget(self.progress)
         self.setFixedHeight(28)
         self.progress.hide()
-        self._timer, self._busy_for = QTimer(self, interval=50), QElapsedTimer()
+        self._timer = QTimer(self, interval=50)
         self._timer.timeout.connect(self._follow)
         jobs.changed.connect(self._follow)
 
@@ -45,11 +53,10 @@ class Status(QStatusBar):
             return
         if not self._timer.isActive():
             self._timer.start()
-            self._busy_for.start()
-        compiling = "warm" in self.jobs.running and self._busy_for.elapsed() > 1500
+        compiling = job.is_slow and is_compiling()
         self.activity.setText(
             job.label + (" · compiling for this machine, first time only" if compiling else "…")
         )
         self.bar.setRange(0, 0 if compiling or job.share == 0 else _STEPS)
         self.bar.setValue(round(job.share * _STEPS))
-        self.progress.setVisible(self._busy_for.elapsed() >= _QUIET_MS)
+        self.progress.setVisible(job.is_slow)

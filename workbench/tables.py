@@ -1,10 +1,19 @@
 """Virtual tables: only the cells in view are ever turned into text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSignalBlocker,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from learners.arrays import Ints
@@ -65,6 +74,9 @@ class Cells(QAbstractTableModel):
 
 
 class Table(QTableView):
+    chosen = Signal(int)  # a line, by mouse or by arrow key
+    entered_on = Signal(int)
+
     def __init__(self, name: str, cells: Cells | None = None, row_height: int = 22) -> None:
         super().__init__(wordWrap=False)
         self.setAccessibleName(name)
@@ -76,21 +88,50 @@ class Table(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setMinimumSectionSize(row_height)
         self.verticalHeader().setDefaultSectionSize(row_height)
         self.verticalHeader().hide()
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setHighlightSections(False)
-            header.setResizeContentsPrecision(12)
+            header.setMinimumSectionSize(20)
 
-    def fit_columns(self, widest: int = 220) -> None:
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        if current.isValid() and current.row() != previous.row():
+            self.chosen.emit(current.row())
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        with QSignalBlocker(self):  # Qt makes the first line current, which is no choice of the user's
+            super().focusInEvent(event)
+        if not self.selectionModel().hasSelection():
+            self.selectionModel().clearCurrentIndex()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self.entered_on.emit(self.currentIndex().row())
+        super().keyPressEvent(event)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 70)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(80, 48)
+
+    def show_lines(
+        self, headers: list[str], lines: Sequence[Sequence[str]], numeric: Any = (), widest: int = 220
+    ) -> None:
+        self.cells.show(headers, len(lines), lambda line, field: lines[line][field], numeric)
+        self.fit_columns(widest)
+
+    def fit_columns(self, widest: int = 220, most: int = _MEASURED_COLUMNS) -> None:
         metrics, cells = self.fontMetrics(), self.cells
-        for column in range(min(len(cells.headers), _MEASURED_COLUMNS)):
+        for column in range(min(len(cells.headers), most)):
             texts = [cells.data(cells.index(row, column)) or "" for row in range(min(cells.rows, 12))]
             width = max(
                 metrics.horizontalAdvance(text) for text in (*texts, *cells.headers[column].split("\n"), "")
             )
-            self.setColumnWidth(column, min(width + 26, widest))
+            self.setColumnWidth(
+                column, min(width + (30 if self.horizontalHeader().isSortIndicatorShown() else 16), widest)
+            )
 
 
 class _Rows(Cells):

@@ -1,12 +1,17 @@
 """Colours, fonts and the style sheet. Class colours are Okabe and Ito's, which suit colour-blind eyes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from string import Template
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from learners.settings import Choice
 from workbench.assets import RESOURCES, icon_path
+from workbench.dialogs.files import preferences
 
 _CLASS_COLOURS = ("#e69f00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a900", "#7f7f7f")
 _GOLDEN_ANGLE = 0.381966
@@ -31,7 +36,32 @@ class Colours:
     validation: str = "#c96a9e"
 
 
+DARK = Colours(
+    window="#191c22", card="#23272f", border="#3a414d", grid="#2e343e", text="#e7eaef", muted="#a3adbb", faint="#6b7583",
+    edge="#5b6573", accent="#a690f0", on_accent="#191c22", highlight="#363050", better="#4cc79b", worse="#f0935a",
+    notice="#3d3620", validation="#e293bd",
+)  # fmt: skip
+THEMES = {
+    "system": Choice("As the system", "Light or dark, following the desktop."),
+    "light": Choice("Light", "Always light."),
+    "dark": Choice("Dark", "Always dark."),
+}
 colours = Colours()
+
+
+def chosen() -> str:
+    return str(preferences().value("theme", "system"))
+
+
+@contextmanager
+def on_paper() -> Iterator[None]:
+    """What is made within is light, whatever the window is."""
+    global colours
+    before, colours = colours, Colours()
+    try:
+        yield
+    finally:
+        colours = before
 
 
 def class_colour(position: int) -> QColor:
@@ -60,7 +90,12 @@ def _style_sheet(c: Colours) -> str:
     return template.substitute(vars(c), pressed=pressed, up=icon_path("up"), down=icon_path("down"))
 
 
-def apply_theme(application: QApplication) -> None:
+def apply_theme() -> None:
+    global colours
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    colours = DARK if chosen() == "dark" or (chosen() == "system" and system_is_dark) else Colours()
     role, c = QPalette.ColorRole, colours
     palette = QPalette(QColor(c.card), QColor(c.window))
     for roles, colour in (

@@ -1,5 +1,7 @@
 """Work done on a job's thread so that the UI thread never waits for it, or for the compiler."""
 
+import gc
+
 import numpy as np
 
 from learners.data.dataset import Dataset
@@ -19,8 +21,8 @@ def prepared(step: Step, pruning: Pruning) -> Step:
     figures_of(step.grown, step.pruned, pruning)
     curves_of(step.grown, pruning.risk)
     step.pruned.best(step.grown.criterion("aic", pruning).costs)
-    if step.grown.validation:
-        step.grown.validation.interval(step.pruned)
+    for card in filter(None, (step.grown.training, step.grown.validation)):
+        card.interval(step.pruned)
     Scene(step.pruned, np.arange(1)).bounds  # noqa: B018
     return step
 
@@ -33,3 +35,5 @@ def warm_up(progress: Progress) -> None:
         first_step(dataset, Setup("y", validation=0.2, folds=2), Growth(), progress=progress), Pruning()
     )
     step.grown.run_folds("error", progress)
+    # A full collection would stall the window for as long as it takes to visit every imported object.
+    gc.freeze()

@@ -1,9 +1,10 @@
 """Small building blocks. Their text is always plain, so users' text is never read as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -20,8 +21,6 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
-
-from workbench import theme
 
 Part = QWidget | QLayout | None  # None is a stretch
 
@@ -73,17 +72,19 @@ def button(text: str, clicked: Callable[[], object], style: str = "", tip: str =
     return made
 
 
-def action_button(action: QAction, style: str = "") -> QPushButton:
-    made = button("", action.trigger, style)
+class ActionButton(QPushButton):
+    def __init__(self, action: QAction, style: str = "") -> None:
+        super().__init__()
+        self.setObjectName(style)
+        self._action = action
+        self.clicked.connect(action.trigger)
+        action.changed.connect(self._follow)
+        self._follow()
 
-    def follow() -> None:
-        made.setText(action.iconText())
-        made.setEnabled(action.isEnabled())
-        made.setToolTip(action.toolTip())
-
-    action.changed.connect(follow)
-    follow()
-    return made
+    def _follow(self) -> None:
+        self.setText(self._action.iconText())
+        self.setEnabled(self._action.isEnabled())
+        self.setToolTip(self._action.toolTip())
 
 
 def menu_button(text: str, tip: str) -> tuple[QPushButton, QMenu]:
@@ -96,9 +97,14 @@ def menu_button(text: str, tip: str) -> tuple[QPushButton, QMenu]:
     return made, menu
 
 
-def _fill(
-    box: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: tuple[int, int, int, int]
+def _box(
+    kind: type[QBoxLayout],
+    *parts: Part,
+    spacing: int = 6,
+    margins: tuple[int, int, int, int] = (0, 0, 0, 0),
+    stretch: tuple[int, ...] = (),
 ) -> QBoxLayout:
+    box = kind()  # type: ignore[call-arg]
     box.setSpacing(spacing)
     box.setContentsMargins(*margins)
     for part in parts:
@@ -108,15 +114,12 @@ def _fill(
             box.addLayout(part)
         else:
             box.addWidget(part)
+    for position, share in enumerate(stretch):
+        box.setStretch(position, share)
     return box
 
 
-def row(*parts: Part, spacing: int = 6, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QBoxLayout:
-    return _fill(QHBoxLayout(), parts, spacing, margins)
-
-
-def column(*parts: Part, spacing: int = 6, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QBoxLayout:
-    return _fill(QVBoxLayout(), parts, spacing, margins)
+row, column = partial(_box, QHBoxLayout), partial(_box, QVBoxLayout)
 
 
 def framed(layout: QLayout, style: str = "") -> QFrame:
@@ -177,6 +180,20 @@ def show_message(
     return box
 
 
+def ask(
+    parent: QWidget, question: str, answers: Mapping[str, tuple[QMessageBox.ButtonRole, Callable[[], object]]]
+) -> None:
+    """Cancel is always offered too."""
+    box = QMessageBox(
+        QMessageBox.Icon.Question, "Secateur", question, QMessageBox.StandardButton.Cancel, parent
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for text, (role, act) in answers.items():
+        box.addButton(text, role).clicked.connect(lambda _=False, act=act: QTimer.singleShot(0, parent, act))
+    box.open()
+
+
 class Dialog(QDialog):
     """Opened with `open()`, so that jobs keep reporting. `problem` says why OK was refused."""
 
@@ -184,7 +201,7 @@ class Dialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.problem = label(wrap=True)
+        self.problem = label(style="problem", wrap=True)
         self.problem.hide()
         self.buttons = QDialogButtonBox()
         self.buttons.accepted.connect(self.accept)
@@ -195,7 +212,6 @@ class Dialog(QDialog):
         self.ok.setObjectName("primary")
         self.ok.setDefault(True)
         self.buttons.addButton(reject, QDialogButtonBox.ButtonRole.RejectRole)
-        self.problem.setStyleSheet(f"color: {theme.colours.worse}")
         self.setLayout(column(*parts, self.problem, self.buttons, spacing=10, margins=(16, 14, 16, 14)))
 
     def complain(self, text: str) -> None:

@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
 from learners.errors import Refusal
-from workbench.actions import TOOLBAR, build_menus
+from workbench import theme
+from workbench.actions import TOOLBAR, build_menus, choice_menu
+from workbench.dialogs.files import preferences
 from workbench.dialogs.help import show_about, show_shortcuts
+from workbench.documents import Document, recent_files, state_folder
 from workbench.jobs import Jobs
-from workbench.opening import Opener
+from workbench.opening import Opener, Request
 from workbench.status import Status
 from workbench.welcome import Welcome
 from workbench.widgets import show_message
@@ -33,17 +36,23 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.report)
-        self.commands, self.menus = build_menus(self)
+        self.commands, self.menus = build_menus(self, self._carry_out)
+        self._handlers: dict[str, Callable[[], object]] = {}
         self.status = Status(self.jobs)
         self.setStatusBar(self.status)
-        self.opener = Opener(self)
+        self.opener, self.document = Opener(self), Document(self)
         self.workspace: Workspace | None = None
+        self._may_close = False
+        self.handle(
+            open=self.opener.ask, paste=self.opener.paste, quit=self.close,
+            shortcuts=lambda: show_shortcuts(self), about=lambda: show_about(self),
+        )  # fmt: skip
+        self.recent = QMenu("Open re&cent", self)
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.menus["File"].insertMenu(self.commands["paste"], self.recent)
+        self.themes = choice_menu(self.menus["View"], "&Theme", theme.THEMES, self.use_theme, theme.chosen())
+        QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
-        self.handle("open", self.opener.ask)
-        self.handle("paste", self.opener.paste)
-        self.handle("quit", self.close)
-        self.handle("shortcuts", lambda: show_shortcuts(self))
-        self.handle("about", lambda: show_about(self))
         self.toolbar = self.addToolBar("Toolbar")
         self.toolbar.setObjectName("Toolbar")
         self.toolbar.setMovable(False)
@@ -51,14 +60,22 @@ class MainWindow(QMainWindow):
         for name in TOOLBAR:
             self.toolbar.addAction(self.commands[name]) if name else self.toolbar.addSeparator()
         self.toolbar.hide()
-        self.welcome = Welcome(self.commands["open"])
-        self.welcome.sample_chosen.connect(lambda sample: self.opener.open(sample.path, target=sample.target))
+        self.welcome = Welcome(self.commands["open"], self.opener.open)
         self.setCentralWidget(self.welcome)
         self.resize(_PREFERRED_SIZE.boundedTo(self.screen().availableSize()))
+        if geometry := preferences().value("geometry"):
+            self.restoreGeometry(geometry)  # type: ignore[arg-type]
 
-    def handle(self, command: str, handler: Callable[[], object]) -> None:
-        self.commands[command].triggered.connect(lambda: handler())
-        self.commands[command].setEnabled(True)
+    def handle(self, **handlers: Callable[[], object]) -> None:
+        self._handlers |= handlers
+        for name in handlers:
+            self.commands[name].setEnabled(True)
+
+    def _carry_out(self, name: str) -> None:
+        try:
+            self._handlers[name]()
+        except Refusal as refusal:
+            self.report(refusal)
 
     def warm_up(self) -> None:
         self.jobs.start(
@@ -72,18 +89,45 @@ class MainWindow(QMainWindow):
             self.workspace = Workspace(self, study)
             self.toolbar.show()
         self.workspace.session.open(study)
-        self.setWindowTitle(f"{study.dataset.name} – Secateur")
         return self.workspace
 
-    def report(self, error: Exception) -> QMessageBox:
+    def use_theme(self, name: str) -> None:
+        """Plots and cards take their colours when they are made, so the workspace is made again."""
+        before = theme.colours
+        preferences().setValue("theme", name)
+        theme.apply_theme()
+        if theme.colours != before and self.workspace is not None:
+            study = self.workspace.session.study
+            self.workspace.dismantle()
+            self.workspace = None
+            self.show_study(study)
+
+    def _follow_system_theme(self) -> None:
+        self.use_theme(theme.chosen())
+
+    def report(self, error: BaseException) -> QMessageBox:
         if isinstance(error, Refusal | OSError):
-            text = str(error)
-        elif isinstance(error, MemoryError):
-            text = "There is not enough memory for this. Try a sample of the rows."
-        else:
-            logging.getLogger("secateur").error("Unexpected error", exc_info=error)
-            text = f"Something went wrong inside Secateur. Your work is as it was.\n\n{type(error).__name__}: {error}"
-        return show_message(self, text)
+            return show_message(self, str(error))
+        if isinstance(error, MemoryError):
+            return show_message(self, "There is not enough memory for this. Try a sample of the rows.")
+        logging.getLogger("secateur").error("Unexpected error", exc_info=error)
+        self.document.autosave()
+        text = (
+            f"Something went wrong inside Secateur. Your work is still here, and can be saved.\n\n"
+            f"{type(error).__name__}: {error}\n\nThe details are in {state_folder() / 'secateur.log'}."
+        )
+        # A fault while painting would otherwise open one box after another.
+        shown = [box for box in self.findChildren(QMessageBox) if box.isVisible() and box.text() == text]
+        return shown[0] if shown else show_message(self, text, QMessageBox.Icon.Critical)
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in recent_files():
+            self.recent.addAction(
+                str(path).replace("&", "&&"), lambda path=path: self.opener.open(Request(path))
+            )
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
@@ -94,8 +138,20 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        self.opener.open(Path(event.mimeData().urls()[0].toLocalFile()))
+        self.opener.open(Request(Path(event.mimeData().urls()[0].toLocalFile())))
+
+    def _close_anyway(self) -> None:
+        self._may_close = True
+        self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.document.modified and not self._may_close:
+            event.ignore()
+            self.document.unless_work_is_lost(self._close_anyway)
+            return
         self.jobs.cancel(*self.jobs.running)
+        self.document.forget_autosave()
+        preferences().setValue("geometry", self.saveGeometry())
+        if self.workspace is not None:
+            self.workspace.docks.remember()
         super().closeEvent(event)

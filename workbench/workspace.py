@@ -1,19 +1,23 @@
-"""The panels around the canvas, and what each command does once a table is open."""
+"""The pages and panels around an open study."""
 
-from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPoint, Qt
-from PySide6.QtWidgets import QDockWidget, QMenu, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtWidgets import QStackedWidget
 
-from learners.errors import Refusal
-from learners.study.setup import BALANCED
 from learners.study.study import Study
-from workbench.actions import NODE_MENU
+from workbench.actions import PAGES, choice_menu
+from workbench.canvas.colouring import COLOURINGS
 from workbench.canvas.input import CanvasInput
 from workbench.canvas.view import Canvas
-from workbench.dialogs.export import ExportDialog
-from workbench.panels.data import DataPanel
+from workbench.commands import Commands
+from workbench.details.dock import Details
+from workbench.docks import Docks
+from workbench.pages.data import DataPage
+from workbench.pages.ensembles import EnsemblesPage
+from workbench.pages.evaluate import EvaluatePage
+from workbench.panels.finder import Finder
 from workbench.panels.grow import GrowCard
 from workbench.panels.headline import Headline
 from workbench.panels.history import HistoryPanel
@@ -29,158 +33,111 @@ from workbench.widgets import button, column, framed, rule
 if TYPE_CHECKING:
     from workbench.window import MainWindow
 
-_NEED_A_TREE = (
-    "export",
-    "raising",
-    "merge",
-    "restore_all",
-    "fit",
-    "zoom_in",
-    "zoom_out",
-    "fold_to_fit",
-    "unfold_all",
-    "data",
-)
-_TREE_HINT = "Click a node to preview a cut · Enter cuts or restores · Space folds the view only · Drag to pan, scroll to zoom"
-_DATA_HINT = "Check the columns, choose the target, and press Grow tree"
+_HINTS = {
+    "tree": "Click a node to preview a cut · Enter cuts or restores · Space folds the view only · Right-click for more",
+    "data": "Check the columns, choose the target, and press Grow tree",
+    "evaluate": "Resampling scores a way of growing trees, on the training rows · Right-click a plot to save it",
+    "ensembles": "Ensembles learn from the same training rows as your tree · Right-click a plot to save it",
+}
 
 
 class Workspace(QObject):
     def __init__(self, window: "MainWindow", study: Study) -> None:
         super().__init__(window)
-        self.window, self.commands = window, window.commands
+        self.window, self.actions = window, window.commands
         self.session = session = Session(study, window.jobs, self)
-        self.setup = SetupCard(session, self.commands["costs"], lambda: self.show_data(True))
-        self.growing = GrowCard(session, self.commands["grow"], self.setup)
-        self.pruning = PruneCard(session, self.commands["suggested"])
-        self.history = HistoryPanel(session)
-        self.preview = PreviewPanel(session, self.commands["cut"])
-        self.curve, self.folds = ErrorCurvePanel(session), FoldsPanel(session)
-        self.headline, self.notices = Headline(session), Notices(session, self._balance)
+        self.setup = SetupCard(session, self.actions["costs"], partial(self.show_page, "data"))
+        self.growing, self.pruning = (
+            GrowCard(session, self.actions["grow"]),
+            PruneCard(session, self.actions["suggested"]),
+        )
+        self.history, self.preview = HistoryPanel(session), PreviewPanel(session, self.actions)
+        self.curve, self.folds, self.details = ErrorCurvePanel(session), FoldsPanel(session), Details(session)
+        self.headline, self.notices, self.finder = Headline(session), Notices(session), Finder(session)
         self.canvas = Canvas(session, button("Cut", session.toggle_cut, "primary"))
-        self.data = DataPanel(session, self.setup, window.opener.change_kind)
         CanvasInput(self.canvas).menu_wanted.connect(self._show_node_menu)
-        self._arrange()
-        self._connect_commands()
-        session.opened.connect(lambda: self.show_data(True))
-        session.changed.connect(self._follow_tree)
-        session.previewed.connect(self._follow_selection)
-        self._shown = session.step
+        self.finder.closed.connect(self.canvas.setFocus)
+        self.data, self.evaluate, self.ensembles = (
+            DataPage(session, window.opener.change_kind),
+            EvaluatePage(session),
+            EnsemblesPage(session),
+        )
 
-    def _arrange(self) -> None:
-        window, area = self.window, Qt.DockWidgetArea
         self.pages = QStackedWidget()
-        self.tree_page = framed(
-            column(self.headline, rule(), self.notices, self.canvas, spacing=0, margins=(1, 4, 1, 5)), "card"
+        tree = column(
+            self.headline,
+            rule(),
+            self.notices,
+            self.finder,
+            self.canvas,
+            spacing=0,
+            margins=(1, 4, 1, 5),
+            stretch=(0, 0, 0, 0, 1),
         )
-        self.pages.addWidget(self.tree_page)
-        self.pages.addWidget(self.data)
+        for page in (framed(tree, "card"), self.data, self.evaluate, self.ensembles):
+            self.pages.addWidget(page)
         window.setCentralWidget(self.pages)
-        window.setContentsMargins(8, 0, 8, 0)
-
-        cards = QScrollArea(widgetResizable=True)
-        cards.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        cards.setWidget(framed(column(self.setup, self.growing, self.pruning, self.history, spacing=7)))
-        cards.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        cards.setMinimumWidth(248)
-        settings = QDockWidget("Settings")
-        settings.setObjectName("Settings")
-        settings.setTitleBarWidget(QWidget())
-        settings.setWidget(cards)
-        window.addDockWidget(area.LeftDockWidgetArea, settings)
-        right = [self.preview, self.curve, self.folds]
-        window.menus["View"].addSeparator()
-        for panel in right:
-            window.addDockWidget(area.RightDockWidgetArea, panel)
-            window.menus["View"].addAction(panel.toggleViewAction())
-        window.resizeDocks(
-            [settings, self.preview], [248, 390 if window.width() > 1450 else 350], Qt.Orientation.Horizontal
+        self.pages.show()  # now, or the docks would share out its room too
+        self.colourings = choice_menu(window.menus["View"], "&Colour by", COLOURINGS, self.canvas.colour_by)
+        cards, right = (
+            [self.setup, self.growing, self.pruning, self.history],
+            [self.preview, self.curve, self.folds],
         )
-        window.resizeDocks(right, [300, 300, 260], Qt.Orientation.Vertical)
+        self.docks = Docks(window, window.menus["View"], cards, right, self.details)
+        self._details_wanted, self._shown = not self.details.isHidden(), session.step
 
-    def _connect_commands(self) -> None:
-        session, canvas = self.session, self.canvas
-        self.commands["data"].setCheckable(True)
-        handlers = {
-            "reread": self.window.opener.reread,
-            "export": lambda: ExportDialog(self.window, session, self.window.opener.source).open(),
-            "undo": lambda: session.go_to(session.study.history.position - 1),
-            "redo": lambda: session.go_to(session.study.history.position + 1),
-            "grow": self.grow,
-            "costs": self.setup.edit_stakes,
-            "cut": session.toggle_cut,
-            "raise": self._raise_selected,
-            "suggested": lambda: session.apply_suggestions(self.pruning.raising),
-            "raising": self._prune_with_raising,
-            "merge": lambda: session.record(session.study.step.merged()),
-            "restore_all": lambda: session.record(session.study.step.unpruned()),
-            "data": lambda: self.show_data(self.commands["data"].isChecked()),
-            "fit": canvas.fit,
-            "zoom_in": lambda: canvas.zoom(1.25),
-            "zoom_out": lambda: canvas.zoom(0.8),
-            "fold": lambda: canvas.toggle_fold(session.selected),
-            "fold_to_fit": canvas.fold_to_fit,
-            "unfold_all": canvas.unfold_all,
-        }
-        for name, handler in handlers.items():
-            self.window.handle(name, handler)
-        self.pruning.form.edited.connect(self._follow_tree)
+        window.handle(**{name: partial(self.show_page, name) for name in PAGES})
+        window.handle(
+            details=lambda: self.show_details(wanted=self.actions["details"].isChecked()),
+            reset_layout=self._reset_layout,
+        )
+        self.commands = Commands(self)
+        session.opened.connect(self._follow_table)
+        session.changed.connect(self._follow_tree)
+        session.drafted.connect(window.document.follow)
 
-    def grow(self) -> None:
-        try:
-            self.session.grow(self.setup.value(), self.growing.value())
-        except Refusal as refusal:
-            self.window.report(refusal)
+    @property
+    def page(self) -> str:
+        return PAGES[self.pages.currentIndex()]
 
-    def show_data(self, shown: bool) -> None:
-        self.pages.setCurrentWidget(self.data if shown else self.tree_page)
-        self.commands["data"].setChecked(shown)
-        self.window.status.hint.setText(_DATA_HINT if shown else _TREE_HINT)
-        if not shown:
+    def show_page(self, name: str) -> None:
+        self.pages.setCurrentIndex(PAGES.index(name))
+        for page in PAGES:
+            self.actions[page].setChecked(page == name)
+        was_hidden, shown = self.details.isHidden(), name == "tree" and self._details_wanted
+        self.details.setVisible(shown)
+        self.details.make_room(self.window) if shown and was_hidden else None
+        self.actions["details"].setChecked(shown)
+        self.window.status.hint.setText(_HINTS[name])
+        if name == "tree":
             self.canvas.setFocus()
 
-    def _balance(self) -> None:
-        step = self.session.study.step
-        self.session.grow(replace(step.setup, class_weights=BALANCED), step.grown.growth)
+    def show_details(self, tab: str | None = None, wanted: bool = True) -> None:
+        self._details_wanted = wanted
+        self.show_page("tree")
+        if tab:
+            self.details.show_tab(tab)
 
-    def _raise_selected(self) -> None:
-        if (node := self.session.selected) is not None:
-            self.session.edit("Raising the subtree", lambda step, progress: step.raised(node, progress))
+    def dismantle(self) -> None:
+        self.window.jobs.cancel(*(self.window.jobs.running.keys() - {"warm", "save", "autosave"}))
+        self.session.blockSignals(True)
+        self.docks.remove()
+        next(iter(self.colourings.values())).parent().deleteLater()  # type: ignore[union-attr]
+        self.deleteLater()
 
-    def _prune_with_raising(self) -> None:
-        self.session.adjust(criterion="c45")
-        self.session.apply_suggestions(raising=True)
+    def _reset_layout(self) -> None:
+        self._details_wanted = False
+        self.docks.reset()
+        self.show_page(self.page)
 
     def _show_node_menu(self, at: QPoint) -> None:
-        menu = QMenu(self.canvas, toolTipsVisible=True)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        names = NODE_MENU if self.session.selected is not None else ("fit", "fold_to_fit", "unfold_all")
-        menu.addActions([self.commands[name] for name in names])
-        menu.popup(at)
+        self.window.menus["Node" if self.session.selected is not None else "View"].popup(at)
+
+    def _follow_table(self) -> None:
+        step = self._shown = self.session.step
+        self.show_page("tree" if step and step.dataset is self.session.study.dataset else "data")
 
     def _follow_tree(self) -> None:
-        session, history = self.session, self.session.study.history
-        earlier, step = self._shown, session.step
-        self._shown = step
-        classes = step is not None and not step.grown.tree.target.regression
-        enabled = dict.fromkeys(_NEED_A_TREE, step is not None) | {
-            "undo": history.can_undo,
-            "redo": history.can_redo,
-            "suggested": step is not None and (len(session.suggested) > 0 or self.pruning.raising),
-            "raising": classes,
-            "merge": classes,
-            "restore_all": step is not None and len(step.cuts) > 0,
-        }
-        for name, on in enabled.items():
-            self.commands[name].setEnabled(on)
-        if step is not None and step is not earlier and self.pages.currentWidget() is self.data:
-            self.show_data(False)
-
-    def _follow_selection(self) -> None:
-        node, step = self.session.selected, self.session.step
-        is_cut = node is not None and step is not None and bool(step.pruned.is_cut[node])
-        is_split = self.session.preview is not None and not is_cut
-        self.commands["cut"].setEnabled(is_cut or is_split)
-        self.commands["cut"].setText("R&estore here" if is_cut else "&Cut here")
-        self.commands["raise"].setEnabled(is_split and node != 0)
-        self.commands["fold"].setEnabled(is_split)
+        earlier, self._shown = self._shown, self.session.step
+        if self._shown is not earlier and self.page == "data":
+            self.show_page("tree")

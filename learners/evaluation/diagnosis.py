@@ -17,6 +17,7 @@ from learners.evaluation.resampling import Fold, Plan
 from learners.progress import Progress, part, unwatched
 from learners.tree.growth import Growth
 from learners.tree.problem import Problem
+from learners.wording import rate
 
 TRAINING_SHARES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
 BOOTSTRAPS, SHUFFLES, QUICK_FOLDS = 30, 19, 5
@@ -50,6 +51,16 @@ class Chance:
     @property
     def p_value(self) -> float:
         return (1 + int((self.shuffled <= self.real).sum())) / (1 + len(self.shuffled))
+
+    def in_words(self, measure: str) -> str:
+        training, held_out = (
+            rate(float(errors.mean()), measure) for errors in (self.shuffled_training, self.shuffled)
+        )
+        finding = "is better than chance" if self.p_value <= 0.05 else "could be chance"
+        return (
+            f"With nothing to learn, such a tree scores {training} in training and {held_out} in cross-validation. "
+            f"Its {rate(self.real, measure)} on the real target {finding} (p = {self.p_value:.2f})."
+        )
 
 
 def quick_plan(problem: Problem, rows: Ints, seed: int) -> Plan:

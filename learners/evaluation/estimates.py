@@ -50,6 +50,14 @@ class Estimate:
     def errors(self) -> Floats:
         return np.array([fold.error for fold in self.folds])
 
+    def has_folds_of(self, other: "Estimate") -> bool:
+        """Nested folds are those of plain cross-validation."""
+        mine, theirs = (
+            replace(one.plan.resampling, method=one.plan.resampling.method.replace("nested", "cv"))
+            for one in (self, other)
+        )
+        return mine == theirs and np.array_equal(self.plan.rows, other.plan.rows)
+
     def mean(self, name: str) -> float:
         return float(
             np.average(

@@ -29,10 +29,3 @@ def from_losses(losses: Floats, weights: Floats, measure: str) -> tuple[float, f
 def resampled_error(values: Floats, tested_to_trained: float) -> float:
     """The standard error of the mean over folds, with Nadeau and Bengio's allowance for shared rows."""
     return math.sqrt((1 / len(values) + tested_to_trained) * values.var(ddof=1))
-
-
-def auc_interval(auc: float, positives: float, negatives: float) -> tuple[float, float]:
-    """Hanley and McNeil's."""
-    pairs = (positives - 1) * (auc / (2 - auc) - auc**2) + (negatives - 1) * (2 * auc**2 / (1 + auc) - auc**2)
-    spread = Z_95 * math.sqrt(max(auc * (1 - auc) + pairs, 0) / (positives * negatives))
-    return max(auc - spread, 0), min(auc + spread, 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from learners import wording
 from learners.arrays import Floats, Ints
-from learners.evaluation.intervals import from_losses, wilson
+from learners.evaluation.intervals import Z_95, from_losses, wilson
 from learners.evaluation.metrics import Outcomes, Residuals
 from learners.lazy import cached_property
 from learners.pruning.cuts import Pruned
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _EVENT_CELLS = 2_000_000
+_SAMPLE_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +111,29 @@ class Scorecard:
         """95% limits: Wilson's for an error rate, and otherwise normal ones from the rows' own losses."""
         if self.tree.target.measure == wording.ERROR:  # which needs no pass over the rows
             return wilson(self.error(pruned), self.effective_rows)
-        return from_losses(self.row_losses(pruned), self.weights, self.tree.target.measure)
+        if len(self._shared_rows) or self.tree.target.regression:
+            some = self._sample or self
+            low, high = from_losses(some.row_losses(pruned), some.weights, self.tree.target.measure)
+            half = (high - low) / 2 * np.sqrt(some.effective_rows / self.effective_rows)
+            return (
+                (low, high)
+                if some is self
+                else (max(self.error(pruned) - half, 0), self.error(pruned) + half)
+            )
+        leaves, target = pruned.leaf_nodes, self.tree.target
+        assert target.costs is not None
+        squares = (
+            self.tally.counts[leaves] * target.importance * target.costs.T[self.tree.prediction[leaves]] ** 2
+        )
+        error = self.error(pruned)
+        half = Z_95 * np.sqrt(max(squares.sum() / self.node_weight[0] - error**2, 0) / self.effective_rows)
+        return max(error - half, 0), error + half
+
+    @cached_property
+    def _sample(self) -> "Scorecard | None":
+        """Enough rows to tell how the losses spread, and few enough to go over after every cut."""
+        stride = len(self.rows) // _SAMPLE_ROWS + 1
+        return None if stride == 1 else Scorecard(self.tree, self.problem, self.rows[::stride])
 
     def leaves_of_rows(self, pruned: Pruned) -> Ints:
         """Each row's leaf. It means nothing for a row that is shared among branches."""

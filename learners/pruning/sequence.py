@@ -31,6 +31,12 @@ class Sequence:
         return np.round(self.over_leaves(np.ones(len(self.tree)))).astype(np.int64)
 
     @cached_property
+    def depths(self) -> Ints:
+        lasts = np.zeros(int(self.tree.depth.max()) + 1, np.int64)  # the step at which each level has gone
+        np.maximum.at(lasts, self.tree.depth, self.leaf_until)
+        return np.searchsorted(-lasts, -np.arange(len(self.alphas))) - 1
+
+    @cached_property
     def typical_alphas(self) -> Floats:
         """The geometric mean of each step's range of α, with the whole tree below every α."""
         if len(self.alphas) == 1:

@@ -15,6 +15,7 @@ from learners.data.matching import MatchedBatch, MatchReport, matched_batches
 from learners.data.options import ReadOptions, Source
 from learners.data.schema import Kind, Schema
 from learners.data.wording import quoted_list
+from learners.ensembles.procedures import Ensemble
 from learners.export.inputs import added_names
 from learners.export.model import Model
 from learners.export.spreadsheet import csv_bytes, csv_fields, csv_lines, joined_fields
@@ -42,11 +43,16 @@ def score_file(
     destination: Destination,
     options: ReadOptions | None = None,
     progress: Progress = unwatched,
+    ensemble: Ensemble | None = None,
 ) -> ScoreReport:
-    """Write the input's columns, then prediction, leaf and probabilities. `options` replace the model's."""
+    """Write the input's columns, then prediction, leaf and probabilities. `options` replace the model's.
+
+    An ensemble answers in place of the model's tree, and its rows have no one leaf.
+    """
+    tested = ensemble.tested if ensemble else model.tested
     matching, metrics, added = MatchReport(), metrics_for(model), _AddedColumns(model)
     batches = matched_batches(
-        source, _read_schema(model), options or model.options, model.tested, matching, progress=progress
+        source, _read_schema(model, tested), options or model.options, tested, matching, progress=progress
     )
     notes: list[str] | None = None
     with _writer(destination, source) as write, closing(cast(Generator[MatchedBatch, None, None], batches)):
@@ -56,10 +62,11 @@ def score_file(
                 write(csv_bytes(header))
             for start in range(0, batch.text.num_rows, added.rows_at_a_time):
                 values = batch.values[:, start : start + added.rows_at_a_time]
-                reached = route(model.tree, values)
-                predicted = predictions(model.tree, values, reached)
-                fields = [csv_fields(cells) for cells in batch.text.slice(start, len(reached)).columns]
-                write(csv_lines([*fields, added.fields(values, reached, predicted)]))
+                predicted, endings = (
+                    added.by_ensemble(ensemble, values) if ensemble else added.by_tree(values)
+                )
+                fields = [csv_fields(cells) for cells in batch.text.slice(start, len(predicted)).columns]
+                write(csv_lines([*fields, endings]))
                 if metrics and model.target_column in matching.present:
                     metrics.add(values[model.target_column], predicted)
     notes = [*matching.notes, *(notes or ())]
@@ -69,9 +76,9 @@ def score_file(
     return ScoreReport(matching.rows, tuple(notes), metrics if metrics and metrics.rows else None)
 
 
-def _read_schema(model: Model) -> Schema:
+def _read_schema(model: Model, tested: list[int]) -> Schema:
     """The columns that play no part are passed through unparsed, as identifiers are."""
-    read = {*model.tested, model.target_column}
+    read = {*tested, model.target_column}
     return tuple(
         column if index in read else replace(column, kind=Kind.IDENTIFIER, levels=())
         for index, column in enumerate(model.schema)
@@ -106,21 +113,29 @@ class _AddedColumns:
         )
         return [*given, *names], [note] if renamed else []
 
-    def fields(self, values: Floats, reached: Ints, predicted: Floats | Ints) -> Cells:
+    def by_tree(self, values: Floats) -> tuple[Floats | Ints, Cells]:
         tree = self._model.tree
+        reached = route(tree, values)
+        predicted = predictions(tree, values, reached)
         # One row stands for each leaf that was reached, and each shared row stands for itself.
         keys = np.where(tree.is_leaf[reached], reached, len(tree) + np.arange(len(reached)))
         example = np.full(len(tree) + len(reached), -1)
         example[keys] = np.arange(len(reached))
         rows, places = example[example >= 0], np.cumsum(example >= 0) - 1
-        numbers = self._model.leaf_number[reached[rows]].tolist()
-        leaves = from_texts([str(number or "") for number in numbers])
-        if tree.target.regression:
-            columns = [_numerals(predicted[rows]), leaves]
-        else:
-            shares = outputs_for(tree, values[:, rows], reached[rows])
-            columns = [take(self._labels, predicted[rows]), leaves, *map(_numerals, shares.T)]
-        return take(joined_fields(columns), places[keys])
+        leaves = [str(number or "") for number in self._model.leaf_number[reached[rows]].tolist()]
+        return predicted, take(
+            self._fields(outputs_for(tree, values[:, rows], reached[rows]), predicted[rows], leaves),
+            places[keys],
+        )
+
+    def by_ensemble(self, ensemble: Ensemble, values: Floats) -> tuple[Floats | Ints, Cells]:
+        outputs, predicted = ensemble.answer(np.ascontiguousarray(values), np.arange(values.shape[1]))
+        return predicted, self._fields(outputs, predicted, [""] * len(predicted))
+
+    def _fields(self, outputs: Floats, predicted: Floats | Ints, leaves: list[str]) -> Cells:
+        if self._model.tree.target.regression:
+            return joined_fields([_numerals(predicted), from_texts(leaves)])
+        return joined_fields([take(self._labels, predicted), from_texts(leaves), *map(_numerals, outputs.T)])
 
 
 def _numerals(numbers: Floats | Ints) -> Cells:

@@ -9,7 +9,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 from learners.errors import Refusal
-from learners.export.model import Model
 from learners.progress import Progress, unwatched
 from learners.pruning.settings import Pruning
 from learners.saving import atomic_file
@@ -105,7 +104,3 @@ def open_study(path: str | os.PathLike[str], progress: Progress = unwatched) -> 
             record["settings"]["model"]: read_rival(source, record) for record in saved["ensembles"]
         }
         return study
-
-
-def open_model(path: str | os.PathLike[str]) -> Model:
-    return open_study(path).model()

@@ -10,7 +10,7 @@ from learners.progress import Progress, part
 from learners.pruning.cuts import Pruned
 from learners.pruning.sequence import Sequence
 from learners.pruning.settings import Pruning
-from learners.study.figures import Figures, figures_of
+from learners.study.steps import Step
 from learners.tree.grow import grow
 
 
@@ -33,9 +33,9 @@ class Curves:
             "alpha": self.sequence.alphas,
             "training": self.training,
             "validation": self.validation,
-            "cross_validated": self.folds and self.folds.error,
-            "standard_error": self.folds and self.folds.standard_error,
-            "folds": self.folds and self.folds.held_out.T,
+            "cross_validated": self.folds.error if self.folds else None,
+            "standard_error": self.folds.standard_error if self.folds else None,
+            "folds": self.folds.held_out.T if self.folds else None,
         }
         return [
             {name: None if values is None else values[step].tolist() for name, values in columns.items()}
@@ -68,7 +68,7 @@ def grown_in_full(grown: Grown, settings: Pruning, progress: Progress) -> Grown:
     return full
 
 
-def post_pruned_figures(full: Grown, settings: Pruning) -> Figures | None:
+def post_pruned(step: Step, full: Grown, settings: Pruning) -> Step | None:
     if full.criterion(settings.criterion, settings).obstacle:
         return None
-    return figures_of(full, full.prune(Pruned.whole(full.tree), settings), settings)
+    return replace(step, grown=full).then("", full.prune(Pruned.whole(full.tree), settings))

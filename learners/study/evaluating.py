@@ -57,9 +57,13 @@ def fold_step(step: Step, found: Estimate, number: int, progress: Progress = unw
     return Step(f"Fold {number + 1}", step.dataset, step.setup, grown, fitted.pruned.cuts)
 
 
-def with_margin(value: float, interval: tuple[float, float], measure: str) -> str:
+def with_margin(value: float, interval: tuple[float, float], measure: str, brief: bool = False) -> str:
     half = (interval[1] - interval[0]) / 2
-    margin = f"{100 * half:.1f}" if measure == wording.ERROR else wording.figure(half, 2)
+    margin = (
+        f"{100 * half:.{0 if brief and half >= 0.02 else 1}f}"
+        if measure == wording.ERROR
+        else wording.figure(half, 2)
+    )
     return f"{wording.rate(value, measure)} ± {margin}"
 
 
@@ -172,6 +176,13 @@ class MetricCurves:
     training: dict[str, Floats]
     validation: dict[str, Floats] | None
     folds: dict[str, Floats] | None
+
+    def over_folds(self, name: str) -> tuple[Floats, Floats] | tuple[None, None]:
+        """The mean and its standard error, over the folds in which the metric exists."""
+        scores = np.ma.masked_invalid(self.folds[name] if self.folds else np.full((1, 1), np.nan))
+        if scores.count(axis=0).min() < 2:
+            return None, None
+        return scores.mean(axis=0).data, (scores.std(axis=0, ddof=1) / np.sqrt(scores.count(axis=0))).data
 
 
 def _scores_at(card: Scorecard, sequence: WeakestLinks, steps: Ints, progress: Progress) -> dict[str, Floats]:

@@ -34,6 +34,10 @@ class Line:
     change: str = ""
     direction: int = 0  # -1 lower, 1 higher
 
+    @property
+    def arrow(self) -> str:
+        return {-1: "▼ ", 0: "", 1: "▲ "}[self.direction]
+
 
 @dataclass(frozen=True)
 class Preview:
@@ -107,6 +111,15 @@ def table_lines(grown: Grown, settings: Pruning, now: Figures, after: Figures | 
             _line(name, label, explanation, unit, decimals, now.costs[name], after and after.costs[name])
         )
     return lines
+
+
+def change_in_words(grown: Grown, settings: Pruning, preview: Preview) -> str:
+    lines = table_lines(grown, settings, preview.now, preview.after)
+    shown = [
+        line for line in lines if line.key in ("leaves", "validation", settings.criterion) and line.change
+    ]
+    verb = "Cut here" if preview.after.leaves < preview.now.leaves else "Restore here"
+    return f"{verb}: " + " · ".join(f"{line.label} {line.arrow}{line.change}" for line in shown)
 
 
 def rare_class_warning(grown: Grown, pruned: Pruned) -> str | None:

@@ -1,14 +1,21 @@
 """What there is to know about one node, and how to find nodes."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from learners.arrays import Floats, Ints
-from learners.data.schema import Kind
+from learners.data.cells import from_texts, take
+from learners.data.dataset import Dataset
+from learners.data.schema import DAY, Column, Kind
 from learners.evaluation.intervals import Z_95, wilson
+from learners.evaluation.scorecard import Scorecard
 from learners.export.conditions import node_conditions
+from learners.export.spreadsheet import csv_bytes, csv_fields, csv_lines
+from learners.progress import Progress, unwatched
+from learners.pruning.cuts import Pruned
 from learners.study.steps import Step
 from learners.study.typed import value_from
 from learners.tree.routing import outputs_for, predictions, route, visits
@@ -132,3 +139,61 @@ def path_of(step: Step, row: Floats) -> tuple[Ints, str]:
     return present[
         nodes
     ], f"{tree.target.classes[predicted]} ({output[0, predicted]:.0%} of such training rows)"
+
+
+def node_errors(step: Step) -> tuple[Floats, str]:
+    """Each node's error as a leaf, and the rows that it is on. With none of them there, it is 0."""
+    card = step.grown.validation or step.grown.training
+    errors = card.node_loss * card.node_weight[0] / np.where(card.node_weight > 0, card.node_weight, 1)
+    return errors, "training" if card.trained_on else "validation"
+
+
+def rows_confused(card: Scorecard, pruned: Pruned, actual: int, predicted: int) -> Ints:
+    return card.rows[(card.answers == actual) & (card.predictions(pruned) == predicted)]
+
+
+def round_threshold(column: Column, value: float, span: float) -> float:
+    """A dragged threshold, with no more digits than a hand can place across this range."""
+    if column.kind == Kind.DATE:
+        unit = 60 if column.has_times and span < 30 * DAY else DAY
+        return float(round(value / unit) * unit)
+    return round(value, 2 - math.floor(math.log10(span * 1.5)))
+
+
+def leaf_figures(step: Step) -> list[Floats]:
+    """For each current leaf: its number, prediction, rows, training and validation error, and lift."""
+    grown, tree, leaves = step.grown, step.grown.tree, step.pruned.leaf_nodes
+    errors = []
+    for card in (grown.training, grown.validation):
+        weights = card.node_weight[leaves] if card else np.zeros(len(leaves))
+        errors.append(
+            (card.node_loss[leaves] * card.node_weight[0] if card else 0)
+            / np.where(weights > 0, weights, np.nan)
+        )
+    output = (
+        np.zeros(len(leaves), np.int64)
+        if tree.target.regression
+        else tree.prediction[leaves].astype(np.int64)
+    )
+    overall = tree.outputs[0, output]
+    lift = tree.outputs[leaves, output] / np.where(overall > 0, overall, np.nan)
+    return [
+        np.arange(1.0, len(leaves) + 1),
+        tree.prediction[leaves].astype(np.float64),
+        tree.tally.rows[leaves],
+        *errors,
+        lift,
+    ]
+
+
+def rows_csv(dataset: Dataset, rows: Ints, progress: Progress = unwatched) -> bytes:
+    fields = []
+    for at, column in enumerate(dataset.schema):
+        progress(at / len(dataset.schema))
+        if column.name in dataset.texts:
+            cells = take(dataset.texts[column.name], rows)
+        else:
+            different, codes = np.unique(dataset.values[at, rows], return_inverse=True)
+            cells = take(from_texts([column.as_written(value) for value in different.tolist()]), codes)
+        fields.append(csv_fields(cells.cast("large_string")))
+    return csv_bytes([column.name for column in dataset.schema]) + (csv_lines(fields) if len(rows) else b"")

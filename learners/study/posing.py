@@ -1,6 +1,8 @@
 """Turning a Dataset and a Setup into a Problem and a Partition, with notes on what was left out."""
 
+import weakref
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,12 +20,17 @@ from learners.wording import counted, listed
 _LARGEST_ANSWER = 1e100  # its square, summed over any table, still fits in a float
 
 
-def is_regression(dataset: Dataset, column: int, task: str | None) -> bool:
-    return (
-        task == "regression"
-        if task
-        else dataset.schema[column].kind == Kind.NUMERIC and not is_classes(dataset, column)
+@lru_cache(maxsize=1)  # the window asks after every change, and the answer takes a pass over the rows
+def _looks_numeric(dataset: "weakref.ref[Dataset]", target: str) -> bool:
+    table = dataset()
+    assert table is not None
+    return table.schema[table.index(target)].kind == Kind.NUMERIC and not is_classes(
+        table, table.index(target)
     )
+
+
+def is_regression(dataset: Dataset, setup: Setup) -> bool:
+    return setup.task == "regression" if setup.task else _looks_numeric(weakref.ref(dataset), setup.target)
 
 
 def _answers(dataset: Dataset, setup: Setup) -> tuple[Floats, tuple[str, ...]]:
@@ -33,7 +40,7 @@ def _answers(dataset: Dataset, setup: Setup) -> tuple[Floats, tuple[str, ...]]:
         raise Refusal(
             f"The target {name!r} is an identifier: it is different in every row. Choose another column."
         )
-    if not is_regression(dataset, column, setup.task):
+    if not is_regression(dataset, setup):
         if kind == Kind.DATE and setup.task is None:
             raise Refusal(f"The target {name!r} holds dates. Choose a column of classes or numbers.")
         codes, classes = as_classes(dataset, column)

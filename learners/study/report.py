@@ -16,7 +16,7 @@ _MOST_RULES = 2000
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2530; max-width: 62rem; margin: 2.5rem auto; padding: 0 1rem }
 h1 { margin-bottom: 0 } h2 { margin-top: 2.2rem; font-size: 1.15rem } .muted, th { color: #5f6b7b; font-weight: normal }
-table { border-collapse: collapse; width: 100% } th, td { padding: .35rem .6rem; border-bottom: 1px solid #d8dee6 }
+table { border-collapse: collapse; width: 100% } th, td { padding: 5px 10px; border-bottom: 1px solid #d8dee6 }
 th { text-align: left } td { vertical-align: top; overflow-wrap: anywhere } .number { text-align: right; white-space: nowrap }
 img { max-width: 100% } .plots img { width: 30rem } .wide { overflow-x: auto }
 """
@@ -60,7 +60,13 @@ def _errors(study: Study) -> str:
         "Test: sealed until the tree was chosen": grown.test if study.test_revealed else None,
     }
     answer = "the mean" if grown.tree.target.regression else f"“{step.phrases.prediction(0)}”"
-    header = ["Rows", "Count", measure_name(grown), "95% interval", f"Always {answer}"]
+    header = [
+        "Rows",
+        "Count",
+        measure_name(grown)[0].upper() + measure_name(grown)[1:],
+        "95% interval",
+        f"Always {answer}",
+    ]
     table = _table(header, [_error_row(name, card, step) for name, card in cards.items() if card])
     return table + "".join(
         f'<p class="muted">{escape(note)}</p>' for note in (seal_in_words(study), *step.notes) if note

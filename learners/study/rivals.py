@@ -7,14 +7,11 @@ import numpy as np
 
 from learners import wording
 from learners.arrays import Floats
-from learners.data.dataset import Dataset
-from learners.data.schema import Kind
 from learners.ensembles.committee import Committee
 from learners.ensembles.importance import Importance, permutation_importance
 from learners.ensembles.neighbours import NeighboursProcedure
 from learners.ensembles.procedures import Ensemble, EnsembleProcedure
 from learners.ensembles.settings import Ensembling
-from learners.ensembles.unsupervised import without_target
 from learners.errors import Refusal
 from learners.evaluation.diagnosis import bias_and_variance
 from learners.evaluation.estimates import Estimate, mean_loss
@@ -24,10 +21,8 @@ from learners.progress import Progress, part, unwatched
 from learners.pruning.cuts import Pruned
 from learners.pruning.refitting import refit
 from learners.study.evaluating import with_margin
-from learners.study.setup import Setup
 from learners.study.steps import Step
 from learners.tree.presort import presort
-from learners.tree.problem import Problem
 from learners.wording import counted, listed
 
 QUICK_SAMPLES, QUICK_MEMBERS = 12, 30  # for bias and variance, which refit each learner many times
@@ -171,14 +166,3 @@ def overlooked_in_words(step: Step, found: Importances) -> str:
         if names
         else "Your tree uses every column that the forest clearly relies on."
     )
-
-
-def unlabelled(dataset: Dataset, setup: Setup, has_tree: bool) -> Problem:
-    """The columns by which rows are alike or unusual. Until a tree is grown, no column is the target."""
-    unused = setup.not_features - (set() if has_tree else {setup.target})
-    features = [
-        at
-        for at, column in enumerate(dataset.schema)
-        if column.kind != Kind.IDENTIFIER and column.name not in unused
-    ]
-    return without_target(dataset.schema, dataset.values, features)

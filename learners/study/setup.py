@@ -70,6 +70,10 @@ class Setup:
             if name is not None
         }
 
+    def same_stakes(self, other: "Setup") -> bool:
+        """Whether errors under the two mean the same: they may differ only in the columns used."""
+        return replace(self, excluded=()) == replace(other, excluded=())
+
     def changed(self, **changes: Any) -> "Setup":
         """With another target or task, the stakes of the old classes go."""
         if changes.get("target", self.target) != self.target or changes.get("task", self.task) != self.task:

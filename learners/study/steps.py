@@ -62,6 +62,12 @@ class Step:
             NodeCosts(risk, np.zeros(len(risk))) if criterion.obstacle else criterion.costs
         )
 
+    def columns_by_use(self) -> list[int]:
+        """Those that the current tree tests, the one that decides the most rows first."""
+        tree, splits = self.grown.tree, self.pruned.split_nodes
+        rows = np.bincount(tree.feature[splits], tree.tally.rows[splits])
+        return np.argsort(-rows, kind="stable")[: np.count_nonzero(rows)].tolist()
+
     def same_tree(self, other: "Step") -> bool:
         return self.grown is other.grown and np.array_equal(self.pruned.leaf_nodes, other.pruned.leaf_nodes)
 
@@ -122,7 +128,7 @@ class Step:
 
     def then(self, action: str, pruned: Pruned) -> "Step":
         label = f"{one_line(action)} · {counted(pruned.leaves, 'leaf')}"
-        return replace(
+        made = replace(
             self,
             label=label,
             grown=self.grown.with_tree(pruned.tree),
@@ -130,6 +136,8 @@ class Step:
             locked=pruned.locked,
             edited=True,
         )
+        vars(made)["pruned"] = pruned  # with whatever has been worked out from it already
+        return made
 
 
 def first_step(

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import fields, replace
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from learners.arrays import Ints
 from learners.data.dataset import Dataset
 from learners.data.options import Source
 from learners.data.target import suggest_target
-from learners.ensembles.procedures import EnsembleProcedure
+from learners.ensembles.procedures import Ensemble, EnsembleProcedure
 from learners.ensembles.settings import Ensembling
 from learners.errors import Refusal
 from learners.evaluation.estimates import Estimate, estimate
@@ -145,12 +146,29 @@ class Study:
         )
         return self.record(first_step(self.dataset, setup, growth, self.n_jobs, progress))
 
+    def use_dataset(self, dataset: Dataset, setup: Setup | None = None) -> "Study":
+        """Grow the next tree on another reading of the table. Settings that no longer fit it are dropped."""
+        names, old = {column.name for column in dataset.schema}, self.setup
+        gone = {
+            field: None
+            for field in ("weight_column", "group_column", "time_column")
+            if getattr(old, field) not in names
+        }
+        self.setup = setup or old.changed(
+            target=old.target if old.target in names else dataset.schema[suggest_target(dataset)].name,
+            excluded=tuple(name for name in old.excluded if name in names),
+            separate_rows=(),
+            dropped_rows=old.dropped_rows if dataset.rows == self.dataset.rows else (),
+            **gone,
+        )
+        self.dataset = dataset
+        return self
+
     def use_file(self, role: str, source: Source) -> "Study":
         """Take the next tree's "validation" or "test" rows from a separate file."""
         from learners.study.appending import with_file
 
-        self.dataset, self.setup = with_file(self.dataset, self.setup, role, source)
-        return self
+        return self.use_dataset(*with_file(self.dataset, self.setup, role, source))
 
     def adjust(self, **settings: Any) -> "Study":
         """Change the fields of Pruning, which price every tree and suggest its cuts."""
@@ -261,6 +279,13 @@ class Study:
         self.candidates[name.strip()] = replace(step or self.step)
         return self
 
+    def free_name(self, name: str) -> str:
+        return next(
+            one
+            for one in chain([name], (f"{name} ({number})" for number in count(2)))
+            if one not in self.candidates
+        )
+
     def go_back_to(self, name: str) -> "Study":
         if name not in self.candidates:
             raise Refusal(f"There is no candidate {name!r}.")
@@ -312,6 +337,14 @@ class Study:
 
     def model(self) -> Model:
         return self.step.model()
+
+    def scorer(self, name: str = "tree") -> tuple[Model, Ensemble | None]:
+        """What `score_file` needs for the current tree, or for a kept ensemble."""
+        if name == "tree":
+            return self.model(), None
+        if name not in self.ensembles:
+            raise Refusal(f"This study keeps no {name}. It has: {', '.join(['tree', *self.ensembles])}.")
+        return self.ensembles[name].step.model(), self.ensembles[name].ensemble
 
     def rules(self) -> str:
         return rules_text(self.model())

@@ -91,6 +91,12 @@ class Growth:
             raise Refusal("The minimum pessimistic gain counts misclassified rows, so it needs classes.")
         return "squared_error"
 
+    def suited_to(self, regression: bool) -> "Growth":
+        """Without the settings that this task would refuse."""
+        if regression:
+            return replace(self, algorithm="cart", criterion=None, min_pessimistic_gain=None)
+        return replace(self, criterion=None) if self.criterion == "squared_error" else self
+
     def unstopped(self) -> "Growth":
         """The same way of splitting, with the optional rules for stopping early switched off."""
         least_leaf = min(self.min_leaf, Growth.min_leaf)

@@ -29,6 +29,14 @@ class Split:
     def branches(self) -> int:
         return len(self.groups) or 2
 
+    def moved_on(self, code: int) -> tuple[tuple[int, ...], ...]:
+        """The groups, with this category in the next branch. Among three or more, a branch left bare goes."""
+        now = next(branch for branch, group in enumerate(self.groups) if code in group)
+        groups = [tuple(one for one in group if one != code) for group in self.groups]
+        groups[(now + 1) % len(groups)] += (code,)
+        bare = not groups[now] and len(groups) > 2 and self.gap_branch is None
+        return tuple(group for branch, group in enumerate(groups) if not (bare and branch == now))
+
     def branch_of(self, values: Floats) -> Ints:
         """-1 where the split names no branch."""
         gaps = np.isnan(values)

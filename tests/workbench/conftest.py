@@ -9,8 +9,11 @@ from workbench.window import MainWindow
 
 
 @pytest.fixture(scope="session")
-def themed(qapp):
-    apply_theme(qapp)
+def themed(qapp, tmp_path_factory):
+    QSettings.setPath(
+        QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("preferences"))
+    )
+    apply_theme()
 
 
 @pytest.fixture

@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
+from workbench.opening import Request
+
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -18,9 +20,17 @@ class Driver:
     def study(self):
         return self.session.study
 
+    @property
+    def commands(self):
+        return self.window.commands
+
     def settle(self):
-        self.qtbot.waitUntil(lambda: not self.window.jobs.running, timeout=90_000)
-        QApplication.processEvents()
+        """Until no job is running, and the views that redraw a moment later have started none."""
+        quiet = 0
+        while quiet < 3:
+            QApplication.processEvents()
+            quiet = 0 if self.window.jobs.running else quiet + 1
+            self.qtbot.waitUntil(lambda: not self.window.jobs.running, timeout=90_000)
 
     def click(self, widget, at=None):
         assert widget.isVisible()
@@ -43,14 +53,14 @@ class Driver:
         box.setFocus()
         box.selectAll()
         self.qtbot.keyClicks(box, text)
-        self.qtbot.keyClick(box, Qt.Key.Key_Tab)
+        self.qtbot.keyClick(box, Qt.Key.Key_Tab if isinstance(box, QLineEdit) else Qt.Key.Key_Return)
         self.settle()
 
     def pick(self, sample):
         self.click(self.window.welcome.samples[sample])
 
     def open(self, path, target=None):
-        self.window.opener.open(path, target=target, grow=target is not None)
+        self.window.opener.open(Request(path, target=target, grow=target is not None))
         self.settle()
 
     def grow(self, sample=None, algorithm=None):
@@ -85,5 +95,6 @@ class Driver:
         """Answer the file dialog that is open. It serves for opening too."""
         dialog = self.dialog(QFileDialog)
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
         dialog.accept()
         self.settle()

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication
 
 from learners.data.schema import Kind
 from workbench.dialogs.importing import ImportDialog
-from workbench.panels.columns import REMARK
+from workbench.pages.columns import REMARK
 
 
 def cell(table, row, column):

@@ -71,7 +71,7 @@ def test_a_large_tree_opens_folded_and_folding_is_not_pruning(app, qtbot):
 
 def test_dragging_on_the_curve_prunes_in_one_step_and_the_folds_follow(app, qtbot):
     app.grow("German credit")
-    plot, curves = app.curve.plot, app.session.curves
+    plot, curves = app.curve.chart.plot, app.session.curves
     spot = [plot.point_of(np.log10(leaves), 0.2).toPoint() for leaves in curves.leaves]
     qtbot.mousePress(plot.viewport(), LEFT, pos=spot[-8])
     assert app.session.figures.leaves == curves.leaves[-8]
@@ -79,8 +79,8 @@ def test_dragging_on_the_curve_prunes_in_one_step_and_the_folds_follow(app, qtbo
     qtbot.mouseRelease(plot.viewport(), LEFT, pos=spot[-4])
     assert app.session.figures.leaves == curves.leaves[-4]
     assert app.history.steps.count() == 2
-    assert "cross-validated" in plot.read_out.text()
-    assert app.folds.held_out.opts["height"] == pytest.approx(curves.folds.held_out[:, -4])
+    assert "10-fold CV" in plot.read_out.text()
+    assert app.folds.chart.drawing.series[1].y == pytest.approx(curves.folds.held_out[:, -4])
     app.type(app.pruning.leaves, "8")
     assert app.headline.leaves.value.text() == "8"
 
@@ -99,9 +99,9 @@ def test_settings_update_every_figure_at_once(app):
         assert all(old != new for old, new in zip(before, after, strict=True))
     app.preview.choices["bic"].trigger()
     assert app.preview.lines["bic"].isVisible()
-    next(action for action in app.curve.overlays.actions() if action.data() == "mdl").trigger()
+    app.curve.overlays["mdl"].trigger()
     app.study.prune("mdl")
-    assert 10 ** app.curve.minimum.getData()[0][0] == pytest.approx(app.study.figures().leaves, abs=1.01)
+    assert app.curve.chart.drawing.series[-1].x[0] == pytest.approx(app.study.figures().leaves, abs=1.01)
 
 
 def test_regression_runs_through_the_window(app):
@@ -121,10 +121,8 @@ def test_an_early_stopped_tree_is_shown_beside_the_post_pruned_one(app):
     app.curve.compare.trigger()
     app.settle()
     full = app.study.grow(significance=None).prune().figures()
-    assert app.curve.rival.getData() == (
-        pytest.approx([np.log10(full.leaves)]),
-        pytest.approx([full.validation_error]),
-    )
+    (rival,) = (one for one in app.curve.chart.drawing.series if one.name.startswith("grown in full"))
+    assert (rival.x[0], rival.y[0]) == (full.leaves, full.validation_error)
 
 
 def test_raising_is_an_undoable_edit(app):

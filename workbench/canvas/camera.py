@@ -12,26 +12,28 @@ _CLOSEST_FIT = 1.15
 
 @dataclass(frozen=True)
 class Camera:
-    """A large tree is far wider than it is deep, so an outline shrinks across and keeps its height."""
+    """A large tree is far broader than it is deep, so an outline shrinks in breadth and keeps its depth."""
 
     zoom: float = 1.0
     left: float = 0.0  # where the scene's origin is on screen
     top: float = 0.0
-    least_zoom_down: float = OUTLINE_ZOOM
+    least_zooms: tuple[float, float] = (0.0, 0.0)  # across and down
 
     @classmethod
-    def fitting(cls, bounds: QRectF, room: QRectF) -> "Camera":
+    def fitting(cls, bounds: QRectF, room: QRectF, sideways: bool) -> "Camera":
         across, down = room.width() / bounds.width(), room.height() / bounds.height()
-        return cls(min(across, down, _CLOSEST_FIT), least_zoom_down=min(down, OUTLINE_ZOOM)).pinned(
-            bounds.center(), room.center()
-        )
+        least = (min(across, OUTLINE_ZOOM), 0.0) if sideways else (0.0, min(down, OUTLINE_ZOOM))
+        return cls(min(across, down, _CLOSEST_FIT), least_zooms=least).pinned(bounds.center(), room.center())
 
     @property
     def transform(self) -> QTransform:
-        return QTransform(self.zoom, 0, 0, max(self.zoom, self.least_zoom_down), self.left, self.top)
+        across, down = (max(self.zoom, least) for least in self.least_zooms)
+        return QTransform(across, 0, 0, down, self.left, self.top)
 
     def to_scene(self, point: QPointF) -> QPointF:
-        return QPointF((point.x() - self.left) / self.zoom, (point.y() - self.top) / self.transform.m22())
+        return QPointF(
+            (point.x() - self.left) / self.transform.m11(), (point.y() - self.top) / self.transform.m22()
+        )
 
     def sees(self, screen: QRectF) -> QRectF:
         return QRectF(self.to_scene(screen.topLeft()), self.to_scene(screen.bottomRight()))
@@ -45,6 +47,4 @@ class Camera:
     def zoomed(self, factor: float, about: QPointF, whole: "Camera") -> "Camera":
         """`whole` is the camera that fits the scene, a little beyond which zooming out stops."""
         zoom = min(max(self.zoom * factor, min(whole.zoom * 0.7, self.zoom)), _CLOSEST)
-        return replace(self, zoom=zoom, least_zoom_down=whole.least_zoom_down).pinned(
-            self.to_scene(about), about
-        )
+        return replace(self, zoom=zoom, least_zooms=whole.least_zooms).pinned(self.to_scene(about), about)

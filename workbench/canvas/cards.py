@@ -14,6 +14,7 @@ from learners.study.steps import Step
 from learners.tree.tree import STOP_REASONS
 from learners.wording import counted, figure
 from workbench import theme
+from workbench.canvas.colouring import Tint
 
 _SHADES = 8
 _LEGEND_CLASSES = 14
@@ -37,8 +38,8 @@ def _percent(share: float) -> str:
 class Cards:
     """The wording and colours of one grown tree's cards."""
 
-    def __init__(self, step: Step, colours: theme.Colours) -> None:
-        self.colours = colours
+    def __init__(self, step: Step, colours: theme.Colours, tint: Tint | None = None) -> None:
+        self.colours, self.tint = colours, tint
         self.grown, self.tree, self.phrases = step.grown, step.grown.tree, step.phrases
 
     @cached_property
@@ -50,14 +51,32 @@ class Cards:
 
     @cached_property
     def palette(self) -> list[QColor]:
+        """Of the cards' fills."""
+        if self.tint is None:
+            return self._answer_colours
+        return [
+            theme.blend(self.colours.border, self.colours.worse, shade / (_SHADES - 1))
+            for shade in range(_SHADES)
+        ]
+
+    @cached_property
+    def shade(self) -> Ints:
+        """Each node's fill, as a position in the palette."""
+        return (
+            self._answer_shade
+            if self.tint is None
+            else np.round(self.tint.strength * (_SHADES - 1)).astype(np.int64)
+        )
+
+    @cached_property
+    def _answer_colours(self) -> list[QColor]:
         if self.tree.target.regression:
             low, high = theme.class_colour(0), theme.class_colour(1)
             return [theme.blend(low, high, shade / (_SHADES - 1)) for shade in range(_SHADES)]
         return [theme.class_colour(position) for position in range(len(self.tree.target.classes))]
 
     @cached_property
-    def shade(self) -> Ints:
-        """Each node's colour, as a position in the palette."""
+    def _answer_shade(self) -> Ints:
         if not self.tree.target.regression:
             return self.tree.prediction.astype(np.int64)
         low, high = self._range
@@ -67,6 +86,8 @@ class Cards:
 
     def legend(self) -> list[tuple[str, QColor | None]]:
         target = self.tree.target
+        if self.tint:
+            return [(self.tint.low, self.palette[0]), (self.tint.high, self.palette[-1])]
         if target.regression:
             low, high = self._range
             return [
@@ -81,7 +102,7 @@ class Cards:
         return [*entries, *([(f"and {rest:,} more", None)] if rest else [])]
 
     def text(self, node: int) -> CardText:
-        tree, colour = self.tree, self.palette[self.shade[node]]
+        tree, colour = self.tree, self._answer_colours[self._answer_shade[node]]
         if tree.target.regression:
             low, high = self._range
             filled = min(max((tree.tally.mean[node] - low) / (high - low or 1), 0.02), 1)
@@ -89,15 +110,22 @@ class Cards:
             rate = f"spread ± {figure(math.sqrt(tree.tally.squares[node] / tree.tally.weight[node]), 3)}"
         else:
             shares = tree.outputs[node]
-            bar = [(float(shares[at]), self.palette[at]) for at in np.flatnonzero(shares)]
+            bar = [(float(shares[at]), self._answer_colours[at]) for at in np.flatnonzero(shares)]
             # With two classes every card quotes the same one, the rarer, so that cards can be compared.
             quoted = int(tree.outputs[0].argmin() if len(shares) == 2 else tree.prediction[node])
             rate = f"{_percent(shares[quoted])} {one_line(tree.target.classes[quoted])}"
         strength = 0.06 + 0.08 * math.log1p(tree.tally.rows[node]) / math.log1p(tree.tally.rows[0])
-        fill = theme.blend(self.colours.card, colour, strength)
+        fill = theme.blend(self.colours.card, self.palette[self.shade[node]], 0.4 if self.tint else strength)
         rows = tree.tally.rows[node]
         count = counted(round(rows) if rows >= 100 else rows, "row")
-        return CardText(self.phrases.prediction(node), count, rate, self._validation(node), bar, fill)
+        return CardText(
+            self.phrases.prediction(node) + " ✎" * (node in tree.overrides),
+            count,
+            rate,
+            self._validation(node),
+            bar,
+            fill,
+        )
 
     def _validation(self, node: int) -> str:
         held_out, measure = self.grown.validation, self.tree.target.measure
@@ -127,6 +155,8 @@ class Cards:
             lines.append(
                 f"As a leaf: {text.validation}, of {counted(self.grown.validation.tally.rows[node], 'row')}"
             )
+        lines += [text for text in tree.remarks.get(node, ()) if text]
+        lines += ["Its class was set by hand"] * (node in tree.overrides)
         why = STOP_REASONS.get(int(tree.stop[node]))
         lines.append(
             f"A leaf because {why}" if tree.is_leaf[node] else f"Split on {self.phrases.column(node)}"

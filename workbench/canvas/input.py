@@ -16,6 +16,8 @@ from workbench.canvas.view import Canvas
 from workbench.widgets import tooltip
 
 _ZOOM_PER_NOTCH = 1.2
+_TURNED = {Qt.Key.Key_Left: Qt.Key.Key_Up, Qt.Key.Key_Right: Qt.Key.Key_Down}
+_TURNED |= {upright: sideways for sideways, upright in _TURNED.items()}
 _REACH = 3  # pixels, for cards too thin to hit
 
 
@@ -35,6 +37,8 @@ class CanvasInput(QObject):
             QMouseEvent | QWheelEvent | QKeyEvent | QHelpEvent | QContextMenuEvent | QNativeGestureEvent,
         ):
             return self.canvas.step is not None and self._handle(event)
+        if event.type() == QEvent.Type.Leave and self.canvas.step is not None:
+            self.canvas.hover(None)
         return False
 
     def _handle(self, event: QEvent) -> bool:
@@ -82,6 +86,8 @@ class CanvasInput(QObject):
                 canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
                 canvas.look(canvas.camera.moved(at - self._grip))
                 self._grip = at
+        elif event.type() == QEvent.Type.MouseMove:
+            canvas.hover(self._hit(at)[0])
         elif event.type() == QEvent.Type.MouseButtonRelease and self._grip is not None:
             self._grip = None
             canvas.unsetCursor()
@@ -90,16 +96,18 @@ class CanvasInput(QObject):
                 canvas.toggle_fold(node) if on_chip else self.session.select(node)
         elif event.type() == QEvent.Type.MouseButtonDblClick and left:
             node, on_chip = self._hit(at)
-            if node is not None and not on_chip:
+            if node is not None and not on_chip and canvas.editable:
                 self.session.select(node)
                 self.session.toggle_cut()
 
     def _key(self, key: Qt.Key) -> bool:
-        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        key = _TURNED.get(key, key) if self.canvas.sideways else key
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.canvas.editable:
             self.session.toggle_cut()
         elif key == Qt.Key.Key_Space:
             self.canvas.toggle_fold(self.session.selected)
-        elif key == Qt.Key.Key_Escape and self.session.selected is not None:
+        elif key == Qt.Key.Key_Escape and self.canvas.editable:
+            self.session.highlight()
             self.session.select(None)
         elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home):
             node = self._neighbour(key)

@@ -8,16 +8,19 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from learners.arrays import Ints
+from learners.export.phrases import one_line
 from learners.progress import Progress, unwatched
+from learners.tree.tree import Remark
 from learners.wording import counted
 from workbench import theme
 from workbench.canvas.cards import Cards, CardText
 from workbench.canvas.scene import CARD_HEIGHT, CARD_WIDTH, FOOTER_HEIGHT, LABEL_HEIGHT, LEAF_HEIGHT, Scene
+from workbench.canvas.signs import draw_padlock, draw_scissors
 
 TEXT_ZOOM = 0.42  # below this, cards lose their text
 _PADDING = 9.0
 _INNER = CARD_WIDTH - 2 * _PADDING
-_FADED = 0.3
+_FADED, _GLANCED = 0.35, 0.7
 _REMEMBERED_CARDS = 4000
 _LEGEND_LINE = 20
 
@@ -26,7 +29,15 @@ _LEGEND_LINE = 20
 class Marks:
     selected: int | None = None
     faded: range = range(0)  # the nodes that the previewed cut would remove
+    glanced: range = range(0)  # those that a cut under the pointer would remove
     suggested: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    found: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    lit: Ints = field(default_factory=lambda: np.empty(0, np.int64))  # a row's path
+
+    def opacity(self, node: int) -> float:
+        if len(self.lit):
+            return 1 if _count_between(self.lit, node, node + 1) else _FADED
+        return _FADED if node in self.faded else _GLANCED if node in self.glanced else 1
 
 
 @dataclass(frozen=True)
@@ -69,6 +80,7 @@ class TreePainter:
             if len(self._faces) > _REMEMBERED_CARDS:
                 self._faces.clear()
             text, phrases = self.cards.text(node), self.cards.phrases
+            name = self.cards.tree.remarks.get(node, Remark()).name
             rows_width = self.metrics["small"].horizontalAdvance(text.rows)
             branch = phrases.branch(node) if node else ""
             if self.metrics["plain"].horizontalAdvance(branch[:200]) > _INNER:
@@ -80,10 +92,15 @@ class TreePainter:
                     "title",
                 ),
                 Writing(text.rows, QPointF(CARD_WIDTH - _PADDING - rows_width, 20), "small", True),
-                Writing(self._fitted(text.validation, "small", _INNER), QPointF(_PADDING, 66), "small", True),
+                Writing(
+                    self._fitted(f"“{one_line(name)}”" if name else text.validation, "small", _INNER),
+                    QPointF(_PADDING, 66),
+                    "small",
+                    True,
+                ),
                 Writing(
                     self._fitted(text.rate, "plain", _INNER),
-                    QPointF(_PADDING, 51 if text.validation else 57),
+                    QPointF(_PADDING, 51 if text.validation or name else 57),
                     "plain",
                 ),
                 self._centred(branch, "plain", -7.5),
@@ -109,8 +126,9 @@ class TreePainter:
         """The painter is in scene units, and `area` is the part of the scene in view."""
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for place in scene.branches_in(area).tolist():
-            painter.setOpacity(_FADED if int(scene.nodes[place]) in marks.faded else 1)
-            self._branch(painter, scene, place)
+            node = int(scene.nodes[place])
+            painter.setOpacity(marks.opacity(node))
+            self._branch(painter, scene, place, _count_between(marks.lit, node, node + 1) > 0)
         for place in scene.cards_in(area).tolist():
             progress(place / len(scene.nodes))
             corner = scene.card(place).topLeft()
@@ -119,14 +137,23 @@ class TreePainter:
             painter.translate(-corner)
         painter.setOpacity(1)
 
-    def _branch(self, painter: QPainter, scene: Scene, place: int) -> None:
+    def _branch(self, painter: QPainter, scene: Scene, place: int, lit: bool) -> None:
         above, rows = scene.parent[place], self.cards.tree.tally.rows
-        start = QPointF(scene.x[above], scene.y[above] + CARD_HEIGHT)
-        end = QPointF(scene.x[place], scene.y[place] - LABEL_HEIGHT + 2)
-        middle = 0.3 * start.y() + 0.7 * end.y()  # low enough to pass under a neighbour's chip
+        if scene.sideways:
+            start = QPointF(scene.x[above] + CARD_WIDTH / 2, scene.y[above] + LEAF_HEIGHT / 2)
+            end = QPointF(scene.x[place] - CARD_WIDTH / 2, scene.y[place] + LEAF_HEIGHT / 2)
+            bends = [QPointF((start.x() + end.x()) / 2, point.y()) for point in (start, end)]
+        else:
+            start = QPointF(scene.x[above], scene.y[above] + CARD_HEIGHT)
+            end = QPointF(scene.x[place], scene.y[place] - LABEL_HEIGHT + 2)
+            # Low enough to pass under a neighbour's chip.
+            bends = [QPointF(point.x(), 0.3 * start.y() + 0.7 * end.y()) for point in (start, end)]
         path = QPainterPath(start)
-        path.cubicTo(QPointF(start.x(), middle), QPointF(end.x(), middle), end)
-        pen = QPen(QColor(self.colours.edge), 1.2 + 11 * rows[scene.nodes[place]] / rows[0])
+        path.cubicTo(bends[0], bends[1], end)
+        pen = QPen(
+            QColor(self.colours.accent if lit else self.colours.edge),
+            1.2 + 11 * rows[scene.nodes[place]] / rows[scene.nodes[0]],
+        )
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         painter.strokePath(path, pen)
 
@@ -140,9 +167,13 @@ class TreePainter:
         painter.setPen(border)
         painter.setBrush(QColor(colours.window))
         if scene.folded[place]:
-            painter.setOpacity(_FADED if faded or node + 1 in marks.faded else 1)
+            painter.setOpacity(marks.opacity(node + 1))
             self._fold(painter, scene, place, box, with_text, marks)
-        painter.setOpacity(_FADED + 0.1 if faded else 1)
+        painter.setOpacity(marks.opacity(node))
+        if _count_between(marks.found, node, node + 1):
+            halo = QPainterPath()
+            halo.addRoundedRect(box.adjusted(-5, -5, 5, 5), 12, 12)
+            painter.fillPath(halo, theme.blend(colours.card, colours.accent, 0.55))
         if node and with_text:
             painter.setPen(border)
             painter.drawRoundedRect(QRectF(2, -LABEL_HEIGHT, CARD_WIDTH - 4, LABEL_HEIGHT - 2), 10, 10)
@@ -171,6 +202,8 @@ class TreePainter:
             )
         for writing in writings:
             self._write(painter, writing)
+        if node in scene.pruned.locked:
+            draw_padlock(painter, QPointF(CARD_WIDTH - 15, 58), QColor(colours.accent))
         if _count_between(marks.suggested, node, node + 1):
             self._badge(painter, QPointF(CARD_WIDTH - 5, CARD_HEIGHT + 2))
 
@@ -184,7 +217,7 @@ class TreePainter:
     ) -> None:
         """A stack of cards peeping out, and how many leaves they hold."""
         for layer in (2, 1):
-            painter.drawRoundedRect(box.adjusted(7 * layer, 20, -7 * layer, 4 * layer), 8, 8)
+            painter.drawRoundedRect(box.adjusted(7 * layer, box.height() - 10, -7 * layer, 4 * layer), 6, 6)
         if with_text:
             node = int(scene.nodes[place])
             chip = scene.chip(place).translated(-scene.card(place).topLeft())
@@ -236,12 +269,3 @@ class TreePainter:
 
 def _count_between(nodes: Ints, first: int, end: int) -> int:
     return int(nodes.searchsorted(end) - nodes.searchsorted(first))
-
-
-def draw_scissors(painter: QPainter, centre: QPointF, size: float, colour: QColor) -> None:
-    """Drawn, since not every font has the sign."""
-    painter.setPen(QPen(colour, size / 4.5, c=Qt.PenCapStyle.RoundCap))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    for side in (-size, size):
-        painter.drawEllipse(centre + QPointF(-0.68 * size, 0.52 * side), 0.32 * size, 0.32 * size)
-        painter.drawLine(centre + QPointF(-0.4 * size, 0.35 * side), centre + QPointF(size, -0.6 * side))

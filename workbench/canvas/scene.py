@@ -16,6 +16,7 @@ CARD_HEIGHT = LEAF_HEIGHT + FOOTER_HEIGHT
 LABEL_HEIGHT, CHIP_HEIGHT = 22.0, 19.0
 CHIP_TOP, CHIP_WIDTH = CARD_HEIGHT + 2, 104.0
 ACROSS, DOWN = CARD_WIDTH + 12, 170.0
+STACKED, RIGHTWARDS = CHIP_TOP + CHIP_HEIGHT + LABEL_HEIGHT + 6, CARD_WIDTH + 56  # when laid out sideways
 MARGIN = 16.0
 
 _READABLE_ZOOM = 0.74
@@ -29,11 +30,12 @@ class Scene:
 
     pruned: Pruned
     nodes: Ints
+    sideways: bool = False
 
     @classmethod
-    def of(cls, pruned: Pruned, folded: Mask | None = None) -> "Scene":
+    def of(cls, pruned: Pruned, folded: Mask | None = None, root: int = 0, sideways: bool = False) -> "Scene":
         shown = pruned.present if folded is None else pruned.present & (pruned.tree.count_above(folded) == 0)
-        return cls(pruned, np.flatnonzero(shown))
+        return cls(pruned, root + np.flatnonzero(shown[root : pruned.tree.end[root]]), sideways)
 
     @cached_property
     def parent(self) -> Ints:
@@ -42,18 +44,18 @@ class Scene:
         return np.append(-1, places[self.pruned.tree.parent[self.nodes[1:]]])
 
     @cached_property
-    def x(self) -> Floats:
-        """Of each card's middle."""
-        return tidy_positions(self.parent) * ACROSS
+    def depth(self) -> Ints:
+        return self.pruned.tree.depth[self.nodes] - self.pruned.tree.depth[self.nodes[0]]
 
     @cached_property
-    def depth(self) -> Ints:
-        return self.pruned.tree.depth[self.nodes]
+    def x(self) -> Floats:
+        """Of each card's middle."""
+        return self.depth * RIGHTWARDS if self.sideways else tidy_positions(self.parent) * ACROSS
 
     @cached_property
     def y(self) -> Floats:
         """Of each card's top."""
-        return self.depth * DOWN
+        return tidy_positions(self.parent) * STACKED if self.sideways else self.depth * DOWN
 
     @cached_property
     def last_child(self) -> Ints:
@@ -74,7 +76,10 @@ class Scene:
     def bounds(self) -> QRectF:
         heights = np.where(self.pruned.tree.is_leaf[self.nodes], LEAF_HEIGHT, CARD_HEIGHT)
         bottom = (self.y + np.where(self.folded, CHIP_TOP + CHIP_HEIGHT, heights)).max()
-        corners = QPointF(self.x.min() - CARD_WIDTH / 2, 0), QPointF(self.x.max() + CARD_WIDTH / 2, bottom)
+        corners = (
+            QPointF(self.x.min() - CARD_WIDTH / 2, self.y.min() - LABEL_HEIGHT),
+            QPointF(self.x.max() + CARD_WIDTH / 2, bottom),
+        )
         return QRectF(*corners).adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
 
     def place_of(self, node: int | None) -> int | None:
@@ -95,33 +100,47 @@ class Scene:
 
     def branches_in(self, area: QRectF) -> Ints:
         """The places whose branch from their parent may cross the area."""
-        level = np.flatnonzero((self.y > max(area.top(), 0)) & (self.y < area.bottom() + DOWN))
-        own, above = self.x[level], self.x[self.parent[level]]
-        return level[(np.maximum(own, above) > area.left() - 9) & (np.minimum(own, above) < area.right() + 9)]
+        ranges = [(self.y, area.top(), area.bottom() + DOWN), (self.x, area.left() - 9, area.right() + 9)]
+        if self.sideways:
+            ranges = [
+                (self.x, area.left(), area.right() + RIGHTWARDS),
+                (self.y, area.top() - CARD_HEIGHT, area.bottom()),
+            ]
+        (along, start, end), (across, low, high) = ranges
+        level = np.flatnonzero((along > max(start, 0)) & (along < end))
+        own, above = across[level], across[self.parent[level]]
+        return level[(np.maximum(own, above) > low) & (np.minimum(own, above) < high)]
 
     def place_at(self, point: QPointF, reach: float = 0) -> int | None:
         """The card, with its label and chip, under the point or within reach of it."""
-        row = np.flatnonzero(self.y == (point.y() + LABEL_HEIGHT) // DOWN * DOWN)
-        if not len(row):
-            return None
-        place = int(row[np.abs(self.x[row] - point.x()).argmin()])
-        on_chip = self.folded[place] and self.chip(place).contains(point)
-        return (
-            place
-            if on_chip or self.card(place).adjusted(-reach, -LABEL_HEIGHT, reach, 0).contains(point)
-            else None
-        )
+        near = self.cards_in(QRectF(point, point).adjusted(-reach, -reach, reach, reach))
+        across, down = (0, reach) if self.sideways else (reach, 0)
+        for place in near[
+            np.argsort(np.abs(self.x[near] - point.x()) + np.abs(self.y[near] + LEAF_HEIGHT / 2 - point.y()))[
+                :4
+            ]
+        ].tolist():
+            on_chip = self.folded[place] and self.chip(place).contains(point)
+            if on_chip or self.card(place).adjusted(-across, -LABEL_HEIGHT - down, across, down).contains(
+                point
+            ):
+                return place
+        return None
 
     def zoom_to_fit(self, room: QSizeF) -> float:
         return min(room.width() / self.bounds.width(), room.height() / self.bounds.height())
 
 
-def folds_to_fit(pruned: Pruned, room: QSizeF) -> Mask:
+def folds_to_fit(pruned: Pruned, room: QSizeF, root: int = 0, sideways: bool = False) -> Mask:
     """Fold the tree to a readable size, opening the nodes with the most rows first."""
     tree = pruned.tree
-    if pruned.leaves < _UNFOLDING_TRIES and Scene.of(pruned).zoom_to_fit(room) >= _WHOLE_TREE_ZOOM:
+    if (
+        pruned.leaves_under(np.array([root]))[0] < _UNFOLDING_TRIES
+        and Scene.of(pruned, None, root, sideways).zoom_to_fit(room) >= _WHOLE_TREE_ZOOM
+    ):
         return np.zeros(len(tree), np.bool_)
-    folded, shown, frontier = ~tree.is_leaf, np.array([0]), [(0.0, 0)]
+    folded, shown, frontier = ~tree.is_leaf, np.array([root]), [(0.0, root)]
+    folded[tree.path(root)] = False
     least_zoom = _READABLE_ZOOM
     for _ in range(_UNFOLDING_TRIES):
         if not frontier:
@@ -129,8 +148,8 @@ def folds_to_fit(pruned: Pruned, room: QSizeF) -> Mask:
         node = heapq.heappop(frontier)[1]
         children = tree.children(node)
         wider = np.sort(np.append(shown, children))
-        zoom = Scene(pruned, wider).zoom_to_fit(room)
-        if node == 0 or zoom >= least_zoom:
+        zoom = Scene(pruned, wider, sideways).zoom_to_fit(room)
+        if node == root or zoom >= least_zoom:
             folded[node], shown, least_zoom = False, wider, min(least_zoom, zoom)
             for child in children[~pruned.ends_here[children]].tolist():
                 heapq.heappush(frontier, (-tree.tally.rows[child], child))

@@ -6,30 +6,41 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from learners.arrays import Mask
+from learners.study.figures import change_in_words
 from learners.study.steps import Step
 from workbench import theme
 from workbench.canvas.camera import OUTLINE_ZOOM, Camera
 from workbench.canvas.cards import Cards
+from workbench.canvas.colouring import tint_for
 from workbench.canvas.outline import outline_image
 from workbench.canvas.overview import Overview
 from workbench.canvas.painting import TEXT_ZOOM, Marks, TreePainter
 from workbench.canvas.scene import LABEL_HEIGHT, Scene, folds_to_fit
 from workbench.session import Session
+from workbench.widgets import label
 
 _EDGE = 16
 _BUTTON_ROOM = 26
 
 
 class Canvas(QWidget):
-    """Folding is the only state here. It changes the picture and never the tree."""
+    """Its state is only how the tree is shown: folded, focused, turned or coloured."""
 
     scene: Scene
     painter: TreePainter
 
-    def __init__(self, session: Session, cut_button: QPushButton) -> None:
+    def __init__(self, session: Session, cut_button: QPushButton, editable: bool = True) -> None:
         super().__init__()
         self.setAccessibleName("Tree")
         self.session, self.cut_button = session, cut_button
+        self.editable, self.sideways, self.root, self.colouring = editable, False, 0, "class"
+        self.hovered: int | None = None
+        self._selected: int | None = None
+        self.glance = label(style="readout")
+        self.glance.setParent(self)
+        self.glance.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.glance.hide()
+        self.setMouseTracking(True)
         self.camera = Camera()
         self.step: Step | None = None
         self.folded: Mask = np.zeros(0, np.bool_)
@@ -41,8 +52,9 @@ class Canvas(QWidget):
         cut_button.hide()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(320, 240)
+        self.setMinimumSize(320, 150)
         session.changed.connect(self._follow_tree)
+        session.highlighted.connect(self._follow_highlights)
         session.previewed.connect(self._follow_selection)
 
     @property
@@ -52,13 +64,59 @@ class Canvas(QWidget):
 
     @property
     def marks(self) -> Marks:
-        node, pruned = self.session.selected, self.scene.pruned
-        faded = (
-            range(0)
-            if node is None or pruned.ends_here[node]
-            else range(node + 1, int(pruned.tree.end[node]))
+        session, pruned = self.session, self.scene.pruned
+
+        def below(node: int | None) -> range:
+            return (
+                range(0)
+                if node is None or pruned.ends_here[node]
+                else range(node + 1, int(pruned.tree.end[node]))
+            )
+
+        if not self.editable:
+            return Marks(session.selected)
+        return Marks(
+            session.selected,
+            below(session.selected),
+            below(self.hovered),
+            session.suggested,
+            session.found,
+            session.lit,
         )
-        return Marks(node, faded, self.session.suggested)
+
+    def hover(self, node: int | None) -> None:
+        """Say in one line what a cut here would do, leaving the selection alone."""
+        session = self.session
+        if node == self.hovered or not self.editable:
+            return
+        self.hovered = node
+        shown = node is not None and node != session.selected and not self.scene.pruned.tree.is_leaf[node]
+        if node is not None and shown:
+            self.glance.setText(
+                change_in_words(
+                    session.study.step.grown,
+                    session.study.pruning,
+                    session.study.preview(node, session.figures),
+                )
+            )
+            self.glance.adjustSize()
+            self.glance.move(_EDGE, 8)
+        self.glance.setVisible(shown)
+        self.update()
+
+    def colour_by(self, colouring: str) -> None:
+        self.colouring = colouring
+        if self.step is not None:
+            self.painter = TreePainter(Cards(self.step, theme.colours, tint_for(colouring, self.session)))
+            self.update()
+
+    def turn(self, sideways: bool) -> None:
+        self.sideways = sideways
+        self.fold_to_fit()
+
+    def focus_on(self, node: int) -> None:
+        self.root = node
+        self.fold_to_fit()
 
     def card_on_screen(self, node: int | None) -> QRectF | None:
         place = self.scene.place_of(node)
@@ -72,15 +130,18 @@ class Canvas(QWidget):
         self.update()
 
     def fit(self) -> None:
-        self.look(Camera.fitting(self.scene.bounds, self.room), fitted=True)
+        self.look(Camera.fitting(self.scene.bounds, self.room, self.sideways), fitted=True)
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
-        whole = Camera.fitting(self.scene.bounds, self.room)
+        whole = Camera.fitting(self.scene.bounds, self.room, self.sideways)
         self.look(self.camera.zoomed(factor, self.room.center() if about is None else about, whole))
 
     def fold_to_fit(self) -> None:
         assert self.step is not None
-        self.folded, self._folded_to_fit = folds_to_fit(self.step.pruned, self.room.size()), True
+        self.folded, self._folded_to_fit = (
+            folds_to_fit(self.step.pruned, self.room.size(), self.root, self.sideways),
+            True,
+        )
         self._unfold_to(self.session.selected)
         self._lay_out()
         self.fit()
@@ -111,7 +172,7 @@ class Canvas(QWidget):
     def _lay_out(self, still: int | None = None) -> None:
         assert self.step is not None
         before = None if still is None else self.card_on_screen(still)
-        self.scene = Scene.of(self.step.pruned, self.folded)
+        self.scene = Scene.of(self.step.pruned, self.folded, self.root, self.sideways)
         if still is not None:
             after = self.card_on_screen(still)
             self.look(
@@ -119,25 +180,65 @@ class Canvas(QWidget):
             )
 
     def _follow_tree(self) -> None:
-        earlier, self.step = self.step, self.session.step
-        if self.step is None or self.step is earlier:
+        earlier, step, edited = self.step, self.session.step, self.session.edited_at
+        self.step, self.hovered = step, None
+        self.glance.hide()
+        if step is None:
             return
-        if earlier is None or earlier.grown is not self.step.grown:
-            self.painter = TreePainter(Cards(self.step, theme.colours))
-        elif len(toggled := np.flatnonzero(earlier.pruned.is_cut != self.step.pruned.is_cut)) == 1:
-            self._lay_out(still=int(toggled[0]))
+        same_tree = earlier is not None and earlier.grown is step.grown
+        if not same_tree or self.colouring in ("benefit", "stability"):
+            self.colour_by(self.colouring)
+        if earlier is step:
             return
-        self.fold_to_fit()
+        if (
+            not (same_tree or (edited is not None and edited >= self.root))
+            or not step.pruned.present[self.root]
+        ):
+            self.root = 0
+        if (
+            earlier
+            and same_tree
+            and len(toggled := np.flatnonzero(earlier.pruned.is_cut != step.pruned.is_cut)) <= 1
+        ):
+            self._lay_out(still=int(toggled[0]) if len(toggled) else self.root)
+        elif earlier and edited is not None:
+            # Only the edited subtree is new, so the folds before and after it stay.
+            old, new = earlier.grown.tree, step.grown.tree
+            within = self.folded[edited : old.end[edited]]
+            if len(within) != new.end[edited] - edited:
+                within = folds_to_fit(step.pruned, self.room.size() / 1.5, edited, self.sideways)[
+                    edited : new.end[edited]
+                ]
+            self.folded = np.concatenate((self.folded[:edited], within, self.folded[old.end[edited] :]))
+            self._lay_out(still=edited)
+        else:
+            self.fold_to_fit()
+
+    def _reveal(self, node: int) -> None:
+        if self.scene.place_of(node) is None:
+            self._unfold_to(node)
+            if not self.root <= node < self.scene.pruned.tree.end[self.root]:
+                self.root = 0
+            self._lay_out(still=self.root)
 
     def _follow_selection(self) -> None:
         node = self.session.selected
         if self.step is None:
             return
-        if node is not None and self.scene.place_of(node) is None:
-            self._unfold_to(node)
-            self._lay_out(still=0)
-            self.bring_into_view(node)
+        if node is not None and node != self._selected:
+            self._reveal(node)
+            card = self.card_on_screen(node)
+            if card and not QRectF(self.rect()).contains(card.center()):
+                self.bring_into_view(node)
+        self._selected = node
+        self.glance.hide()
         self._place_button()
+        self.update()
+
+    def _follow_highlights(self) -> None:
+        if self.step is not None and len(lit := self.session.lit):
+            self._reveal(int(lit[-1]))
+            self.bring_into_view(int(lit[-1]))
         self.update()
 
     def _place_button(self) -> None:
@@ -146,14 +247,21 @@ class Canvas(QWidget):
         if (
             node is None
             or card is None
-            or self.scene.pruned.tree.is_leaf[node]
+            or self.session.after is None
+            or not self.editable
             or self.camera.zoom < TEXT_ZOOM
         ):
             button.hide()
             return
         place = self.scene.place_of(node) or 0
         below = self.camera.transform.mapRect(self.scene.chip(place)) if self.scene.folded[place] else card
-        button.setText("Restore" if self.scene.pruned.is_cut[node] else "Cut")
+        button.setText(
+            "Use this split"
+            if self.session.proposal
+            else "Restore"
+            if self.scene.pruned.is_cut[node]
+            else "Cut"
+        )
         button.adjustSize()
         button.move(round(card.center().x() - button.width() / 2), round(below.bottom() + 5))
         button.show()

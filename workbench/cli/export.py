@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from learners.errors import Refusal
 from learners.export.formats import DIALECTS
+from learners.progress import unwatched
 from learners.saving import refuse_to_overwrite, write_file
-from workbench.exporting import NEED_QT, OFFERS, export
+from workbench.exporting import NEED_QT, OFFERS, SUBJECTS, needs_folds, prepare_export
 
 if TYPE_CHECKING:
     from learners.study.study import Study
@@ -30,6 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--table", default="data", metavar="NAME", help="The table that the SQL reads (default: data)."
     )
     parser.add_argument(
+        "--of", choices=list(SUBJECTS), default="tree", help="What a picture shows (default: tree)."
+    )
+    parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="Where to write (default: standard output)."
     )
 
@@ -43,7 +47,12 @@ def format_of(path: Path | None) -> str:
 
 
 def export_to(
-    study: "Study", name: str, path: Path | None, dialect: str = "sqlite", table: str = "data"
+    study: "Study",
+    name: str,
+    path: Path | None,
+    dialect: str = "sqlite",
+    table: str = "data",
+    subject: str = "tree",
 ) -> None:
     if path is None and OFFERS[name].binary and sys.stdout.isatty():
         raise Refusal(f"The format {name} is not text. Name a file with -o.")
@@ -51,7 +60,9 @@ def export_to(
         from workbench.qt_start import start_qt
 
         start_qt(offscreen=True)
-    content, check = export(study, name, dialect, table)
+    if needs_folds(name, subject):
+        study.step.grown.run_folds(study.pruning.risk)
+    content, check = prepare_export(study, name, dialect, table, subject)(unwatched)
     if check:
         print(check, file=sys.stderr)
     if path is None:
@@ -67,5 +78,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     from learners.study.study import Study
 
-    export_to(Study.open(arguments.study), name, arguments.output, arguments.dialect, arguments.table)
+    export_to(
+        Study.open(arguments.study), name, arguments.output, arguments.dialect, arguments.table, arguments.of
+    )
     return 0

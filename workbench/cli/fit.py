@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from learners.ensembles.settings import MODELS
 from workbench.cli.reading import add_reading_options
 from workbench.cli.tree_options import add_tree_options, study_from_arguments
 
@@ -24,6 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--refit", action="store_true", help="Count the final tree's leaves on all rows before saving."
+    )
+    parser.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        choices=list(MODELS),
+        help="Save this ensemble too. Repeatable.",
     )
     parser.add_argument("--save", type=Path, metavar="FILE.secateur", help="Save the study.")
     parser.add_argument(
@@ -65,6 +73,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     summary = _summary(study, arguments) | {"notes": notes}
     printed = json.dumps(summary, indent=2, ensure_ascii=False) if arguments.json else _text(study, summary)
+    for model in arguments.keep:
+        study.keep_ensemble(model)
     if arguments.refit:
         study.refit_on_all_rows()
     if arguments.save:

@@ -5,9 +5,11 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from learners.ensembles.settings import MODELS
 from workbench.cli.reading import add_reading_options, options_from_arguments
 
 if TYPE_CHECKING:
+    from learners.ensembles.procedures import Ensemble
     from learners.export.model import Model
 
 
@@ -18,6 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, metavar="DATA", help="The table to score.")
     parser.add_argument(
         "-o", "--output", type=Path, metavar="OUT.csv", help="Where to write (default: standard output)."
+    )
+    parser.add_argument(
+        "--model",
+        dest="using",
+        choices=["tree", *MODELS],
+        default="tree",
+        help="An ensemble kept in the study.",
     )
     add_reading_options(parser)
 
@@ -32,9 +41,9 @@ def run(arguments: argparse.Namespace) -> int:
         raise Refusal("Scoring reads every row, so --sample does not apply.")
     if arguments.output:
         refuse_to_overwrite(arguments.output, arguments.model)
-    model = _model(arguments.model)
+    model, ensemble = _scorer(arguments.model, arguments.using)
     options = options_from_arguments(arguments, model.options)
-    report = score_file(model, arguments.data, arguments.output or sys.stdout, options)
+    report = score_file(model, arguments.data, arguments.output or sys.stdout, options, ensemble=ensemble)
     for note in (*report.notes, f"Scored {counted(report.rows, 'row')}."):
         print(note, file=sys.stderr)
     if report.metrics:
@@ -43,11 +52,11 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _model(path: Path) -> "Model":
-    if path.suffix.lower() == ".json":
+def _scorer(path: Path, name: str) -> "tuple[Model, Ensemble | None]":
+    if path.suffix.lower() == ".json" and name == "tree":
         from learners.scoring.loading import read_model
 
-        return read_model(path)
-    from learners.study.archive import open_model
+        return read_model(path), None
+    from learners.study.study import Study
 
-    return open_model(path)
+    return Study.open(path).scorer(name)

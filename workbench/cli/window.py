@@ -8,7 +8,9 @@ from workbench.explanations import EXPLANATIONS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="A table to open.")
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="A table or a saved study to open."
+    )
     parser.add_argument("--target", metavar="COL", help=f"{EXPLANATIONS['target']} A tree is grown at once.")
     add_reading_options(parser)
 
@@ -25,5 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
     application = start_qt()
 
     from workbench.app import run_workbench
+    from workbench.opening import Request
 
-    return run_workbench(application, arguments.file, options, arguments.target)
+    request = Request(arguments.file, options, arguments.target, arguments.target is not None)
+    return run_workbench(application, request if arguments.file else None)

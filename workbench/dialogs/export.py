@@ -1,5 +1,6 @@
 """The export dialog: a format, a preview of exactly what will be written, and Copy or Save."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QTimer
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QSizePolicy,
     QStackedWidget,
+    QTextBrowser,
     QWidget,
 )
 
@@ -22,7 +24,7 @@ from learners.progress import Progress
 from learners.saving import refuse_to_overwrite, write_file
 from learners.wording import counted
 from workbench.dialogs.files import choose_to_save
-from workbench.exporting import OFFERS, PICTURES, export
+from workbench.exporting import OFFERS, PICTURES, SUBJECTS, needs_folds, prepare_export
 from workbench.forms import Form
 from workbench.session import Session
 from workbench.widgets import Dialog, column, label, row
@@ -30,12 +32,13 @@ from workbench.widgets import Dialog, column, label, row
 _LANE = "export"
 _PREVIEW_BYTES = 60_000
 _PREVIEW_LEAVES = 60
+_PREVIEW_SIZE = QSize(720, 440)
 
 
 class ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, source: object) -> None:
+    def __init__(self, parent: QWidget, session: Session, inputs: tuple[object, ...]) -> None:
         super().__init__(parent, f"Export the tree with {counted(session.study.step.pruned.leaves, 'leaf')}")
-        self.session, self._source, self._content = session, source, b""
+        self.session, self._inputs, self._content = session, inputs, b""
         self.formats = QListWidget()
         self.formats.setObjectName("plain")
         self.formats.setAccessibleName("Format")
@@ -43,6 +46,9 @@ class ExportDialog(Dialog):
         self.formats.setFixedWidth(170)
         self.summary, self.check = label(style="muted", wrap=True), label(wrap=True)
         self.form = Form()
+        self.form.choice(
+            "subject", "Of", SUBJECTS, "What to export. Any other plot is saved from its right-click menu."
+        )
         self.form.choice("dialect", "Database", DIALECTS, "The engine that will run the query.")
         self.form.text("table", "Table", QLineEdit("data"), "The table or view that holds the rows to score.")
         self.text = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
@@ -53,7 +59,10 @@ class ExportDialog(Dialog):
         self.image.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.pages, self.bar = QStackedWidget(), QProgressBar(textVisible=False)
         self.pages.addWidget(self.text)
+        self.page = QTextBrowser(openLinks=False)
+        self.page.setStyleSheet("background: white")
         self.pages.addWidget(self.image)
+        self.pages.addWidget(self.page)
         self.copy = self.buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
         self.copy.clicked.connect(self._copy)
         right = column(self.summary, self.form, self.pages, self.bar, self.check)
@@ -73,26 +82,44 @@ class ExportDialog(Dialog):
         return list(OFFERS)[self.formats.currentRow()]
 
     def _make(self) -> None:
-        name, study, values = self.name, self.session.study, self.form.values()
-        room = QSize(720, 460)
+        name, study, values = self.name, self.session.study.snapshot(), self.form.values()
         self.summary.setText(OFFERS[name].summary)
-        self.form.setVisible(name == "sql")
+        for field, shown in (
+            ("dialect", name == "sql"),
+            ("table", name == "sql"),
+            ("subject", name in (*PICTURES, "plot-csv")),
+        ):
+            self.form.show_row(field, shown)
         self._show(b"", "", None, ready=False)
+        self._timer.start()
+        grown, risk = study.step.grown, study.pruning.risk
+        if needs_folds(name, values["subject"]) and grown.needs_folds(risk):
+            self.session.jobs.start(
+                _LANE, "", partial(grown.run_folds, risk), lambda _: self._make(), self._refused
+            )
+            return
+        small = values["subject"] != "tree" or study.step.pruned.leaves <= _PREVIEW_LEAVES
+        try:
+            export = prepare_export(study, name, **values)
+            preview = prepare_export(study, "png", **values) if name in PICTURES and small else None
+        except Refusal as refusal:
+            self.session.jobs.cancel(_LANE)
+            self._refused(refusal)
+            return
 
         def work(progress: Progress) -> tuple[bytes, str, QImage | None]:
-            content, check = export(study, name, values["dialect"], values["table"], progress)
-            if name not in PICTURES or study.step.pruned.leaves > _PREVIEW_LEAVES:
-                return content, check, None
-            image = QImage.fromData(content if name == "png" else export(study, "png", progress=progress)[0])
-            smooth = Qt.TransformationMode.SmoothTransformation
-            return (
-                content,
-                check,
-                image.scaled(room.boundedTo(image.size() / 2), Qt.AspectRatioMode.KeepAspectRatio, smooth),
+            image = QImage.fromData(preview(progress)[0]) if preview else None
+            size = _PREVIEW_SIZE.boundedTo(image.size() / 2) if image else _PREVIEW_SIZE
+            fitted = (
+                image.scaled(
+                    size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+                )
+                if image
+                else None
             )
+            return *export(progress), fitted
 
         self.session.jobs.start(_LANE, "", work, lambda result: self._show(*result), self._refused)
-        self._timer.start()
 
     def _follow_progress(self) -> None:
         job = self.session.jobs.running.get(_LANE)
@@ -113,7 +140,19 @@ class ExportDialog(Dialog):
         self.text.setPlainText(
             content[:_PREVIEW_BYTES].decode("utf-8-sig", errors="ignore") + more if is_text else ""
         )
-        self.pages.setCurrentWidget(self.text if is_text and self.name not in PICTURES else self.image)
+        if self.name == "html":
+            self.page.setHtml(
+                content.decode()
+                if len(content) < 10 * _PREVIEW_BYTES
+                else "This report is too long to preview."
+            )
+        self.pages.setCurrentWidget(
+            self.page
+            if self.name == "html"
+            else self.text
+            if is_text and self.name not in PICTURES
+            else self.image
+        )
         if image is None:
             self.image.setText(
                 f"{len(content):,} bytes, ready to save. There is no preview of this." if ready else ""
@@ -128,12 +167,12 @@ class ExportDialog(Dialog):
             QApplication.clipboard().setText(self._content.decode("utf-8-sig"))
 
     def accept(self) -> None:
-        stem = Path(self.session.study.dataset.name).stem
+        stem = self.session.study.dataset.name
         choose_to_save(self, "Save the export", f"{stem}-tree{OFFERS[self.name].suffix}", self._save)
 
     def _save(self, path: Path) -> None:
         try:
-            refuse_to_overwrite(path, self._source)
+            refuse_to_overwrite(path, *self._inputs)
             write_file(path, self._content)
         except Refusal as refusal:
             self.complain(str(refusal))

@@ -6,7 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.parquet *.arff *.gz *.zip);;All files (*)"
+_TABLES = "*.csv *.tsv *.txt *.xlsx *.xls *.ods *.parquet *.arff *.gz *.zip"
+TABLES = f"Tables ({_TABLES});;All files (*)"
+ANYTHING = f"Tables and studies (*.secateur {_TABLES});;All files (*)"
 
 
 def preferences() -> QSettings:

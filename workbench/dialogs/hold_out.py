@@ -1,32 +1,35 @@
-"""Choosing the rows held out, the folds and the seed."""
+"""Choosing the rows held out, how they are drawn, the folds and the seed."""
 
-from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from learners.errors import Refusal
-from learners.study.setup import Setup
+from learners.data.schema import Kind
+from learners.export.phrases import one_line
+from learners.settings import Choice
+from workbench.dialogs.asking import FormDialog
 from workbench.forms import Form, NumberBox
-from workbench.widgets import Dialog
+from workbench.session import Session
 
 
-class HoldOutDialog(Dialog):
-    def __init__(self, parent: QWidget, setup: Setup, rows: int, change: Callable[..., None]) -> None:
-        super().__init__(parent, "Rows held out")
-        self._change, self.form = change, Form(label_width=150)
-        self.form.number("validation", "Validation rows, %", NumberBox(0, 90, 5))
-        self.form.number("test", "Sealed test rows, %", NumberBox(0, 90, 5))
-        self.form.number("folds", "Folds", NumberBox(2, 1000))
-        self.form.number("seed", "Seed", NumberBox(0))
-        validation, test = setup.shares(rows)
-        self.form.show_values(vars(setup) | {"validation": 100 * validation, "test": 100 * test})
-        self.fill(self.form)
+def ask_hold_out(parent: QWidget, session: Session) -> None:
+    dataset, setup, form = session.study.dataset, session.study.setup, Form(label_width=150)
 
-    def accept(self) -> None:
-        values = self.form.values()
-        try:
-            self._change(**values | {"validation": values["validation"] / 100, "test": values["test"] / 100})
-        except Refusal as refusal:
-            self.complain(str(refusal))
-        else:
-            super().accept()
+    def columns(*kinds: Kind) -> dict[str | None, Choice]:
+        names = [
+            column.name for column in dataset.schema if column.kind in kinds and column.name != setup.target
+        ]
+        return {None: Choice("None", "")} | {name: Choice(one_line(name), "") for name in names}
+
+    def take(validation: float, test: float, **others: Any) -> None:
+        session.draft(validation=validation / 100, test=test / 100, **others)
+
+    form.number("validation", "Validation rows, %", NumberBox(0, 90, 5))
+    form.number("test", "Sealed test rows, %", NumberBox(0, 90, 5))
+    form.choice("group_column", "Keep together by", columns(*Kind))
+    form.choice("time_column", "Keep in order of", columns(Kind.DATE, Kind.NUMERIC, Kind.IDENTIFIER))
+    form.number("folds", "Folds", NumberBox(2, 1000))
+    form.number("seed", "Seed", NumberBox(0))
+    validation, test = setup.shares(dataset.rows)
+    form.show_values(vars(setup) | {"validation": 100 * validation, "test": 100 * test})
+    FormDialog(parent, "Rows held out", form, take).open()

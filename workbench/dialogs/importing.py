@@ -13,6 +13,7 @@ from learners.data.refusals import AmbiguousColumn, NeedsOption, TooBig, WrongEn
 from learners.data.schema import Kind
 from learners.errors import Refusal
 from learners.settings import Choice
+from workbench.explanations import for_the_window
 from workbench.forms import Form, NumberBox
 from workbench.jobs import Jobs
 from workbench.tables import RowsTable
@@ -198,7 +199,7 @@ class ImportDialog(Dialog):
         else:
             self.complain("")
             self.table.show_rows(found.dataset, np.arange(found.dataset.rows), with_kinds=True)
-            self.notes.setPlainText("\n".join(found.dataset.notes))
+            self.notes.setPlainText("\n".join(map(for_the_window, found.dataset.notes)))
             for question in found.questions:
                 self._ask(question)
             self.ok.setEnabled(not found.questions)

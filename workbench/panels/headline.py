@@ -3,7 +3,9 @@
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from learners import wording
+from learners.study.evaluating import with_margin
 from learners.study.figures import baseline_error, measure_name
+from learners.study.seal import seal_in_words
 from learners.wording import counted, rate
 from workbench.session import Session
 from workbench.widgets import ElidedLabel, button, column, row, tooltip
@@ -31,7 +33,7 @@ class Headline(QWidget):
             Tile() for _ in range(5)
         ]
         self.reveal = button(
-            "reveal when done",
+            "reveal",
             self._reveal,
             "link",
             "Score this tree on the test rows. Do it once, at the end.",
@@ -39,54 +41,44 @@ class Headline(QWidget):
         self.reveal.setStyleSheet("font-size: 12px; text-decoration: underline; border: none")
         self.test.footer.addWidget(self.reveal, 1)
         layout = row(*tiles, spacing=10, margins=(18, 7, 10, 9))
-        for position, share in enumerate((3, 4, 5, 5, 4)):
+        for position, share in enumerate((3, 4, 6, 4, 4)):
             layout.setStretch(position, share)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         session.changed.connect(self._follow)
 
     def _reveal(self) -> None:
-        self.session.study.reveal_test()
-        self.session.refresh()
+        self.session.do(lambda study: study.reveal_test())
 
     def _follow(self) -> None:
         step, figures, study = self.session.step, self.session.figures, self.session.study
         if step is None or figures is None:
             return
-        grown, measure, name = step.grown, step.grown.tree.target.measure, measure_name(step.grown)
-        name = "cost per row" if measure == wording.COST else name
+        grown, measure = step.grown, step.grown.tree.target.measure
+        name = "cost" if measure == wording.COST else measure_name(grown)
         self.leaves.say("Leaves", f"{figures.leaves:,}", f"of {grown.tree.leaves:,} grown")
-        self.training.say(
-            f"Training {name}",
-            rate(figures.training_error, measure),
-            counted(len(grown.training.rows), "row"),
-        )
-        for tile, title, card in (
-            (self.validation, "Validation", grown.validation),
-            (self.test, "Test", grown.test),
-        ):
+        cards = {
+            self.training: ("Training", grown.training, ""),
+            self.validation: ("Validation", grown.validation, " · guides your cuts"),
+            self.test: ("Test", grown.test, f" · {counted(len(study.reveals), 'look')}"),
+        }
+        for tile, (title, card, use) in cards.items():
             if card is None:
                 tile.say(f"{title} {name}", "–", "no rows held out")
             elif tile is self.test and not study.test_revealed:
-                seen = f"The test rows have been looked at {counted(len(study.reveals), 'time')}, for other trees."
                 tile.say(
-                    f"{title} {name}",
-                    "sealed",
-                    f"{counted(len(card.rows), 'row')} ·",
-                    seen if study.reveals else "",
+                    f"{title} {name}", "sealed", f"{counted(len(card.rows), 'row')} ·", seal_in_words(study)
                 )
             else:
-                low, high = card.interval(step.pruned)
-                half = (high - low) / 2
-                margin = (
-                    f"{100 * half:.{0 if half >= 0.02 else 1}f}"
-                    if measure == wording.ERROR
-                    else wording.figure(half, 2)
+                error, interval = card.error(step.pruned), card.interval(step.pruned)
+                limits = " to ".join(rate(limit, measure) for limit in interval)
+                explanation = f"95% interval: {limits}. With no tree: {rate(card.node_loss[0], measure)}."
+                value = (
+                    rate(error, measure)
+                    if tile is self.training
+                    else with_margin(error, interval, measure, brief=True)
                 )
-                use = "guides your cuts" if tile is self.validation else counted(len(study.reveals), "look")
-                limits = f"95% interval: {rate(low, measure)} to {rate(high, measure)}"
-                value = f"{rate(card.error(step.pruned), measure)} ± {margin}"
-                tile.say(f"{title} {name}", value, f"{counted(len(card.rows), 'row')} · {use}", limits)
+                tile.say(f"{title} {name}", value, counted(len(card.rows), "row") + use, explanation)
         self.reveal.setVisible(grown.test is not None and not study.test_revealed)
         answer = "the mean" if grown.tree.target.regression else f"“{step.phrases.prediction(0)}”"
         where = f"What no tree at all scores on the {'validation' if grown.validation else 'training'} rows."

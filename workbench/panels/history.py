@@ -27,7 +27,7 @@ class HistoryPanel(Card):
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.fill("History", self.steps)
-        self.steps.currentRowChanged.connect(session.go_to)
+        self.steps.currentRowChanged.connect(lambda position: session.do(lambda study: study.go_to(position)))
         session.changed.connect(self._follow)
 
     def _follow(self) -> None:

@@ -1,23 +1,25 @@
 """A strip above the canvas for what the analyst should know about this tree."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from learners.study.figures import rare_class_warning
+from learners.study.seal import seal_in_words
+from learners.study.setup import BALANCED
 from workbench.session import Session
 from workbench.widgets import button, label, row
 
 
 class Notices(QFrame):
-    def __init__(self, session: Session, balance: Callable[[], None]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self.setObjectName("notice")
         self.session, self._notes = session, list[str]()
         self._dismissed: set[str] = set()
         self.text = label(wrap=True)
         self.balance = button(
-            "Use balanced weights", balance, tip="Regrow with every class counting the same in total."
+            "Use balanced weights",
+            lambda: session.grow(class_weights=BALANCED),
+            tip="Regrow with every class counting the same in total.",
         )
         layout = row(
             self.text,
@@ -37,10 +39,17 @@ class Notices(QFrame):
         self._follow()
 
     def _follow(self) -> None:
-        step = self.session.step
+        step, study = self.session.step, self.session.study
         rare = rare_class_warning(step.grown, step.pruned) if step else None
+        seal = (
+            seal_in_words(study)
+            if step and study.reveals and not (study.test_revealed and len(study.reveals) == 1)
+            else None
+        )
         self._notes = [
-            note for note in (*(step.notes if step else ()), rare) if note and note not in self._dismissed
+            note
+            for note in (*(step.notes if step else ()), rare, seal)
+            if note and note not in self._dismissed
         ]
         self.text.setText("\n".join(self._notes))
         self.balance.setVisible(rare in self._notes)

@@ -1,5 +1,7 @@
 """The table of now, after and change for the selected node."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QColor, QMouseEvent, QPalette
 from PySide6.QtWidgets import QFrame, QSizePolicy
@@ -9,7 +11,7 @@ from learners.study.figures import Line, table_lines
 from learners.tree.tree import STOP_REASONS
 from workbench import theme
 from workbench.session import Session
-from workbench.widgets import ElidedLabel, Panel, action_button, column, label, menu_button, row, tooltip
+from workbench.widgets import ActionButton, ElidedLabel, Panel, column, label, menu_button, row, tooltip
 
 _ALWAYS = ("leaves", "training", "validation")
 _FOR_CLASSES = ("pessimistic", "c45", "mdl")
@@ -24,7 +26,7 @@ class TableLine(QFrame):
         self.setObjectName("line")
         self.name = ElidedLabel(style or "name")
         self.now, self.after, self.change = cells = [ElidedLabel(style) for _ in range(3)]
-        for cell, width in zip(cells, (62, 62, 80), strict=True):
+        for cell, width in zip(cells, (56, 56, 78), strict=True):
             cell.setFixedWidth(width)
             cell.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         if not style:
@@ -37,7 +39,7 @@ class TableLine(QFrame):
         self.name.setToolTip(tooltip(line.explanation))
         self.now.setText(line.now)
         self.after.setText(line.after)
-        self.change.setText({-1: "▼ ", 0: "", 1: "▲ "}[line.direction] + line.change)
+        self.change.setText(line.arrow + line.change)
         colours, palette = theme.colours, self.change.palette()
         palette.setColor(
             QPalette.ColorRole.WindowText,
@@ -55,7 +57,7 @@ class TableLine(QFrame):
 
 
 class PreviewPanel(Panel):
-    def __init__(self, session: Session, cut: QAction) -> None:
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__("If you cut here")
         self.session = session
         self.where, self.formula = ElidedLabel("muted"), label(style="small", wrap=True)
@@ -68,7 +70,7 @@ class PreviewPanel(Panel):
         ):
             cell.setText(text)
         self.lines = {key: TableLine() for key in (*_ALWAYS, *CRITERIA)}
-        chooser, menu = menu_button("Rows", "Choose which costs the table shows.")
+        chooser, menu = menu_button("Costs", "Choose which costs the table shows.")
         self.choices: dict[str, QAction] = {}
         for key, choice in CRITERIA.items():
             action = self.choices[key] = menu.addAction(choice.label)
@@ -78,9 +80,8 @@ class PreviewPanel(Panel):
             self.lines[key].setCursor(Qt.CursorShape.PointingHandCursor)
             self.lines[key].clicked.connect(lambda key=key: session.adjust(criterion=key))
         self._regression: bool | None = None
-        self.cut = action_button(cut, "primary")
-        self.cut.setMinimumWidth(120)
-        self.buttons = row(self.cut, None)
+        self.cut = ActionButton(actions["cut"], "primary")
+        self.buttons = row(self.cut, ActionButton(actions["splits"]), ActionButton(actions["rows"]))
         table = column(self.header, *self.lines.values(), spacing=0)
         self.fill(self.where, table, self.formula, self.buttons, corner=(chooser,))
         self.where.setFixedHeight(18)
@@ -100,12 +101,18 @@ class PreviewPanel(Panel):
             self._say_nothing()
             return
 
-        for line in table_lines(step.grown, pruning, session.figures, preview and preview.after):
+        for line in table_lines(step.grown, pruning, session.figures, session.after):
             self.lines[line.key].say(line, line.key == pruning.criterion)
-        criterion = step.grown.criterion(pruning.criterion, pruning)
-        formula = criterion.obstacle or criterion.formula(preview.pruned if preview else step.pruned)
-        self.formula.setText(formula if criterion.obstacle else f"{'After' if preview else 'Now'}: {formula}")
-        if node is None:
+        proposed = session.proposal[0] if session.proposal else None
+        criterion = (proposed or step).grown.criterion(pruning.criterion, pruning)
+        formula = criterion.obstacle or criterion.formula((proposed or preview or step).pruned)
+        self.formula.setText(
+            formula if criterion.obstacle else f"{'After' if session.after else 'Now'}: {formula}"
+        )
+        if proposed:
+            self.heading.setText("If you use this split")
+            self.where.setText(proposed.label)
+        elif node is None:
             self.heading.setText("Current tree")
             self.where.setText("Click a node to see what cutting there would do")
         elif preview is None:

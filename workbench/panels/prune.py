@@ -7,7 +7,7 @@ from learners.pruning.settings import ALPHA_RULES, C45_BOUNDS, CRITERIA, MDL_COD
 from learners.wording import counted
 from workbench.forms import Form, NumberBox
 from workbench.session import EDIT, Session
-from workbench.widgets import Card, action_button, label
+from workbench.widgets import ActionButton, Card, label
 
 
 class PruneCard(Card):
@@ -31,7 +31,7 @@ class PruneCard(Card):
         self.verdict = label(style="small", wrap=True)
         self.sizing = Form()
         self.leaves = self.sizing.number("leaves", "Leaves", NumberBox(1))
-        self.apply = action_button(apply)
+        self.apply = ActionButton(apply)
         self.fill("Prune", form, self.verdict, self.apply, self.sizing)
         form.edited.connect(self._take_edit)
         self.sizing.edited.connect(lambda: session.prune_to(int(self.leaves.value())))

@@ -13,7 +13,7 @@ from learners.settings import Choice
 from learners.study.survey import Survey
 from workbench import theme
 from workbench.forms import Chooser
-from workbench.panels.setup import SetupCard
+from workbench.session import Session
 from workbench.tables import Cells, Index, Role, Table
 from workbench.widgets import tooltip
 
@@ -29,9 +29,9 @@ _KINDS = {
 class _Columns(Cells):
     dataset: Dataset
 
-    def __init__(self, setup: SetupCard) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.setup = setup
+        self.session = session
         self.survey: Survey | None = None
 
     def follow(self, dataset: Dataset) -> None:
@@ -40,8 +40,8 @@ class _Columns(Cells):
         self.show(headers, len(dataset.schema), self._cell, numeric=(GAPS, DISTINCT))
 
     def _role(self, position: int) -> str:
-        column, setup = self.dataset.schema[position], self.setup.value()
-        roles = {setup.weight_column: "row weights", setup.target: "the target"}
+        column, setup = self.dataset.schema[position], self.session.study.setup
+        roles = {setup.weight_column: "row weights", setup.group_column: "groups", setup.target: "the target"}
         return roles.get(column.name) or ("left out" if column.kind == Kind.IDENTIFIER else "")
 
     def _cell(self, position: int, field: int) -> str:
@@ -50,7 +50,7 @@ class _Columns(Cells):
             return column.name if field == NAME else f"{column.kind} ▾"
         if field == REMARK:
             leaks = survey is not None and any(leak.column == position for leak in survey.leaks)
-            left_out = "left out" if column.name in self.setup.value().excluded else ""
+            left_out = "left out" if column.name in self.session.study.setup.excluded else ""
             return self._role(position) or left_out or ("⚠ likely leak" if leaks else "")
         if survey is None or field == HISTOGRAM:
             return ""
@@ -65,7 +65,10 @@ class _Columns(Cells):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         position = index.row()
         if role == Role.CheckStateRole and index.column() == NAME:
-            unused = self._role(position) or self.dataset.schema[position].name in self.setup.value().excluded
+            unused = (
+                self._role(position)
+                or self.dataset.schema[position].name in self.session.study.setup.excluded
+            )
             return Qt.CheckState.Unchecked if unused else Qt.CheckState.Checked
         if role == Role.ToolTipRole and index.column() == HISTOGRAM and self.survey:
             histogram = self.survey.columns[position].histogram
@@ -79,9 +82,9 @@ class _Columns(Cells):
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if role == Role.CheckStateRole:
-            name, excluded = self.dataset.schema[index.row()].name, self.setup.value().excluded
+            name, excluded = self.dataset.schema[index.row()].name, self.session.study.setup.excluded
             others = tuple(other for other in excluded if other != name)
-            self.setup.change(
+            self.session.draft(
                 excluded=others if Qt.CheckState(value) == Qt.CheckState.Checked else (*others, name)
             )
         return role == Role.CheckStateRole
@@ -96,7 +99,8 @@ class _Delegate(QStyledItemDelegate):
         chooser = Chooser()
         chooser.setParent(parent)
         chooser.offer(_KINDS)
-        chooser.activated.connect(lambda: (self.commitData.emit(chooser), self.closeEditor.emit(chooser)))
+        chooser.activated.connect(lambda: self.commitData.emit(chooser))
+        chooser.activated.connect(lambda: self.closeEditor.emit(chooser))
         QTimer.singleShot(0, chooser, chooser.showPopup)
         return chooser
 
@@ -124,8 +128,8 @@ class _Delegate(QStyledItemDelegate):
 
 
 class ColumnsTable(Table):
-    def __init__(self, setup: SetupCard, change_kind: Callable[[int, Kind], None]) -> None:
-        self.columns = _Columns(setup)
+    def __init__(self, session: Session, change_kind: Callable[[int, Kind], None]) -> None:
+        self.columns = _Columns(session)
         super().__init__("Columns", self.columns, row_height=28)
         self.setItemDelegate(_Delegate(self.columns, change_kind))
         self.clicked.connect(lambda index: self.edit(index) if index.column() == KIND else None)

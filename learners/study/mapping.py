@@ -1,0 +1,87 @@
+"""The rows by themselves: which are unusual, and which are alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners.arrays import Floats, Ints, Mask
+from learners.data.dataset import Dataset
+from learners.data.schema import Kind
+from learners.ensembles.unsupervised import map_of_rows, unusualness, without_target
+from learners.errors import Refusal
+from learners.progress import Progress, unwatched
+from learners.study.posing import pose
+from learners.study.setup import Setup
+from learners.study.steps import Step
+from learners.tree.problem import Problem
+from learners.tree.routing import route
+from learners.wording import figure
+
+_MAPPED_ROWS = 3000
+_COLOURED_LEAVES = 11
+
+
+@dataclass(frozen=True, eq=False)
+class UnusualRows:
+    """Most unusual first."""
+
+    rows: Ints
+    scores: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class RowMap:
+    rows: Ints
+    points: Floats
+
+
+def _unlabelled(dataset: Dataset, unused: set[str]) -> Problem:
+    features = [
+        at
+        for at, column in enumerate(dataset.schema)
+        if column.kind != Kind.IDENTIFIER and column.name not in unused
+    ]
+    return without_target(dataset.schema, dataset.values, features)
+
+
+def unusual_rows(
+    dataset: Dataset, setup: Setup, has_target: bool = True, progress: Progress = unwatched
+) -> UnusualRows:
+    """Among the training rows or, where the setup makes no problem, among all."""
+    try:
+        rows = pose(dataset, setup)[1].training
+    except Refusal:
+        rows = np.arange(dataset.rows)
+    problem = _unlabelled(dataset, setup.not_features - (set() if has_target else {setup.target}))
+    scores = unusualness(problem, rows, setup.seed, progress)
+    order = np.argsort(-scores, kind="stable")
+    return UnusualRows(rows[order], scores[order])
+
+
+def row_map(step: Step, progress: Progress = unwatched) -> RowMap:
+    rows = np.sort(
+        np.random.default_rng(step.setup.seed).permutation(step.grown.partition.unsealed)[:_MAPPED_ROWS]
+    )
+    return RowMap(
+        rows, map_of_rows(_unlabelled(step.dataset, step.setup.not_features), rows, step.setup.seed, progress)
+    )
+
+
+def map_groups(step: Step, found: RowMap, by_leaf: bool, node: int) -> tuple[list[str], Ints, Mask]:
+    """The names of the colours, each row's colour, and which rows reach the node."""
+    tree, answers, leaves = step.grown.tree, step.grown.problem.answers[found.rows], step.pruned.leaf_nodes
+    reached = route(tree, step.dataset.values, found.rows)
+    inside = (reached >= node) & (reached < tree.end[node])
+    if by_leaf:
+        leaf = np.where(tree.is_leaf[reached], leaves.searchsorted(reached, "right") - 1, len(leaves))
+        largest = np.sort(
+            np.argsort(-np.bincount(leaf, minlength=len(leaves))[: len(leaves)], kind="stable")[
+                :_COLOURED_LEAVES
+            ]
+        )
+        group = np.where(np.isin(leaf, largest), largest.searchsorted(leaf), len(largest))
+        return [*(f"leaf {number + 1}" for number in largest), "other leaves"], group, inside
+    if not tree.target.regression:
+        return list(tree.target.classes), answers.astype(np.int64), inside
+    edges = np.quantile(answers, [0.25, 0.5, 0.75])
+    return [*(f"up to {figure(edge, 3)}" for edge in edges), "higher"], edges.searchsorted(answers), inside

@@ -1,0 +1,259 @@
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox
+
+from learners import Refusal, Study, read_table
+from learners.pruning.kernels.bounds import estimate_errors
+from learners.study import shaping
+from learners.tree.packing import is_sound
+from learners.tree.routing import predict
+from learners.wording import rate
+from tests.naive import growing as naive
+from tests.tables import SAMPLES
+from tests.workbench import tutorial
+from tests.workbench.driving import LEFT
+from workbench.actions import MENUS
+from workbench.dialogs.asking import FormDialog
+
+
+@pytest.fixture
+def credit(app):
+    app.grow("German credit")
+    app.type(app.pruning.leaves, "8")
+    return app
+
+
+def click_cell(app, table, line, field=0):
+    app.click(table.viewport(), table.visualRect(table.model().index(line, field)).center())
+
+
+def test_the_tutorial_takes_at_most_20_actions(app, tmp_path):
+    count = sum(app.settle() is None for _ in tutorial.actions(app, tmp_path / "credit.sql"))
+    step, query = app.study.step, (tmp_path / "credit.sql").read_text()
+    assert count <= 20
+    assert (step.pruned.leaves, step.setup.costs["bad"]["good"], step.label.split()[0]) == (8, 5, "Split")
+    assert sorted(step.setup.excluded) == ["foreign_worker", "personal_status"]
+    with closing(sqlite3.connect(":memory:")) as database:
+        pd.read_csv(SAMPLES / "credit-g.csv").to_sql("data", database)
+        scored = pd.read_sql(query, database)["prediction"]
+    assert (scored == "good").tolist() == predict(step.model().tree, step.dataset.values).astype(
+        bool
+    ).tolist()
+
+
+def test_another_split_is_previewed_dragged_and_used_while_the_node_stays_still(credit, qtbot):
+    credit.click_node(1)
+    credit.press("Ctrl+T")
+    tab, before, where = credit.details.splits, credit.study.step, credit.point_on(1)
+    click_cell(
+        credit,
+        tab.table,
+        [line.column for line in credit.study.other_splits(1)].index(credit.study.dataset.index("age")),
+    )
+    assert credit.preview.heading.text() == "If you use this split"
+    plot = tab.editor.chart.plot
+    qtbot.mouseClick(plot.viewport(), LEFT, pos=plot.point_of(40, 5).toPoint())
+    credit.settle()
+    promised = credit.shown("validation")[1]
+    assert float(tab.editor.threshold.text()) == pytest.approx(40, abs=0.3)
+    assert credit.study.step is before
+    credit.click(credit.preview.cut)
+    assert (credit.study.step.phrases.column(1), credit.shown("validation")[0], credit.point_on(1)) == (
+        "age",
+        promised,
+        where,
+    )
+    credit.type(tab.editor.threshold, "200")
+    assert "branch empty" in tab.editor.problem.text()
+
+
+def test_a_category_moves_to_the_other_branch_with_a_click(credit):
+    credit.click_node(0)
+    credit.press("Ctrl+T")
+    click_cell(credit, credit.details.splits.editor.categories, 2)
+    credit.click(credit.canvas.cut_button)
+    assert credit.study.step.phrases.branch(1) == "0<=X<200, <0, >=200"
+
+
+def test_a_tree_is_grown_by_hand_named_and_kept_from_the_keyboard(app, qtbot):
+    app.pick("German credit")
+    app.commands["root"].trigger()
+    app.settle()
+    for keys in ("Home", "Ctrl+J", "Down", "Ctrl+Shift+J", "Ctrl+L"):
+        app.press(keys)
+    for keys, text in (("F2", "Overdrawn"), ("Ctrl+K", "By hand")):
+        app.press(keys)
+        dialog = app.dialog(FormDialog)
+        dialog.form.fields["name"].setText(text)
+        qtbot.keyClick(dialog, Qt.Key.Key_Return)
+        app.settle()
+    step = app.study.candidates["By hand"]
+    assert (
+        step.grown.tree.is_leaf[step.grown.tree.end[1]],
+        step.locked.tolist(),
+        step.grown.tree.remarks[1].name,
+    ) == (True, [1], "Overdrawn")
+    assert step.pruned.leaves > 30
+    assert "candidates" in app.curve.chart.legend.accessibleName()
+
+
+def test_hovering_and_next_best_cut_guide_without_cutting(credit, qtbot):
+    qtbot.mouseMove(credit.canvas, credit.point_on(1))
+    credit.canvas.hover(1)
+    assert credit.canvas.glance.text().startswith("Cut here: Leaves ▼")
+    assert credit.session.selected is None
+    visited = [credit.press("Ctrl+N") or credit.session.selected for _ in range(3)]
+    assert visited == credit.study.cuts_by_benefit()[:3].tolist()
+
+
+def test_leaves_and_rows_are_linked_with_the_canvas(credit):
+    leaves, step = credit.details.leaves, credit.study.step
+    credit.show_details("Leaves")
+    leaves.table.sortByColumn(2, Qt.SortOrder.DescendingOrder)
+    click_cell(credit, leaves.table, 0)
+    assert credit.session.selected == max(
+        step.pruned.leaf_nodes, key=lambda leaf: step.grown.tree.tally.rows[leaf]
+    )
+    credit.session.select(int(step.pruned.leaf_nodes[0]))
+    credit.settle()
+    assert leaves.table.model().index(leaves.table.currentIndex().row(), 0).data() == "1"
+    credit.show_details("Rows")
+    credit.settle()
+    click_cell(credit, credit.details.rows.table, 0)
+    assert credit.session.lit.tolist() == step.grown.tree.path(step.pruned.leaf_nodes[0]).tolist()
+
+
+@pytest.mark.parametrize("sideways", [False, True])
+def test_search_focus_and_colouring_change_only_the_view(app, qtbot, sideways):
+    app.grow("German credit")
+    figures, canvas = app.session.figures, app.canvas
+    app.commands["sideways"].trigger() if sideways else None
+    app.press("Ctrl+F")
+    qtbot.keyClicks(app.finder.text, "housing")
+    app.press("Return")
+    assert app.study.step.phrases.column(app.session.selected) == "housing"
+    assert canvas.rect().contains(app.point_on(app.session.selected))
+    app.session.select(1)
+    app.press("Ctrl+B")
+    assert (canvas.scene.nodes[0], canvas.scene.nodes[-1] < app.study.tree.end[1]) == (1, True)
+    app.press("Ctrl+]")
+    assert canvas.scene.place_at(canvas.camera.to_scene(QPointF(app.point_on(5)))) == 4
+    pictures = [action.trigger() or canvas.grab().toImage() for action in app.colourings.values()]
+    assert all(one != other for one, other in zip(pictures, pictures[1:], strict=False))
+    assert app.session.figures == figures
+
+
+def test_every_control_has_a_name_and_no_shortcut_is_taken_twice(credit):
+    nameless = [
+        control
+        for kind in (QAbstractItemView, QAbstractSpinBox, QComboBox, QAbstractButton)
+        for control in credit.window.findChildren(kind)
+        if type(control).__module__.startswith("workbench")
+        and not (control.accessibleName() or getattr(control, "text", str)())
+    ]
+    keys = [
+        key
+        for commands in MENUS.values()
+        for command in commands
+        if command
+        for key in command.keys.split("; ")
+        if key
+    ]
+    assert (nameless, len(keys)) == ([], len(set(keys)))
+
+
+def random_edit(study, generator):
+    step = study.step
+    node, tree = int(generator.choice(np.flatnonzero(step.pruned.present))), step.grown.tree
+    column = int(generator.choice(step.grown.problem.features))
+    name, levels, below = (
+        study.dataset.schema[column].name,
+        study.dataset.schema[column].levels,
+        generator.choice(list(shaping.BELOW)),
+    )
+    groups = [
+        [
+            level
+            for level, side in zip(levels, generator.permutation(len(levels)), strict=True)
+            if side % ways == way
+        ]
+        for ways in [generator.integers(2, 4)]
+        for way in range(ways)
+    ]
+    test = (
+        {"groups": groups}
+        if levels
+        else {"threshold": np.nanquantile(study.dataset.values[column], generator.random())}
+    )
+    edits = [
+        lambda: study.restore(node) if step.pruned.is_cut[node] else study.cut(node),
+        lambda: study.split(node, name, **test, gaps=generator.choice([None, 0, 1]), below=below),
+        lambda: study.split(node, name, below=below),
+        lambda: study.regrow(node),
+        lambda: study.raise_subtree(node),
+        lambda: study.lock(node, node not in step.locked),
+        lambda: study.override(node, generator.choice(tree.target.classes)),
+        lambda: study.annotate(node, "a name"),
+        lambda: study.prune(generator.choice(["pessimistic", "mdl", "reduced-error"])),
+        lambda: study.prune("c45", raising=True),
+        lambda: study.prune_to(int(generator.integers(3, 12))),
+        lambda: study.grow(
+            algorithm=generator.choice(["cart", "c45", "id3"]),
+            missing=generator.choice(["learned"] * 3 + ["fractional"]),
+        ),
+        study.restore,
+        study.undo,
+        study.undo,
+        study.redo,
+    ]
+    edits[generator.integers(len(edits))]()
+
+
+def test_after_hundreds_of_random_edits_the_figures_shown_equal_a_recomputation(app, tmp_path):
+    generator, made = np.random.default_rng(0), 0
+    app.window.show_study(Study(read_table(SAMPLES / "penguins.csv")).grow("sex", min_leaf=6, folds=2))
+    for turn in range(330):
+        try:
+            random_edit(app.study, generator)
+        except Refusal:
+            continue
+        made += 1
+        if turn % 40 == 0:
+            app.study.save(tmp_path / "walk.secateur")
+            app.window.show_study(Study.open(tmp_path / "walk.secateur"))
+        app.session.refresh()
+        step = app.study.step
+        tree, problem, parts = step.model().tree, step.grown.problem, step.grown.partition
+        assert is_sound(step.grown.tree, problem.schema)
+        leaves = {
+            node: np.bincount(problem.answers[rows].astype(int), shares, 2)
+            for node, rows, shares, split in naive.walk(tree, problem, parts.training)
+            if split is None
+        }
+        wrong, counts = (
+            sum(own.sum() - own[tree.prediction[node]] for node, own in leaves.items()),
+            np.array(list(leaves.values())),
+        )
+        upper = np.empty(len(counts))
+        estimate_errors(counts.sum(axis=1), counts.min(axis=1), 0.25, 0.6744897502, False, upper)
+        assert app.shown("leaves")[0] == str(len(leaves))
+        assert float(app.shown("pessimistic")[0][:-1]) == pytest.approx(
+            100 * (wrong + 0.5 * len(leaves)) / len(parts.training), abs=0.006
+        )
+        assert float(app.shown("c45")[0][:-1]) == pytest.approx(
+            100 * upper.sum() / len(parts.training), abs=0.006
+        )
+        for name in ("training", "validation"):
+            rows = getattr(parts, name)
+            assert app.shown(name)[0] == rate(
+                np.mean(predict(tree, problem.values[:, rows]) != problem.answers[rows]), "error"
+            )
+        assert set(app.canvas.scene.nodes) <= set(np.flatnonzero(step.pruned.present))
+        if turn % 10 == 0 and not tree.fractional:
+            assert "agree" in app.study.export("python")[1]
+    assert made > 200

@@ -1,0 +1,19 @@
+"""Small signs, drawn since not every font has them."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+
+def draw_scissors(painter: QPainter, centre: QPointF, size: float, colour: QColor) -> None:
+    painter.setPen(QPen(colour, size / 4.5, c=Qt.PenCapStyle.RoundCap))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for side in (-size, size):
+        painter.drawEllipse(centre + QPointF(-0.68 * size, 0.52 * side), 0.32 * size, 0.32 * size)
+        painter.drawLine(centre + QPointF(-0.4 * size, 0.35 * side), centre + QPointF(size, -0.6 * side))
+
+
+def draw_padlock(painter: QPainter, centre: QPointF, colour: QColor) -> None:
+    painter.setPen(QPen(colour, 1.6))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(QRectF(-3.2, -7, 6.4, 10).translated(centre), 3.2, 3.2)
+    painter.fillRect(QRectF(-5.5, -1.5, 11, 8.5).translated(centre), colour)

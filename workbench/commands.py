@@ -1,0 +1,231 @@
+"""What each command does to an open study, and when it is available."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QObject
+
+from learners.export.phrases import one_line
+from learners.progress import Progress
+from learners.settings import Choice
+from learners.study import shaping
+from learners.study.appending import with_file
+from learners.study.steps import Step
+from learners.tree.tree import Remark
+from learners.wording import counted
+from workbench.dialogs.asking import ask_for
+from workbench.dialogs.export import ExportDialog
+from workbench.dialogs.files import TABLES, choose_to_open
+from workbench.dialogs.scoring import score_a_file
+from workbench.session import EDIT, MAIN
+from workbench.warming import prepared
+
+if TYPE_CHECKING:
+    from workbench.workspace import Workspace
+
+_NEED_A_TREE = (
+    *("export", "score", "keep", "find", "tree", "evaluate", "details", "next_cut", "previous_cut"),
+    *("fit", "zoom_in", "zoom_out", "fold_to_fit", "unfold_all", "sideways"),
+)
+_NEED_A_NODE = ("splits", "inspect", "rows", "regrow", "lock", "annotate")
+
+
+class Commands(QObject):
+    def __init__(self, workspace: "Workspace") -> None:
+        super().__init__(workspace)
+        self.workspace, self.window, self.session, self.actions = (
+            workspace,
+            workspace.window,
+            workspace.session,
+            workspace.actions,
+        )
+        session, canvas, window = self.session, workspace.canvas, self.window
+        window.handle(
+            reread=window.opener.reread,
+            validation_file=partial(self._add_file, "validation"),
+            test_file=partial(self._add_file, "test"),
+            save=window.document.save,
+            save_as=window.document.save_as,
+            score=lambda: score_a_file(window, session),
+            export=lambda: ExportDialog(window, session, (window.opener.source, window.document.path)).open(),
+            undo=lambda: session.do(lambda study: study.undo()),
+            redo=lambda: session.do(lambda study: study.redo()),
+            find=self._find,
+            grow=self._grow,
+            root=lambda: self._grow(shaping.root_alone),
+            costs=workspace.setup.edit_stakes,
+            next_cut=partial(self._walk_cuts, 1),
+            previous_cut=partial(self._walk_cuts, -1),
+            suggested=lambda: session.apply_suggestions(workspace.pruning.raising),
+            raising=self._prune_with_raising,
+            merge=lambda: session.do(lambda study: study.merge_leaves()),
+            restore_all=lambda: session.do(lambda study: study.restore()),
+            keep=self._keep,
+            reveal=lambda: session.do(lambda study: study.reveal_test()),
+            refit=self._refit,
+            cut=session.toggle_cut,
+            splits=partial(workspace.show_details, "Splits"),
+            inspect=partial(workspace.show_details, "Node"),
+            rows=partial(workspace.show_details, "Rows"),
+            split_once=lambda: self._edit(
+                "Splitting",
+                lambda step, node, _: shaping.with_split(step, node, shaping.split_for(step, node)),
+            ),
+            regrow=lambda: self._edit("Growing the branch", shaping.regrown),
+            raise_up=lambda: self._edit("Raising the subtree", Step.raised, at_parent=True),
+            exclude=self._exclude,
+            lock=lambda: session.record(
+                shaping.with_lock(session.study.step, self._node, self.actions["lock"].isChecked())
+            ),
+            override=self._override,
+            annotate=self._annotate,
+            fold=lambda: canvas.toggle_fold(session.selected),
+            focus=self._focus,
+            fit=canvas.fit,
+            zoom_in=partial(canvas.zoom, 1.25),
+            zoom_out=partial(canvas.zoom, 0.8),
+            fold_to_fit=canvas.fold_to_fit,
+            unfold_all=canvas.unfold_all,
+            sideways=lambda: canvas.turn(self.actions["sideways"].isChecked()),
+        )
+        canvas.sideways = self.actions["sideways"].isChecked()
+        session.previewed.connect(self._follow)
+        workspace.pruning.form.edited.connect(self._follow)
+
+    @property
+    def _node(self) -> int:
+        assert self.session.selected is not None
+        return self.session.selected
+
+    def _grow(self, then: Callable[[Step], Step] = lambda step: step) -> None:
+        self.workspace.growing.commit()
+        self.session.grow(then)
+
+    def _edit(self, label: str, work: Callable[[Step, int, Progress], Step], at_parent: bool = False) -> None:
+        node = self._node
+        self.session.edit(
+            label,
+            lambda step, progress: work(step, node, progress),
+            int(self.session.study.tree.parent[node]) if at_parent else node,
+        )
+
+    def _add_file(self, role: str) -> None:
+        def read(path: Path) -> None:
+            dataset, setup = self.session.study.dataset, self.session.study.setup
+            work = partial(with_file, dataset, setup, role, path)
+            self.window.jobs.start(
+                MAIN, f"Reading {path.name}", work, lambda made: self.session.use_dataset(*made)
+            )
+
+        choose_to_open(self.window, f"Choose the {role} rows", TABLES, read)
+
+    def _find(self) -> None:
+        self.workspace.show_page("tree")
+        self.workspace.finder.start()
+
+    def _focus(self) -> None:
+        self.workspace.canvas.focus_on(self._node if self.actions["focus"].isChecked() else 0)
+        self._follow()
+
+    def _walk_cuts(self, direction: int) -> None:
+        order = self.session.study.cuts_by_benefit()
+        if len(order):
+            here = np.flatnonzero(order == self.session.selected)
+            place = (int(here[0]) + direction) % len(order) if len(here) else 0
+            self.workspace.show_page("tree")
+            self.session.select(int(order[place]))
+            self.window.status.showMessage(
+                f"Cut {place + 1:,} of {len(order):,}, in order of benefit. Enter makes it.", 6000
+            )
+
+    def _prune_with_raising(self) -> None:
+        self.session.adjust(criterion="c45")
+        self.session.apply_suggestions(raising=True)
+
+    def _exclude(self) -> None:
+        step = self.session.study.step
+        self.session.grow(
+            excluded=(
+                *self.session.study.setup.excluded,
+                step.dataset.schema[step.grown.tree.feature[self._node]].name,
+            )
+        )
+
+    def _refit(self) -> None:
+        step, pruning = self.session.study.step, self.session.study.pruning
+        self.window.jobs.start(
+            EDIT,
+            "Refitting on all rows",
+            lambda progress: prepared(step.refitted(progress), pruning),
+            lambda made: self.session.do(lambda study: study.refit_on_all_rows(made)),
+        )
+
+    def _keep(self) -> None:
+        study = self.session.study
+
+        def keep(name: str) -> None:
+            study.keep(name)
+            self.session.refresh()
+            self.workspace.show_details("Candidates")
+
+        name = study.free_name(counted(study.step.pruned.leaves, "leaf"))
+        ask_for(self.window, "Keep as candidate", keep, name=("Name", name))
+
+    def _override(self) -> None:
+        step, node = self.session.study.step, self._node
+        usual = {None: Choice("The one that its rows call for", "")}
+        classes = usual | {name: Choice(one_line(name), "") for name in step.grown.tree.target.classes}
+        ask_for(
+            self.window,
+            "Override the class",
+            lambda label: self._change(node, shaping.with_label(step, node, label)),
+            label=("Predict", classes),
+        )
+
+    def _annotate(self) -> None:
+        step, node = self.session.study.step, self._node
+        name, note = step.grown.tree.remarks.get(node, Remark())
+        ask_for(
+            self.window,
+            "Name or annotate",
+            lambda **typed: self._change(node, shaping.with_remark(step, node, **typed)),
+            name=("Name", name),
+            note=("Note", note),
+        )
+
+    def _change(self, node: int, step: Step) -> None:
+        self.session.edit("Updating the tree", lambda *_: step, node)
+
+    def _follow(self) -> None:
+        session, study = self.session, self.session.study
+        step, node, focused = session.step, session.selected, self.workspace.canvas.root > 0
+        classes = step is not None and not step.grown.tree.target.regression
+        is_cut = node is not None and step is not None and bool(step.pruned.is_cut[node])
+        is_split = session.preview is not None and not is_cut
+        enabled = dict.fromkeys(_NEED_A_TREE, step is not None) | dict.fromkeys(_NEED_A_NODE, node is not None) | {
+            "undo": study.history.can_undo,
+            "redo": study.history.can_redo,
+            "suggested": step is not None and (len(session.suggested) > 0 or self.workspace.pruning.raising),
+            "raising": classes,
+            "merge": classes,
+            "restore_all": step is not None and len(step.cuts) > 0,
+            "reveal": step is not None and step.grown.test is not None and not study.test_revealed,
+            "refit": step is not None and bool(step.grown.test or step.grown.validation),
+            "cut": is_cut or is_split or session.proposal is not None,
+            "split_once": node is not None and not is_split,
+            "override": node is not None and not is_split and classes,
+            "raise_up": is_split and node != 0,
+            "exclude": is_split,
+            "fold": is_split,
+            "focus": focused or (is_split and node != 0),
+        }  # fmt: skip
+        for name, on in enabled.items():
+            self.actions[name].setEnabled(on)
+        self.actions["cut"].setText(
+            "&Use this split" if session.proposal else "R&estore here" if is_cut else "&Cut here"
+        )
+        self.actions["lock"].setChecked(step is not None and node in step.locked)
+        self.actions["focus"].setChecked(focused)

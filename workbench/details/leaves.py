@@ -1,0 +1,79 @@
+"""The current tree's rules as a sortable table, linked both ways with the canvas."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QHeaderView
+
+from learners.study.inspection import leaf_figures, path_in_words
+from learners.wording import amount, figure, rate
+from workbench.session import Session
+from workbench.tables import Table
+from workbench.views import View
+from workbench.widgets import column
+
+_RULE = 6
+
+
+class LeavesTab(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.previewed)
+        self.table = Table("Leaves")
+        self.order = np.empty(0, np.int64)
+        self._shown: object = None
+        header = self.table.horizontalHeader()
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        header.sortIndicatorChanged.connect(self.refresh)
+        self.table.chosen.connect(
+            lambda line: session.select(int(session.study.step.pruned.leaf_nodes[self.order[line]]))
+        )
+        self.setLayout(column(self.table))
+
+    def refresh(self) -> None:
+        step, header = self.session.step, self.table.horizontalHeader()
+        if step is None:
+            return
+        leaves, by, descending = (
+            step.pruned.leaf_nodes,
+            header.sortIndicatorSection(),
+            header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
+        )
+        if (step, by, descending) != self._shown:
+            self._shown, figures, measure = (
+                (step, by, descending),
+                leaf_figures(step),
+                step.grown.tree.target.measure,
+            )
+            keys = figures[by if 0 <= by < _RULE else 0]
+            order = self.order = np.argsort(-keys if descending else keys, kind="stable")
+            writers = [
+                amount,
+                amount,
+                amount,
+                lambda error: rate(error, measure),
+                lambda error: rate(error, measure),
+                lambda lift: figure(lift, 3),
+            ]
+
+            def text(line: int, field: int) -> str:
+                node = int(leaves[order[line]])
+                if field in (1, _RULE):
+                    return step.phrases.prediction(node) if field == 1 else path_in_words(step, node)
+                value = figures[field][order[line]]
+                return "–" if np.isnan(value) else writers[field](value)
+
+            headers = [
+                "Leaf",
+                "Predicts",
+                "Rows",
+                f"Training {measure}",
+                f"Validation {measure}",
+                "Lift",
+                "Rule",
+            ]
+            self.table.cells.show(headers, len(leaves), text, numeric=(0, 2, 3, 4, 5))
+            self.table.fit_columns(140, most=_RULE)
+            header.setSectionResizeMode(_RULE, QHeaderView.ResizeMode.Stretch)
+        lines = np.flatnonzero(leaves[self.order] == self.session.selected)
+        with QSignalBlocker(self.table):
+            self.table.selectRow(int(lines[0])) if len(lines) else self.table.selectionModel().clear()

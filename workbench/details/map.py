@@ -1,0 +1,61 @@
+"""A map of the rows, from the random trees embedding, with the selected node's rows picked out."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from learners.export.phrases import one_line
+from learners.settings import Choice
+from learners.study.mapping import RowMap, map_groups, row_map
+from workbench import theme
+from workbench.forms import Form
+from workbench.jobs import Latest
+from workbench.plots.chart import Chart
+from workbench.plots.drawing import POINTS, Drawing, Series
+from workbench.session import Session
+from workbench.views import View
+from workbench.widgets import column, label, row
+
+_COLOURS = {
+    "class": Choice("Class", "The true class or, for a number, its quarter."),
+    "leaf": Choice("Leaf", "The leaf of the current tree."),
+}
+
+
+class MapTab(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.previewed)
+        self.chart, self.form = Chart("Map of the rows"), Form(label_width=0)
+        self.form.choice("colour", "Colour by", _COLOURS, "What the points' colours stand for.")
+        self.form.edited.connect(self.refresh)
+        self._map = Latest[RowMap](session.jobs, "map", "Mapping the rows", self.follow)
+        about = label(
+            "Rows that random trees often put in one leaf lie close together. The selected node's rows are solid.",
+            "small",
+            True,
+        )
+        side = column(self.form, about, None)
+        self.setLayout(row(self.chart, side, spacing=12, stretch=(4, 1)))
+
+    def refresh(self) -> None:
+        step, node = self.session.step, self.session.selected or 0
+        if step is None:
+            return
+        found = self._map.get(step.grown.partition, partial(row_map, step))
+        if found is None:
+            self.chart.say("Mapping the rows…")
+            return
+        names, group, inside = map_groups(step, found, self.form.values()["colour"] == "leaf", node)
+        x, y = found.points.T
+        series = (
+            [Series("other rows", x[~inside], y[~inside], QColor(theme.colours.border), POINTS, width=0.4)]
+            if not inside.all()
+            else []
+        )
+        for at in np.unique(group[inside]).tolist():
+            own = inside & (group == at)
+            series.append(
+                Series(one_line(names[at])[:24], x[own], y[own], theme.class_colour(at), POINTS, width=0.55)
+            )
+        self.chart.draw(Drawing(series, "first component", "second", from_zero=False))

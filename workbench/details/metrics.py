@@ -1,0 +1,205 @@
+"""The current tree's metrics, on one set of rows."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QAbstractItemView, QDialogButtonBox
+
+from learners import wording
+from learners.evaluation.metrics import Outcomes, Residuals
+from learners.evaluation.scorecard import Scorecard
+from learners.export.phrases import one_line
+from learners.settings import Choice
+from learners.study.inspection import rows_confused
+from learners.study.scores import ScoreSheet, rates_by_class, score_sheet
+from workbench import theme
+from workbench.details.rows import save_rows
+from workbench.forms import Form
+from workbench.jobs import Latest
+from workbench.plots.chart import Chart
+from workbench.plots.drawing import BARS, DASHED, LEVEL, POINTS, Drawing, Series
+from workbench.session import Session
+from workbench.tables import RowsTable, Table
+from workbench.views import View
+from workbench.widgets import Dialog, column, row
+
+_CLASS_PLOTS = {
+    "roc": Choice("ROC", ""),
+    "precision": Choice("Precision–recall", ""),
+    "lift": Choice("Lift", ""),
+}
+_NUMBER_PLOTS = {
+    "residuals": Choice("Residuals", ""),
+    "actual": Choice("Actual", ""),
+    "spread": Choice("Histogram", ""),
+}
+_MOST_POINTS = 2000
+
+
+class ConfusionTable(Table):
+    opened = Signal(int, int)
+
+    def __init__(self) -> None:
+        super().__init__("Confusion matrix")
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
+        self._classes = 0
+        self.clicked.connect(self._open)
+        self.entered_on.connect(self._open)
+
+    def _open(self) -> None:
+        index = self.currentIndex()
+        if 1 <= index.column() <= self._classes:
+            self.opened.emit(index.row(), index.column() - 1)
+
+    def show_outcomes(self, outcomes: Outcomes, with_rates: bool = True) -> None:
+        names = [one_line(name)[:16] for name in outcomes.target.classes]
+        self._classes, rates = len(names), rates_by_class(outcomes) if with_rates else None
+
+        def text(actual: int, field: int) -> str:
+            if field <= len(names):
+                return wording.amount(outcomes.confusion[actual, field - 1]) if field else names[actual]
+            return rates[actual][field - len(names) - 1] if rates else ""
+
+        headers = [
+            "Really",
+            *(f"→ {name}" for name in names),
+            *(["Precision", "Recall", "F1"] if rates else []),
+        ]
+        self.cells.show(headers, len(names), text, numeric=range(1, len(headers)))
+        self.fit_columns(130)
+
+
+def _class_drawing(outcomes: Outcomes, label: int, kind: str) -> Drawing:
+    ranking, colour, chance = outcomes.ranking(label), theme.class_colour(label), theme.colours.faint
+    if kind == "roc":
+        series = [
+            Series(f"AUC {ranking.auc:.3f}", ranking.false_positive_rate, ranking.recall, colour),
+            Series("chance", [0, 1], np.array([0, 1]), chance, DASHED),
+        ]
+        return Drawing(series, "false positive rate", "recall", top=1)
+    if kind == "precision":
+        series = [
+            Series("precision", ranking.recall, ranking.precision, colour),
+            Series("chance", [], ranking.precision[-1], chance, LEVEL),
+        ]
+        return Drawing(series, "recall", "precision", top=1)
+    return Drawing(
+        [Series("lift", ranking.taken, ranking.lift, colour), Series("chance", [], 1.0, chance, LEVEL)],
+        "share of rows taken, likeliest first",
+        "lift",
+    )
+
+
+def _number_drawing(found: Residuals, kind: str) -> Drawing:
+    colour, some, gaps = (
+        theme.class_colour(1),
+        slice(None, None, len(found.actual) // _MOST_POINTS + 1),
+        found.actual - found.predicted,
+    )
+    if kind == "spread":
+        counts, edges = np.histogram(gaps, 30)
+        return Drawing(
+            [
+                Series(
+                    "rows",
+                    (edges[1:] + edges[:-1]) / 2,
+                    counts,
+                    colour,
+                    BARS,
+                    width=0.9 * (edges[1] - edges[0]),
+                )
+            ],
+            "actual − predicted",
+            "rows",
+        )
+    colour.setAlpha(130)
+    x, ends = found.predicted[some], np.array([found.predicted.min(), found.predicted.max()])
+    points = Series(
+        "rows", x, (gaps if kind == "residuals" else found.actual)[some], colour, POINTS, width=0.5
+    )
+    perfect = Series("perfect", ends, ends * (kind != "residuals"), theme.colours.faint, DASHED)
+    return Drawing(
+        [points, perfect],
+        "predicted",
+        "actual − predicted" if kind == "residuals" else "actual",
+        from_zero=False,
+    )
+
+
+class MetricsTab(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.changed)
+        self.forms = [Form(label_width=0) for _ in range(3)]
+        self.rows = self.forms[0].choice("rows", "Rows", {}, "The rows that these figures come from.")
+        self.kind = self.forms[1].choice("plot", "Plot", {}, "The plot to show.")
+        self.label = self.forms[2].choice(
+            "label", "Class", {}, "The class that the plot sets against the rest."
+        )
+        self.confusion, self.scores, self.chart = ConfusionTable(), Table("Scores"), Chart("Metrics")
+        self.confusion.setToolTip(
+            "Rows are what is true, and columns what the tree predicts. Click a count to see its rows."
+        )
+        self._sheet = Latest[ScoreSheet](session.jobs, "scores", "", self.follow)
+        for form in self.forms:
+            form.edited.connect(self.refresh)
+        self.confusion.opened.connect(self._open_rows)
+        left = column(self.forms[0], self.confusion, self.scores, spacing=4)
+        self.setLayout(
+            row(
+                left,
+                column(row(*self.forms[1:], spacing=10), self.chart, spacing=2),
+                spacing=12,
+                stretch=(3, 2),
+            )
+        )
+
+    def _cards(self) -> dict[str, Scorecard]:
+        grown, revealed = self.session.study.step.grown, self.session.study.test_revealed
+        cards = {
+            "Validation": grown.validation,
+            "Training": grown.training,
+            "Test": grown.test if revealed else None,
+        }
+        return {name: card for name, card in cards.items() if card}
+
+    def _open_rows(self, actual: int, predicted: int) -> None:
+        step, card = self.session.study.step, self._cards()[self.rows.value()]
+        classes, rows = step.grown.tree.target.classes, rows_confused(card, step.pruned, actual, predicted)
+        dialog = Dialog(
+            self, f"{self.rows.value()} rows that are {classes[actual]} and predicted {classes[predicted]}"
+        )
+        table = RowsTable(self.session.jobs, "Rows in this cell")
+        table.show_rows(step.dataset, rows)
+        dialog.buttons.addButton(QDialogButtonBox.StandardButton.Close)
+        save = dialog.buttons.addButton("Save as CSV…", QDialogButtonBox.ButtonRole.ActionRole)
+        save.clicked.connect(lambda: save_rows(dialog, self.session.jobs, step.dataset, table.shown.order))
+        dialog.setLayout(column(table, dialog.buttons, margins=(12, 12, 12, 12)))
+        dialog.resize(900, 480)
+        dialog.open()
+
+    def refresh(self) -> None:
+        step = self.session.step
+        if step is None:
+            return
+        cards, classes = self._cards(), step.grown.tree.target.classes
+        self.rows.offer({name: Choice(f"{name}, {len(card.rows):,}", "") for name, card in cards.items()})
+        self.kind.offer(_CLASS_PLOTS if classes else _NUMBER_PLOTS)
+        self.label.offer({at: Choice(one_line(name), "") for at, name in enumerate(classes)})
+        self.forms[2].setVisible(bool(classes))
+        self.confusion.setVisible(bool(classes))
+        card = cards[self.rows.value()]
+        sheet = self._sheet.get((step, card), partial(score_sheet, card, step.pruned))
+        for part in (self.confusion, self.scores, self.chart):
+            part.setEnabled(sheet is not None)
+        if sheet is None:
+            return
+        self.scores.show_lines(["", *sheet.names], sheet.lines, numeric=range(1, 7))
+        if not isinstance(sheet.outcomes, Outcomes):
+            self.chart.draw(_number_drawing(sheet.outcomes, self.kind.value()))
+            return
+        self.confusion.show_outcomes(sheet.outcomes)
+        if np.isnan(sheet.outcomes.ranking(self.label.value()).auc):
+            self.chart.say("These rows need some of this class, and some of another.")
+        else:
+            self.chart.draw(_class_drawing(sheet.outcomes, self.label.value(), self.kind.value()))

@@ -1,0 +1,83 @@
+"""The rows that reach the selected node. Choosing one, or typing values, lights up its path."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from learners.arrays import Floats, Ints
+from learners.data.dataset import Dataset
+from learners.export.phrases import one_line
+from learners.saving import write_file
+from learners.study.inspection import path_of, rows_at, rows_csv, typed_row
+from learners.wording import counted
+from workbench.dialogs.asking import ask_for
+from workbench.dialogs.files import choose_to_save
+from workbench.jobs import Jobs, Latest
+from workbench.session import Session
+from workbench.tables import RowsTable
+from workbench.views import View
+from workbench.widgets import ElidedLabel, button, column, row
+
+_MOST_FIELDS = 24
+
+
+def save_rows(parent: QWidget, jobs: Jobs, dataset: Dataset, rows: Ints) -> None:
+    def save(path: Path) -> None:
+        jobs.start(
+            "rows out",
+            "Saving the rows",
+            lambda progress: write_file(path, rows_csv(dataset, rows, progress)),
+            lambda _: None,
+        )
+
+    choose_to_save(parent, "Save the rows", f"{dataset.name}-rows.csv", save)
+
+
+class RowsTab(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.previewed)
+        self.table, self.about = RowsTable(session.jobs, "Rows in this node"), ElidedLabel("muted")
+        self._rows = Latest[Ints](session.jobs, "node rows", "", self.follow)
+        self._shown: Ints | None = None
+        self._typed: dict[str, str] = {}
+        self.typing = button("Type values…", self._ask, tip="Light up the path of a row that you make up.")
+        self.save = button(
+            "Save as CSV…",
+            lambda: save_rows(self, session.jobs, session.study.step.dataset, self.table.shown.order),
+        )
+        self.table.chosen.connect(
+            lambda line: self._light(session.study.step.dataset.values[:, self.table.shown.order[line]])
+        )
+        self.setLayout(column(row(self.about, self.typing, self.save, stretch=(1,)), self.table, spacing=4))
+
+    def _light(self, values: Floats) -> None:
+        nodes, answer = path_of(self.session.study.step, values)
+        self.session.highlight(lit=nodes)
+        self.about.setText(f"This row's path is lit. The tree predicts {one_line(answer)}.")
+
+    def _ask(self) -> None:
+        step = self.session.study.step
+        names = [step.dataset.schema[column].name for column in step.columns_by_use()[:_MOST_FIELDS]]
+
+        def take(**typed: str) -> None:
+            self._typed = dict(zip(names, typed.values(), strict=True))
+            self._light(typed_row(step, self._typed))
+
+        fields = {
+            f"field{at}": (one_line(name)[:40], self._typed.get(name, "")) for at, name in enumerate(names)
+        }
+        ask_for(self, "Values of a row; an empty one is missing", take, **fields)
+
+    def refresh(self) -> None:
+        step, node = self.session.step, self.session.selected or 0
+        if step is None:
+            return
+        rows = self._rows.get((step.grown, node), lambda _: rows_at(step, node))
+        self.table.setEnabled(rows is not None)
+        self.save.setEnabled(rows is not None)
+        if rows is not None and rows is not self._shown:
+            self._shown = rows
+            self.table.show_rows(step.dataset, rows)
+            self.about.setText(
+                f"{counted(len(rows), 'row')} of training and validation data. Choose one to light up its path."
+            )

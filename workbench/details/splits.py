@@ -1,0 +1,67 @@
+"""Every column's best split at the selected node, beside the editor."""
+
+import math
+from functools import partial
+
+from learners.study.shaping import ranked_at
+from learners.study.steps import Step
+from learners.tree.ranking import Ranked
+from learners.wording import figure
+from workbench.details.split_editor import SplitEditor
+from workbench.jobs import Latest
+from workbench.session import Session
+from workbench.tables import Table
+from workbench.views import View
+from workbench.widgets import row
+
+
+def _line(step: Step, ranked: Ranked) -> list[str]:
+    column, threshold = step.dataset.schema[ranked.column], ranked.threshold
+    test = (
+        f"{ranked.branches:,} ways"
+        if threshold is None
+        else "gap or not"
+        if math.isinf(threshold)
+        else f"≤ {column.show(float(f'{threshold:.10g}'))}"
+    )
+    scores = (
+        [figure(ranked.impurity_fall, 3)]
+        if ranked.gain_ratio is None
+        else [f"{one:.3f}" for one in (ranked.information_gain, ranked.gain_ratio, ranked.impurity_fall)]
+    )
+    return [column.name, test, *scores, "<0.001" if ranked.p_value < 0.001 else f"{ranked.p_value:.3f}"]
+
+
+class SplitsTab(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.previewed)
+        self.table, self.editor = Table("Every column's best split"), SplitEditor(session)
+        self.table.setToolTip(
+            "Each column's best split here, best first. The p-value is the corrected χ² test's. Choose one to preview it."
+        )
+        self._ranking = Latest[list[Ranked]](session.jobs, "ranking", "Ranking the columns", self.follow)
+        self._ranked: list[Ranked] | None = None
+        self.table.chosen.connect(self._try)
+        self.setLayout(row(self.table, self.editor, spacing=12, stretch=(9, 10)))
+
+    def _try(self, line: int) -> None:
+        if self._ranked:
+            self.editor.try_column(self._ranked[line].column)
+
+    def refresh(self) -> None:
+        step, node = self.session.step, self.session.selected
+        if step is None:
+            return
+        ranked = self._ranking.get(
+            None if node is None else (step.grown, node), partial(ranked_at, step, node or 0)
+        )
+        if ranked is not self._ranked or ranked is None:
+            self._ranked = ranked
+            scores = ["Variance"] if step.grown.tree.target.regression else ["Gain", "Ratio", "Gini"]
+            self.table.show_lines(
+                ["Column", "Split", *scores, "χ² p"],
+                [_line(step, one) for one in ranked or ()],
+                numeric=range(2, 6),
+                widest=130,
+            )
+        self.editor.follow()

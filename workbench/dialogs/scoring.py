@@ -1,0 +1,79 @@
+"""Scoring a file from the window."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit
+
+from learners.data.options import ReadOptions
+from learners.data.refusals import NeedsOption
+from learners.ensembles.settings import MODELS
+from learners.saving import refuse_to_overwrite
+from learners.scoring.files import ScoreReport, score_file
+from learners.settings import Choice
+from learners.wording import counted
+from workbench.dialogs.asking import ask_for
+from workbench.dialogs.files import TABLES, choose_to_open, choose_to_save
+from workbench.dialogs.importing import ImportDialog
+from workbench.session import Session
+from workbench.widgets import Dialog, column, label
+
+if TYPE_CHECKING:
+    from workbench.window import MainWindow
+
+
+class ScoredDialog(Dialog):
+    def __init__(self, parent: "MainWindow", report: ScoreReport, destination: Path) -> None:
+        super().__init__(parent, "Scored")
+        lines = [*report.notes, *(["", *report.metrics.lines()] if report.metrics else [])]
+        self.text = QPlainTextEdit("\n".join(lines).strip(), readOnly=True)
+        self.text.setAccessibleName("Notes and metrics")
+        self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.text.setMinimumSize(620, 220)
+        self.buttons.addButton(QDialogButtonBox.StandardButton.Close)
+        heading = label(f"Wrote predictions for {counted(report.rows, 'row')} to {destination}.", wrap=True)
+        self.setLayout(column(heading, self.text, self.buttons, spacing=10, margins=(16, 14, 16, 14)))
+        self.text.setVisible(bool(lines))
+
+
+def score_a_file(window: "MainWindow", session: Session) -> None:
+    study = session.study
+
+    def score(model: str, source: Path, destination: Path, options: ReadOptions | None = None) -> None:
+        tree, ensemble = study.scorer(model)
+
+        def work(progress: object) -> ScoreReport:
+            refuse_to_overwrite(destination, window.opener.source, window.document.path)
+            return score_file(tree, source, destination, options, progress, ensemble)  # type: ignore[arg-type]
+
+        def refused(error: Exception) -> None:
+            if not isinstance(error, NeedsOption):
+                window.report(error)
+                return
+            dialog = ImportDialog(window, window.jobs, source, options or ReadOptions(), error)
+            dialog.accepted.connect(lambda: score(model, source, destination, dialog.options()))
+            dialog.open()
+
+        window.jobs.start(
+            "score",
+            f"Scoring {source.name}",
+            work,
+            lambda report: ScoredDialog(window, report, destination).open(),
+            refused,
+        )
+
+    def choose_files(model: str) -> None:
+        def choose_output(source: Path) -> None:
+            choose_to_save(
+                window, "Save the predictions", f"{source.stem}-scored.csv", partial(score, model, source)
+            )
+
+        choose_to_open(window, "Choose the table to score", TABLES, choose_output)
+
+    if study.ensembles:
+        models = {"tree": Choice("The current tree", "")} | {name: MODELS[name] for name in study.ensembles}
+        ask_for(window, "Score a file", choose_files, model=("With", models))
+    else:
+        choose_files("tree")

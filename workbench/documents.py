@@ -1,0 +1,162 @@
+"""The study's file: saving, the modified mark, recent files, and never losing work."""
+
+import os
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_state_path
+from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtWidgets import QMessageBox
+
+from learners.saving import refuse_to_overwrite
+from workbench.dialogs.files import choose_to_save, preferences
+from workbench.widgets import ask
+
+if TYPE_CHECKING:
+    from learners.study.study import Study
+    from workbench.window import MainWindow
+
+SUFFIX = ".secateur"
+_MOST_RECENT = 8
+_AUTOSAVE_MS, _AUTOSAVE_MS_A_MEGABYTE = 2000, 200
+
+
+def state_folder() -> Path:
+    return Path(os.environ.get("SECATEUR_STATE") or user_state_path("secateur"))
+
+
+def recent_files() -> list[Path]:
+    return [
+        Path(name) for name in str(preferences().value("recent", "")).splitlines() if os.path.isfile(name)
+    ]
+
+
+def remember(path: Path) -> None:
+    paths = dict.fromkeys([path.resolve(), *recent_files()])
+    preferences().setValue("recent", "\n".join(map(str, list(paths)[:_MOST_RECENT])))
+
+
+def _lock_for(autosave: Path) -> QLockFile:
+    lock = QLockFile(str(autosave.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # stale only once its process has gone
+    return lock
+
+
+def abandoned_autosaves() -> list[Path]:
+    """Those of windows that never closed, newest first."""
+    with suppress(OSError):
+        found = sorted(state_folder().glob(f"unsaved-*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
+        return [path for path in found if _lock_for(path).tryLock(0)]
+    return []
+
+
+class Document(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self.window = window
+        self.study: Study | None = None
+        self.path: Path | None = None
+        self._saved: object = None
+        self._autosaved: object = None
+        self._autosave = state_folder() / f"unsaved-{secrets.token_hex(4)}{SUFFIX}"
+        self._lock = _lock_for(self._autosave)
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.autosave)
+
+    @property
+    def modified(self) -> bool:
+        """A table with no tree yet is not work that could be lost."""
+        return (
+            self.study is not None
+            and self.study.history.current is not None
+            and self.study.version != self._saved
+        )
+
+    def adopt(self, study: "Study", path: Path | None, recovered_from: Path | None = None) -> None:
+        self.forget_autosave()
+        self.study, self.path, self._saved = study, path, study.version if path else None
+        if recovered_from:  # it becomes this window's autosave, so a second crash loses nothing either
+            self._lock.tryLock(0)
+            with suppress(OSError):
+                recovered_from.replace(self._autosave)
+
+    def follow(self) -> None:
+        if self.study is None:
+            return
+        name = self.path.name if self.path else self.study.dataset.name
+        self.window.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Secateur")
+        self.window.setWindowModified(self.modified)
+        if self.modified and not self._timer.isActive():
+            self._timer.start(
+                _AUTOSAVE_MS + _AUTOSAVE_MS_A_MEGABYTE * self.study.dataset.values.nbytes // 10**6
+            )
+
+    def save(self, then: Callable[[], object] = lambda: None, path: Path | None = None) -> None:
+        assert self.study is not None
+        study, snapshot, destination, source = (
+            self.study,
+            self.study.snapshot(),
+            path or self.path,
+            self.window.opener.source,
+        )
+        if destination is None:
+            self.save_as(then)
+            return
+
+        def write(progress: Callable[[float], None]) -> None:
+            refuse_to_overwrite(destination, source)
+            snapshot.save(destination, progress)
+
+        def saved(_: object) -> None:
+            remember(destination)
+            if study is self.study:
+                self.path, self._saved = destination, snapshot.version
+                self.forget_autosave()
+                self.follow()
+            self.unless_work_is_lost(then) if self.modified else then()
+
+        self.window.jobs.start("save", f"Saving {destination.name}", write, saved)
+
+    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
+        assert self.study is not None
+        name = self.path.name if self.path else self.study.dataset.name + SUFFIX
+        choose_to_save(self.window, "Save the study", name, lambda path: self.save(then, path))
+
+    def unless_work_is_lost(self, then: Callable[[], object]) -> None:
+        if not self.modified:
+            then()
+            return
+        role = QMessageBox.ButtonRole
+        answers = {
+            "Save": (role.AcceptRole, lambda: self.save(then)),
+            "Don't save": (role.DestructiveRole, then),
+        }
+        ask(self.window, "This study has changes that are not saved. Save them first?", answers)
+
+    def autosave(self) -> None:
+        if self.study is None or not self.modified or self.study.version == self._autosaved:
+            return
+        snapshot = self.study.snapshot()
+        with suppress(OSError):
+            self._autosave.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._lock.isLocked() or self._lock.tryLock(0)
+        self.window.jobs.start(
+            "autosave",
+            "",
+            lambda progress: snapshot.save(self._autosave, progress),
+            lambda _: setattr(self, "_autosaved", snapshot.version),
+            lambda error: self.window.status.showMessage(
+                f"Autosave is not working, so save by hand. {error}", 15_000
+            ),
+        )
+
+    def forget_autosave(self) -> None:
+        self._timer.stop()
+        self.window.jobs.cancel("autosave")
+        self._autosaved = None
+        with suppress(OSError):
+            self._autosave.unlink()
+        self._lock.unlock()

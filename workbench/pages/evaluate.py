@@ -1,0 +1,263 @@
+"""The Evaluate page: resampling, with its folds, and diagnosis."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Signal
+
+from learners.evaluation.estimates import Estimate, estimate, require_possible, seconds_needed
+from learners.evaluation.methods import METHODS, Resampling
+from learners.evaluation.metrics import CLASS_METRICS, NUMBER_METRICS
+from learners.evaluation.significance import compare_folds
+from learners.study.curves import curves_of
+from learners.study.evaluating import (
+    estimate_in_words,
+    fold_step,
+    method_in_words,
+    plan_for,
+    procedure_for,
+    with_margin,
+)
+from learners.study.steps import Step
+from learners.wording import figure, rate
+from workbench import theme
+from workbench.dialogs.viewer import TreeViewer
+from workbench.forms import Form, NumberBox
+from workbench.pages.diagnosis import DiagnosisTab
+from workbench.pages.running import PRUNINGS, Page, RunsPage
+from workbench.plots.chart import Chart
+from workbench.plots.drawing import Drawing, Series
+from workbench.plots.folds import fold_bars
+from workbench.session import Session
+from workbench.tables import Table
+from workbench.warming import prepared
+from workbench.widgets import button, column, label, row
+
+_METRICS = CLASS_METRICS | NUMBER_METRICS
+_MOST_BARS = 200
+
+
+class ResamplingTab(RunsPage):
+    _arrived = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.form, self.sizes = Form(label_width=60), Form(label_width=60)
+        self.form.choice("method", "Method", METHODS)
+        self.form.choice("by_criterion", "Prune", PRUNINGS, "How each fold's tree is pruned.")
+        self.sizes.number("folds", "Folds", NumberBox(2))
+        self.sizes.number(
+            "share", "Tested, %", NumberBox(1, 90, 5), "The share of the rows that a holdout tests on."
+        )
+        self.sizes.number("repeats", "Repeats", NumberBox(1, off="usual"))
+        self.sizes.show_values({"folds": 10, "share": 20, "repeats": None})
+        self.options = Form()
+        self.options.switch("stratified", "Stratified").setChecked(True)
+        self.run = button("Run", self.guarded(self._run), "primary")
+        self.summary = label(
+            "Each run is added to the table. Runs on the same folds are compared with the first of them.",
+            wrap=True,
+        )
+        self.runs_table, self.folds = Table("Runs"), Table("Folds")
+        self.bars, self.curve = (
+            Chart("Each fold", True, "Press Run."),
+            Chart("One fold's own curve", True, "Choose a fold."),
+        )
+        self.look = button("Show this fold's tree and confusion matrix", self._show_fold)
+        self.look.setEnabled(False)
+        self.runs: list[tuple[Step, Estimate]] = []
+        self._chosen: tuple[Step, Estimate] | None = None
+        self._fold: Step | None = None
+        self.form.edited.connect(self.refresh)
+        self._arrived.connect(self._show_so_far)
+        self.runs_table.chosen.connect(lambda line: self._show(*self.runs[line]))
+        self.folds.chosen.connect(self._choose_fold)
+        self.folds.doubleClicked.connect(lambda index: self._choose_fold(index.row(), True))
+        self.bars.plot.picked.connect(
+            lambda x, _, dragging: None if dragging else self._choose_fold(round(x) - 1, True)
+        )
+        settings = row(self.form, self.sizes, column(self.options, self.run), spacing=18, stretch=(3, 2, 1))
+        charts = row(self.bars, self.curve, spacing=12)
+        self.setLayout(
+            column(
+                settings,
+                self.runs_table,
+                self.summary,
+                charts,
+                self.folds,
+                row(None, self.look),
+                margins=(0, 8, 0, 0),
+                stretch=(0, 2, 0, 4, 4),
+            )
+        )
+
+    def refresh(self) -> None:
+        method = self.form.values()["method"]
+        self.sizes.show_row("folds", method in ("cv", "nested"))
+        self.sizes.show_row("share", method == "holdout")
+        self.sizes.fields["repeats"].setEnabled(method != "loo")
+        self.form.fields["by_criterion"].setEnabled(method != "nested")
+        self.options.setEnabled(method in ("cv", "nested"))
+
+    def forget(self) -> None:
+        self.runs, self._chosen = [], None
+        self._list_runs()
+        self.folds.show_lines([], [])
+        self.summary.clear()
+        self.look.setEnabled(False)
+        self.bars.say("Press Run.")
+        self.curve.say("Choose a fold.")
+
+    def _run(self) -> None:
+        study, values = self.session.study, self.form.values() | self.sizes.values() | self.options.values()
+        step, by_criterion = study.step, values.pop("by_criterion")
+        changes = {
+            "share": values["share"] / 100,
+            "seed": step.setup.seed,
+            "repeats": None if values["method"] == "loo" else values["repeats"],
+        }
+        resampling = Resampling(**values | changes)
+        plan, procedure = (
+            plan_for(step, resampling),
+            procedure_for(step, study.pruning, by_criterion, resampling),
+        )
+        require_possible(plan)
+
+        def finished(found: Estimate) -> None:
+            self.runs.append((step, found))
+            self._list_runs()
+            self.runs_table.selectRow(len(self.runs) - 1)
+
+        work = partial(
+            estimate, plan, procedure, None, arrived=lambda found: self._arrived.emit((step, found))
+        )
+        self.start("resampling", "Resampling", seconds_needed(plan, procedure), work, finished)
+
+    def _show_so_far(self, run: tuple[Step, Estimate]) -> None:
+        job = self.session.jobs.running.get("resampling")
+        if job and job.is_slow:
+            self._show(*run)
+            self.summary.setText(f"{len(run[1].folds):,} of {len(run[1].plan):,} folds so far.")
+
+    def _list_runs(self) -> None:
+        verdicts: dict[Estimate, str] = {}
+        for first_step, first in self.runs:
+            if first not in verdicts:
+                rivals = [
+                    found
+                    for step, found in self.runs
+                    if found is not first
+                    and found.has_folds_of(first)
+                    and step.setup.same_stakes(first_step.setup)
+                ]
+                verdicts |= {first: "–"} | {
+                    one: f"{verdict} beside run {self.runs.index((first_step, first)) + 1}"
+                    for one, verdict in zip(rivals, compare_folds(first, rivals), strict=True)
+                }
+        lines = []
+        for number, (_, found) in enumerate(self.runs, start=1):
+            measure = found.plan.problem.target.measure
+            lines.append(
+                [
+                    str(number),
+                    found.procedure.label,
+                    with_margin(found.error, found.interval, measure),
+                    rate(found.mean("baseline"), measure),
+                    verdicts[found],
+                    method_in_words(found.plan),
+                ]
+            )
+        self.runs_table.show_lines(
+            ["Run", "Procedure", "Estimate (95%)", "Baseline", "Verdict", "Method"],
+            lines,
+            numeric=(2, 3),
+            widest=330,
+        )
+
+    def _show(self, step: Step, found: Estimate) -> None:
+        self._chosen, folds, target = (step, found), found.folds, found.plan.problem.target
+        self.summary.setText(estimate_in_words(found))
+        training = np.array([fold.training_error for fold in folds[:_MOST_BARS]])
+        self.bars.draw(
+            fold_bars(
+                training,
+                found.errors[:_MOST_BARS],
+                found.error,
+                "fold · click to see its tree",
+                target.measure,
+                target.measure,
+            )
+        )
+        self.curve.say("Choose a fold.")
+        self.look.setEnabled(False)
+
+        def text(line: int, field: int) -> str:
+            fold = folds[line]
+            mix = " : ".join(f"{count:,}" for count in fold.class_counts[:8]) or "–"
+            scores = ["–" if np.isnan(score) else figure(score, 3) for score in fold.metrics.values()]
+            errors = [rate(error, target.measure) for error in (fold.training_error, fold.error)]
+            return [
+                str(line + 1),
+                f"{fold.rows:,}",
+                mix,
+                f"{fold.leaves:,}",
+                *errors,
+                fold.choice or "–",
+                *scores,
+            ][field]
+
+        mix_name = " : ".join(target.classes) if 0 < len(" : ".join(target.classes)) < 24 else "Class mix"
+        headers = [
+            "Fold",
+            "Rows",
+            mix_name,
+            "Leaves",
+            "Training",
+            "Held out",
+            "Chose",
+            *(_METRICS[name] for name in folds[0].metrics),
+        ]
+        self.folds.cells.show(headers, len(folds), text, numeric=(0, 1, 2, 3, 4, 5, *range(7, 12)))
+        self.folds.fit_columns()
+        self.folds.setColumnHidden(2, target.regression)
+        self.folds.setColumnHidden(6, not any(fold.choice for fold in folds))
+
+    def _choose_fold(self, number: int, then_look: bool = False) -> None:
+        if self._chosen is None or not 0 <= number < len(self._chosen[1].folds):
+            return
+        chosen, pruning = self._chosen, self.session.study.pruning
+        self.look.setEnabled(False)
+
+        def show(fold: Step) -> None:
+            self._fold, curves, colours = fold, curves_of(fold.grown, pruning.risk), theme.colours
+            series = [
+                Series("training", curves.leaves, curves.training, colours.muted),
+                Series("held out", curves.leaves, curves.validation, colours.better),
+            ]
+            measure = fold.grown.tree.target.measure
+            self.curve.draw(
+                Drawing(series, f"leaves · fold {number + 1}", measure, measure, logarithmic=True)
+            )
+            self.look.setEnabled(True)
+            self._show_fold() if then_look else None
+
+        self.session.jobs.start(
+            "fold",
+            "Growing the fold's tree",
+            lambda progress: prepared(fold_step(*chosen, number, progress), pruning),
+            show,
+        )
+
+    def _show_fold(self) -> None:
+        if self._fold is not None:
+            TreeViewer(
+                self,
+                self._fold,
+                f"{self._fold.label}'s own tree. Its validation rows are the rows that this fold held out.",
+            ).open()
+
+
+class EvaluatePage(Page):
+    def __init__(self, session: Session) -> None:
+        self.resampling, self.diagnosis = ResamplingTab(session), DiagnosisTab(session)
+        super().__init__("The honest error", {"Resampling": self.resampling, "Diagnosis": self.diagnosis})

@@ -1,0 +1,102 @@
+"""Which columns matter, to the tree and to a forest."""
+
+from functools import partial
+
+import numpy as np
+
+from learners.ensembles.settings import Ensembling
+from learners.errors import Refusal
+from learners.export.phrases import one_line
+from learners.study.rivals import Importances, Rival, fit_rival, importances, overlooked_in_words
+from learners.wording import ERROR
+from workbench import theme
+from workbench.jobs import Latest
+from workbench.plots.chart import Chart
+from workbench.plots.drawing import BARS, Drawing, Series
+from workbench.session import Session
+from workbench.views import View
+from workbench.widgets import column, label, row
+
+_MOST_COLUMNS = 22
+
+
+class ImportanceTab(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.changed)
+        self.verdict = label(wrap=True)
+        self.permuted, self.impurity = (
+            Chart("By permutation, with 95% intervals", True),
+            Chart("By impurity", True),
+        )
+        about = label(
+            "Permutation shuffles one column of the validation rows. Impurity flatters columns with many values.",
+            "small",
+            True,
+        )
+        self._forest = Latest[Rival](session.jobs, "importance forest", "Growing a forest", self.follow)
+        self._found = Latest[Importances](
+            session.jobs, "importance", "Shuffling each column", self.follow, self._refused
+        )
+        self.setLayout(
+            column(
+                self.verdict,
+                about,
+                row(self.permuted, self.impurity, spacing=12, stretch=(1, 1)),
+                margins=(0, 8, 0, 0),
+                stretch=(0, 0, 1),
+            )
+        )
+
+    def _refused(self, error: Exception) -> None:
+        self._say(str(error)) if isinstance(error, Refusal) else self.session.jobs.failed.emit(error)
+
+    def _say(self, text: str) -> None:
+        self.verdict.clear()
+        self.permuted.say(text)
+        self.impurity.say("")
+
+    def refresh(self) -> None:
+        step = self.session.step
+        forest = (
+            self._forest.get(step.grown.partition, partial(fit_rival, step, Ensembling())) if step else None
+        )
+        found = (
+            self._found.get((forest, step), partial(importances, step, forest)) if step and forest else None
+        )
+        if step is None or found is None:
+            self._say("Working…" if step else "Grow a tree first.")
+            return
+        columns, measure = found.columns[:_MOST_COLUMNS], step.grown.tree.target.measure
+        x, looks = (
+            np.arange(len(columns), dtype=np.float64),
+            {"tree": (theme.colours.accent, 0.2), "forest": (theme.class_colour(1), -0.2)},
+        )
+        if not columns:
+            self._say("There are no columns to weigh.")
+            return
+        names = {
+            float(at): "▸ " * (one in found.overlooked) + one_line(step.dataset.schema[one].name)[:22]
+            for at, one in enumerate(columns)
+        }
+        permuted = [
+            Series(
+                name,
+                x,
+                found.permuted[name].rise[columns],
+                colour,
+                BARS,
+                found.permuted[name].margin[columns],
+                width=0.38,
+                shift=shift,
+            )
+            for name, (colour, shift) in looks.items()
+        ]
+        impurity = [
+            Series(name, x, found.impurity[name][columns], colour, BARS, width=0.38, shift=shift)
+            for name, (colour, shift) in looks.items()
+        ]
+        self.permuted.draw(
+            Drawing(permuted, "column", f"rise in validation {measure}", measure, names, sideways=True)
+        )
+        self.impurity.draw(Drawing(impurity, "column", "share of its fall", ERROR, names, sideways=True))
+        self.verdict.setText(overlooked_in_words(step, found))

@@ -1,0 +1,103 @@
+"""The rows that an isolation forest finds unusual. It needs no target."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QAbstractItemView
+
+from learners.export.phrases import one_line
+from learners.study.mapping import UnusualRows, unusual_rows
+from learners.wording import counted
+from workbench import theme
+from workbench.jobs import Latest
+from workbench.plots.chart import Chart
+from workbench.plots.drawing import BARS, Drawing, Series
+from workbench.session import Session
+from workbench.tables import Table
+from workbench.views import View
+from workbench.widgets import button, column, label, row
+
+
+class UnusualTab(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.drafted)
+        self.chart, self.table, self.about = (
+            Chart("How unusual each row is", True),
+            Table("Rows, most unusual first"),
+            label(style="muted", wrap=True),
+        )
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.drop = button(
+            "Leave out of training and regrow",
+            self._drop,
+            tip="Applies to the selected rows. Undo brings them back.",
+        )
+        self.table.selectionModel().selectionChanged.connect(
+            lambda: self.drop.setEnabled(self.table.selectionModel().hasSelection())
+        )
+        self._latest = Latest[UnusualRows](session.jobs, "unusual", "Isolating the rows", self.follow)
+        self.found: UnusualRows | None = None
+        self.setLayout(
+            column(
+                self.chart,
+                self.table,
+                row(self.about, self.drop, stretch=(1,)),
+                margins=(0, 8, 0, 0),
+                stretch=(2, 3),
+            )
+        )
+
+    def _drop(self) -> None:
+        assert self.found is not None
+        lines = [
+            line
+            for span in self.table.selectionModel().selection()
+            for line in range(span.top(), span.bottom() + 1)
+        ]
+        self.session.grow(
+            dropped_rows=(*self.session.study.setup.dropped_rows, *self.found.rows[lines].tolist())
+        )
+
+    def refresh(self) -> None:
+        study, has_tree = self.session.study, self.session.step is not None
+        dataset, setup = study.dataset, study.setup
+        found = self._latest.get((dataset, setup, has_tree), partial(unusual_rows, dataset, setup, has_tree))
+        if found is self.found and found is not None:
+            return
+        self.found = found
+        self.drop.setEnabled(False)
+        if found is None:
+            self.chart.say("Isolating the rows…")
+            self.table.show_lines([], [])
+            return
+        counts, edges = np.histogram(found.scores, 50)
+        bars = Series(
+            "rows",
+            (edges[1:] + edges[:-1]) / 2,
+            counts,
+            theme.class_colour(1),
+            BARS,
+            width=0.9 * (edges[1] - edges[0]),
+            in_legend=False,
+        )
+        self.chart.draw(Drawing([bars], "score · above 0.6 is unusual", "rows"))
+
+        def text(line: int, field: int) -> str:
+            at = int(found.rows[line])
+            return (
+                (f"{at + 1:,}", f"{found.scores[line]:.3f}")[field]
+                if field < 2
+                else dataset.cell(field - 2, at)
+            )
+
+        self.table.cells.show(
+            ["Row", "Score", *(one_line(one.name) for one in dataset.schema)],
+            len(found.rows),
+            text,
+            numeric=(0, 1),
+        )
+        self.table.fit_columns()
+        left_out = (
+            f" {counted(len(setup.dropped_rows), 'row')} left out so far." if setup.dropped_rows else ""
+        )
+        self.about.setText(f"{counted(len(found.rows), 'training row')}, most unusual first.{left_out}")

@@ -1,0 +1,141 @@
+"""The drawing of error, or another metric, against the size of the tree."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from learners import wording
+from learners.arrays import Floats
+from learners.evaluation.metrics import CLASS_METRICS, NUMBER_METRICS
+from learners.pruning.settings import CRITERIA
+from learners.settings import Choice
+from learners.study.curves import cost_curve
+from learners.study.evaluating import MetricCurves
+from learners.study.figures import measure_name
+from learners.study.steps import Step
+from workbench import theme
+from workbench.plots.drawing import DASHED, LEVEL, POINTS, Drawing, Series, round_ticks, tick_text
+from workbench.session import Session
+
+METRICS = CLASS_METRICS | NUMBER_METRICS
+AXES = {
+    "leaves": Choice("Leaves", "The number of leaves of each tree in the weakest-link sequence."),
+    "depth": Choice("Depth", "The longest path of each tree in the sequence."),
+    "alpha": Choice("α", "The charge per leaf at which each tree becomes the best."),
+}
+
+
+@dataclass(frozen=True)
+class View:
+    metric: str = "error"
+    axis: str = "leaves"
+    overlay: str | None = None
+
+
+def places(session: Session, axis: str) -> Floats:
+    """Where each tree of the sequence lies across."""
+    assert session.curves is not None
+    sequence = session.curves.sequence
+    if axis == "alpha":  # whose scale is logarithmic, so the trees at 0 go just below the rest
+        positive = sequence.alphas[sequence.alphas > 0]
+        return np.maximum(
+            sequence.alphas,
+            (positive[0] if len(positive) else 1) / np.where(np.arange(len(sequence.alphas)), 1.5, 2),
+        )
+    return (sequence.depths if axis == "depth" else sequence.leaves).astype(np.float64)
+
+
+def point_of(session: Session, view: View, step: Step) -> tuple[float, float]:
+    """Of any tree, on or off the sequence: its validation figure or, with no such rows, its training figure."""
+    assert session.curves is not None
+    card, pruned = step.grown.validation or step.grown.training, step.pruned
+    height = card.error(pruned) if view.metric == "error" else card.outcomes(pruned).scores()[view.metric]
+    if view.axis == "alpha":
+        return float(places(session, "alpha")[session.curves.sequence.step_near(pruned.leaves)]), height
+    return float(
+        pruned.leaves if view.axis == "leaves" else pruned.tree.depth[pruned.leaf_nodes].max()
+    ), height
+
+
+def size_drawing(session: Session, view: View, metrics: MetricCurves | None, marked: list[Series]) -> Drawing:
+    curves, grown, colours = session.curves, session.study.step.grown, theme.colours
+    assert curves is not None
+    x, folds, measure, name = (
+        places(session, view.axis),
+        curves.folds,
+        grown.tree.target.measure,
+        measure_name(grown),
+    )
+    training, validation = curves.training, curves.validation
+    mean, margin = (folds.error, folds.standard_error) if folds else (None, None)
+    if metrics:
+        x, name, measure = (
+            x[metrics.steps],
+            METRICS[view.metric],
+            wording.ERROR if view.metric in ("accuracy", "precision", "recall") else "",
+        )
+        training, validation = (
+            metrics.training[view.metric],
+            metrics.validation[view.metric] if metrics.validation else None,
+        )
+        mean, margin = metrics.over_folds(view.metric)
+    series = [Series("training", x, training, colours.muted)]
+    if validation is not None:
+        series.append(Series("validation", x, validation, colours.validation))
+    if mean is not None:
+        count = len(folds.folds) if folds else grown.folds
+        so_far = folds and grown.needs_folds(session.study.pruning.risk)
+        series.append(
+            Series(
+                f"CV, {count} folds so far" if so_far else f"{count}-fold CV ± 1 SE",
+                x,
+                mean,
+                colours.better,
+                margin=margin,
+            )
+        )
+    if session.forest and view.metric == "error":
+        series.append(Series("random forest", [], session.forest.error, theme.class_colour(1), LEVEL))
+    axis = AXES[view.axis].label.lower()
+    return Drawing(
+        [*series, *marked],
+        f"{axis} · click or drag to prune",
+        name,
+        measure,
+        logarithmic=view.axis != "depth",
+        from_zero=view.metric == "error",
+        top=None if view.metric in ("error", "rmse", "mae") else 1,
+    )
+
+
+def with_cost(session: Session, view: View, drawing: Drawing) -> tuple[Drawing, list[tuple[float, str]]]:
+    """The drawing with a criterion's cost overlaid, and the ticks of that cost's own scale."""
+    grown, pruning = session.study.step.grown, session.study.pruning
+    found = cost_curve(grown, view.overlay, pruning) if view.overlay else None
+    if found is None or view.overlay is None:
+        return drawing, []
+    (totals, lowest), ticks, x = found, drawing.y_ticks(), places(session, view.axis)
+    own = round_ticks(totals.min() - 0.05 * np.ptp(totals), totals.max())
+    heights = np.interp(totals, (own[0], own[-1]), (ticks[0], ticks[-1]))
+    measure = grown.tree.target.measure if grown.criterion(view.overlay, pruning).unit == "error" else ""
+    series = [
+        Series(
+            f"{CRITERIA[view.overlay].label} (right)", x, heights, theme.colours.worse, DASHED, values=totals
+        ),
+        Series(
+            "its lowest",
+            x[[lowest]],
+            heights[[lowest]],
+            theme.colours.worse,
+            POINTS,
+            width=1.1,
+            symbol="t1",
+            values=totals[[lowest]],
+        ),
+    ]
+    scale = zip(
+        np.linspace(ticks[0], ticks[-1], len(own)).tolist(),
+        (tick_text(tick, measure) for tick in own),
+        strict=True,
+    )
+    return replace(drawing, series=[*drawing.series, *series], top=ticks[-1]), list(scale)
