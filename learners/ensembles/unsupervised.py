@@ -15,13 +15,14 @@ from learners.threads import stream_threads, thread_count
 from learners.tree.grow import grow
 from learners.tree.growth import Chance, Growth
 from learners.tree.problem import Problem, Target
-from learners.tree.routing import route
+from learners.tree.routing import route, summed
 from learners.tree.tree import Tree
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 ISOLATION_SAMPLE = 256
+_ROWS_AT_ONCE = 100_000
 _MAP_DEPTH, _MAP_TREES = 5, 60
 
 
@@ -45,16 +46,14 @@ class RandomTrees:
 
     def anomaly_scores(self, values: Floats, rows: Ints, progress: Progress = unwatched) -> Floats:
         """From 0 to 1. A short mean path gives a high score."""
-
-        def paths(tree: Tree) -> Floats:
-            return (tree.depth + usual_path(tree.tally.rows))[route(tree, values, rows, n_jobs=1)]
-
-        total = np.zeros(len(rows))
-        for done, lengths in enumerate(
-            stream_threads(paths, self.trees, thread_count(self.n_jobs, 10 * len(rows)))
-        ):
-            progress(done / len(self.trees))
-            total += lengths
+        paths, total = (
+            [(tree.depth + usual_path(tree.tally.rows))[:, None] for tree in self.trees],
+            np.zeros(len(rows)),
+        )
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            progress(start / len(rows))
+            span = slice(start, start + _ROWS_AT_ONCE)
+            total[span] = summed(self.trees, paths, values, rows[span], self.n_jobs)[:, 0]
         usual = float(usual_path(self.trees[0].tally.rows[:1])[0])
         return 2 ** (-total / len(self.trees) / usual) if usual else np.full(len(rows), 0.5)
 

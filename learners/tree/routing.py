@@ -1,6 +1,6 @@
 """Where rows end up in a tree, what it predicts for them, and how many reach each node."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +14,7 @@ from learners.tree.tree import Tally, Tree
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+_CACHED_CELLS = 100_000
 _SPREAD_BATCH = 8192  # fractional rows at a time, which bounds the memory of predicting
 
 
@@ -51,6 +52,28 @@ def route(tree: Tree, values: Floats, rows: Ints | None = None, n_jobs: int | No
 
     map_threads(route_part, range(threads), threads)
     return reached
+
+
+def summed(
+    trees: Sequence[Tree], at_nodes: Sequence[Floats], values: Floats, rows: Ints, n_jobs: int | None
+) -> Floats:
+    """For each row, the sum over the trees of `at_nodes` [node, output] at its leaf.
+
+    A few thousand rows go through every tree before the next few do, so that they stay in cache.
+    """
+    cells, total = cells_of(values), np.zeros((len(rows), at_nodes[0].shape[1]))
+    routes = [_routes(tree, cells) for tree in trees]
+    batch = max(_CACHED_CELLS // max(len(values), 1), 4 * max(map(len, trees)), BLOCK)
+
+    def add_up(start: int) -> None:
+        own, active = rows[start : start + batch], np.empty(BLOCK, np.int64)
+        reached = np.empty(len(own), np.int64)
+        for ways, outputs in zip(routes, at_nodes, strict=True):
+            route_rows(cells, own, ways, active, reached)
+            total[start : start + batch] += np.take(outputs, reached, axis=0)
+
+    map_threads(add_up, range(0, len(rows), batch), thread_count(n_jobs, len(rows)))
+    return total
 
 
 def visits(tree: Tree, values: Floats, rows: Ints) -> "csr_array":

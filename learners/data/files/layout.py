@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from statistics import mode
 
 from learners.data.cells import tidy_text
@@ -43,9 +44,7 @@ def find_layout(head: Sequence[Record], options: ReadOptions, expected: Collecti
     top = _row_naming(expected, records)
     has_header = True
     if top is None:
-        top = (
-            0 if options.skip_rows is not None else first_table_row(rows, [record.line for record in records])
-        )
+        top = 0 if options.skip_rows is not None else first_table_row(rows, _lines_between(records))
         has_header = is_header(rows[top], rows[top + 1 :]) if options.header is None else options.header
 
     notes = []
@@ -73,6 +72,12 @@ def find_layout(head: Sequence[Record], options: ReadOptions, expected: Collecti
     return Layout(
         first.cells[:width], records[top + 1].line if len(records) > top + 1 else first.line + 1, notes
     )
+
+
+def _lines_between(records: Sequence[Record]) -> list[int]:
+    """Line numbers as if no cell ran over several lines, so that only a blank line leaves a gap in them."""
+    within = accumulate((sum(cell.count("\n") for cell in record.cells) for record in records), initial=0)
+    return [record.line - extra for record, extra in zip(records, within, strict=False)]
 
 
 def _width(records: Sequence[Record]) -> int:

@@ -47,55 +47,22 @@ def _gather(rows: Floats, cells: Cells, first_cell: int, values: Floats) -> tupl
 
 
 @subroutine
-def _draw_branches(
-    values: Floats, low: float, high: float, categorical: bool, seed: int, branches: np.ndarray
-) -> float:
-    """Returns the threshold. With one known value, the split parts it from the gaps."""
-    gap_branch, share = 1 if low == high else mixed(seed, 1) & 1, mixed(seed, 0) * _UNIT
-    threshold = (low if low > -_LARGEST else -_LARGEST) * (1 - share) + (
-        high if high < _LARGEST else _LARGEST
-    ) * share
-    threshold = np.inf if low == high else threshold if low <= threshold < high else low
-    for place in range(len(values)):
-        value = values[place]
-        if value != value:
-            branches[place] = gap_branch
-        elif categorical and low < value < high:
-            branches[place] = mixed(seed, int(value) + 2) & 1
-        else:
-            branches[place] = value > threshold
-    return np.nan if categorical else threshold
+def _branch(value: float, threshold: float, low: float, high: float, categorical: bool, seed: int) -> int:
+    if value != value:
+        return 1 if low == high else mixed(seed, 1) & 1
+    if categorical and low < value < high:
+        return mixed(seed, int(value) + 2) & 1
+    return int(value > threshold)
 
 
 @subroutine
-def _gain(start: int, end: int, space: Workspace, rules: Rules, sums: Floats, rows: float) -> float:
-    width, side = rules.width, sums[LEFT]
-    answers, weights, shares = (
-        space.facts[ANSWER, start:end],
-        space.facts[WEIGHT, start:end],
-        space.facts[SHARE, start:end],
-    )
-    moments, branches = space.moment[start:end], space.destination[start:end]
-    clear(side)
-    weight = moment = taken = 0.0
-    for place in range(len(branches)):
-        weight += branches[place] * weights[place]
-        moment += branches[place] * moments[place]
-        taken += branches[place] * shares[place]
-        if width > 2:
-            side[np.uint32(answers[place])] += branches[place] * weights[place]
-    if width <= 2:
-        side[0] = weight - moment
-        side[width - 1] = moment
-    side[width] = weight
-    least = rules.min_leaf - C45_EPSILON
-    if not (
-        least <= taken <= rows - least and rules.min_weight <= weight <= sums[KNOWN, width] - rules.min_weight
-    ):
-        return -np.inf
-    return purity_of_halves(sums, width, rules.impurity, rules.n_log_n) - purity(
-        sums[KNOWN], width, rules.impurity, rules.n_log_n
-    )
+def _threshold(low: float, high: float, seed: int) -> float:
+    """With one known value, the split parts it from the gaps."""
+    share = mixed(seed, 0) * _UNIT
+    drawn = (low if low > -_LARGEST else -_LARGEST) * (1 - share) + (
+        high if high < _LARGEST else _LARGEST
+    ) * share
+    return np.inf if low == high else drawn if low <= drawn < high else low
 
 
 @subroutine
@@ -104,33 +71,75 @@ def choose_at_random(
     measures: Floats, groups: Ints,
 ) -> int:  # fmt: skip
     """Take the best of one random split on each of a few random columns. Returns the column, or -1."""
-    start, end, columns = record[START], record[END], len(scratch.order)
-    values, branches = space.spare[start:end].view(np.float64), space.destination[start:end]
-    for index in range(rules.width + 1):
-        scratch.sums[KNOWN, index] = scratch.sums[NODE, index]
-    winner, best, examined, column, turn = -1, -np.inf, 0, -1, 0
-    while True:
-        searching = turn < columns and (winner < 0 or examined < rules.max_features)
-        if not searching and winner in (column, -1):
+    start, end, columns, width = record[START], record[END], len(scratch.order), rules.width
+    values, branches, sums = (
+        space.spare[start:end].view(np.float64),
+        space.destination[start:end],
+        scratch.sums,
+    )
+    table_rows, answers, moments = (
+        space.facts[ROW, start:end],
+        space.facts[ANSWER, start:end],
+        space.moment[start:end],
+    )
+    weights, shares, side = space.facts[WEIGHT, start:end], space.facts[SHARE, start:end], sums[LEFT]
+    for index in range(width + 1):
+        sums[KNOWN, index] = sums[NODE, index]
+    least, heaviest = rules.min_leaf - C45_EPSILON, sums[NODE, width] - rules.min_weight
+    winner, best, examined, any_gaps = -1, -np.inf, 0, False
+    for turn in range(columns):
+        # Every split of two rows is the same split.
+        if winner >= 0 and (examined >= rules.max_features or len(values) == 2):
             break
-        # The last turn draws the winner's split again, unless it is still in place.
-        column = draw_column(scratch.order, turn, seed) if searching else winner
-        turn += 1
-        low, high, gaps = _gather(
-            space.facts[ROW, start:end], cells, rules.columns[column] * cells.column_step, values
-        )
-        if low < high or (low == high and gaps):
-            measures[NODE_THRESHOLD] = _draw_branches(
-                values, low, high, rules.categorical[column], mixed(seed, -2 - columns - column), branches
+        column = draw_column(scratch.order, turn, seed)
+        low, high, gaps = _gather(table_rows, cells, rules.columns[column] * cells.column_step, values)
+        if not (low < high or (low == high and gaps)):
+            continue
+        examined += 1
+        own_seed, categorical = mixed(seed, -2 - columns - column), rules.categorical[column]
+        threshold, plain = _threshold(low, high, own_seed), not (gaps or categorical)
+        weight = moment = taken = 0.0
+        if plain and rules.unit_weights and width <= 2:
+            for place in range(len(values)):
+                taken += values[place] > threshold
+                moment += (values[place] > threshold) * moments[place]
+            weight = taken
+        else:
+            clear(side)
+            for place in range(len(values)):
+                branch = _branch(values[place], threshold, low, high, categorical, own_seed)
+                weight, moment, taken = (
+                    weight + branch * weights[place],
+                    moment + branch * moments[place],
+                    taken + branch * shares[place],
+                )
+                if width > 2:
+                    side[np.uint32(answers[place])] += branch * weights[place]
+        if not (least <= taken <= rows - least and rules.min_weight <= weight <= heaviest):
+            continue
+        if width <= 2:
+            side[0], side[width - 1] = weight - moment, moment
+        side[width] = weight
+        score = purity_of_halves(sums, width, rules.impurity, rules.n_log_n)
+        if score - 1e-11 * abs(score) > best:
+            winner, best, any_gaps, measures[NODE_THRESHOLD] = (
+                column,
+                score,
+                gaps,
+                np.nan if categorical else threshold,
             )
-            examined += 1
-            gain = _gain(start, end, space, rules, scratch.sums, rows) if searching else best
-            if gain - 1e-11 * abs(gain) > best:
-                winner, best = column, gain
+            for place in range(len(values) if plain else 0):
+                branches[place] = values[place] > threshold
+            for place in range(0 if plain else len(values)):
+                branches[place] = _branch(values[place], threshold, low, high, categorical, own_seed)
     if winner < 0:
         return winner
 
-    record[FEATURE], scratch.findings[winner, GAIN] = winner, best
+    record[FEATURE] = winner
+    scratch.findings[winner, GAIN] = best - purity(sums[KNOWN], width, rules.impurity, rules.n_log_n)
+    if not (any_gaps or rules.categorical[winner]):
+        return winner
+    _gather(table_rows, cells, rules.columns[winner] * cells.column_step, values)
     branch_of = scratch.levels[CURSOR] if rules.categorical[winner] else scratch.levels[CURSOR, :0]
     for code in range(len(branch_of)):
         branch_of[code] = -1

@@ -123,7 +123,7 @@ BUILDERS = {
         labelled(
             "a \"b\" 'c' `d` [e] \\ {0} <&>",
             AWKWARD,
-            {"separator": ",", "header": True, "skip_rows": 0},
+            {"separator": ","},
             "t<\"'>",
             AWKWARD[::-1],
             algorithm="id3",

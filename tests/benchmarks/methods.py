@@ -1,0 +1,53 @@
+"""Each algorithm, criterion, pruning and resampling method, and how its time grows with ten times the rows."""
+
+from functools import partial
+
+from learners import Study
+from learners.data.frames import from_frame
+from learners.pruning.settings import CRITERIA, Pruning
+from learners.study.report import report_html
+from tests.benchmarks.harness import best_time, mixed_table
+
+
+def works(rows):
+    frame, labels = mixed_table(rows)
+    dataset = from_frame(frame.assign(y=labels))
+    growths = [{"algorithm": name} for name in ("cart", "c45", "id3")] + [
+        {"criterion": name} for name in ("entropy", "gain_ratio", "misclassification")
+    ]
+    for settings in [
+        *growths,
+        {"algorithm": "c45", "missing": "fractional"},
+        {"significance": 0.05},
+        {"max_leaves": 50},
+    ]:
+        yield (
+            f"Grow, {', '.join(f'{name} {value}' for name, value in settings.items())}",
+            lambda settings=settings: Study(dataset).grow("y", **settings),
+        )
+    study = Study(dataset).grow("y")
+    step = study.step
+    for name in CRITERIA:  # on a copy each time, which has worked out nothing yet
+        yield (
+            f"Prune, {name}",
+            lambda name=name: step.grown.with_tree(step.pruned.tree.subtree(0)).prune(
+                step.pruned, Pruning(name, alpha_rule="validation")
+            ),
+        )
+    yield "Prune, with raising", partial(step.pruned_by, Pruning("c45"), True)
+    yield "Prune to 100 leaves", partial(step.with_leaves, 100, "error")
+    yield "Report, without its pictures", partial(report_html, study, None, {})
+    for method, repeats in (("holdout", 1), ("cv", 1), ("bootstrap", 10), ("nested", 1)):
+        yield f"Resample, {method}", partial(study.evaluate, method, repeats=repeats)
+
+
+def main():
+    for _, work in works(300):  # loads whatever is compiled
+        work()
+    for (name, small), (_, large) in zip(works(10_000), works(100_000), strict=True):
+        few, many = best_time(small, 3), best_time(large, 3, patience=1)
+        print(f"{name}: {few:.3g} s on 10,000 rows, {many:.3g} s on 100,000 ({many / few:.0f}×)", flush=True)
+
+
+if __name__ == "__main__":
+    main()

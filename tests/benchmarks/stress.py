@@ -1,0 +1,96 @@
+"""Ten million rows, interruptions of every kind of job, rapid clicks, and many regrowths."""
+
+import gc
+import os
+import time
+
+import numpy as np
+import psutil
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from learners import Study, TreeClassifier, read_table
+from learners.data.frames import from_frame
+from tests.benchmarks.harness import as_frame, extra_memory, numeric_table, report_limit
+from tests.benchmarks.window import new_window, settle
+from tests.tables import SAMPLES
+
+
+def spin(seconds):
+    end = time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        QApplication.processEvents()
+        time.sleep(0.002)
+
+
+def interruptions(window):
+    X, y = numeric_table(200_000)
+    large, small = (
+        Study(from_frame(as_frame(X).assign(y=y))).grow("y"),
+        Study(read_table(SAMPLES / "weather.csv")).grow(),
+    )
+    space = window.show_study(large)
+    settle(window)
+    jobs = {
+        "growing and its folds": space.session.grow,
+        "subtree raising": window.commands["raising"].trigger,
+        "exactly K leaves": lambda: space.session.prune_to(5000),
+        "resampling": space.evaluate.resampling.run.click,
+        "diagnosis": space.evaluate.diagnosis.run.click,
+        "comparing ensembles": space.ensembles.compare.run.click,
+        "importance": space.ensembles.importance.refresh,
+        "unusual rows": space.ensembles.unusual.refresh,
+    }
+    for name, start in jobs.items():
+        slowest = 0
+        for delay, opens_another in ((0.15, False), (1.5, False), (0.15, True)):
+            window.show_study(large.snapshot())
+            space.ensembles.compare.refresh()
+            start()
+            for box in window.findChildren(QMessageBox):  # a long run asks first
+                box.buttons()[0].click() if box.isVisible() else None
+            spin(delay)
+            began = time.perf_counter()
+            window.show_study(small.snapshot()) if opens_another else None
+            assert window.jobs.stop(patience=30)
+            slowest = slowest if opens_another else max(slowest, time.perf_counter() - began)
+            settle(window)
+            assert space.session.figures == space.session.study.figures()
+        report_limit(f"Cancelling {name}", slowest, 0.5)
+
+    window.show_study(large.snapshot().grow(seed=1))
+    for node in np.random.default_rng(0).choice(space.canvas.scene.nodes, 100).tolist():
+        if space.session.step.pruned.present[node]:
+            space.session.select(node)
+            space.session.toggle_cut()
+        QApplication.processEvents()
+    settle(window)
+    print(
+        f"After 100 rapid clicks during the folds, the figures are current: {space.session.figures == space.session.study.figures()}"
+    )
+
+
+def regrowths(window):
+    space, sizes = window.show_study(Study(read_table(SAMPLES / "credit-g.csv"))), []
+    for seed in range(500):
+        space.session.grow(seed=seed)
+        settle(window)
+        if seed in (99, 499):
+            gc.collect()
+            sizes.append(psutil.Process().memory_info().rss / 1e6)
+    print(f"Memory after 100 and 500 regrowths: {sizes[0]:.0f} MB and {sizes[1]:.0f} MB")
+
+
+def main():
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    window = new_window()
+    regrowths(window)
+    interruptions(window)
+    (X, y), start = numeric_table(10_000_000), time.perf_counter()
+    memory = extra_memory(lambda: TreeClassifier().fit(X, y))
+    print(
+        f"A full tree on 10,000,000 × 20: {time.perf_counter() - start:.0f} s, with {memory / X.nbytes:.1f}× the table beside it"
+    )
+
+
+if __name__ == "__main__":
+    main()

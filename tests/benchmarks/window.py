@@ -1,0 +1,122 @@
+"""Each interaction through the real window, painting included, with every panel open."""
+
+import os
+import statistics
+import tempfile
+import time
+
+import numpy as np
+from PySide6.QtCore import QPointF, QSettings
+from PySide6.QtWidgets import QApplication
+
+from learners import Study
+from learners.data.frames import from_frame
+from learners.study.shaping import ranked_at
+from learners.tree.growth import Growth
+from tests.benchmarks.harness import as_frame, best_time, numeric_table, report_limit
+from workbench.theme import apply_theme
+from workbench.warming import warm_up
+from workbench.window import MainWindow
+
+
+def new_window():
+    application, folder = QApplication.instance() or QApplication([]), tempfile.mkdtemp()
+    os.environ["SECATEUR_STATE"] = folder
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+    apply_theme()
+    window = MainWindow()
+    window.resize(1600, 940)
+    window.show()
+    warm_up(lambda _: None)
+    application.processEvents()
+    return window
+
+
+def settle(window):
+    """Returns the longest that the UI thread went without turning its loop."""
+    longest, quiet = 0, 0
+    while quiet < 3:
+        start = time.perf_counter()
+        QApplication.processEvents()
+        longest, quiet = max(longest, time.perf_counter() - start), 0 if window.jobs.running else quiet + 1
+        time.sleep(0.002)
+    return longest
+
+
+def frames(window, act, arguments):
+    """The median time from an action to the end of its painting."""
+    times = []
+    for argument in arguments:
+        start = time.perf_counter()
+        act(argument)
+        QApplication.sendPostedEvents()
+        times.append(time.perf_counter() - start)
+        stalls.append(settle(window))
+    return statistics.median(times)
+
+
+stalls = []
+
+
+def measure(window, rows):
+    X, y = numeric_table(rows)
+    space = window.show_study(Study(from_frame(as_frame(X).assign(y=y))))
+    session, canvas = space.session, space.canvas
+    session.study.growth = Growth(min_leaf=1)
+    window.document.autosave = lambda: None
+    stalls[:] = [settle(window)]
+    space.show_details("Metrics")
+    session.grow()
+    job, painted = window.jobs.running["main"], []
+    record = job.done
+
+    def timed_record(step):
+        start = time.perf_counter()
+        record(step)
+        QApplication.sendPostedEvents()
+        painted.append(time.perf_counter() - start)
+
+    job.done = timed_record
+    stalls.append(settle(window))
+    print(f"{rows:,} rows, {len(session.study.tree):,} nodes")
+    report_limit("  first paint after growing", painted[0], 0.1)
+    for view in ("as it opens", "unfolded", "unfolded, zoomed in"):
+        if view == "unfolded":
+            report_limit("  unfolding all", frames(window, lambda _: canvas.unfold_all(), [0]), 0.1)
+        elif "zoomed" in view:
+            canvas.zoom(
+                0.6 / canvas.camera.zoom,
+                canvas.card_on_screen(int(canvas.scene.nodes[len(canvas.scene.nodes) // 2])).center(),
+            )
+        splits = np.intersect1d(
+            canvas.scene.nodes[canvas.scene.cards_in(canvas.camera.sees(canvas.room))],
+            session.step.pruned.split_nodes,
+        )
+        nodes = np.resize(splits, 9).tolist()
+        report_limit(
+            f"  {view}: pan",
+            frames(window, lambda by: canvas.look(canvas.camera.moved(QPointF(by, 0))), [9, -9] * 5),
+            0.016,
+        )
+        report_limit(f"  {view}: zoom", frames(window, canvas.zoom, [1.05, 1 / 1.05] * 5), 0.016)
+        report_limit(f"  {view}: preview", frames(window, session.select, nodes), 0.016)
+        report_limit(
+            f"  {view}: cut and restore", frames(window, lambda _: session.toggle_cut(), range(10)), 0.05
+        )
+        report_limit(
+            f"  {view}: undo and redo",
+            frames(window, lambda name: window.commands[name].trigger(), ["undo", "redo"] * 5),
+            0.05,
+        )
+    report_limit("  ranking the splits at the root", best_time(lambda: ranked_at(session.step, 0)), 0.3)
+    session.select(0)
+    for tab in range(space.details.tabs.count()):
+        frames(window, space.details.tabs.setCurrentIndex, [tab])
+    report_limit("  longest stall of the UI thread", max(stalls), 0.1)
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if os.environ.get("DISPLAY") else "offscreen")
+    main_window = new_window()
+    for size in (160_000, 1_000_000):
+        measure(main_window, size)
