@@ -51,7 +51,10 @@ class Basis:
 
     @cached_property
     def errors(self) -> Floats:
-        return self.weight - self.counts.max(axis=1)
+        right = self.counts.max(axis=1)
+        for node, label in self.tree.overrides.items():
+            right[node] = self.counts[node, int(label)]
+        return self.weight - right
 
     @cached_property
     def entropy(self) -> Floats:

@@ -1,3 +1,4 @@
+import itertools
 import sqlite3
 from contextlib import closing
 
@@ -144,7 +145,7 @@ def test_search_focus_and_colouring_change_only_the_view(app, qtbot, sideways):
     app.press("Ctrl+]")
     assert canvas.scene.place_at(canvas.camera.to_scene(QPointF(app.point_on(5)))) == 4
     pictures = [action.trigger() or canvas.grab().toImage() for action in app.colourings.values()]
-    assert all(one != other for one, other in zip(pictures, pictures[1:], strict=False))
+    assert all(one != other for one, other in itertools.pairwise(pictures))
     assert app.session.figures == figures
 
 
@@ -240,7 +241,14 @@ def test_after_hundreds_of_random_edits_the_figures_shown_equal_a_recomputation(
             np.array(list(leaves.values())),
         )
         upper = np.empty(len(counts))
-        estimate_errors(counts.sum(axis=1), counts.min(axis=1), 0.25, 0.6744897502, False, upper)
+        estimate_errors(
+            counts.sum(axis=1),
+            counts[np.arange(len(counts)), 1 - tree.prediction[list(leaves)]],
+            0.25,
+            0.6744897502,
+            False,
+            upper,
+        )
         assert app.shown("leaves")[0] == str(len(leaves))
         assert float(app.shown("pessimistic")[0][:-1]) == pytest.approx(
             100 * (wrong + 0.5 * len(leaves)) / len(parts.training), abs=0.006

@@ -157,3 +157,29 @@ def test_an_interrupted_save_leaves_the_old_file_and_nothing_else(saved, tmp_pat
     assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [
         ("old.secateur", b"the earlier work")
     ]
+
+
+def test_the_format_1_fixture_opens_whole():
+    study = Study.open(CASES.parent / "studies" / "format-1.secateur")
+    figures, step, rows = study.figures(), study.step, np.arange(1000)
+    assert [one.pruned.leaves for one in study.history.steps] == [151, 55, 104, 8, 8, 8, 8, 8, 1]
+    assert (step.label, step.locked.tolist(), step.grown.tree.remarks) == (
+        "Label as good · 8 leaves",
+        [1],
+        {1: ("Overdrawn", "Watch these")},
+    )
+    assert (figures.training_error, figures.validation_error) == pytest.approx((613 / 600, 218 / 200))
+    assert (study.test_revealed, study.reveal_test()) == (True, pytest.approx(229 / 200))
+    assert (study.setup.excluded, study.setup.seed, study.pruning.criterion, study.pruning.omega) == (
+        ("foreign_worker",),
+        3,
+        "mdl",
+        2,
+    )
+    assert {name: kept.pruned.leaves for name, kept in study.candidates.items()} == {"As J48": 55}
+    answers = {
+        name: rival.ensemble.answer(study.dataset.values, rows)[1].sum()
+        for name, rival in study.ensembles.items()
+    }
+    assert answers == {"stacking": 346, "adaboost": 443}
+    np.testing.assert_array_equal(study.dataset.values, read_table(SAMPLES / "credit-g.csv").values)
