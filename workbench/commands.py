@@ -205,7 +205,9 @@ class Commands(QObject):
         classes = step is not None and not step.grown.tree.target.regression
         is_cut = node is not None and step is not None and bool(step.pruned.is_cut[node])
         is_split = session.preview is not None and not is_cut
-        enabled = dict.fromkeys(_NEED_A_TREE, step is not None) | dict.fromkeys(_NEED_A_NODE, node is not None) | {
+        enabled = {
+            **dict.fromkeys(_NEED_A_TREE, step is not None),
+            **dict.fromkeys(_NEED_A_NODE, node is not None),
             "undo": study.history.can_undo,
             "redo": study.history.can_redo,
             "suggested": step is not None and (len(session.suggested) > 0 or self.workspace.pruning.raising),
@@ -221,7 +223,7 @@ class Commands(QObject):
             "exclude": is_split,
             "fold": is_split,
             "focus": focused or (is_split and node != 0),
-        }  # fmt: skip
+        }
         for name, on in enabled.items():
             self.actions[name].setEnabled(on)
         self.actions["cut"].setText(

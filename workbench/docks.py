@@ -38,7 +38,7 @@ class Docks:
         self.menu.addActions([dock.toggleViewAction() for dock in (self.settings, *right)])
         self.reset()
         if saved := preferences().value("docks"):
-            self._twice(lambda: window.restoreState(saved))  # type: ignore[arg-type]
+            self._twice(lambda: window.restoreState(saved))
 
     @property
     def all(self) -> list[QDockWidget]:

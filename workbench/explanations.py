@@ -9,15 +9,21 @@ EXPLANATIONS = {
     "test": "The share of rows sealed away to score the final tree; 20% from 500 rows up.",
     "folds": "How many parts the training rows are dealt into for cross-validation.",
     "seed": "Fixes which rows are held out and how the folds are dealt.",
-    "group_column": "Rows with the same value here, such as one customer's, are never parted by a split or a fold.",
-    "time_column": "The latest rows are held out, and each fold is tested on rows later than it was trained on.",
+    "group_column": (
+        "Rows with the same value here, such as one customer's, are never parted by a split or a fold."
+    ),
+    "time_column": (
+        "The latest rows are held out, and each fold is tested on rows later than it was trained on."
+    ),
     "method": "How the rows are divided, again and again, into training and testing.",
     "repeats": "How many times the whole thing is done with other random draws; 50 for the bootstrap.",
     "stratified": "Gives every fold the same mix of classes.",
     "model": "The kind of model.",
     "members": "How many trees, or rounds of boosting, an ensemble has.",
     "max_features": "The columns searched at each split: a count, a share, sqrt or log2.",
-    "learning_rate": "How far each boosted tree moves the answer; 0.1 for gradient boosting and 1 for AdaBoost.",
+    "learning_rate": (
+        "How far each boosted tree moves the answer; 0.1 for gradient boosting and 1 for AdaBoost."
+    ),
     "patience": "Gradient boosting stops after this many rounds with no progress on rows held back.",
     "weight_column": "A numeric column that says how much each row counts.",
     "class_weights": "Makes the rows of some classes count for more.",

@@ -39,7 +39,7 @@ def needs_folds(name: str, subject: str) -> bool:
 def prepare_export(
     study: "Study", name: str, dialect: str = "sqlite", table: str = "data", subject: str = "tree"
 ) -> Export:
-    """Draws any plots now, on the UI thread. The rest, which can run on any, gives the content and its check."""
+    """Draws any plots now, on the UI thread. The rest, for any thread, gives the content and its check."""
     if name in FORMATS:
         return lambda progress: study.export(name, progress, dialect=dialect, table=table)
 

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 _INSTALL = (
     "On Debian or Ubuntu, install Qt's system libraries with:\n"
-    "  sudo apt install libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libxcb-cursor0 "
-    "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-image0 libxcb-render-util0"
+    "  sudo apt install libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 "
+    "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-image0 libxcb-render-util0"
 )
 _WITHOUT = "These commands need no window: secateur fit DATA --target COL, and the others in secateur --help."
 

@@ -37,10 +37,22 @@ class Colours:
 
 
 DARK = Colours(
-    window="#191c22", card="#23272f", border="#3a414d", grid="#2e343e", text="#e7eaef", muted="#a3adbb", faint="#6b7583",
-    edge="#5b6573", accent="#a690f0", on_accent="#191c22", highlight="#363050", better="#4cc79b", worse="#f0935a",
-    notice="#3d3620", validation="#e293bd",
-)  # fmt: skip
+    window="#191c22",
+    card="#23272f",
+    border="#3a414d",
+    grid="#2e343e",
+    text="#e7eaef",
+    muted="#a3adbb",
+    faint="#6b7583",
+    edge="#5b6573",
+    accent="#a690f0",
+    on_accent="#191c22",
+    highlight="#363050",
+    better="#4cc79b",
+    worse="#f0935a",
+    notice="#3d3620",
+    validation="#e293bd",
+)
 THEMES = {
     "system": Choice("As the system", "Light or dark, following the desktop."),
     "light": Choice("Light", "Always light."),

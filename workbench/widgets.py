@@ -150,7 +150,8 @@ class Disclosure(QPushButton):
         self.setObjectName("link")
         self.setCheckable(True)
         self.retitle(title)
-        self.toggled.connect(lambda: (self.retitle(self.accessibleName()), toggled()))
+        self.toggled.connect(lambda: self.retitle(self.accessibleName()))
+        self.toggled.connect(lambda: toggled())
 
     def retitle(self, title: str) -> None:
         self.setAccessibleName(title)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ from workbench.dialogs.help import show_about, show_shortcuts
 from workbench.documents import Document, recent_files, state_folder
 from workbench.jobs import Jobs
 from workbench.opening import Opener, Request
+from workbench.shortcuts import ShortcutKeeper
 from workbench.status import Status
 from workbench.welcome import Welcome
 from workbench.widgets import show_message
@@ -37,6 +39,7 @@ class MainWindow(QMainWindow):
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.report)
         self.commands, self.menus = build_menus(self, self._carry_out)
+        ShortcutKeeper(self, self.commands.values())
         self._handlers: dict[str, Callable[[], object]] = {}
         self.status = Status(self.jobs)
         self.setStatusBar(self.status)
@@ -64,7 +67,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self.welcome)
         self.resize(_PREFERRED_SIZE.boundedTo(self.screen().availableSize()))
         if geometry := preferences().value("geometry"):
-            self.restoreGeometry(geometry)  # type: ignore[arg-type]
+            self.restoreGeometry(geometry)
 
     def handle(self, **handlers: Callable[[], object]) -> None:
         self._handlers |= handlers
@@ -123,9 +126,7 @@ class MainWindow(QMainWindow):
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in recent_files():
-            self.recent.addAction(
-                str(path).replace("&", "&&"), lambda path=path: self.opener.open(Request(path))
-            )
+            self.recent.addAction(str(path).replace("&", "&&"), partial(self.opener.open, Request(path)))
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)
 

@@ -34,9 +34,14 @@ if TYPE_CHECKING:
     from workbench.window import MainWindow
 
 _HINTS = {
-    "tree": "Click a node to preview a cut · Enter cuts or restores · Space folds the view only · Right-click for more",
+    "tree": (
+        "Click a node to preview a cut · Enter cuts or restores · "
+        "Space folds the view only · Right-click for more"
+    ),
     "data": "Check the columns, choose the target, and press Grow tree",
-    "evaluate": "Resampling scores a way of growing trees, on the training rows · Right-click a plot to save it",
+    "evaluate": (
+        "Resampling scores a way of growing trees, on the training rows · Right-click a plot to save it"
+    ),
     "ensembles": "Ensembles learn from the same training rows as your tree · Right-click a plot to save it",
 }
 

@@ -122,17 +122,11 @@ def gradient_members(
             if classes
             else scores
         )
+        standing = part(progress, done / settings.members, done / settings.members)
         for label in (1,) if classes == 2 else range(classes or 1):
             own = expected[:, 0 if classes == 2 else label]
             residuals[everyone] = gaps = (actual == label if classes else actual) - own
-            tree = _round(
-                numeric,
-                training,
-                settings,
-                own_seed + label,
-                n_jobs,
-                lambda _: progress(done / settings.members),
-            )
+            tree = _round(numeric, training, settings, own_seed + label, n_jobs, standing)
             leaves = route(tree, problem.values, everyone, n_jobs)
             if classes:
                 slope, curve = (

@@ -73,8 +73,8 @@ class Ensembling:
             min_leaf=self.min_leaf,
             min_leaf_weight=self.min_leaf_weight,
             min_split=self.min_split,
-            max_depth=depth,
-        )  # type: ignore[arg-type]
+            max_depth=depth,  # type: ignore[arg-type]
+        )
 
     def features_of(self, features: int, regression: bool) -> int:
         """How many of this many columns are searched at a node."""

@@ -93,7 +93,7 @@ def random_trees(
             )
         return grow(own, drawn, growth, 1, chance=Chance(own_seed, 1, True))
 
-    trees = []
+    trees: list[Tree] = []
     for tree in stream_threads(
         member, member_seeds(seed, members), thread_count(n_jobs, 10 * (sample or len(rows)))
     ):

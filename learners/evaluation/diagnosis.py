@@ -58,8 +58,9 @@ class Chance:
         )
         finding = "is better than chance" if self.p_value <= 0.05 else "could be chance"
         return (
-            f"With nothing to learn, such a tree scores {training} in training and {held_out} in cross-validation. "
-            f"Its {rate(self.real, measure)} on the real target {finding} (p = {self.p_value:.2f})."
+            f"With nothing to learn, such a tree scores {training} in training and {held_out} in "
+            f"cross-validation. Its {rate(self.real, measure)} on the real target {finding} "
+            f"(p = {self.p_value:.2f})."
         )
 
 
@@ -121,7 +122,7 @@ def _decompose(
     samples: int,
     progress: Progress,
 ) -> BiasVariance:
-    """Kohavi and Wolpert's decomposition, from each row's predictions by the bootstrap samples that lack it."""
+    """Kohavi and Wolpert's decomposition, from each row's predictions by the samples that lack it."""
     classes, plan = (
         len(problem.target.classes),
         Plan(replace(problem, times=None), rows, Resampling("bootstrap", repeats=samples, seed=seed)),
@@ -179,7 +180,7 @@ def bias_and_variance(
 
 
 def shuffled_target_check(plan: Plan, procedure: Procedure, progress: Progress = unwatched) -> Chance:
-    """The procedure's error on the real target, and on targets that no column can have anything to do with."""
+    """The procedure's error on the real target, and on targets that no column can explain."""
     problem, rows, generator = plan.problem, plan.rows, np.random.default_rng(plan.resampling.seed)
     answers, results = problem.answers, []
     for turn in range(SHUFFLES + 1):

@@ -162,7 +162,8 @@ def estimate(
 ) -> Estimate:
     """`arrived` is given the estimate so far, as folds finish."""
     require_possible(plan)
-    problem, folds = plan.problem, []
+    problem = plan.problem
+    folds: list[FoldScore] = []
     total, times = np.zeros(len(problem.answers)), np.zeros(len(problem.answers))
 
     def so_far() -> Estimate:
@@ -196,7 +197,7 @@ def estimate(
 
 
 def _bootstrap_estimates(plan: Plan, whole: Fitted, out_of_bag: float) -> dict[str, float]:
-    """Efron's .632, and Efron and Tibshirani's .632+, which leans further out of bag the more is overfitted."""
+    """Efron's .632, and Efron and Tibshirani's .632+, which leans out of bag as overfitting grows."""
     problem, target, rows = plan.problem, plan.problem.target, plan.rows
     actual, predicted = problem.answers[rows], whole.answer(problem.values, rows)[1]
     shares = problem.weights_times(target.importance, rows)

@@ -120,7 +120,11 @@ class Outcomes:
             name: float(np.nan_to_num(getattr(self, name))[seen].mean())
             for name in ("precision", "recall", "f1")
         }
-        auc = float(np.mean([self.ranking(label).auc for label in present])) if len(present) > 1 else math.nan
+        auc = (
+            float(np.mean([self.ranking(int(label)).auc for label in present]))
+            if len(present) > 1
+            else math.nan
+        )
         return {"accuracy": float(self._weighted.trace() / self._weighted.sum()), **means, "auc": auc}
 
 

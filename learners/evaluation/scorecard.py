@@ -122,9 +122,8 @@ class Scorecard:
             )
         leaves, target = pruned.leaf_nodes, self.tree.target
         assert target.costs is not None
-        squares = (
-            self.tally.counts[leaves] * target.importance * target.costs.T[self.tree.prediction[leaves]] ** 2
-        )
+        predicted = self.tree.prediction[leaves].astype(np.int64)
+        squares = self.tally.counts[leaves] * target.importance * target.costs.T[predicted] ** 2
         error = self.error(pruned)
         half = Z_95 * np.sqrt(max(squares.sum() / self.node_weight[0] - error**2, 0) / self.effective_rows)
         return max(error - half, 0), error + half
@@ -185,7 +184,7 @@ class Scorecard:
         return losses * self.problem.weights_times(self.tree.target.importance, rows)
 
     def _shared_losses_along(self, sequence: Sequence, span: slice) -> Floats:
-        """A row's blend changes only at the steps where a node that it visits starts or stops being a leaf."""
+        """A row's blend changes only at steps where a node that it visits starts or stops being a leaf."""
         parts, steps = self._visits[span].tocoo(), len(sequence.alphas)
         ever_a_leaf = (sequence.leaf_from < sequence.leaf_until)[parts.col]
         row, node, share = (
@@ -202,4 +201,4 @@ class Scorecard:
         # Each row's last event takes its blend back to zero, so one running sum serves all rows.
         losses = self._weighted_loss(self._shared_rows[span][row], np.cumsum(changes, axis=0)[settled])
         losses[step == steps] = 0
-        return np.cumsum(np.bincount(step, np.diff(losses, prepend=0), steps + 1))[:-1]
+        return np.cumsum(np.bincount(step, np.diff(losses, prepend=0), steps + 1), dtype=np.float64)[:-1]

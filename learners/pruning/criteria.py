@@ -105,7 +105,8 @@ class C45(Criterion):
         total = pruned.total(self.costs)
         margin = total * self.basis.rows - self.basis.loss[pruned.leaf_nodes].sum()
         allowance = f"{margin:,.1f} margin at CF {self.settings.confidence:g}"
-        return f"({self._losses(pruned)} + {allowance}) / {counted(self.basis.rows, 'row')} = {self._rate(total)}"
+        rows = counted(self.basis.rows, "row")
+        return f"({self._losses(pruned)} + {allowance}) / {rows} = {self._rate(total)}"
 
 
 class Mdl(Criterion):

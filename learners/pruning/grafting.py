@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -39,13 +40,14 @@ def side_by_side(parts: list[Pruned]) -> tuple[Pruned, Ints]:
             for node, value in getattr(tree, name).items()
         }
 
+    arrays: dict[str, Any] = {
+        name: joined(trees, name, name in ("parent", "level_node"))
+        for name in ("parent", *BY_NODE, *BY_LEVEL)
+    }
     forest = replace(
         trees[0],
         tally=Tally(*(joined([tree.tally for tree in trees], field.name) for field in fields(Tally))),
-        **{
-            name: joined(trees, name, name in ("parent", "level_node"))
-            for name in ("parent", *BY_NODE, *BY_LEVEL)
-        },
+        **arrays,
         overrides=merged("overrides"),
         remarks=merged("remarks"),
     )

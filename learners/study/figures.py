@@ -95,21 +95,23 @@ def table_lines(grown: Grown, settings: Pruning, now: Figures, after: Figures | 
         measure, measure_name(grown)
     )
     no_rows = "" if grown.validation else " None are held out."
+    about_training = f"The {meaning} on the rows that the tree was grown on."
+    about_validation = f"The {meaning} on the rows held out to guide pruning.{no_rows}"
     lines = [
-        _line("leaves", "Leaves", "The number of rules in the tree.", "plain", 0, now.leaves, after and after.leaves),
-        _line("training", f"Training {measure}", f"The {meaning} on the rows that the tree was grown on.",
-              measure, 1, now.training_error, after and after.training_error),
-        _line("validation", f"Validation {measure}", f"The {meaning} on the rows held out to guide pruning.{no_rows}",
-              measure, 1, now.validation_error, after and after.validation_error),
-    ]  # fmt: skip
+        _line(key, label, about, unit, decimals, getattr(now, field), getattr(after, field, None))
+        for key, field, label, about, unit, decimals in (
+            ("leaves", "leaves", "Leaves", "The number of rules in the tree.", "plain", 0),
+            ("training", "training_error", f"Training {measure}", about_training, measure, 1),
+            ("validation", "validation_error", f"Validation {measure}", about_validation, measure, 1),
+        )
+    ]
     for name, criterion in grown.criteria(settings).items():
         label, summary = CRITERIA[name]
         label += ", bits" if criterion.unit == "bits" else ""
         explanation = f"{summary} {criterion.obstacle or ''}".strip()
         unit, decimals = (measure, 2) if criterion.unit == "error" else ("plain", 1)
-        lines.append(
-            _line(name, label, explanation, unit, decimals, now.costs[name], after and after.costs[name])
-        )
+        then = after.costs[name] if after else None
+        lines.append(_line(name, label, explanation, unit, decimals, now.costs[name], then))
     return lines
 
 
@@ -134,6 +136,7 @@ def rare_class_warning(grown: Grown, pruned: Pruned) -> str | None:
         return None
     rare = int(np.where(ignored, shares, 0).argmax())
     return (
-        f"This tree never predicts {target.classes[rare]!r}. It is only {wording.figure(100 * shares[rare], 2)}% of "
-        "the training rows, so missing it costs little when every error counts the same."
+        f"This tree never predicts {target.classes[rare]!r}. It is only "
+        f"{wording.figure(100 * shares[rare], 2)}% of the training rows, so missing it costs little "
+        "when every error counts the same."
     )

@@ -108,7 +108,7 @@ def pose(
     ):
         if count := int(np.count_nonzero(usable & unfit)):
             notes.append(f"Left out {counted(count, 'row')} {reason}.")
-            usable &= ~unfit
+            usable &= np.logical_not(unfit)
     if setup.dropped_rows:
         notes.append(f"Left out of training by hand: {counted(len(setup.dropped_rows), 'row')}.")
 

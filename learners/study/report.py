@@ -14,10 +14,14 @@ from learners.wording import amount, counted, figure, rate
 
 _MOST_RULES = 2000
 _STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2530; max-width: 62rem; margin: 2.5rem auto; padding: 0 1rem }
-h1 { margin-bottom: 0 } h2 { margin-top: 2.2rem; font-size: 1.15rem } .muted, th { color: #5f6b7b; font-weight: normal }
-table { border-collapse: collapse; width: 100% } th, td { padding: 5px 10px; border-bottom: 1px solid #d8dee6 }
-th { text-align: left } td { vertical-align: top; overflow-wrap: anywhere } .number { text-align: right; white-space: nowrap }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2530 }
+body { max-width: 62rem; margin: 2.5rem auto; padding: 0 1rem }
+h1 { margin-bottom: 0 } h2 { margin-top: 2.2rem; font-size: 1.15rem }
+.muted, th { color: #5f6b7b; font-weight: normal }
+table { border-collapse: collapse; width: 100% }
+th, td { padding: 5px 10px; border-bottom: 1px solid #d8dee6 }
+th { text-align: left } td { vertical-align: top; overflow-wrap: anywhere }
+.number { text-align: right; white-space: nowrap }
 img { max-width: 100% } .plots img { width: 30rem } .wide { overflow-x: auto }
 """
 
@@ -124,7 +128,9 @@ def report_html(study: Study, tree_picture: bytes | None, plots: Mapping[str, by
     """The pictures are SVG, and `plots` is by description."""
     step = study.step
     title = escape(f"Predicting {step.grown.tree.target.name}")
-    about = f"A decision tree with {counted(step.pruned.leaves, 'leaf')}, from {step.dataset.name} ({counted(step.dataset.rows, 'row')})."
+    leaves, rows = counted(step.pruned.leaves, "leaf"), counted(step.dataset.rows, "row")
+    about = f"A decision tree with {leaves}, from {step.dataset.name} ({rows})."
+    curves = "".join(_image(*plot) for plot in plots.items())
     picture = (
         _image("The tree", tree_picture)
         if tree_picture
@@ -134,11 +140,13 @@ def report_html(study: Study, tree_picture: bytes | None, plots: Mapping[str, by
         "How often it is wrong": _errors(study),
         "The tree": f'<div class="wide">{picture}</div>',
         "Its rules": _rules(step),
-        "Would another size do better?": f'<div class="plots">{"".join(_image(*plot) for plot in plots.items())}</div>',
+        "Would another size do better?": f'<div class="plots">{curves}</div>',
         "How it was made": _edits(study),
     }
     body = "\n".join(f"<h2>{heading}</h2>\n{content}" for heading, content in sections.items())
     return (
-        f'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<meta name="viewport" content="width=device-width">\n'
-        f'<title>{title}</title>\n<style>{_STYLE}</style>\n<h1>{title}</h1>\n<p class="muted">{escape(about)}</p>\n{body}\n</html>\n'
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width">\n'
+        f"<title>{title}</title>\n<style>{_STYLE}</style>\n"
+        f'<h1>{title}</h1>\n<p class="muted">{escape(about)}</p>\n{body}\n</html>\n'
     )

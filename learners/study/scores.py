@@ -1,5 +1,6 @@
 """A tree's metrics on one set of rows, each with an interval and beside the trivial baseline."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -43,11 +44,11 @@ def score_sheet(card: Scorecard, pruned: Pruned, progress: Progress = unwatched)
         card.outcomes(Pruned.whole(pruned.tree).with_cuts(np.zeros(1, np.int64))).scores(),
     )
 
-    def written(values: object) -> list[str]:
+    def written(values: Iterable[float]) -> list[str]:
         return [
             "–" if np.isnan(value) else f"{value:.3f}" if abs(value) <= 1 else figure(value)
             for value in values
-        ]  # type: ignore[attr-defined]
+        ]
 
     margins = [f"± {text}".replace("± –", "–") for text in written(1.96 * np.std(draws, axis=0))]
     lines = [

@@ -16,9 +16,15 @@ def seal_in_words(study: Study) -> str:
     if any(
         not np.array_equal(seen.grown.partition.test, step.grown.partition.test) for seen in study.reveals
     ):
-        return f"The test rows were revealed {looks}, and the split has changed since, so these are not untouched rows."
+        return (
+            f"The test rows were revealed {looks}, and the split has changed since, "
+            "so these are not untouched rows."
+        )
     if not study.test_revealed:
-        return f"The test rows were revealed {looks}, and the tree has changed since. Each look makes the next more flattering."
+        return (
+            f"The test rows were revealed {looks}, and the tree has changed since. "
+            "Each look makes the next more flattering."
+        )
     if len(study.reveals) == 1:
         return "The test rows were revealed once, for this tree, so its test error is honest."
     return (

@@ -120,7 +120,10 @@ class Step:
             for name, card in (("validation", grown.validation), ("test", grown.test))
             if card
         ]
-        note = f"Refitted on all rows, for export. No rows are left to score it. Before, it scored {listed(scores)}."
+        note = (
+            "Refitted on all rows, for export. No rows are left to score it. "
+            f"Before, it scored {listed(scores)}."
+        )
         everything = Grown(
             pruned.tree, problem, partition, grown.growth, grown.folds, grown.seed, grown.n_jobs
         )

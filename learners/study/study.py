@@ -301,9 +301,8 @@ class Study:
     ) -> Estimate:
         """Resample the training rows. Takes the fields of Resampling and Ensembling."""
         of_resampling, of_ensembling = _sorted_by_kind(settings, Resampling, Ensembling)
-        resampling = Resampling(
-            method, **{"folds": self.step.setup.folds, "seed": self.step.setup.seed} | of_resampling
-        )
+        usual = Resampling(method, folds=self.step.setup.folds, seed=self.step.setup.seed)
+        resampling = replace(usual, **of_resampling)
         tree = procedure_for(self.step, self.pruning, by_criterion, resampling)
         procedure = tree if model == "tree" else EnsembleProcedure(Ensembling(model, **of_ensembling))
         return estimate(plan_for(self.step, resampling), procedure, self.n_jobs)
@@ -350,6 +349,6 @@ class Study:
         return rules_text(self.model())
 
     def export(self, name: str, progress: Progress = unwatched, **options: str) -> tuple[bytes, str]:
-        """The content, and the result of its self-check if it has one. `options` are SQL's dialect and table."""
+        """The content, and the result of its self-check if it has one. `options` are for SQL."""
         exported = export(self.model(), name, values=self.step.dataset.values, progress=progress, **options)
         return exported.content, exported.check

@@ -45,7 +45,7 @@ def grow(
     grown = grow_pieces(space, rules, most_branches(problem), threads, part(progress, 0.2, 1), cells)
 
     nodes = preorder(grown.records[:, buffers.PARENT].copy(), grown.records[:, buffers.BRANCH].copy())
-    records, measures = (np.take(array, nodes, axis=0).T for array in (grown.records, grown.measures))
+    records, measures = grown.records.take(nodes, axis=0).T, grown.measures.take(nodes, axis=0).T
     tree = _assemble(problem, grown, nodes, records, rules, _tally(problem, measures, mean_weight))
     numeric = np.flatnonzero(tree.test == THRESHOLD)
     if cells:

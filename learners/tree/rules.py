@@ -35,7 +35,7 @@ def set_up_kernel(
     shares = np.ones(len(rows.rows)) if shares is None else shares
     weights = problem.weights_times(problem.target.emphasis, rows.rows) * shares
     mean_weight = float(weights.sum() / shares.sum())
-    facts = np.stack((rows.rows, problem.answers[rows.rows], weights / mean_weight, shares))
+    facts = np.stack((rows.rows, problem.answers[rows.rows], weights / mean_weight, shares), dtype=np.float64)
     return workspace(rows.entries, facts), _rules(problem, rows, facts, growth, chance), mean_weight
 
 

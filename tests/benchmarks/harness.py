@@ -90,7 +90,8 @@ def report(work, ours, target=None, **peers):
 
 def report_limit(work, seconds, limit):
     print(
-        f"{work}: {1000 * seconds:.1f} ms; limit {1000 * limit:g} ms {'met' if seconds <= limit else 'MISSED'}",
+        f"{work}: {1000 * seconds:.1f} ms; "
+        f"limit {1000 * limit:g} ms {'met' if seconds <= limit else 'MISSED'}",
         flush=True,
     )
 

@@ -52,7 +52,8 @@ def main():
         print(f"  longest stall of the window meanwhile: {1000 * stall:.0f} ms")
         report_limit("Launch to a usable window", min(watch(environment)[0] for _ in range(5)), 1)
         print(
-            f"Launch to a tree on German credit: {min(watch(environment, CREDIT, '--target', 'class')[1] for _ in range(3)):.2f} s"
+            f"Launch to a tree on German credit: "
+            f"{min(watch(environment, CREDIT, '--target', 'class')[1] for _ in range(3)):.2f} s"
         )
         for words, limit in ((["--help"], 0.2), (["fit", CREDIT, "--target", "class"], 1.5)):
             command = [sys.executable, "main.py", *words]

@@ -1,4 +1,4 @@
-"""Each algorithm, criterion, pruning and resampling method, and how its time grows with ten times the rows."""
+"""Each algorithm, criterion, pruning and resampling method, and its time at ten times the rows."""
 
 from functools import partial
 

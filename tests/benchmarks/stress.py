@@ -65,7 +65,8 @@ def interruptions(window):
         QApplication.processEvents()
     settle(window)
     print(
-        f"After 100 rapid clicks during the folds, the figures are current: {space.session.figures == space.session.study.figures()}"
+        f"After 100 rapid clicks during the folds, the figures are current: "
+        f"{space.session.figures == space.session.study.figures()}"
     )
 
 
@@ -88,7 +89,8 @@ def main():
     (X, y), start = numeric_table(10_000_000), time.perf_counter()
     memory = extra_memory(lambda: TreeClassifier().fit(X, y))
     print(
-        f"A full tree on 10,000,000 × 20: {time.perf_counter() - start:.0f} s, with {memory / X.nbytes:.1f}× the table beside it"
+        f"A full tree on 10,000,000 × 20: {time.perf_counter() - start:.0f} s, "
+        f"with {memory / X.nbytes:.1f}× the table beside it"
     )
 
 

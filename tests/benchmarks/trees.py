@@ -48,7 +48,8 @@ def main():
     X, y = numeric_table(1_000_000)
     TreeClassifier().fit(X[:300], y[:300])
     print(
-        f"Peak memory while growing on 1,000,000 × 20: {extra_memory(lambda: TreeClassifier().fit(X, y)) / X.nbytes:.1f}× the table, beside it"
+        f"Peak memory while growing on 1,000,000 × 20: "
+        f"{extra_memory(lambda: TreeClassifier().fit(X, y)) / X.nbytes:.1f}× the table, beside it"
     )
     for rows in (100_000, 1_000_000):
         X, y = numeric_table(rows)

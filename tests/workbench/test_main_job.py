@@ -230,3 +230,13 @@ def test_a_table_with_nothing_to_learn_gives_one_leaf_and_says_why(app, tmp_path
     assert app.headline.leaves.value.text() == "1"
     assert "single leaf, because" in app.notices.text.text()
     assert not app.window.grab().isNull()
+
+
+def test_shortcuts_work_from_inside_a_box(app):
+    app.grow("German credit")
+    grown = app.session.figures.leaves
+    app.type(app.pruning.leaves, "8")
+    assert app.window.focusWidget() is app.pruning.leaves
+    assert app.session.figures.leaves == 8
+    app.press("Ctrl+Z")
+    assert app.session.figures.leaves == grown

@@ -50,12 +50,14 @@ class Scene:
     @cached_property
     def x(self) -> Floats:
         """Of each card's middle."""
-        return self.depth * RIGHTWARDS if self.sideways else tidy_positions(self.parent) * ACROSS
+        return (
+            self.depth.astype(float) * RIGHTWARDS if self.sideways else tidy_positions(self.parent) * ACROSS
+        )
 
     @cached_property
     def y(self) -> Floats:
         """Of each card's top."""
-        return tidy_positions(self.parent) * STACKED if self.sideways else self.depth * DOWN
+        return tidy_positions(self.parent) * STACKED if self.sideways else self.depth.astype(float) * DOWN
 
     @cached_property
     def last_child(self) -> Ints:

@@ -98,8 +98,9 @@ def run(arguments: argparse.Namespace) -> int:
     from learners.study.evaluating import estimate_in_words
     from learners.study.posing import pose
 
-    held_out = {"validation": 0 if holdout else arguments.validation or 0, "test": arguments.test or 0}
-    problem, partition, notes = pose(study.dataset, replace(study.setup, **held_out))
+    validation = 0 if holdout else arguments.validation or 0
+    setup = replace(study.setup, validation=validation, test=arguments.test or 0)
+    problem, partition, notes = pose(study.dataset, setup)
     for note in (*study.dataset.notes, *notes):
         print(note, file=sys.stderr)
     plan, main = (

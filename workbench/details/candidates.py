@@ -15,7 +15,10 @@ from workbench.tables import Table
 from workbench.views import View
 from workbench.widgets import ElidedLabel, ask, button, column, row
 
-_ABOUT = "Verdicts are on the validation rows, by McNemar's test or a paired t-test, corrected for the number of candidates."
+_ABOUT = (
+    "Verdicts are on the validation rows, by McNemar's test or a paired t-test, "
+    "corrected for the number of candidates."
+)
 
 
 class CandidatesTab(View):

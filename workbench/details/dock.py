@@ -26,7 +26,8 @@ class Details(QDockWidget):
             MapTab(session),
         )
         self._names = ["Node", "Splits", "Rows", "Leaves", "Metrics", "Candidates", "Map"]
-        self.tabs, self.pages = QTabBar(expanding=False, accessibleName="Details"), QStackedWidget()
+        self.tabs, self.pages = QTabBar(expanding=False), QStackedWidget()
+        self.tabs.setAccessibleName("Details")
         for name in self._names:
             self.tabs.addTab(name)
             self.pages.addWidget(getattr(self, name.lower()))

@@ -31,7 +31,10 @@ class MapTab(View):
         self.form.edited.connect(self.refresh)
         self._map = Latest[RowMap](session.jobs, "map", "Mapping the rows", self.follow)
         about = label(
-            "Rows that random trees often put in one leaf lie close together. The selected node's rows are solid.",
+            (
+                "Rows that random trees often put in one leaf lie close together. "
+                "The selected node's rows are solid."
+            ),
             "small",
             True,
         )

@@ -79,5 +79,5 @@ class RowsTab(View):
             self._shown = rows
             self.table.show_rows(step.dataset, rows)
             self.about.setText(
-                f"{counted(len(rows), 'row')} of training and validation data. Choose one to light up its path."
+                f"{counted(len(rows), 'row')} of training and validation data. Choose one to see its path."
             )

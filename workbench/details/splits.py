@@ -37,7 +37,8 @@ class SplitsTab(View):
         super().__init__(session, session.previewed)
         self.table, self.editor = Table("Every column's best split"), SplitEditor(session)
         self.table.setToolTip(
-            "Each column's best split here, best first. The p-value is the corrected χ² test's. Choose one to preview it."
+            "Each column's best split here, best first. The p-value is the corrected χ² test's. "
+            "Choose one to preview it."
         )
         self._ranking = Latest[list[Ranked]](session.jobs, "ranking", "Ranking the columns", self.follow)
         self._ranked: list[Ranked] | None = None

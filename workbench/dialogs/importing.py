@@ -1,7 +1,9 @@
 """The import dialog: how a file is read, with a preview that follows every choice."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
@@ -23,7 +25,7 @@ _LANE = "preview"
 _AUTOMATIC = {None: Choice("Automatic", "Worked out from the file.")}
 
 
-def _choices(names: dict[object, str]) -> dict[object, Choice]:
+def _choices(names: dict[Any, str]) -> dict[Any, Choice]:
     return {**_AUTOMATIC, **{key: Choice(name, "") for key, name in names.items()}}
 
 
@@ -91,7 +93,7 @@ class ImportDialog(Dialog):
         )
         marks = {mark: name.capitalize() for name, mark in SEPARATORS.items()} | {" ": "Space"}
         marks |= {mark: mark for mark in filter(None, [self._options.separator]) if mark not in marks}
-        form.choice("separator", "Separator", _choices({**marks}), "The mark between two cells.")
+        form.choice("separator", "Separator", _choices(marks), "The mark between two cells.")
         form.choice(
             "header",
             "First row",
@@ -211,7 +213,7 @@ class ImportDialog(Dialog):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for kind in Kind:
-            action = menu.addAction(kind.capitalize(), lambda kind=kind: self.set_kind(described.name, kind))
+            action = menu.addAction(kind.capitalize(), partial(self.set_kind, described.name, kind))
             action.setCheckable(True)
             action.setChecked(kind == described.kind)
         menu.popup(header.mapToGlobal(QPoint(header.sectionViewportPosition(position), header.height())))

@@ -80,6 +80,7 @@ class StakesDialog(Dialog):
         table.setVerticalHeaderLabels([f"really {one_line(name)[:24]}" for name in classes])
         costs = cost_matrix(setup.costs, classes)
         weights = class_weight_array(setup.class_weights if own_weights else {}, classes, np.ones(count))
+        assert weights is not None
         for (actual, predicted), value in np.ndenumerate(
             np.column_stack((1 - np.eye(count) if costs is None else costs, weights))
         ):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QDialogButtonBox, QPushButton, QWidget
 
+from learners.evaluation.metrics import Outcomes
 from learners.study.steps import Step
 from learners.study.study import Study
 from workbench.canvas.input import CanvasInput
@@ -41,7 +42,7 @@ class TreeViewer(Dialog):
         card = step.grown.validation
         self.confusion.setFixedWidth(280)
         self.confusion.setVisible(card is not None and not step.grown.tree.target.regression)
-        if card and not self.confusion.isHidden():
-            self.confusion.show_outcomes(card.outcomes(step.pruned), with_rates=False)
+        if card and isinstance(outcomes := card.outcomes(step.pruned), Outcomes):
+            self.confusion.show_outcomes(outcomes, with_rates=False)
         self.resize(parent.window().size() * 0.86)
         self.session.refresh()

@@ -88,7 +88,8 @@ class CompareTab(RunsPage):
         self.forget()
 
     def forget(self) -> None:
-        self._run_token, self._step = object(), None
+        self._run_token = object()
+        self._step: Step | None = None
         self.estimates: dict[str, Estimate] = {}
         self.rivals: dict[str, Rival] = {}
         self._growth: dict[str, tuple[float, ...]] = {}

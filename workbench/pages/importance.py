@@ -29,7 +29,10 @@ class ImportanceTab(View):
             Chart("By impurity", True),
         )
         about = label(
-            "Permutation shuffles one column of the validation rows. Impurity flatters columns with many values.",
+            (
+                "Permutation shuffles one column of the validation rows. "
+                "Impurity flatters columns with many values."
+            ),
             "small",
             True,
         )

@@ -51,7 +51,7 @@ class UnusualTab(View):
         assert self.found is not None
         lines = [
             line
-            for span in self.table.selectionModel().selection()
+            for span in self.table.selectionModel().selection().toList()
             for line in range(span.top(), span.bottom() + 1)
         ]
         self.session.grow(

@@ -83,8 +83,12 @@ class SetupCard(Card):
         self.form.show_values({"target": setup.target, "task": task, "held_out": shares})
         self.form.show_row("task", dataset.schema[dataset.index(setup.target)].kind == Kind.NUMERIC)
         extras = {
-            "error costs": setup.costs, "class weights": setup.class_weights, "row weights": setup.weight_column,
-            "groups": setup.group_column, "time order": setup.time_column, "a separate file": setup.separate_rows,
-        }  # fmt: skip
+            "error costs": setup.costs,
+            "class weights": setup.class_weights,
+            "row weights": setup.weight_column,
+            "groups": setup.group_column,
+            "time order": setup.time_column,
+            "a separate file": setup.separate_rows,
+        }
         self.stakes.setText("With " + ", ".join(name for name, value in extras.items() if value))
         self.stakes.setVisible(any(extras.values()))

@@ -89,21 +89,11 @@ class ErrorCurvePanel(Panel):
             self._dragged = True
 
     def _marked(self, name: str, steps: list[Any], symbol: str) -> list[Series]:
-        points = np.array([point_of(self.session, self.view, step) for step in steps])
-        return (
-            [
-                Series(
-                    name,
-                    *points.T,
-                    theme.colours.text,
-                    POINTS,
-                    symbol=symbol,
-                    width=1.1 if symbol == "d" else 0.7,
-                )
-            ]
-            if steps
-            else []
-        )
+        if not steps:
+            return []
+        x, y = np.array([point_of(self.session, self.view, step) for step in steps]).T
+        width = 1.1 if symbol == "d" else 0.7
+        return [Series(name, x, y, theme.colours.text, POINTS, symbol=symbol, width=width)]
 
     def _follow(self) -> None:
         session, study, step = self.session, self.session.study, self.session.step
@@ -194,9 +184,10 @@ class ErrorCurvePanel(Panel):
         if drawing is None or session.after is None:
             self.ghost.setData([], [])
             return
-        assert session.proposal or session.preview
-        after = (
-            session.proposal[0] if session.proposal else session.study.step.then("", session.preview.pruned)
-        )  # type: ignore[union-attr]
+        if session.proposal:
+            after = session.proposal[0]
+        else:
+            assert session.preview is not None
+            after = session.study.step.then("", session.preview.pruned)
         x, y = point_of(session, self.view, after)
         self.ghost.setData([drawing.across(x)], [y])

@@ -11,7 +11,10 @@ from workbench.plots.drawing import BARS, LEVEL, Drawing, Series
 from workbench.session import FOLDS, Session
 from workbench.widgets import Panel, button, label, tooltip
 
-_ABOUT = "The spread is the standard deviation between folds. Folds score trees grown and pruned this way, not your hand cuts."
+_ABOUT = (
+    "The spread is the standard deviation between folds. "
+    "Folds score trees grown and pruned this way, not your hand cuts."
+)
 
 
 def fold_bars(

@@ -46,7 +46,7 @@ def places(session: Session, axis: str) -> Floats:
 
 
 def point_of(session: Session, view: View, step: Step) -> tuple[float, float]:
-    """Of any tree, on or off the sequence: its validation figure or, with no such rows, its training figure."""
+    """Of a tree on or off the sequence: its validation figure or, failing that, its training figure."""
     assert session.curves is not None
     card, pruned = step.grown.validation or step.grown.training, step.pruned
     height = card.error(pruned) if view.metric == "error" else card.outcomes(pruned).scores()[view.metric]

@@ -153,8 +153,8 @@ def _open(top: int, cells: Cells, shape: Shape, arena: Arena, fractional: bool, 
 
 @kernel
 def prune_and_raise(
-    top: int, budget: int, cells: Cells, answers: Floats, shape: Shape, arena: Arena, log: Log, fractional: bool,
-    confidence: float, z: float, plain: bool, slack: float,
+    top: int, budget: int, cells: Cells, answers: Floats, shape: Shape, arena: Arena, log: Log,
+    fractional: bool, confidence: float, z: float, plain: bool, slack: float,
 ) -> tuple[int, int]:  # fmt: skip
     """Work through the frames from `top` down. Returns the new top and why it returned.
 

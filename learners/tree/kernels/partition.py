@@ -41,7 +41,7 @@ def place_children(start: int, end: int, space: Workspace, children: Ints, fract
 
 @subroutine
 def halve(start: int, end: int, space: Workspace, facts: int, children: Ints, keep_sorted: bool) -> None:
-    """Two branches and no shared rows, which is nearly all the work. Its loops have no branch to mispredict."""
+    """Two branches and no shared rows, nearly all the work. Its loops have no branch to mispredict."""
     destination, spare, middle = space.destination[start:end], space.spare[start:end], end
     for place in range(len(destination)):
         middle -= destination[place]

@@ -7,6 +7,7 @@ needs no division or logarithm, and only a candidate that might beat the best is
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -151,7 +152,7 @@ def could_beat(entries: Ints, moments: Floats, mean: float, gate: float) -> bool
 
 
 @subroutine
-def _rows_to_reach(entries: Ints, shares: Floats, place: int, step: int, stop: int, needed: float) -> int:
+def _rows_to_reach(entries: Ints, shares: Floats, place: Any, step: Any, stop: Any, needed: float) -> int:
     """Walk from `place` until `needed` rows have been passed, and return the next position."""
     while place != stop and needed > C45_EPSILON:
         needed -= shares[entries[place] & SLOT_MASK]
