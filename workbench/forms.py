@@ -62,7 +62,7 @@ class NumberBox(QDoubleSpinBox):
 
     def __init__(self, least: float, most: float = _MOST, step: float = 1, off: str = "") -> None:
         super().__init__()
-        self._whole, self._least = isinstance(step, int), least
+        self._whole = isinstance(step, int)
         self.setLocale(QLocale.c())
         self.setDecimals(0 if self._whole else 10)
         self.setRange(least - step if off else least, most)

@@ -123,10 +123,6 @@ class Latest(Generic[_Result]):
                 self._jobs.start(self._lane, self._label, work, self._take, self._failed)
         return self._result
 
-    def forget(self) -> None:
-        self._inputs = self._result = None
-        self._jobs.cancel(self._lane)
-
     def _take(self, result: _Result) -> None:
         self._result = result
         self._arrived()

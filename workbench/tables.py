@@ -46,9 +46,6 @@ class Cells(QAbstractTableModel):
         self.headers, self.rows, self._text, self._numeric = headers, rows, text, frozenset(numeric)
         self.endResetModel()
 
-    def redraw(self) -> None:
-        self.dataChanged.emit(self.index(0, 0), self.index(self.rows - 1, len(self.headers) - 1))
-
     def row_name(self, row: int) -> str:
         return str(row + 1)
 

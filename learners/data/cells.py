@@ -56,10 +56,6 @@ def to_numpy(array: Any, dtype: type[np.generic]) -> NDArray[Any]:
     )
 
 
-def to_mask(flags: Any) -> Mask:
-    return to_numpy(flags.cast(pa.uint8()), np.bool_)
-
-
 def take(cells: Cells, rows: NDArray[Any]) -> Cells:
     positions = np.ascontiguousarray(rows, np.int64)
     return cells.take(pa.Array.from_buffers(pa.int64(), len(positions), [None, pa.py_buffer(positions)]))

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from learners.data.dataset import Dataset
+from learners.data.pointing import listed, quoted
 from learners.data.schema import Kind
 from learners.data.summary import likely_leaks
 from learners.data.target import as_classes, is_classes, suggest_target
-from learners.data.wording import counted, listed, quoted
+from learners.wording import counted
 
 
 def describe(dataset: Dataset, target_name: str | None = None) -> dict[str, Any]:

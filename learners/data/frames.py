@@ -20,8 +20,8 @@ from learners.data.files.table import check_width
 from learners.data.matching import match_columns
 from learners.data.names import distinct_names
 from learners.data.options import ReadOptions
+from learners.data.pointing import Places, quoted
 from learners.data.schema import Column, Kind, Schema, show_number
-from learners.data.wording import Places, quoted
 from learners.errors import Refusal
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}

@@ -15,10 +15,11 @@ from learners.data.columns.recoding import Recoder, options_for
 from learners.data.files.opening import no_rows, open_table
 from learners.data.names import absent, match_names
 from learners.data.options import ReadOptions, Source
+from learners.data.pointing import Tally, quoted_list
 from learners.data.refusals import NeedsOption
 from learners.data.schema import Column, Kind, Schema
-from learners.data.wording import Tally, counted, quoted_list
 from learners.progress import Progress, unwatched
+from learners.wording import counted
 
 _REMEMBERED_TEXTS = 100
 

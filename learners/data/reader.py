@@ -20,10 +20,10 @@ from learners.data.files.streams import table_name
 from learners.data.files.table import Batch, Table
 from learners.data.names import find_name
 from learners.data.options import Pasted, ReadOptions, Source
+from learners.data.pointing import Places
 from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import Kind
 from learners.data.suspects import suspect_rows
-from learners.data.wording import Places
 from learners.errors import Refusal
 from learners.progress import Progress, part, unwatched
 

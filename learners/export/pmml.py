@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from xml.sax.saxutils import escape, quoteattr
 
+from learners.data.pointing import quoted
 from learners.data.schema import Kind, show_number
-from learners.data.wording import quoted
 from learners.errors import Refusal
 from learners.export.conditions import Categories, Interval, branch_condition
 from learners.export.inputs import Labels, added_names, gap_values

@@ -13,8 +13,8 @@ from learners.arrays import Floats, Ints
 from learners.data.cells import Cells, from_texts, take
 from learners.data.matching import MatchedBatch, MatchReport, matched_batches
 from learners.data.options import ReadOptions, Source
+from learners.data.pointing import quoted_list
 from learners.data.schema import Kind, Schema
-from learners.data.wording import quoted_list
 from learners.ensembles.procedures import Ensemble
 from learners.export.inputs import added_names
 from learners.export.model import Model

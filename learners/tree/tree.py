@@ -219,9 +219,6 @@ class Tree:
             **{name: getattr(self, name)[levels] for name in BY_LEVEL},
         ).take(np.flatnonzero(self.count_above(cut) == 0))
 
-    def subtree(self, node: int) -> "Tree":
-        return self.take(np.arange(node, self.end[node]))
-
     def take(self, nodes: Ints, parent: Ints | None = None) -> "Tree":
         """These nodes, in preorder, as a tree. Unless given new ones, they keep their parents."""
         renumbered = np.full(len(self), -1)

@@ -1,5 +1,6 @@
 """Each algorithm, criterion, pruning and resampling method, and its time at ten times the rows."""
 
+from dataclasses import replace
 from functools import partial
 
 from learners import Study
@@ -30,7 +31,7 @@ def works(rows):
     for name in CRITERIA:  # on a copy each time, which has worked out nothing yet
         yield (
             f"Prune, {name}",
-            lambda name=name: step.grown.with_tree(step.pruned.tree.subtree(0)).prune(
+            lambda name=name: step.grown.with_tree(replace(step.pruned.tree)).prune(
                 step.pruned, Pruning(name, alpha_rule="validation")
             ),
         )

@@ -63,6 +63,6 @@ class SplitsTab(View):
                 ["Column", "Split", *scores, "χ² p"],
                 [_line(step, one) for one in ranked or ()],
                 numeric=range(2, 6),
-                widest=130,
+                widest=190,
             )
         self.editor.follow()

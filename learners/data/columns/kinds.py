@@ -18,9 +18,10 @@ from learners.data.columns.parsed import Parsed, dirty_rows
 from learners.data.columns.plain_numbers import parse_plain_numbers
 from learners.data.columns.shapes import NINE, ZERO
 from learners.data.options import DATE_ORDERS, DECIMALS, ReadOptions
+from learners.data.pointing import Places, quoted, quoted_list
 from learners.data.schema import DAY, Column, Kind, show_number
-from learners.data.wording import Places, counted, quoted, quoted_list
 from learners.errors import Refusal
+from learners.wording import counted
 
 # The golden ratio spreads the probes without falling into step with a pattern in the rows.
 _PROBES = np.arange(40) * 0.6180339887 % 1

@@ -10,7 +10,7 @@ import numpy as np
 from learners.arrays import Floats
 from learners.data.cells import Cells, distinct, spread, tidy_text, to_numpy
 from learners.data.options import ReadOptions
-from learners.data.wording import listed, quoted, quoted_list
+from learners.data.pointing import listed, quoted, quoted_list
 
 UNSEEN = -1.0
 

@@ -13,9 +13,9 @@ from learners.data.columns.labels import UNSEEN, LevelFinder
 from learners.data.columns.parsed import Parsed, dirty_rows
 from learners.data.names import match_names
 from learners.data.options import DATE_ORDERS, DECIMALS, FORMATS, ReadOptions
+from learners.data.pointing import quoted
 from learners.data.refusals import AmbiguousColumn, NeedsOption
 from learners.data.schema import Column, Kind, Schema
-from learners.data.wording import quoted
 
 
 def options_for(schema: Schema, options: ReadOptions) -> ReadOptions:

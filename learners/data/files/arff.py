@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from learners.data.files.table import Batch, Record, Table, check_width
+from learners.data.pointing import quoted
 from learners.data.schema import Kind
-from learners.data.wording import quoted
 from learners.errors import Refusal
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

@@ -14,8 +14,9 @@ from learners.data.files.layout import HEAD_ROWS, Layout, extent, find_layout
 from learners.data.files.records import Dialect, Rows, UnclosedQuote, cut_outside_quotes, find_separator
 from learners.data.files.table import Batch, Record, Table
 from learners.data.options import ReadOptions
-from learners.data.wording import Tally, counted
+from learners.data.pointing import Tally
 from learners.errors import Refusal
+from learners.wording import counted
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
 _HEAD_CHARACTERS = 1 << 20

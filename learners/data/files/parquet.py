@@ -9,8 +9,8 @@ import pyarrow.parquet
 
 from learners.data.cells import Cells, from_texts
 from learners.data.files.table import Batch, Table, check_width
+from learners.data.pointing import quoted_list
 from learners.data.schema import Kind
-from learners.data.wording import quoted_list
 from learners.errors import Refusal
 
 _BATCH_CELLS = 1_000_000

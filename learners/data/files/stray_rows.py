@@ -8,7 +8,7 @@ import numpy as np
 from learners.data.cells import joined, lengths, take, tidy, tidy_text
 from learners.data.columns.looks import MEASURES, Look, look_of
 from learners.data.files.table import Batch
-from learners.data.wording import Tally, quoted
+from learners.data.pointing import Tally, quoted
 
 TOTAL = re.compile(
     r"(?:(?:grand |sub-?)?totals?(?: général| general)?|sum|summe|gesamt\w*|totaal|totale|итого|всего"

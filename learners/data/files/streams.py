@@ -14,8 +14,8 @@ import webencodings
 from learners.data.cells import count_lines
 from learners.data.limits import MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES
 from learners.data.options import Pasted, Source
+from learners.data.pointing import quoted_list
 from learners.data.refusals import NeedsOption, WrongEncoding
-from learners.data.wording import quoted_list
 from learners.errors import Refusal
 
 FIRST_BLOCK_BYTES = 1 << 17  # small, so that a preview is quick

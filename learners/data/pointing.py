@@ -1,4 +1,4 @@
-"""Phrases that notes and refusals share."""
+"""Pointing at the cells, rows and lines that a note or refusal is about."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,10 +7,6 @@ from itertools import islice
 from learners.arrays import Ints
 
 SHOWN = 8
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def quoted(text: str) -> str:
