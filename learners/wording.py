@@ -29,6 +29,11 @@ def rate(value: float, measure: str, decimals: int = 1) -> str:
     return f"{value:.{decimals}%}" if measure == ERROR else figure(value, decimals + 2)
 
 
+def score(value: float) -> str:
+    """A metric such as recall or RMSE, which may be undefined."""
+    return "–" if math.isnan(value) else f"{value:.3f}" if abs(value) <= 1 else figure(value)
+
+
 def listed(words: list[str], last_joint: str = "and", most: int | None = None) -> str:
     if most is not None and len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]

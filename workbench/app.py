@@ -35,9 +35,8 @@ def report_faults(window: MainWindow) -> None:
 
 def run_workbench(application: QApplication, request: Request | None) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for Qt's loop
-    sys.setswitchinterval(
-        0.0005
-    )  # Qt gives up the interpreter lock often, and must get it back from a job soon
+    # Qt gives up the interpreter lock often, and must get it back from a job soon.
+    sys.setswitchinterval(0.0005)
     apply_theme()
     window = MainWindow()
     report_faults(window)

@@ -48,6 +48,7 @@ def start_qt(offscreen: bool = False) -> "QApplication":
     application = QApplication(
         ["secateur", *(["-platform", "offscreen"] if offscreen and needs_display else [])]
     )
-    qInstallMessageHandler(previous)
+    if not offscreen:  # drawing offscreen, Qt only grumbles that there is no window manager
+        qInstallMessageHandler(previous)
     application.setApplicationName("Secateur")
     return application

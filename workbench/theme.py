@@ -99,7 +99,8 @@ def font(pixels: int, bold: bool = False) -> QFont:
 def _style_sheet(c: Colours) -> str:
     template = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
     pressed = blend(c.accent, c.text, 0.25).name()
-    return template.substitute(vars(c), pressed=pressed, up=icon_path("up"), down=icon_path("down"))
+    icons = {name: icon_path(name) for name in ("up", "down", "tick")}
+    return template.substitute(vars(c), pressed=pressed, **icons)
 
 
 def apply_theme() -> None:

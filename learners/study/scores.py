@@ -10,7 +10,7 @@ from learners.evaluation.metrics import CLASS_METRICS, NUMBER_METRICS, Outcomes,
 from learners.evaluation.scorecard import Scorecard
 from learners.progress import Progress, unwatched
 from learners.pruning.cuts import Pruned
-from learners.wording import figure
+from learners.wording import score
 
 _RESAMPLES = 200
 _CELLS = 2_000_000  # resampled in all, which bounds the wait after a cut
@@ -45,10 +45,7 @@ def score_sheet(card: Scorecard, pruned: Pruned, progress: Progress = unwatched)
     )
 
     def written(values: Iterable[float]) -> list[str]:
-        return [
-            "–" if np.isnan(value) else f"{value:.3f}" if abs(value) <= 1 else figure(value)
-            for value in values
-        ]
+        return [score(value) for value in values]
 
     margins = [f"± {text}".replace("± –", "–") for text in written(1.96 * np.std(draws, axis=0))]
     lines = [

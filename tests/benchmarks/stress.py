@@ -3,6 +3,7 @@
 import gc
 import os
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -56,6 +57,13 @@ def interruptions(window):
             settle(window)
             assert space.session.figures == space.session.study.figures()
         report_limit(f"Cancelling {name}", slowest, 0.5)
+        window.show_study(large.snapshot())
+        start()
+        spin(0.15)
+        window.document.adopt(space.session.study, Path("saved"))  # so that closing does not ask
+        assert window.close()
+        assert window.jobs.stop(patience=30)
+        window.show()
 
     window.show_study(large.snapshot().grow(seed=1))
     for node in np.random.default_rng(0).choice(space.canvas.scene.nodes, 100).tolist():

@@ -19,7 +19,7 @@ from learners.study.evaluating import (
     with_margin,
 )
 from learners.study.steps import Step
-from learners.wording import figure, rate
+from learners.wording import rate, score
 from workbench import theme
 from workbench.dialogs.viewer import TreeViewer
 from workbench.forms import Form, NumberBox
@@ -194,7 +194,7 @@ class ResamplingTab(RunsPage):
         def text(line: int, field: int) -> str:
             fold = folds[line]
             mix = " : ".join(f"{count:,}" for count in fold.class_counts[:8]) or "–"
-            scores = ["–" if np.isnan(score) else figure(score, 3) for score in fold.metrics.values()]
+            scores = [score(value) for value in fold.metrics.values()]
             errors = [rate(error, target.measure) for error in (fold.training_error, fold.error)]
             return [
                 str(line + 1),

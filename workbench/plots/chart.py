@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt
-from PySide6.QtGui import QAction, QColor, QPainter
+from PySide6.QtGui import QAction, QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 from learners.errors import Refusal
@@ -15,7 +15,7 @@ from learners.saving import write_file
 from workbench.dialogs.files import choose_to_save
 from workbench.pictures import SHARPNESS, picture
 from workbench.plots.drawing import BARS, DASHED, LEVEL, POINTS, Drawing, Series, tick_text
-from workbench.plots.legend import Legend, pen
+from workbench.plots.legend import Legend, pen, screen_scale
 from workbench.plots.plot import Plot
 from workbench.widgets import column, label, show_message
 
@@ -194,7 +194,9 @@ class Chart(QWidget):
             for item in scatters:  # as shapes, not as the small bitmaps that the screen gets
                 item.setExportMode(True, {"antialias": True, "resolutionScale": sharpness})
             for item, stroke in pens.items():  # whose widths are in pixels
-                item.setPen(pen(stroke.color(), stroke.widthF() * sharpness, stroke.style()))
+                printed = QPen(stroke)
+                printed.setWidthF(stroke.widthF() / screen_scale() * sharpness)
+                item.setPen(printed)
             self.plot.scene().render(painter, area.translated(0, top - 6), area)
             for item in scatters:
                 item.setExportMode(False)

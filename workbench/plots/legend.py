@@ -1,7 +1,7 @@
 """A legend, kept outside its plot, where it covers no data."""
 
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench import theme
@@ -9,8 +9,13 @@ from workbench import theme
 _LINE_HEIGHT = 18
 
 
+def screen_scale() -> float:
+    return QGuiApplication.primaryScreen().devicePixelRatio()
+
+
 def pen(colour: QColor | str, width: float = 2, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
-    made = QPen(QColor(colour), width, style, Qt.PenCapStyle.FlatCap)
+    """A plot's pens ignore every scaling, the screen's included, so that one is put back."""
+    made = QPen(QColor(colour), width * screen_scale(), style, Qt.PenCapStyle.FlatCap)
     made.setCosmetic(True)
     return made
 
