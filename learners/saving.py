@@ -46,3 +46,11 @@ def refuse_to_overwrite(destination: str | os.PathLike[str], *inputs: object) ->
         with suppress(OSError):
             if isinstance(source, str | os.PathLike) and os.path.samefile(destination, source):
                 raise Refusal(f"{destination} is the file being read. Choose another name for the output.")
+
+
+def refuse_to_replace_table(destination: Path, table_name: str, content: bytes) -> None:
+    """A study knows its table only by name, and `loans.csv` is an easy name to give to an export of it."""
+    if destination.suffix.lower() == ".csv" and destination.stem == table_name and destination.is_file():
+        with suppress(OSError), destination.open("rb") as file:
+            if not content.startswith(file.readline(len(content))):
+                raise Refusal(f"{destination} looks like the study's own table. Choose another name.")

@@ -1,5 +1,6 @@
 """Reading a table into a Dataset."""
 
+import os
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -37,6 +38,8 @@ def read_table(
     source: Source, options: ReadOptions | None = None, *, progress: Progress = unwatched, **overrides: Any
 ) -> Dataset:
     """Read a file or pasted text. `overrides` are fields of ReadOptions, as in `encoding="gb18030"`."""
+    if not isinstance(source, str | os.PathLike | Pasted):
+        raise Refusal("read_table needs a path or Pasted text. For a DataFrame, use from_frame.")
     options = replace(options or ReadOptions(), **overrides)
     with open_table(source, options) as table:
         options = _by_exact_names(options, table.names)

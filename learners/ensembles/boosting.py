@@ -50,7 +50,7 @@ def adaboost_members(
     if problem.target.regression:
         raise Refusal("AdaBoost predicts classes, and this target is a number. Use gradient boosting.")
     actual, weights = problem.answers[rows.rows], np.zeros(len(problem.answers))
-    classes, plain = len(np.unique(actual)), Target(problem.target.name, problem.target.classes)
+    classes, plain = len(np.unique(actual)), replace(problem.target, class_weights=None, costs=None)
     own = problem.weights_times(problem.target.emphasis, rows.rows)
     for done, own_seed in enumerate(member_seeds(seed, settings.members)):
         weights[rows.rows] = own = np.maximum(own / own.sum(), _TINY / len(own))

@@ -1,6 +1,7 @@
 """What all the estimators share. They are dataclasses, so that each parameter is declared once."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, dataclass_transform
 
@@ -16,7 +17,7 @@ from learners.data.schema import Kind, Schema
 from learners.errors import Refusal
 from learners.estimators.inputs import row_weights, scoring_values, training_values
 from learners.settings import require_whole
-from learners.tree.problem import Problem, Target
+from learners.tree.problem import Problem, Target, require_squarable
 from learners.tree.stakes import class_weight_array, cost_matrix
 
 
@@ -101,6 +102,13 @@ class Classifier(ClassifierMixin, Supervised):
     class_weight: Any = None
     costs: Any = None
 
+    def _by_name(self, stakes: Any) -> Any:
+        """Keys are matched to labels by value, so that 1 names the class 1.0 or True."""
+        if not isinstance(stakes, Mapping):
+            return stakes
+        names = {label: str(label) for label in self.classes_}
+        return {names.get(key, key): self._by_name(value) for key, value in stakes.items()}
+
     def _target(self, y: Any, name: str, weights: Floats) -> tuple[Target, Floats, Floats]:
         if pd.isna(y).any():
             raise Refusal("y contains NaN or another missing value. Leave those rows out first.")
@@ -110,8 +118,8 @@ class Classifier(ClassifierMixin, Supervised):
         classes = tuple(str(label) for label in self.classes_)
         totals = np.bincount(codes, weights, len(classes)).astype(np.float64)
         # As in scikit-learn, class weights show in the probabilities, so they join the row weights.
-        by_class = class_weight_array(self.class_weight, classes, totals, zero=True)
-        target = Target(name, classes, costs=cost_matrix(self.costs, classes))
+        by_class = class_weight_array(self._by_name(self.class_weight), classes, totals, zero=True)
+        target = Target(name, classes, costs=cost_matrix(self._by_name(self.costs), classes))
         return target, codes.astype(np.float64), weights if by_class is None else weights * by_class[codes]
 
     def predict(self, X: Any) -> np.ndarray:
@@ -124,7 +132,9 @@ class Classifier(ClassifierMixin, Supervised):
 
 class Regressor(RegressorMixin, Supervised):
     def _target(self, y: Any, name: str, weights: Floats) -> tuple[Target, Floats, Floats]:
-        return Target(name), check_array(y.astype(np.float64), ensure_2d=False, input_name="y"), weights
+        answers = check_array(y.astype(np.float64), ensure_2d=False, input_name="y")
+        require_squarable(name, answers)
+        return Target(name), answers, weights
 
     def predict(self, X: Any) -> np.ndarray:
         return self._answer(self._values(X), outputs=False)

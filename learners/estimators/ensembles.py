@@ -36,7 +36,8 @@ class _Ensemble(Supervised):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         given, rows = self._problem(X, y, sample_weight)
-        problem, source = by_content(given, rows)
+        holds_rows_out = getattr(self, "oob_score", False) or getattr(self, "n_iter_no_change", None)
+        problem, source = by_content(given, rows, may_repeat=not holds_rows_out)
         named = {field: getattr(self, name) for name, field in _FIELDS.items() if hasattr(self, name)}
         settings, rows, seed = (
             Ensembling(self._model, **self._sizes(len(rows)), **named),

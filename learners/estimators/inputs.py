@@ -1,10 +1,12 @@
 """Turning what scikit-learn users pass as X and sample_weight into encoded values."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
@@ -79,18 +81,33 @@ def row_weights(sample_weight: Any, rows: int) -> Floats:
     return weights
 
 
-def by_content(problem: Problem, rows: Ints) -> tuple[Problem, Ints]:
+def _fingerprints(columns: Iterable[Floats], rows: Ints) -> NDArray[np.uint64]:
+    keys = np.zeros(len(rows), np.uint64)
+    for column in columns:
+        keys = (keys ^ keys >> np.uint64(29) ^ column[rows].view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+    return keys
+
+
+def by_content(problem: Problem, rows: Ints, may_repeat: bool) -> tuple[Problem, Ints]:
     """The rows in an order that their values decide, with small whole weights written out as repeats.
 
     Random draws go by position. This way the order of the rows does not change an ensemble, and a
-    weight of 3 gives exactly what three copies give. Also returns the original of each row.
+    weight of 3 gives exactly what three copies give. Copies form a group, so that no fold is
+    tested on a row that it trained on. Also returns the original of each row.
     """
-    weights = problem.weights(rows)
-    as_repeats = (weights == weights.round()).all() and weights.sum() <= _MOST_REPEATS * len(rows)
-    rows = np.repeat(rows, weights.astype(np.int64)) if as_repeats else rows
-    keys = np.zeros(len(rows), np.uint64)
-    for column in (problem.answers, *problem.values):
-        keys = (keys ^ keys >> np.uint64(29) ^ column[rows].view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
-    rows = rows[np.argsort(keys, kind="stable")]
-    own = replace(problem, values=np.take(problem.values, rows, axis=1), answers=problem.answers[rows])
-    return replace(own, row_weights=None if as_repeats else problem.weights(rows)), rows
+    keys = _fingerprints(problem.values, rows)
+    order = np.lexsort((problem.answers[rows], keys))
+    rows, weights = rows[order], problem.weights(rows)[order]
+    groups = np.cumsum(np.append(False, np.diff(keys[order]) != 0), dtype=np.float64)
+    few_copies = may_repeat and weights.sum() <= _MOST_REPEATS * (groups[-1] + 1)
+    as_repeats = few_copies and (weights == weights.round()).all()
+    if as_repeats:
+        rows, groups = rows.repeat(weights.astype(np.int64)), groups.repeat(weights.astype(np.int64))
+    own = replace(
+        problem,
+        values=np.take(problem.values, rows, axis=1),
+        answers=problem.answers[rows],
+        row_weights=None if as_repeats else weights,
+        groups=groups if few_copies and 0 < groups[-1] < len(rows) - 1 else None,
+    )
+    return own, rows

@@ -80,6 +80,8 @@ class _Tree(Supervised):
             getattr(self, "subtree_raising", False),
             pruning if named or self.ccp_alpha else None,
         )
+        if raising and named != "c45":
+            raise Refusal("subtree_raising is part of C4.5's pruning, so it needs pruning='c45'.")
         return TreeProcedure(
             growth, wanted, raising, self.leaves, pruning.risk, self.folds, self.validation_fraction
         )

@@ -49,6 +49,13 @@ class Scorecard:
         return visits(self.tree, self.problem.values, self._shared_rows)
 
     @cached_property
+    def _arrivals(self) -> "csr_array":
+        """Training rows are at each node in the shares that grew it."""
+        if self.trained_on and (self.tree.target.emphasis != 1).any():
+            return visits(self.tree, self.problem.values, self._shared_rows, as_grown=True)
+        return self._visits
+
+    @cached_property
     def _whole_tally(self) -> Tally:
         if self.trained_on and not len(self._shared_rows):
             return self.tree.tally
@@ -88,7 +95,7 @@ class Scorecard:
             else np.ones(len(self.rows))
         )
         if node and len(self._shared_rows):
-            shares[~self.tree.is_leaf[self._reached]] = self._visits[:, [node]].toarray().ravel()
+            shares[~self.tree.is_leaf[self._reached]] = self._arrivals[:, [node]].toarray().ravel()
         return self.rows[shares > 0], shares[shares > 0]
 
     def error(self, pruned: Pruned) -> float:

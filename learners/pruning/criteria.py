@@ -128,7 +128,7 @@ class Mdl(Criterion):
             residuals = (basis.loss / basis.variance + basis.weight * np.log(2 * np.pi)) / (2 * np.log(2))
             return residuals + np.log2(basis.rows) / 2
         bits = np.empty(len(basis.tree))
-        label_bits(basis.counts, bits)
+        label_bits(basis.counts.compress(basis.counts[0] > 0, axis=1), bits)
         return bits
 
     @cached_property
@@ -199,7 +199,7 @@ class Aic(Criterion):
     @cached_property
     def costs(self) -> NodeCosts:
         target = self.basis.tree.target
-        per_leaf = 1 if target.regression else len(target.classes) - 1
+        per_leaf = 1 if target.regression else np.count_nonzero(self.basis.counts[0]) - 1
         return NodeCosts(
             self.basis.deviance + self._charge * per_leaf, np.full(len(self.basis.tree), self._charge)
         )

@@ -4,7 +4,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -35,7 +35,18 @@ _FAULTS = (
 )
 
 
+def _holds_something_else(path: Path) -> bool:
+    with suppress(OSError, zipfile.BadZipFile):
+        if path.suffix.lower() == ".secateur" or not path.is_file() or path.stat().st_size == 0:
+            return False
+        with zipfile.ZipFile(path) as archive:
+            return DOCUMENT not in archive.namelist()
+    return os.path.isfile(path)
+
+
 def save_study(study: Study, path: str | os.PathLike[str], progress: Progress = unwatched) -> None:
+    if _holds_something_else(Path(path)):
+        raise Refusal(f"{path} exists and is not a study. Choose a name that ends in .secateur.")
     with atomic_file(path) as file, Writer(file, study.dataset.values.nbytes, progress) as out:
         out.finish(
             {

@@ -13,11 +13,9 @@ from learners.data.target import as_classes, is_classes
 from learners.errors import Refusal
 from learners.evaluation.partition import Partition, hold_out
 from learners.study.setup import BALANCED, Setup
-from learners.tree.problem import Problem, Target
-from learners.tree.stakes import class_weight_array, cost_matrix
+from learners.tree.problem import Problem, Target, require_squarable
+from learners.tree.stakes import class_weight_array, cost_matrix, without_sway
 from learners.wording import counted, listed
-
-_LARGEST_ANSWER = 1e100  # its square, summed over any table, still fits in a float
 
 
 @lru_cache(maxsize=1)  # the window asks after every change, and the answer takes a pass over the rows
@@ -50,8 +48,7 @@ def _answers(dataset: Dataset, setup: Setup) -> tuple[Floats, tuple[str, ...]]:
     if setup.class_weights is not None or setup.costs is not None:
         raise Refusal(f"Class weights and error costs need classes, but the target {name!r} is a number.")
     numbers = np.where(np.isinf(dataset.values[column]), np.nan, dataset.values[column])
-    if (np.abs(numbers) > _LARGEST_ANSWER).any():
-        raise Refusal(f"The target {name!r} has values beyond ±{_LARGEST_ANSWER:g}, too large to square.")
+    require_squarable(name, numbers)
     return numbers, ()
 
 
@@ -124,8 +121,11 @@ def pose(
     if classes:
         codes = answers[partition.training].astype(np.int64)
         totals = np.bincount(codes, problem.weights(partition.training), len(classes)).astype(np.float64)
-        stakes = class_weight_array(setup.class_weights, classes, totals), cost_matrix(setup.costs, classes)
-        problem = replace(problem, target=Target(name, classes, *stakes, setup.class_weights == BALANCED))
+        seen = np.bincount(answers[partition.unsealed].astype(np.int64), minlength=len(classes)) > 0
+        costs = without_sway(cost_matrix(setup.costs, classes), seen)
+        stakes = class_weight_array(setup.class_weights, classes, totals), costs
+        balanced, sealed = setup.class_weights == BALANCED, tuple(np.flatnonzero(~seen).tolist())
+        problem = replace(problem, target=Target(name, classes, *stakes, balanced, sealed))
         notes += _small_classes(np.bincount(codes, minlength=len(classes)), classes, setup.folds)
     return problem, partition, notes
 

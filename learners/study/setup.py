@@ -1,6 +1,7 @@
 """What to predict, from which columns and rows, and at what stakes."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,6 +40,8 @@ class Setup:
         object.__setattr__(self, "excluded", excluded)
         object.__setattr__(self, "separate_rows", tuple(map(tuple, self.separate_rows)))
         object.__setattr__(self, "dropped_rows", tuple(sorted({int(row) for row in self.dropped_rows})))
+        for name in ("class_weights", "costs"):  # the caller may go on to change its own
+            object.__setattr__(self, name, deepcopy(getattr(self, name)))
         for role, _, _ in self.separate_rows:
             require_choice("The role of a separate file", role, ("validation", "test"))
         if self.group_column is not None and self.time_column is not None:

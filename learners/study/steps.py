@@ -72,7 +72,8 @@ class Step:
         return self.grown is other.grown and np.array_equal(self.pruned.leaf_nodes, other.pruned.leaf_nodes)
 
     def require_node(self, node: int) -> None:
-        if not 0 <= node < len(self.grown.tree) or not self.pruned.present[node]:
+        numbered = isinstance(node, int | np.integer) and 0 <= node < len(self.grown.tree)
+        if not numbered or not self.pruned.present[node]:
             raise Refusal(f"Node {node} is not in the current tree.")
 
     def toggled(self, node: int) -> "Step":
@@ -111,7 +112,9 @@ class Step:
         rows = np.sort(np.concatenate((grown.partition.unsealed, grown.partition.test)))
         if len(rows) == len(grown.partition.training):
             raise Refusal("No rows are held out, so the tree is already fitted on all of them.")
-        problem, partition = grown.problem.balanced_on(rows), Partition(rows, rows[:0], rows[:0])
+        task = "regression" if grown.tree.target.regression else "classification"
+        partition = Partition(rows, rows[:0], rows[:0])
+        problem = pose(self.dataset, replace(self.setup, task=task), partition)[0]
         pruned = refit(
             Pruned.whole(replace(alone.tree, target=problem.target)), problem, rows, progress=progress
         )

@@ -51,6 +51,8 @@ class Study:
     """
 
     def __init__(self, dataset: Dataset, n_jobs: int | None = None) -> None:
+        if not isinstance(dataset, Dataset):
+            raise Refusal("A study needs a Dataset: use read_table for a file, from_frame for a DataFrame.")
         # These three are for the next tree. Each step keeps those that it was grown with.
         self.dataset = dataset
         self.setup = Setup(dataset.schema[suggest_target(dataset)].name)
@@ -246,7 +248,9 @@ class Study:
     ) -> "Study":
         """With no threshold or groups, the best split on the column; with no column, on any."""
         index = None if column is None else self.step.dataset.index(column)
-        if index is not None and (threshold is not None or groups is not None):
+        if threshold is not None or groups is not None:
+            if index is None:
+                raise Refusal("Name the column that the threshold or groups are for.")
             split = shaping.named_split(self.step, index, threshold, groups, gaps)
         else:
             split = shaping.split_for(self.step, node, index)
@@ -297,13 +301,23 @@ class Study:
     # Judging and handing over
 
     def evaluate(
-        self, method: str = "cv", *, model: str = "tree", by_criterion: bool = False, **settings: Any
+        self,
+        method: str = "cv",
+        *,
+        model: str = "tree",
+        by_criterion: bool = False,
+        raising: bool = False,
+        **settings: Any,
     ) -> Estimate:
         """Resample the training rows. Takes the fields of Resampling and Ensembling."""
         of_resampling, of_ensembling = _sorted_by_kind(settings, Resampling, Ensembling)
+        if model == "tree" and of_ensembling:
+            raise Refusal(f"{min(of_ensembling)} is for an ensemble here. For the tree, pass it to grow.")
+        if raising and not by_criterion:
+            raise Refusal("Raising is part of pruning by a criterion, so it needs by_criterion=True.")
         usual = Resampling(method, folds=self.step.setup.folds, seed=self.step.setup.seed)
         resampling = replace(usual, **of_resampling)
-        tree = procedure_for(self.step, self.pruning, by_criterion, resampling)
+        tree = procedure_for(self.step, self.pruning, by_criterion, resampling, raising)
         procedure = tree if model == "tree" else EnsembleProcedure(Ensembling(model, **of_ensembling))
         return estimate(plan_for(self.step, resampling), procedure, self.n_jobs)
 

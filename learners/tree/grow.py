@@ -102,7 +102,8 @@ def _tally(problem: Problem, measures: Floats, mean_weight: float) -> Tally:
     if problem.target.regression:
         squares = measures[buffers.NODE_SQUARES] * mean_weight
         return Tally(rows, weight, np.zeros((len(rows), 0)), measures[buffers.SUMS].copy(), squares)
-    counts, scale = measures[buffers.SUMS :].T.copy(), mean_weight / problem.target.emphasis
+    counts, scale = np.zeros((len(rows), len(problem.target.classes))), mean_weight / problem.target.emphasis
+    counts[:, problem.target.learnable] = measures[buffers.SUMS :].T
     if (scale != 1).any():
         counts *= scale
         counts = np.where(np.abs(counts - counts.round()) <= 1e-9 * counts, counts.round(), counts)

@@ -7,10 +7,17 @@ import numpy as np
 from learners import wording
 from learners.arrays import Floats, Ints
 from learners.data.schema import Schema
+from learners.errors import Refusal
 from learners.lazy import cached_property
 from learners.tree.stakes import balancing_weights
 
 _TIE = 1e-9
+_LARGEST_ANSWER = 1e70  # the variance of its squared errors, over any table, still fits in a float
+
+
+def require_squarable(name: str, numbers: Floats) -> None:
+    if (np.abs(numbers) > _LARGEST_ANSWER).any():
+        raise Refusal(f"The target {name!r} has values beyond ±{_LARGEST_ANSWER:g}, too large to square.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +29,7 @@ class Target:
     class_weights: Floats | None = None
     costs: Floats | None = None  # [actual class, predicted class]
     balanced: bool = False  # whether the class weights are worked out from the training rows
+    sealed: tuple[int, ...] = ()  # classes that only test rows have, which growing must not know of
 
     @property
     def regression(self) -> bool:
@@ -30,6 +38,10 @@ class Target:
     @property
     def measure(self) -> str:
         return wording.MSE if self.regression else wording.ERROR if self.costs is None else wording.COST
+
+    @cached_property
+    def learnable(self) -> Ints:
+        return np.delete(np.arange(len(self.classes)), self.sealed)
 
     @cached_property
     def importance(self) -> Floats:

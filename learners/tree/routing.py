@@ -76,11 +76,18 @@ def summed(
     return total
 
 
-def visits(tree: Tree, values: Floats, rows: Ints) -> "csr_array":
+def _fractions(tree: Tree, as_grown: bool) -> Floats:
+    """Each node's part of its parent. Growing weighs rows by their class's stakes; predicting does not."""
+    stakes = as_grown and not tree.target.regression
+    weight = tree.tally.counts @ tree.target.emphasis if stakes else tree.tally.weight
+    return weight / weight[tree.parent]
+
+
+def visits(tree: Tree, values: Floats, rows: Ints, as_grown: bool = False) -> "csr_array":
     """[row, node]: the share of each fractional row that reaches each node."""
     from scipy.sparse import csr_array
 
-    fraction = tree.tally.weight / tree.tally.weight[tree.parent]
+    fraction = _fractions(tree, as_grown)
     starts = np.empty(len(rows) + 1, np.int64)
     cells = cells_of(values)
     walk = (cells, rows, _routes(tree, cells), tree.end, fraction, np.empty(len(tree), np.int64))
@@ -142,10 +149,10 @@ def rows_at_leaves(
     reached = route(stump, values, rows)
     order = np.argsort(reached, kind="stable")
     shared, *own = np.split(order, np.searchsorted(reached[order], np.arange(1, len(stump))))
+    fractions = _fractions(stump, as_grown=True)
     for leaf, places in enumerate(own, start=1):
-        fraction = stump.tally.weight[leaf] / stump.tally.weight[0]
         yield (
             leaf,
             np.append(rows[places], rows[shared]),
-            np.append(shares[places], shares[shared] * fraction),
+            np.append(shares[places], shares[shared] * fractions[leaf]),
         )

@@ -35,7 +35,10 @@ def set_up_kernel(
     shares = np.ones(len(rows.rows)) if shares is None else shares
     weights = problem.weights_times(problem.target.emphasis, rows.rows) * shares
     mean_weight = float(weights.sum() / shares.sum())
-    facts = np.stack((rows.rows, problem.answers[rows.rows], weights / mean_weight, shares), dtype=np.float64)
+    answers = problem.answers[rows.rows]
+    if problem.target.sealed:
+        answers = np.searchsorted(problem.target.learnable, answers).astype(np.float64)
+    facts = np.stack((rows.rows, answers, weights / mean_weight, shares), dtype=np.float64)
     return workspace(rows.entries, facts), _rules(problem, rows, facts, growth, chance), mean_weight
 
 
@@ -63,7 +66,7 @@ def _rules(problem: Problem, rows: SortedRows, facts: Floats, growth: Growth, ch
         regression=target.regression,
         unit_weights=not fractional and bool((facts[buffers.WEIGHT :] == 1).all()),
         keep_evidence=growth.significance is not None,
-        width=len(target.classes) or 1,
+        width=len(target.learnable) or 1,
         classes_present=int(np.count_nonzero(np.bincount(facts[buffers.ANSWER].astype(np.int64))))
         if c45
         else 1,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Floats
+from learners.arrays import Floats, Mask
 from learners.errors import Refusal
 from learners.settings import require_number
 from learners.wording import listed
@@ -65,3 +65,15 @@ def cost_matrix(costs: Any, classes: tuple[str, ...]) -> Floats | None:
         if count > 1 and matrix[position].sum() == 0:
             raise Refusal(f"The costs of missing {label!r} are all 0. At least one must be above 0.")
     return None if np.array_equal(matrix, 1 - np.eye(count)) else matrix
+
+
+def without_sway(costs: Floats | None, seen: Mask) -> Floats | None:
+    """Keep classes that only the test rows have from changing the tree.
+
+    Predicting one costs as much as the mean error, so it is never cheapest and moves no class's emphasis.
+    """
+    if costs is None or seen.all() or np.count_nonzero(seen) < 2:
+        return costs
+    costs = costs.copy()
+    costs[np.ix_(seen, ~seen)] = costs[np.ix_(seen, seen)].sum(axis=1, keepdims=True) / (seen.sum() - 1)
+    return costs

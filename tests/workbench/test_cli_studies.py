@@ -121,3 +121,32 @@ def test_evaluate_tests_every_row_once_and_names_a_rare_class(capsys):
 def test_evaluate_refuses_by_name(words, cause, capsys):
     assert run("evaluate", SAMPLES / "credit-g.csv", "--target", "class", *words) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_no_output_replaces_the_table_or_another_output(tmp_path):
+    table, study = tmp_path / "weather.csv", tmp_path / "weather.secateur"
+    table.write_bytes(content := (SAMPLES / "weather.csv").read_bytes())
+    fit = ["fit", SAMPLES / "weather.csv", "--target", "play"]
+    assert run(*fit, "--save", study) == 0
+    assert run("export", study, "-o", table) == 2
+    assert run(*fit, "--save", table) == 2
+    assert table.read_bytes() == content
+    assert run(*fit, "--save", tmp_path / "a.json", "--export", tmp_path / "a.json") == 2
+    table.unlink()
+    assert [run("export", study, "-o", table) for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--model forest --algorithm c45",
+        "--model forest --learning-rate 0.5",
+        "--method nested --leaves 3",
+        "--leaves 3 --prune mdl",
+        "--seed 1 --trees 5",
+        "--method holdout --validation-file other.csv",
+    ],
+)
+def test_evaluate_refuses_an_option_that_would_do_nothing(words, capsys):
+    assert run("evaluate", SAMPLES / "weather.csv", "--target", "play", *words.split()) == 2
+    assert f"{words.split()[2]} does not apply" in capsys.readouterr().err

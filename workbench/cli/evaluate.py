@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from learners.study.study import Study
 
 _LONG_SECONDS = 600
+_FOR_ONE_TREE = "algorithm gaps max-leaves min-gain min-pessimistic-gain significance"
 
 
 def features(text: str) -> float | str:
@@ -78,6 +79,27 @@ def _procedure(study: "Study", arguments: argparse.Namespace, name: str | None, 
     return TreeProcedure(study.growth, pruning, raising, leaves, study.pruning.risk)
 
 
+def _refuse_idle_options(arguments: argparse.Namespace) -> None:
+    """An option that would change nothing must not seem to have been tried."""
+    one_tree = arguments.model in (None, "tree")
+    models = {arguments.model, *arguments.against} & MODELS.keys()
+    any_tree = one_tree or not MODELS.keys() >= set(arguments.against)
+    boosted = {"gradient-boosting", "stacking"} & models
+    for applies, flags, reason in (
+        (False, "validation-file test-file", "evaluate resamples one table. Use fit to score a second"),
+        (any_tree, _FOR_ONE_TREE, "it is for a single tree, not an ensemble"),
+        (one_tree, "prune leaves", "an ensemble is not pruned. Compare with --against"),
+        (arguments.method != "nested", "prune leaves", "the method nested chooses the pruning itself"),
+        (arguments.leaves is None, "prune", "--leaves decides the size"),
+        (models, "trees max-features", "it is for an ensemble. Name one with --model"),
+        (boosted or "adaboost" in models, "learning-rate", "it is for boosting"),
+        (boosted, "patience", "it is for gradient boosting"),
+    ):
+        for flag in () if applies else flags.split():
+            if getattr(arguments, "members" if flag == "trees" else flag.replace("-", "_")) is not None:
+                raise Refusal(f"--{flag} does not apply: {reason}.")
+
+
 def _agree_to_wait(seconds: float) -> None:
     question = f"This would take about {duration(seconds)}."
     if not sys.stdin.isatty():
@@ -88,6 +110,7 @@ def _agree_to_wait(seconds: float) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    _refuse_idle_options(arguments)
     holdout = arguments.method == "holdout"
     resampling = build(Resampling, vars(arguments) | {"share": arguments.validation if holdout else None})
     study = study_from_arguments(arguments)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from learners.errors import Refusal
 from learners.export.formats import DIALECTS
 from learners.progress import unwatched
-from learners.saving import refuse_to_overwrite, write_file
+from learners.saving import refuse_to_overwrite, refuse_to_replace_table, write_file
 from workbench.exporting import NEED_QT, OFFERS, SUBJECTS, needs_folds, prepare_export
 
 if TYPE_CHECKING:
@@ -68,6 +68,7 @@ def export_to(
     if path is None:
         sys.stdout.buffer.write(content)
     else:
+        refuse_to_replace_table(path, study.dataset.name, content)
         write_file(path, content)
 
 

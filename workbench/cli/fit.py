@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learners.ensembles.settings import MODELS
+from learners.errors import Refusal
 from workbench.cli.reading import add_reading_options
 from workbench.cli.tree_options import add_tree_options, study_from_arguments
 
@@ -31,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         choices=list(MODELS),
-        help="Save this ensemble too. Repeatable.",
+        help="Save this ensemble too, fitted on the training rows with its usual settings. Repeatable.",
     )
     parser.add_argument("--save", type=Path, metavar="FILE.secateur", help="Save the study.")
     parser.add_argument(
@@ -52,7 +53,10 @@ def run(arguments: argparse.Namespace) -> int:
     from workbench.cli.export import export_to, format_of
 
     formats = [format_of(path) for path in arguments.export]
+    outputs = [path.resolve() for path in (arguments.save, *arguments.export) if path]
     for path in filter(None, (arguments.save, *arguments.export)):
+        if outputs.count(path.resolve()) > 1:
+            raise Refusal(f"{path} is named for two outputs. Give each a name of its own.")
         refuse_to_overwrite(path, arguments.data, arguments.validation_file, arguments.test_file)
     study = study_from_arguments(arguments).grow()
     notes = [*study.dataset.notes, *study.step.notes]

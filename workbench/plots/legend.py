@@ -53,7 +53,8 @@ class Legend(QWidget):
     def paint(self, painter: QPainter) -> None:
         painter.setFont(self.font())
         for (x, y), (name, stroke, sign) in zip(self._places(), self.entries, strict=True):
-            painter.setPen(QPen(stroke.color(), stroke.widthF(), stroke.style(), Qt.PenCapStyle.FlatCap))
+            width = stroke.widthF() / screen_scale()
+            painter.setPen(QPen(stroke.color(), width, stroke.style(), Qt.PenCapStyle.FlatCap))
             painter.drawText(QPointF(x + 2, y + 13), sign) if sign else painter.drawLine(
                 x, y + 9, x + 14, y + 9
             )

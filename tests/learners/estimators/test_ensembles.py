@@ -133,3 +133,21 @@ def test_a_random_column_with_many_values_fools_impurity_but_not_permutation():
     assert forest.importances(4)[1] > 0.25
     assert abs(found.rise[1]) < found.margin[1]
     assert found.rise[0] > 3 * found.margin[0]
+
+
+def test_whole_weights_leak_no_row_into_those_held_out():
+    generator = np.random.default_rng(0)
+    X, y, weights = generator.normal(size=(300, 4)), generator.integers(2, size=300), np.full(300, 3)
+    forest = learners.ForestClassifier(n_estimators=30, oob_score=True, random_state=0).fit(X, y, weights)
+    assert forest.oob_score_ < 0.6
+    boosted = learners.GradientBoostingClassifier(n_iter_no_change=3, random_state=0).fit(X, y, weights)
+    assert boosted.n_estimators_ < 30
+    stack = small("StackingClassifier", random_state=0).fit(X, y, weights)
+    assert stack.predict_proba(generator.normal(size=(300, 4))).max(axis=1).mean() < 0.65
+
+
+@pytest.mark.parametrize("kind", [float, bool])
+def test_class_weights_name_their_classes_by_value(kind):
+    X, y = np.zeros((4, 1)), np.array([0, 0, 0, 1]).astype(kind)
+    model = learners.TreeClassifier(class_weight={0: 1, 1: 9}).fit(X, y)
+    assert model.predict_proba(X)[0] == pytest.approx([0.25, 0.75])

@@ -141,3 +141,16 @@ def test_a_separate_file_can_be_the_test_rows_and_refitting_uses_them_all(tmp_pa
     assert study.reveal_test() in (0.25, 0.5)
     features = study.tree.feature.tolist()
     assert (study.refit_on_all_rows().tree.feature.tolist(), study.tree.tally.rows[0]) == (features, 64)
+
+
+@pytest.mark.parametrize(
+    "edit", [lambda s: s.regrow(1), lambda s: s.split(1, "age", threshold=33, below="regrow")]
+)
+def test_an_edit_loses_no_part_of_a_shared_row_under_error_costs(edit):
+    frame = pd.read_csv(SAMPLES / "credit-g.csv")[["checking_status", "duration", "age", "class"]]
+    gaps = np.random.default_rng(0).random(frame.shape) < [0.2, 0.2, 0.2, 0]
+    study = Study(from_frame(frame.mask(gaps))).grow(
+        "class", missing="fractional", costs={"bad": {"good": 5}}
+    )
+    tree = edit(study).tree
+    assert tree.tally.counts[tree.is_leaf].sum(axis=0) == pytest.approx([180, 420])

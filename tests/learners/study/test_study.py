@@ -144,3 +144,42 @@ def test_history_forgets_only_the_oldest_trees():
     for seed in range(MOST_TREES + 5):
         study.grow("play", seed=seed)
     assert [step.setup.seed for step in study.history.steps] == list(range(5, MOST_TREES + 5))
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"costs": {"bad": {"good": 5}, "good": {"bad": 2}}}, {"algorithm": "c45"}]
+)
+def test_a_class_that_only_a_test_row_has_changes_no_figure(settings, tmp_path):
+    frame, found = pd.read_csv(SAMPLES / "credit-g.csv"), []
+    frame[:700].to_csv(tmp_path / "train.csv", index=False)
+    for label in ("good", "doubtful"):
+        frame.loc[999, "class"] = label
+        frame[700:].to_csv(tmp_path / "test.csv", index=False)
+        study = Study(read_table(tmp_path / "train.csv")).use_file("test", tmp_path / "test.csv")
+        figures = study.grow("class", **settings).prune("aic").figures()
+        found.append([figures.leaves, figures.validation_error, *figures.costs.values()])
+    assert found[1] == pytest.approx(found[0])
+
+
+def test_a_study_keeps_its_own_copy_of_the_costs(tmp_path):
+    costs = {"bad": {"good": 5}}
+    study = Study(read_table(SAMPLES / "credit-g.csv")).grow("class", costs=costs)
+    costs["bad"]["good"] = 50
+    study.save(tmp_path / "a.secateur")
+    assert Study.open(tmp_path / "a.secateur").figures() == study.figures()
+
+
+@pytest.mark.parametrize(
+    ("mistake", "words"),
+    [
+        (lambda study: Study(study.dataset.to_frame()), "from_frame"),
+        (lambda study: read_table(study.dataset.to_frame()), "from_frame"),
+        (lambda study: study.cut(1.5), "not in the current tree"),
+        (lambda study: study.split(0, threshold=24), "Name the column"),
+        (lambda study: study.evaluate(max_depth=1), "pass it to grow"),
+    ],
+)
+def test_a_mistaken_call_is_refused(mistake, words):
+    study = Study(read_table(SAMPLES / "weather.csv")).grow("play")
+    with pytest.raises(Refusal, match=words):
+        mistake(study)
