@@ -31,7 +31,7 @@ def rate(value: float, measure: str, decimals: int = 1) -> str:
 
 def score(value: float) -> str:
     """A metric such as recall or RMSE, which may be undefined."""
-    return "–" if math.isnan(value) else f"{value:.3f}" if abs(value) <= 1 else figure(value)
+    return "–" if math.isnan(value) else f"{value:z.3f}" if abs(value) <= 1 else figure(value)
 
 
 def listed(words: list[str], last_joint: str = "and", most: int | None = None) -> str:

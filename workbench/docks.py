@@ -25,7 +25,7 @@ class Docks:
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setWidget(framed(column(*cards, spacing=7)))
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setMinimumWidth(252)
+        scroller.setMinimumWidth(264)
         scroller.setMaximumWidth(340)
         self.settings = QDockWidget("Settings")
         self.settings.setObjectName("Settings")
@@ -64,7 +64,7 @@ class Docks:
             self.window.layout().activate()  # type: ignore[union-attr]
 
     def _share_out(self) -> None:
-        widths = [252, 390 if self.window.width() > 1450 else 340]
+        widths = [264, 390 if self.window.width() > 1450 else 356]
         self.window.resizeDocks([self.settings, self.right[0]], widths, Qt.Orientation.Horizontal)
         self.window.resizeDocks(self.right, [300, 300, 260], Qt.Orientation.Vertical)
 

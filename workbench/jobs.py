@@ -112,15 +112,18 @@ class Latest(Generic[_Result]):
     ) -> None:
         self._jobs, self._lane, self._label, self._arrived, self._failed = jobs, lane, label, arrived, failed
         self._inputs: object = None
+        self._job: Job | None = None
         self._result: _Result | None = None
 
     def get(self, inputs: object, work: Callable[[Progress], _Result]) -> _Result | None:
         """None until it is ready. Inputs of None mean that it is not wanted."""
-        if inputs != self._inputs:
-            self._inputs, self._result = inputs, None
+        was_cancelled = self._job is not None and self._job.cancelled
+        if inputs != self._inputs or was_cancelled:
+            self._inputs, self._result, self._job = inputs, None, None
             self._jobs.cancel(self._lane)
             if inputs is not None:
                 self._jobs.start(self._lane, self._label, work, self._take, self._failed)
+                self._job = self._jobs.running.get(self._lane)
         return self._result
 
     def _take(self, result: _Result) -> None:

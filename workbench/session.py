@@ -44,6 +44,7 @@ class Session(QObject):
         self.study, self.jobs, self._with_folds = study, jobs, with_folds
         self.selected: int | None = None
         self.selections = 0
+        self.wants_raising = False
         self._use_when_ready = False
         self.edited_at: int | None = None  # the node of a hand edit, while the views follow it
         self.figures: Figures | None = None
@@ -63,6 +64,10 @@ class Session(QObject):
     @property
     def folds(self) -> CrossValidation | None:
         return self.curves.folds if self.curves else None
+
+    @property
+    def raising(self) -> bool:
+        return self.wants_raising and self.study.pruning.criterion == "c45"
 
     @property
     def is_proposing(self) -> bool:

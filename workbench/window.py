@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from workbench.workspace import Workspace
 
 _PREFERRED_SIZE = QSize(1600, 940)
+_FRAME = QSize(8, 40)  # the title bar and borders, which are not known until the window shows
 
 
 class MainWindow(QMainWindow):
@@ -65,7 +66,7 @@ class MainWindow(QMainWindow):
         self.toolbar.hide()
         self.welcome = Welcome(self.commands["open"], self.opener.open)
         self.setCentralWidget(self.welcome)
-        self.resize(_PREFERRED_SIZE.boundedTo(self.screen().availableSize()))
+        self.resize(_PREFERRED_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
         if geometry := preferences().value("geometry"):
             self.restoreGeometry(geometry)
 
@@ -98,12 +99,14 @@ class MainWindow(QMainWindow):
         """Plots and cards take their colours when they are made, so the workspace is made again."""
         before = theme.colours
         preferences().setValue("theme", name)
+        if self.workspace is not None and any(job.label for job in self.jobs.running.values()):
+            QTimer.singleShot(200, self, self._follow_system_theme)  # rather than lose a long run
+            return
         theme.apply_theme()
         if theme.colours != before and self.workspace is not None:
-            study = self.workspace.session.study
-            self.workspace.dismantle()
-            self.workspace = None
-            self.show_study(study)
+            old, self.workspace = self.workspace, None
+            old.dismantle()
+            self.show_study(old.session.study).carry_on_from(old)
 
     def _follow_system_theme(self) -> None:
         self.use_theme(theme.chosen())

@@ -114,8 +114,7 @@ class Workspace(QObject):
         self.details.make_room(self.window) if shown and was_hidden else None
         self.actions["details"].setChecked(shown)
         self.window.status.hint.setText(_HINTS[name])
-        if name == "tree":
-            self.canvas.setFocus()
+        self.canvas.setFocus() if name == "tree" else getattr(self, name).setFocus()
 
     def show_details(self, tab: str | None = None, wanted: bool = True) -> None:
         self._details_wanted = wanted
@@ -129,6 +128,20 @@ class Workspace(QObject):
         self.docks.remove()
         next(iter(self.colourings.values())).parent().deleteLater()  # type: ignore[union-attr]
         self.deleteLater()
+
+    def carry_on_from(self, old: "Workspace") -> None:
+        """Take over the results and the place of a workspace that has just been dismantled."""
+        self.session.forest, self.session.wants_raising = old.session.forest, old.session.wants_raising
+        self.session.refresh()
+        self.session.select(old.session.selected)
+        for page, earlier in ((self.evaluate, old.evaluate), (self.ensembles, old.ensembles)):
+            page.tabs.setCurrentIndex(earlier.tabs.currentIndex())
+        self.evaluate.resampling.carry_on_from(old.evaluate.resampling)
+        self.evaluate.diagnosis.carry_on_from(old.evaluate.diagnosis)
+        self.ensembles.compare.carry_on_from(old.ensembles.compare)
+        self.details.tabs.setCurrentIndex(old.details.tabs.currentIndex())
+        self._details_wanted = old._details_wanted
+        self.show_page(old.page)
 
     def _reset_layout(self) -> None:
         self._details_wanted = False

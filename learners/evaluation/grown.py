@@ -37,6 +37,7 @@ class Grown:
     folds: int
     seed: int
     n_jobs: int | None = None
+    variance: float | None = None  # a numeric target's noise, kept through edits so that costs compare
     # These depend on how trees are grown and not on this tree, so an edited tree inherits them.
     _fold_curves: dict[str, tuple[FoldCurve, ...]] = field(default_factory=dict)
     _sequences: dict[str, Sequence] = field(default_factory=dict, init=False)
@@ -45,7 +46,7 @@ class Grown:
 
     @cached_property
     def basis(self) -> Basis:
-        return Basis(self.tree, self.growth, len(self.problem.features))
+        return Basis(self.tree, self.growth, len(self.problem.features), self.variance)
 
     @cached_property
     def training(self) -> Scorecard:
@@ -62,7 +63,9 @@ class Grown:
         return Scorecard(self.tree, self.problem, rows) if len(rows) else None
 
     def with_tree(self, tree: Tree) -> "Grown":
-        return self if tree is self.tree else replace(self, tree=tree)
+        if tree is self.tree:
+            return self
+        return replace(self, tree=tree, variance=self.basis.variance if tree.target.regression else None)
 
     def sequence(self, risk: str) -> Sequence:
         if risk not in self._sequences:

@@ -21,6 +21,7 @@ class Basis:
     tree: Tree
     growth: Growth
     features: int
+    known_variance: float | None = None
 
     @property
     def rows(self) -> float:
@@ -94,6 +95,8 @@ class Basis:
 
         The grown tree's own residuals would say 0. So start from the root's variance, and repeat.
         """
+        if self.known_variance is not None:
+            return self.known_variance
         variance = float(self.loss[0] / max(self.rows - 1, 1)) or 1.0
         floor, charge = variance * _LEAST_VARIANCE, np.full(len(self.tree), np.log(self.rows))
         for _ in range(_VARIANCE_ROUNDS):

@@ -1,6 +1,6 @@
 """The figures of a tree, and of the tree that a cut would leave."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from learners import wording
 from learners.evaluation.grown import Grown
 from learners.pruning.cuts import Pruned
 from learners.pruning.settings import CRITERIA, Pruning
+from learners.study.steps import Step
 
 _SAME = 1e-10
 _RARE_SHARE = 0.1
@@ -87,6 +88,17 @@ def _line(
         change = wording.figure(gap, 2)
     suffix = " pt" if unit == wording.ERROR else ""
     return Line(key, label, explanation, show(now), show(after), change + suffix, 1 if after > now else -1)
+
+
+def figures_beside(step: Step, reference: Step, settings: Pruning) -> Figures:
+    """Priced with the reference's noise, if both predict the same numbers."""
+    grown, other = step.grown, reference.grown
+    same_target = grown.tree.target.regression and np.array_equal(
+        grown.training.answers, other.training.answers
+    )
+    if same_target and other.tree.target.regression and grown.basis.variance != other.basis.variance:
+        grown = replace(grown, variance=other.basis.variance)
+    return figures_of(grown, step.pruned, settings)
 
 
 def table_lines(grown: Grown, settings: Pruning, now: Figures, after: Figures | None = None) -> list[Line]:

@@ -75,6 +75,7 @@ def _write_growing(out: Writer, step: Step) -> int:
         "setup": asdict(step.setup),
         "growth": asdict(grown.growth),
         "classes": target.classes,
+        **({"variance": grown.basis.variance} if target.regression else {}),
         "rows": {role: out.array(narrowest(rows)) for role, rows in vars(grown.partition).items()},
     })  # fmt: skip
 
@@ -98,7 +99,9 @@ def _read_growing(source: Reader, record: dict[str, Any]) -> dict[str, Any]:
         "growth": Growth(**record["growth"]),
         "folds": setup.folds,
         "seed": setup.seed,
+        "variance": None if record["classes"] else float(record["variance"]),
     }
+    require(grown["variance"] is None or float(record["variance"]) > 0, "the target")
     return {"dataset": dataset, "setup": setup, "grown": grown | {"_fold_curves": {}}}
 
 

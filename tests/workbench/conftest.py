@@ -27,6 +27,7 @@ def app(qtbot, themed, tmp_path, monkeypatch):
         window.show()
         window.activateWindow()
     yield Driver(window, qtbot)
+    window.document.forget_autosave()  # whose timer would start a job in the next test
     assert window.jobs.stop(patience=30)
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("secateur")]
     window.hide()

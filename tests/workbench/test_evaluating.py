@@ -89,7 +89,7 @@ def test_every_method_runs_and_a_fold_shows_its_tree(app, sample):
         10,
         10,
     ]
-    assert "beside run 4" in tab.runs_table.model().index(4, 4).data()
+    assert "beside run 4" in tab.runs_table.model().index(4, 5).data()
     app.click(tab.bars.plot.viewport(), tab.bars.plot.point_of(3, 0).toPoint())
     viewer, fold = app.dialog(TreeViewer), tab.runs[-1][1].folds[2]
     assert (viewer.session.figures.leaves, viewer.session.figures.validation_error) == (

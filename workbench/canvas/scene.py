@@ -20,7 +20,7 @@ STACKED, RIGHTWARDS = CHIP_TOP + CHIP_HEIGHT + LABEL_HEIGHT + 6, CARD_WIDTH + 56
 MARGIN = 16.0
 
 _READABLE_ZOOM = 0.74
-_WHOLE_TREE_ZOOM = 0.6  # a tree that fits at this zoom is shown whole
+WHOLE_TREE_ZOOM = 0.6  # a tree that fits at this zoom is shown whole
 _UNFOLDING_TRIES = 80
 
 
@@ -138,7 +138,7 @@ def folds_to_fit(pruned: Pruned, room: QSizeF, root: int = 0, sideways: bool = F
     tree = pruned.tree
     if (
         pruned.leaves_under(np.array([root]))[0] < _UNFOLDING_TRIES
-        and Scene.of(pruned, None, root, sideways).zoom_to_fit(room) >= _WHOLE_TREE_ZOOM
+        and Scene.of(pruned, None, root, sideways).zoom_to_fit(room) >= WHOLE_TREE_ZOOM
     ):
         return np.zeros(len(tree), np.bool_)
     folded, shown, frontier = ~tree.is_leaf, np.array([root]), [(0.0, root)]

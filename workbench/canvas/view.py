@@ -15,7 +15,7 @@ from workbench.canvas.colouring import tint_for
 from workbench.canvas.outline import outline_image
 from workbench.canvas.overview import Overview
 from workbench.canvas.painting import TEXT_ZOOM, Marks, TreePainter
-from workbench.canvas.scene import LABEL_HEIGHT, Scene, folds_to_fit
+from workbench.canvas.scene import LABEL_HEIGHT, WHOLE_TREE_ZOOM, Scene, folds_to_fit
 from workbench.session import Session
 from workbench.widgets import label
 
@@ -142,9 +142,13 @@ class Canvas(QWidget):
             folds_to_fit(self.step.pruned, self.room.size(), self.root, self.sideways),
             True,
         )
-        self._unfold_to(self.session.selected)
+        self._unfold_to(selected := self.session.selected)
         self._lay_out()
         self.fit()
+        if self.camera.zoom < WHOLE_TREE_ZOOM and (card := self.card_on_screen(selected)):
+            # The way down to the selection does not fit, so show its end at a size that can be read.
+            low = self.room.center() + QPointF(0, self.room.height() / 5)
+            self.look(Camera(WHOLE_TREE_ZOOM).pinned(self.camera.to_scene(card.center()), low), fitted=True)
 
     def unfold_all(self) -> None:
         self.folded[:], self._folded_to_fit = False, False

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMessageBox
 from learners.pruning.settings import CRITERIA
 from learners.study.comparing import differences
 from learners.study.evaluating import compare_trees
-from learners.study.figures import figures_of, table_lines
+from learners.study.figures import figures_beside, table_lines
 from learners.study.steps import Step
 from learners.wording import counted
 from workbench.jobs import Latest
@@ -85,8 +85,7 @@ class CandidatesTab(View):
 
         def line(name: str, one: Step, verdict: object) -> list[str]:
             leaves, *figures = (
-                cell.now
-                for cell in table_lines(one.grown, pruning, figures_of(one.grown, one.pruned, pruning))
+                cell.now for cell in table_lines(one.grown, pruning, figures_beside(one, step, pruning))
             )
             return [name, leaves, *figures[:2], str(verdict or "–"), *figures[2:]]
 

@@ -36,13 +36,17 @@ class TreeViewer(Dialog):
         tree = framed(column(headline, rule(), self.canvas, spacing=0, margins=(1, 4, 1, 5)), "card")
         self.setLayout(
             column(
-                label(about, "muted", True), row(tree, self.confusion), self.buttons, margins=(12, 12, 12, 12)
+                label(about, "muted", True),
+                row(tree, self.confusion),
+                self.buttons,
+                margins=(12, 12, 12, 12),
+                stretch=(0, 1),
             )
         )
         card = step.grown.validation
-        self.confusion.setFixedWidth(280)
         self.confusion.setVisible(card is not None and not step.grown.tree.target.regression)
         if card and isinstance(outcomes := card.outcomes(step.pruned), Outcomes):
             self.confusion.show_outcomes(outcomes, with_rates=False)
+            self.confusion.setFixedWidth(min(self.confusion.horizontalHeader().length() + 4, 420))
         self.resize(parent.window().size() * 0.86)
         self.session.refresh()

@@ -40,6 +40,7 @@ class DiagnosisTab(RunsPage):
         )
         self.chance = Chart("With the target shuffled", True, _EMPTY)
         self._step: Step | None = None
+        self._found: list[tuple[object, str]] = []
         top = row(self.form, self.run, self.about, spacing=12, stretch=(1, 0, 1))
         self.setLayout(
             column(
@@ -60,8 +61,18 @@ class DiagnosisTab(RunsPage):
         if stale:
             self.about.setText("These are for an earlier tree. Run again for this one.")
 
+    def carry_on_from(self, old: "DiagnosisTab") -> None:
+        self._step = old._step
+        self.about.setText(old.about.text())
+        for found in old._found:
+            self._show_next(*found)
+
+    def _show_next(self, found: Any, measure: str) -> None:
+        (self._show_learning, self._show_parts, self._show_chance)[len(self._found)](found, measure)
+        self._found.append((found, measure))
+
     def forget(self) -> None:
-        self._step = None
+        self._step, self._found = None, []
         self.verdict.clear()
         self.about.clear()
         for chart in (self.learning, self.parts, self.chance):
@@ -70,16 +81,17 @@ class DiagnosisTab(RunsPage):
     def _run(self) -> None:
         study = self.session.study
         step, grown, risk = study.step, study.step.grown, study.pruning.risk
-        procedure = procedure_for(step, study.pruning, self.form.values()["by_criterion"], Resampling())
+        procedure = procedure_for(
+            step, study.pruning, self.form.values()["by_criterion"], Resampling(), self.session.raising
+        )
         plan, measure = (
             diagnosis.quick_plan(grown.problem, grown.partition.training, grown.seed),
             grown.tree.target.measure,
         )
-        stages: list[tuple[str, Callable[..., Any], Callable[..., None]]] = [
+        stages: list[tuple[str, Callable[..., Any]]] = [
             (
                 "Drawing the learning curve",
                 partial(diagnosis.learning_curve, plan, procedure),
-                self._show_learning,
             ),
             (
                 "Parting bias from variance",
@@ -92,24 +104,23 @@ class DiagnosisTab(RunsPage):
                     grown.tree.leaves,
                     grown.seed,
                 ),
-                self._show_parts,
             ),
             (
                 "Shuffling the target",
                 partial(diagnosis.shuffled_target_check, plan, procedure),
-                self._show_chance,
             ),
         ]
+        self.session.jobs.cancel("diagnosis")
         self.forget()
         self._step = step
         self.about.setText(f"{procedure.label}, on {wording.counted(len(plan.rows), 'training row')}.")
         self.refresh()
 
         def run_stage(at: int, seconds: float = 0) -> None:
-            name, work, show = stages[at]
+            name, work = stages[at]
 
             def done(found: object) -> None:
-                show(found, measure)
+                self._show_next(found, measure)
                 run_stage(at + 1) if at + 1 < len(stages) else None
 
             self.start("diagnosis", name, seconds, work, done)

@@ -93,12 +93,27 @@ class CompareTab(RunsPage):
         self.estimates: dict[str, Estimate] = {}
         self.rivals: dict[str, Rival] = {}
         self._growth: dict[str, tuple[float, ...]] = {}
+        self._parts: list[tuple[str, float, float]] = []
         self.verdict.setText(
             "How much better would a black box do? Each is scored on the same folds as your tree."
         )
         self.about.clear()
         for chart in (self.errors, self.growth, self.parts):
             chart.say(_EMPTY)
+
+    def carry_on_from(self, old: "CompareTab") -> None:
+        self._step, self.estimates, self.rivals, self._growth = (
+            old._step,
+            old.estimates,
+            old.rivals,
+            old._growth,
+        )
+        self.about.setText(old.about.text())
+        if self._step is not None and self.estimates:
+            self._show_errors(self._step)
+            self._show_growth(self._step)
+        if old._parts:
+            self._show_parts(old._parts)
 
     def _rivals(self) -> dict[str, Rival]:
         return self.session.study.ensembles | self.rivals
@@ -138,7 +153,12 @@ class CompareTab(RunsPage):
         ]
         self.forget()
         self._step, tell = step, partial(self._arrived.emit, self._run_token)
-        self.about.setText(f"By {method_in_words(plan)}. The test rows stay sealed.")
+        sealed = " The test rows stay sealed." if step.grown.test else ""
+        self.about.setText(
+            f"By {method_in_words(plan)}. Each fold's tree is the best with as many leaves as yours; "
+            f"the curve prunes by α, so its figure can differ.{sealed}"
+        )
+        self.parts.say("This comes last, once every ensemble is scored.")
         self.refresh()
 
         def work(progress: Progress) -> list[tuple[str, float, float]]:
@@ -227,6 +247,7 @@ class CompareTab(RunsPage):
             self.growth.draw(Drawing(series, "trees", f"validation {measure}", measure, from_zero=False))
 
     def _show_parts(self, found: list[tuple[str, float, float]]) -> None:
+        self._parts = found
         names, bias, variance = zip(*found, strict=True)
         x, measure = (
             np.arange(4.0),

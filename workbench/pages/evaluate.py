@@ -108,6 +108,11 @@ class ResamplingTab(RunsPage):
         self.bars.say("Press Run.")
         self.curve.say("Choose a fold.")
 
+    def carry_on_from(self, old: "ResamplingTab") -> None:
+        self.runs = old.runs
+        self._list_runs()
+        self.runs_table.selectRow(len(self.runs) - 1)
+
     def _run(self) -> None:
         study, values = self.session.study, self.form.values() | self.sizes.values() | self.options.values()
         step, by_criterion = study.step, values.pop("by_criterion")
@@ -119,7 +124,7 @@ class ResamplingTab(RunsPage):
         resampling = Resampling(**values | changes)
         plan, procedure = (
             plan_for(step, resampling),
-            procedure_for(step, study.pruning, by_criterion, resampling),
+            procedure_for(step, study.pruning, by_criterion, resampling, self.session.raising),
         )
         require_possible(plan)
 
@@ -160,6 +165,7 @@ class ResamplingTab(RunsPage):
             lines.append(
                 [
                     str(number),
+                    found.plan.problem.target.name,
                     found.procedure.label,
                     with_margin(found.error, found.interval, measure),
                     rate(found.mean("baseline"), measure),
@@ -168,15 +174,17 @@ class ResamplingTab(RunsPage):
                 ]
             )
         self.runs_table.show_lines(
-            ["Run", "Procedure", "Estimate (95%)", "Baseline", "Verdict", "Method"],
+            ["Run", "Target", "Procedure", "Estimate (95%)", "Baseline", "Verdict", "Method"],
             lines,
-            numeric=(2, 3),
+            numeric=(3, 4),
             widest=330,
         )
+        self.runs_table.setColumnHidden(1, len({line[1] for line in lines}) < 2)
 
     def _show(self, step: Step, found: Estimate) -> None:
         self._chosen, folds, target = (step, found), found.folds, found.plan.problem.target
         self.summary.setText(estimate_in_words(found))
+        self.look.setText("Show this fold's tree" + ("" if target.regression else " and confusion matrix"))
         training = np.array([fold.training_error for fold in folds[:_MOST_BARS]])
         self.bars.draw(
             fold_bars(

@@ -38,17 +38,15 @@ class PruneCard(Card):
         session.changed.connect(self._follow)
         session.jobs.changed.connect(self._follow_size)
 
-    @property
-    def raising(self) -> bool:
-        return self.session.study.pruning.criterion == "c45" and self.form.fields["raising"].isChecked()
-
     def _take_edit(self, name: str) -> None:
-        if name != "raising":
+        if name == "raising":
+            self.session.wants_raising = self.form.values()[name]
+        else:
             self.session.adjust(**{name: self.form.values()[name]})
 
     def _follow(self) -> None:
         pruning, step = self.session.study.pruning, self.session.step
-        self.form.show_values(vars(pruning))
+        self.form.show_values(vars(pruning) | {"raising": self.session.wants_raising})
         shown = {"criterion", *BY_NAME[pruning.criterion].parameters}
         shown |= {"raising"} if pruning.criterion == "c45" else set()
         shown -= set() if pruning.mdl_code == "simple" else {"leaf_bits", "error_bits"}
@@ -68,5 +66,6 @@ class PruneCard(Card):
             self.verdict.setText("No further cut lowers it")
 
     def _follow_size(self) -> None:
-        if (step := self.session.step) is not None and EDIT not in self.session.jobs.running:
-            self.sizing.show_values({"leaves": step.pruned.leaves})
+        step = self.session.step
+        if EDIT not in self.session.jobs.running:
+            self.sizing.show_values({"leaves": step.pruned.leaves if step else 1})

@@ -6,6 +6,7 @@ from scipy.stats import chi2_contingency
 from learners import Refusal, Study, read_table
 from learners.data.frames import from_frame
 from learners.study.comparing import differences
+from learners.study.figures import figures_beside
 from learners.study.inspection import answers_at, histogram_at, matching_nodes, rows_at
 from tests.tables import SAMPLES
 
@@ -154,3 +155,18 @@ def test_an_edit_loses_no_part_of_a_shared_row_under_error_costs(edit):
     )
     tree = edit(study).tree
     assert tree.tally.counts[tree.is_leaf].sum(axis=0) == pytest.approx([180, 420])
+
+
+def test_a_regression_tree_costs_the_same_however_it_was_reached(tmp_path):
+    study = Study(read_table(SAMPLES / "diabetes-progression.csv")).grow("progression").prune_to(7)
+    node = int(study.tree.children(0)[1])
+    direct = study.cut(node).figures().costs
+    study.undo().split(node, "age", threshold=50, below="leaves").cut(node).save(tmp_path / "a.secateur")
+    for other in (study, Study.open(tmp_path / "a.secateur")):
+        assert [other.figures().costs[name] for name in ("mdl", "bic")] == pytest.approx(
+            [direct["mdl"], direct["bic"]]
+        )
+    shallow, full = (study.grow(max_depth=depth).prune_to(2).step for depth in (1, None))
+    assert figures_beside(shallow, full, study.pruning).costs["mdl"] == pytest.approx(
+        study.figures().costs["mdl"]
+    )
