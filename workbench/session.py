@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from learners.arrays import Ints
 from learners.data.dataset import Dataset
@@ -56,6 +56,7 @@ class Session(QObject):
         self._shown: Step | None = None
         self._stability: tuple[object, Stability] | None = None
         self._fold_arrived.connect(self._show_folds_so_far)
+        jobs.changed.connect(self._take_late_folds, Qt.ConnectionType.QueuedConnection)
 
     @property
     def step(self) -> Step | None:
@@ -219,6 +220,14 @@ class Session(QObject):
                 lambda progress: grown.run_folds(risk, progress, self._fold_arrived.emit),
                 lambda _: self.refresh(),
             )
+
+    def _take_late_folds(self) -> None:
+        """Cancel can come after the last fold, but before its result is shown."""
+        step, risk = self._shown, self.study.pruning.risk
+        if step and step is self.step and FOLDS not in self.jobs.running:
+            finished = step.grown.cross_validation(risk)
+            if finished and self.folds is not finished:
+                self.refresh()
 
     def _show_folds_so_far(self, folds: CrossValidation) -> None:
         job = self.jobs.running.get(FOLDS)

@@ -43,7 +43,7 @@ def works(rows):
 
 
 def main():
-    for _, work in works(300):  # loads whatever is compiled
+    for _, work in works(3000):  # loads whatever is compiled
         work()
     for (name, small), (_, large) in zip(works(10_000), works(100_000), strict=True):
         few, many = best_time(small, 3), best_time(large, 3, patience=1)
