@@ -3,6 +3,7 @@
 import gzip
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -31,7 +32,11 @@ def main():
         frame[:20_000].to_excel(table.with_suffix(".xlsx"), index=False)
         with table.open("rb") as source, gzip.open(table.with_suffix(".gz"), "wb") as packed:
             shutil.copyfileobj(source, packed)
-        for suffix, theirs in ((".gz", pd.read_csv), (".parquet", pd.read_parquet), (".xlsx", pd.read_excel)):
+        for suffix, theirs in (
+            (".gz", pd.read_csv),
+            (".parquet", pd.read_parquet),
+            (".xlsx", partial(pd.read_excel, engine="openpyxl")),
+        ):
             path = table.with_suffix(suffix)
             report(
                 f"Reading {suffix}",
