@@ -1,6 +1,7 @@
 """Opening tables and studies. Whatever is open stays open until the new one has been read."""
 
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,6 +41,7 @@ class Request:
         from learners.study.study import Study
         from workbench.warming import prepared
 
+        import_module("workbench.workspace")  # here, or the UI thread would wait for the plotting library
         if isinstance(self.source, Path) and self.is_study:
             study = Study.open(self.source, progress)
             for step in filter(None, (study.history.current, *study.candidates.values())):
