@@ -94,7 +94,8 @@ def gradient_members(
     progress: Progress,
 ) -> Iterator[Member]:
     """Squared error, or log loss with one Newton step in each leaf. Two classes need only one score."""
-    everyone, classes = rows.rows, len(problem.target.classes)
+    everyone, labels = rows.rows, problem.target.learnable.tolist()
+    classes = len(labels)
     scores, actual = (
         np.tile(starting_scores(problem, everyone), (len(everyone), 1)),
         problem.answers[everyone],
@@ -116,17 +117,19 @@ def gradient_members(
             used = used if used.any() else ~held
             training = rows.subset(used)
         expected = (
-            1 / (1 + np.exp(np.clip(scores[:, :1] - scores[:, 1:], -700, 700)))
+            1 / (1 + np.exp(np.clip(scores[:, labels[:1]] - scores[:, labels[1:]], -700, 700)))
             if classes == 2
             else softmax(scores)
             if classes
             else scores
         )
         standing = part(progress, done / settings.members, done / settings.members)
-        for label in (1,) if classes == 2 else range(classes or 1):
+        for label in labels[1:] if classes == 2 else labels or [0]:
             own = expected[:, 0 if classes == 2 else label]
             residuals[everyone] = gaps = (actual == label if classes else actual) - own
-            tree = _round(numeric, training, settings, own_seed + label, n_jobs, standing)
+            tree = _round(
+                numeric, training, settings, own_seed + (labels or [0]).index(label), n_jobs, standing
+            )
             leaves = route(tree, problem.values, everyone, n_jobs)
             if classes:
                 slope, curve = (

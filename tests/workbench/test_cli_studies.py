@@ -129,6 +129,7 @@ def test_no_output_replaces_the_table_or_another_output(tmp_path):
     fit = ["fit", SAMPLES / "weather.csv", "--target", "play"]
     assert run(*fit, "--save", study) == 0
     assert run("export", study, "-o", table) == 2
+    assert run("predict", study, SAMPLES / "weather.csv", "-o", table) == 2
     assert run(*fit, "--save", table) == 2
     assert table.read_bytes() == content
     assert run(*fit, "--save", tmp_path / "a.json", "--export", tmp_path / "a.json") == 2

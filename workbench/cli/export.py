@@ -68,7 +68,7 @@ def export_to(
     if path is None:
         sys.stdout.buffer.write(content)
     else:
-        refuse_to_replace_table(path, study.dataset.name, content)
+        refuse_to_replace_table(path, study.dataset.name, content.partition(b"\n")[0])
         write_file(path, content)
 
 

@@ -157,7 +157,8 @@ def test_a_class_that_only_a_test_row_has_changes_no_figure(settings, tmp_path):
         frame[700:].to_csv(tmp_path / "test.csv", index=False)
         study = Study(read_table(tmp_path / "train.csv")).use_file("test", tmp_path / "test.csv")
         figures = study.grow("class", **settings).prune("aic").figures()
-        found.append([figures.leaves, figures.validation_error, *figures.costs.values()])
+        boosted = study.evaluate("holdout", model="gradient-boosting", members=10).error
+        found.append([boosted, figures.leaves, figures.validation_error, *figures.costs.values()])
     assert found[1] == pytest.approx(found[0])
 
 
