@@ -45,7 +45,9 @@ def test_class_metrics_are_scikit_learns(classes, missing):
     predicted, shares = predict(tree, values), outputs_for(tree, values, route(tree, values)).round(12)
     outcomes = grown.validation.outcomes(pruned)
     assert outcomes.confusion == pytest.approx(metrics.confusion_matrix(actual, predicted, **weighted))
-    by_class = metrics.precision_recall_fscore_support(actual, predicted, zero_division=0, **weighted)[:3]
+    by_class = metrics.precision_recall_fscore_support(
+        actual, predicted, average=None, zero_division=0, **weighted
+    )[:3]
     assert np.nan_to_num([outcomes.precision, outcomes.recall, outcomes.f1]) == pytest.approx(
         np.array(by_class)
     )

@@ -93,7 +93,7 @@ def test_class_columns_and_metrics(missing, monkeypatch):
     assert shares == outputs_for(tree, values, route(tree, values)).T.tolist()
     assert set(column(rows, "leaf")) == {"1", "2", "3", "4"} | ({""} if missing == "fractional" else set())
     assert report.metrics.confusion[:-1].tolist() == reference.confusion_matrix(actual, predicted).tolist()
-    precision, recall, _, _ = reference.precision_recall_fscore_support(actual, predicted)
+    precision, recall, _, _ = reference.precision_recall_fscore_support(actual, predicted, average=None)
     assert report.metrics.lines()[:3] == [
         f"Error: {1 - reference.accuracy_score(actual, predicted):.1%} of 344 rows",
         "Error of always predicting Adelie: 55.8%",
