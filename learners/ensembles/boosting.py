@@ -96,6 +96,7 @@ def gradient_members(
     """Squared error, or log loss with one Newton step in each leaf. Two classes need only one score."""
     everyone, labels = rows.rows, problem.target.learnable.tolist()
     classes = len(labels)
+    scored = [(1, labels[1])] if classes == 2 else list(enumerate(labels or [0]))
     scores, actual = (
         np.tile(starting_scores(problem, everyone), (len(everyone), 1)),
         problem.answers[everyone],
@@ -124,12 +125,10 @@ def gradient_members(
             else scores
         )
         standing = part(progress, done / settings.members, done / settings.members)
-        for label in labels[1:] if classes == 2 else labels or [0]:
+        for place, label in scored:
             own = expected[:, 0 if classes == 2 else label]
             residuals[everyone] = gaps = (actual == label if classes else actual) - own
-            tree = _round(
-                numeric, training, settings, own_seed + (labels or [0]).index(label), n_jobs, standing
-            )
+            tree = _round(numeric, training, settings, own_seed + place, n_jobs, standing)
             leaves = route(tree, problem.values, everyone, n_jobs)
             if classes:
                 slope, curve = (

@@ -61,7 +61,7 @@ class _Writer:
         yield "  " + _tag(
             "TreeModel",
             "",
-            functionName="regression" if self.target.regression else "classification",
+            functionName=self.target.task,
             missingValueStrategy="defaultChild",
             splitCharacteristic="multiSplit",
         )

@@ -112,9 +112,8 @@ class Step:
         rows = np.sort(np.concatenate((grown.partition.unsealed, grown.partition.test)))
         if len(rows) == len(grown.partition.training):
             raise Refusal("No rows are held out, so the tree is already fitted on all of them.")
-        task = "regression" if grown.tree.target.regression else "classification"
         partition = Partition(rows, rows[:0], rows[:0])
-        problem = pose(self.dataset, replace(self.setup, task=task), partition)[0]
+        problem = pose(self.dataset, replace(self.setup, task=grown.tree.target.task), partition)[0]
         pruned = refit(
             Pruned.whole(replace(alone.tree, target=problem.target)), problem, rows, progress=progress
         )

@@ -36,6 +36,10 @@ class Target:
         return not self.classes
 
     @property
+    def task(self) -> str:
+        return "regression" if self.regression else "classification"
+
+    @property
     def measure(self) -> str:
         return wording.MSE if self.regression else wording.ERROR if self.costs is None else wording.COST
 

@@ -99,7 +99,7 @@ def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
     target = grown.tree.target
     summary = {
         "target": target.name,
-        "task": "regression" if target.regression else "classification",
+        "task": target.task,
         "classes": list(target.classes),
         "measure": target.measure,
         "rows": {name: len(rows) for name, rows in vars(grown.partition).items()},

@@ -54,8 +54,7 @@ class DiagnosisTab(RunsPage):
         )
 
     def refresh(self) -> None:
-        step = self.session.step
-        stale = self._step is not None and step is not None and not step.same_tree(self._step)
+        stale = self.is_stale(self._step)
         for part in (self.learning, self.parts, self.chance, self.verdict):
             part.setEnabled(not stale)
         if stale:

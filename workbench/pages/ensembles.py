@@ -126,7 +126,7 @@ class CompareTab(RunsPage):
         rival = rivals.get(self.model.value())
         self.open.setEnabled(rival is not None and isinstance(rival.ensemble, Committee))
         self.keep.setEnabled(rival is not None and rival not in self.session.study.ensembles.values())
-        stale = self._step is not None and step is not None and not step.same_tree(self._step)
+        stale = self.is_stale(self._step)
         for widget in (self.verdict, self.errors, self.growth, self.parts):
             widget.setEnabled(not stale)
         if stale or step is None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QMessageBox, QTabWidget, QWidget
 from learners.errors import Refusal
 from learners.progress import Progress
 from learners.settings import Choice
+from learners.study.steps import Step
 from learners.wording import duration
 from workbench.session import Session
 from workbench.views import View
@@ -39,6 +40,11 @@ class RunsPage(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.changed)
         session.opened.connect(self.forget)
+
+    def is_stale(self, run_on: Step | None) -> bool:
+        """Whether results for this step are for an earlier tree."""
+        step = self.session.step
+        return run_on is not None and step is not None and not step.same_tree(run_on)
 
     def forget(self) -> None:
         """Clear the results, which were for another table."""
