@@ -151,3 +151,14 @@ def test_no_output_replaces_the_table_or_another_output(tmp_path):
 def test_evaluate_refuses_an_option_that_would_do_nothing(words, capsys):
     assert run("evaluate", SAMPLES / "weather.csv", "--target", "play", *words.split()) == 2
     assert f"{words.split()[2]} does not apply" in capsys.readouterr().err
+
+
+def test_merging_leaves_shrinks_the_tree_and_keeps_its_errors(capsys):
+    found = []
+    for extra in ([], ["--merge"]):
+        assert run("fit", SAMPLES / "credit-g.csv", "--target", "class", "--json", *extra) == 0
+        found.append(json.loads(capsys.readouterr().out))
+    whole, merged = found
+    assert merged["leaves"] < whole["leaves"]
+    for key in ("training_error", "validation_error"):
+        assert merged[key] == pytest.approx(whole[key])

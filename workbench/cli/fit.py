@@ -22,6 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--curve", action="store_true", help="Add the errors and folds along the weakest-link sequence."
     )
     parser.add_argument(
+        "--merge",
+        action="store_true",
+        help="After pruning, merge sibling leaves that predict the same class.",
+    )
+    parser.add_argument(
         "--reveal-test", action="store_true", help="Score the final tree on the sealed test rows."
     )
     parser.add_argument(
@@ -70,6 +75,8 @@ def run(arguments: argparse.Namespace) -> int:
         study.prune(arguments.prune, raising=arguments.raising)
     elif arguments.prune is None and study.tree.leaves > 1:
         notes.append("The tree is unpruned. Choose its size with --prune or --leaves.")
+    if arguments.merge:
+        study.merge_leaves()
     if warning := rare_class_warning(study.step.grown, study.step.pruned):
         notes.append(f"{warning} Try --class-weight balanced.")
     for note in notes:
