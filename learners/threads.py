@@ -1,4 +1,4 @@
-"""Running kernels on threads."""
+"""Running work on threads."""
 
 import os
 from collections import deque
@@ -28,9 +28,9 @@ def map_threads(work: Callable[[_Item], _Result], items: Iterable[_Item], thread
 
 
 def stream_threads(
-    work: Callable[[_Item], _Result], items: Iterable[_Item], threads: int
+    work: Callable[[_Item], _Result], items: Iterable[_Item], threads: int, ahead: int = 2
 ) -> Iterator[_Result]:
-    """Results in order, with only a few waiting at any time."""
+    """Results in order. Only `ahead` items a thread are drawn early, so memory stays bounded."""
     if threads == 1:
         yield from map(work, items)
         return
@@ -39,7 +39,7 @@ def stream_threads(
         try:
             for item in items:
                 waiting.append(pool.submit(work, item))
-                if len(waiting) > 2 * threads:
+                if len(waiting) > ahead * threads:
                     yield waiting.popleft().result()
             while waiting:
                 yield waiting.popleft().result()

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from learners.data.ahead import map_ahead
 from learners.data.cells import Cells, from_texts, lengths, take, tidy, tidy_text
 from learners.data.columns.encoding import encode_columns
 from learners.data.columns.kinds import Context, encode_column
@@ -27,6 +26,7 @@ from learners.data.schema import Kind
 from learners.data.suspects import suspect_rows
 from learners.errors import Refusal
 from learners.progress import Progress, part, unwatched
+from learners.threads import stream_threads
 
 __all__ = ["Pasted", "Preview", "preview", "read_table", "sheet_names", "with_kind"]
 
@@ -63,7 +63,7 @@ def _gather(source: Source, table: Table, options: ReadOptions, progress: Progre
     if first.share > _LONG_TABLE_SHARE or len(first) < _FEWEST_OPENING_ROWS or not can_be_read_again:
         return [first, *arriving]
     opening = _encode(source, replace(table, notes=[]), [first], options, unwatched, [])
-    batches = list(map_ahead(packer(opening, table.names, first), chain([first], arriving), 2))
+    batches = list(stream_threads(packer(opening, table.names, first), chain([first], arriving), 2, ahead=1))
     unsettled = [
         column
         for column in range(len(table.names))

@@ -8,7 +8,7 @@ from learners.arrays import Floats, Ints, Mask
 from learners.data.schema import Kind
 from learners.progress import Progress, unwatched
 from learners.threads import map_threads, thread_count
-from learners.tree.kernels.sorting import DIGITS, filter_entries, sort_column
+from learners.tree.kernels.sorting import filter_entries, pack_keys, rank_entries
 from learners.tree.problem import Problem
 
 
@@ -26,15 +26,11 @@ class SortedRows:
 
 def sorted_entries(values: Floats, categorical: bool, entries: Ints) -> Ints:
     """Fill in and return the entries of one column's values, which are used up."""
-    values += 0.0  # which leaves no negative zero, whose bits differ from zero's
-    sort_column(
-        values,
-        values.view(np.int64),
-        categorical,
-        entries,
-        np.empty_like(entries),
-        np.empty(DIGITS, np.int64),
-    )
+    keys, width = values.view(np.int64), len(values).bit_length()
+    lossy = pack_keys(values, keys, categorical, width, entries)
+    entries.sort()
+    while not rank_entries(entries, keys, categorical, width, lossy):
+        entries[:] = entries[np.argsort(keys[entries & (1 << width) - 1], kind="stable")]
     return entries
 
 

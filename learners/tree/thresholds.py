@@ -3,8 +3,6 @@
 import numpy as np
 
 from learners.arrays import Floats
-from learners.tree.kernels.buffers import SLOT_MASK
-from learners.tree.presort import sorted_entries
 
 _POWERS = np.array([float(10**power) for power in range(23)])  # those that a float holds exactly
 
@@ -27,6 +25,6 @@ def midpoints(below: Floats, above: Floats) -> Floats:
 
 def snapped(thresholds: Floats, values: Floats) -> Floats:
     """C4.5's thresholds: each moved down to the nearest of the training values."""
-    in_order = values[sorted_entries(values.copy(), False, np.empty(len(values), np.int64)) & SLOT_MASK]
+    in_order = np.sort(values)
     nearest = in_order[np.searchsorted(in_order, thresholds, side="right") - 1]
     return np.where(np.isfinite(thresholds) & np.isfinite(nearest), nearest, thresholds)

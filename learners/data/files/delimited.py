@@ -9,13 +9,13 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 from statistics import mode
 
-from learners.data.ahead import map_ahead
 from learners.data.files.layout import HEAD_ROWS, Layout, extent, find_layout
 from learners.data.files.records import Dialect, Rows, UnclosedQuote, cut_outside_quotes, find_separator
 from learners.data.files.table import Batch, Record, Table
 from learners.data.options import ReadOptions
 from learners.data.pointing import Tally
 from learners.errors import Refusal
+from learners.threads import stream_threads
 from learners.wording import counted
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
@@ -73,7 +73,7 @@ class _Body:
 
     def batches(self, blocks: Iterator[Block], line: int) -> Iterator[Batch]:
         unclosed = ""
-        for block, share, rows in map_ahead(self._split, blocks, _THREADS):
+        for block, share, rows in stream_threads(self._split, blocks, _THREADS, ahead=1):
             spare = rows.columns[self._width :] if rows else []
             if rows and not unclosed and not any(extent(column.unique().to_pylist()) for column in spare):
                 lines = rows.lines

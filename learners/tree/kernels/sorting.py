@@ -1,99 +1,62 @@
-"""Sorting a column into entries, by radix: which is several times faster than numpy's argsort.
+"""Either side of sorting a column into entries.
 
-A float's bits are turned into an integer of the same order. Entries are sorted on the top 32 bits
-of that integer's range, and each run that ties there is then sorted on the remaining bits.
+numpy sorts plain integers with vector instructions, several times faster than it finds an order.
+So each value becomes an integer of the same order, whose last few bits give way to its slot.
 """
 
 import numpy as np
 
 from learners.arrays import Floats, Ints
-from learners.compiled import kernel, subroutine
+from learners.compiled import kernel
 from learners.tree.kernels.buffers import GAP, SLOT_BITS, SLOT_MASK
 
-_DIGIT_BITS = 11
-DIGITS = 1 << _DIGIT_BITS
-_SHORT_RUN = 64
-_MAGNITUDE = (1 << 63) - 1
-
-
-@subroutine
-def _sort_on_high_half(entries: Ints, spare: Ints, counts: Ints) -> None:
-    if len(entries) <= _SHORT_RUN:
-        for place in range(1, len(entries)):
-            entry, hole = entries[place], place
-            while hole > 0 and np.uint64(entries[hole - 1]) > np.uint64(entry):
-                entries[hole] = entries[hole - 1]
-                hole -= 1
-            entries[hole] = entry
-        return
-    varying = 0
-    for place in range(len(entries)):
-        varying |= entries[place] ^ entries[0]
-    source, target, moved = entries, spare[: len(entries)], False
-    for shift in range(SLOT_BITS, 64, _DIGIT_BITS):
-        if varying >> shift & DIGITS - 1 == 0:
-            continue
-        for digit in range(DIGITS):
-            counts[digit] = 0
-        for place in range(len(source)):
-            counts[np.uint64(source[place]) >> np.uint64(shift) & np.uint64(DIGITS - 1)] += 1
-        start = 0
-        for digit in range(DIGITS):
-            start, counts[digit] = start + counts[digit], start
-        for place in range(len(source)):
-            bucket = np.uint64(source[place]) >> np.uint64(shift) & np.uint64(DIGITS - 1)
-            target[np.uint64(counts[bucket])] = source[place]
-            counts[bucket] += 1
-        source, target, moved = target, source, not moved
-    for place in range(len(entries) if moved else 0):
-        entries[place] = source[place]
+_LARGEST = (1 << 63) - 1
 
 
 @kernel
-def sort_column(
-    values: Floats, bits: Ints, categorical: bool, entries: Ints, spare: Ints, counts: Ints
-) -> None:
-    """`bits` is `values` seen as integers, and is overwritten."""
-    known = gaps = 0
-    lowest, highest = _MAGNITUDE, -_MAGNITUDE
+def pack_keys(values: Floats, keys: Ints, categorical: bool, width: int, entries: Ints) -> bool:
+    """`keys` is `values` seen as integers, and is overwritten. Returns whether any bits gave way."""
+    mask, lost = (1 << width) - 1, 0
     for slot in range(len(values)):
-        if values[slot] != values[slot]:
-            spare[gaps] = slot
-            gaps += 1
-            continue
-        key = int(values[slot]) if categorical else bits[slot] ^ (bits[slot] >> 63 & _MAGNITUDE)
-        bits[slot] = key
-        lowest = key if key < lowest else lowest
-        highest = key if key > highest else highest
-        entries[known] = slot
-        known += 1
-    for place in range(gaps):
-        entries[known + place] = GAP << SLOT_BITS | spare[place]
+        value, bits = values[slot], keys[slot]
+        if value != value:
+            key = _LARGEST
+        elif categorical:
+            key = int(value) << width
+        else:
+            key = -(bits & _LARGEST) if bits < 0 else bits  # which makes the two zeros one
+            lost |= key & mask
+        keys[slot], entries[slot] = key, key & ~mask | slot
+    return lost != 0
 
-    lowest = 0 if categorical else lowest
-    shift = 0
-    while np.uint64(highest - lowest) >> np.uint64(shift) > np.uint64(SLOT_MASK):
-        shift += 1
-    for place in range(known):
-        entries[place] |= (bits[entries[place] & SLOT_MASK] - lowest) >> shift << SLOT_BITS
-    _sort_on_high_half(entries[:known], spare, counts)
 
-    start = rank = 0
-    while start < known and not categorical:
-        end = start + 1
-        while end < known and entries[end] >> SLOT_BITS == entries[start] >> SLOT_BITS:
-            end += 1
-        if end > start + 1:
-            for place in range(start, end):
-                slot = entries[place] & SLOT_MASK
-                entries[place] = (bits[slot] - lowest & (1 << shift) - 1) << SLOT_BITS | slot
-            _sort_on_high_half(entries[start:end], spare, counts)
-        previous = entries[start] >> SLOT_BITS
-        for place in range(start, end):
-            rank += entries[place] >> SLOT_BITS != previous
-            previous = entries[place] >> SLOT_BITS
-            entries[place] = rank << SLOT_BITS | entries[place] & SLOT_MASK
-        start, rank = end, rank + 1
+@kernel
+def rank_entries(entries: Ints, keys: Ints, categorical: bool, width: int, lossy: bool) -> bool:
+    """Order the sorted entries that differ only in the lost bits, and give each its rank.
+
+    Returns False, with no ranks given, if too many are out of order.
+    """
+    mask, moves = (1 << width) - 1, 0
+    for place in range(1, len(entries) if lossy else 0):
+        entry, hole = entries[place], place
+        while hole > 0 and np.uint64(entries[hole - 1] ^ entry) <= np.uint64(mask):
+            if keys[entries[hole - 1] & mask] <= keys[entry & mask]:
+                break
+            entries[hole], entries[hole - 1] = entries[hole - 1], entry
+            hole -= 1
+            moves += 1
+        if moves > len(entries):
+            return False
+    rank, before = -1, 0
+    for place in range(len(entries)):
+        entry = entries[place]
+        differs = place == 0 or entry >> width != before >> width
+        if lossy and not differs:
+            differs = keys[entry & mask] != keys[before & mask]
+        rank = entry >> width if categorical else rank + differs
+        entries[place] = (GAP if entry | mask == _LARGEST else rank) << SLOT_BITS | entry & mask
+        before = entry
+    return True
 
 
 @kernel
