@@ -10,8 +10,6 @@ from typing import BinaryIO
 
 from learners.errors import Refusal
 
-_LONGEST_HEADER = 10**6
-
 
 @contextmanager
 def atomic_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
@@ -48,14 +46,3 @@ def refuse_to_overwrite(destination: str | os.PathLike[str], *inputs: object) ->
         with suppress(OSError):
             if isinstance(source, str | os.PathLike) and os.path.samefile(destination, source):
                 raise Refusal(f"{destination} is the file being read. Choose another name for the output.")
-
-
-def refuse_to_replace_table(destination: Path, table_name: str, heading: bytes) -> None:
-    """A study knows its table only by name, and `loans.csv` is an easy name to give to an export of it.
-
-    A file with `heading` in its first line is an earlier output, and may go.
-    """
-    if destination.suffix.lower() == ".csv" and destination.stem == table_name and destination.is_file():
-        with suppress(OSError), destination.open("rb") as file:
-            if heading not in file.readline(_LONGEST_HEADER):
-                raise Refusal(f"{destination} looks like the study's own table. Choose another name.")

@@ -21,6 +21,7 @@ from learners.export.model import Model
 from learners.export.spreadsheet import csv_bytes, csv_fields, csv_lines, joined_fields
 from learners.progress import Progress, unwatched
 from learners.saving import atomic_file, refuse_to_overwrite
+from learners.scoring.guarding import refuse_to_replace_table
 from learners.scoring.metrics import Metrics, metrics_for
 from learners.tree.routing import outputs_for, predictions, route
 from learners.wording import counted
@@ -55,7 +56,10 @@ def score_file(
         source, _read_schema(model, tested), options or model.options, tested, matching, progress=progress
     )
     notes: list[str] | None = None
-    with _writer(destination, source) as write, closing(cast(Generator[MatchedBatch, None, None], batches)):
+    with (
+        _writer(destination, source, model) as write,
+        closing(cast(Generator[MatchedBatch, None, None], batches)),
+    ):
         for batch in batches:
             if notes is None:
                 header, notes = added.header(batch.text.schema.names)
@@ -86,9 +90,10 @@ def _read_schema(model: Model, tested: list[int]) -> Schema:
 
 
 @contextmanager
-def _writer(destination: Destination, source: Source) -> Iterator[Callable[[bytes], object]]:
+def _writer(destination: Destination, source: Source, model: Model) -> Iterator[Callable[[bytes], object]]:
     if isinstance(destination, str | os.PathLike):
         refuse_to_overwrite(destination, source)
+        refuse_to_replace_table(destination, model)
         with atomic_file(destination) as file:
             yield file.write
     else:

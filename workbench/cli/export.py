@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from learners.errors import Refusal
 from learners.export.formats import DIALECTS
 from learners.progress import unwatched
-from learners.saving import refuse_to_overwrite, refuse_to_replace_table, write_file
+from learners.saving import refuse_to_overwrite, write_file
 from workbench.exporting import NEED_QT, OFFERS, SUBJECTS, needs_folds, prepare_export
 
 if TYPE_CHECKING:
@@ -56,6 +56,10 @@ def export_to(
 ) -> None:
     if path is None and OFFERS[name].binary and sys.stdout.isatty():
         raise Refusal(f"The format {name} is not text. Name a file with -o.")
+    if path is not None:
+        from learners.scoring.guarding import refuse_to_replace_table
+
+        refuse_to_replace_table(path, study.model())
     if name in NEED_QT:
         from workbench.qt_start import start_qt
 
@@ -68,7 +72,6 @@ def export_to(
     if path is None:
         sys.stdout.buffer.write(content)
     else:
-        refuse_to_replace_table(path, study.dataset.name, content.partition(b"\n")[0])
         write_file(path, content)
 
 

@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise Refusal("Scoring reads every row, so --sample does not apply.")
     if arguments.output:
         refuse_to_overwrite(arguments.output, arguments.model)
-    model, ensemble = _scorer(arguments.model, arguments.using, arguments.output)
+    model, ensemble = _scorer(arguments.model, arguments.using)
     options = options_from_arguments(arguments, model.options)
     report = score_file(model, arguments.data, arguments.output or sys.stdout, options, ensemble=ensemble)
     for note in (*report.notes, f"Scored {counted(report.rows, 'row')}."):
@@ -52,15 +52,11 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _scorer(path: Path, name: str, output: Path | None) -> "tuple[Model, Ensemble | None]":
+def _scorer(path: Path, name: str) -> "tuple[Model, Ensemble | None]":
     if path.suffix.lower() == ".json" and name == "tree":
         from learners.scoring.loading import read_model
 
         return read_model(path), None
-    from learners.saving import refuse_to_replace_table
     from learners.study.study import Study
 
-    study = Study.open(path)
-    if output:
-        refuse_to_replace_table(output, study.dataset.name, b"prediction")
-    return study.scorer(name)
+    return Study.open(path).scorer(name)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as reference
 
-from learners import Refusal
+from learners import Refusal, Study, read_table
 from learners.data.options import Pasted
 from learners.errors import Cancelled
 from learners.export.formats import export
@@ -134,6 +134,18 @@ def test_the_input_is_never_overwritten(model, tmp_path, link):
     with pytest.raises(Refusal, match="the file being read"):
         score_file(model, source, destination)
     assert source.read_text() == "x\n1\n"
+
+
+@pytest.mark.parametrize("header", ["x,prediction,y", "Y;X;Prediction;later"])
+def test_the_training_table_is_known_by_its_columns_and_an_earlier_output_is_not(tmp_path, header):
+    table, output = tmp_path / "renamed.txt", tmp_path / "out.csv"
+    model = Study(read_table(Pasted("x,prediction,y\n" + "1,u,a\n2,u,b\n" * 3))).grow("y").model()
+    table.write_text(header + "\n")
+    with pytest.raises(Refusal, match="own table"):
+        score_file(model, Pasted("x,y\n1,a\n"), table)
+    assert table.read_text() == header + "\n"
+    for rows in (1, 2):
+        assert score_file(model, Pasted("x,y\n" + "1,a\n" * rows), output).rows == rows
 
 
 def test_rows_are_written_as_they_are_read(model, long_file):

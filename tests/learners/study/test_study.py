@@ -184,3 +184,13 @@ def test_a_mistaken_call_is_refused(mistake, words):
     study = Study(read_table(SAMPLES / "weather.csv")).grow("play")
     with pytest.raises(Refusal, match=words):
         mistake(study)
+
+
+def test_a_numeric_target_is_limited_to_what_can_be_squared():
+    def grown(largest):
+        return Study(from_frame(pd.DataFrame({"x": range(60), "y": np.linspace(0.5, largest, 60)}))).grow("y")
+
+    study = grown(1e70)
+    assert np.isfinite(study.evaluate().interval).all()
+    with pytest.raises(Refusal, match="too large to square"):
+        grown(1e71)

@@ -1,0 +1,24 @@
+"""Keeping an output from replacing the table that a tree was grown on."""
+
+import os
+from contextlib import suppress
+
+from learners.data.files.opening import open_table
+from learners.data.names import match_names
+from learners.errors import Refusal
+from learners.export.model import Model
+
+
+def refuse_to_replace_table(destination: str | os.PathLike[str], model: Model) -> None:
+    """A study keeps no path, and files move, so its table is known by its columns.
+
+    A file that has the added columns as well is an earlier output, and may go.
+    """
+    own, names = [column.name for column in model.schema], []
+    if os.path.isfile(destination):
+        with suppress(Refusal), open_table(destination, model.options, own) as table:
+            names = table.names
+    places = set(match_names(own, names).values())
+    added = [name for place, name in enumerate(names) if place not in places]
+    if len(places) == len(own) and not any(name.startswith(("prediction", "leaf")) for name in added):
+        raise Refusal(f"{destination} has the columns of the study's own table. Choose another name.")
