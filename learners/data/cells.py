@@ -56,6 +56,18 @@ def to_numpy(array: Any, dtype: type[np.generic]) -> NDArray[Any]:
     )
 
 
+def are_floats(array: Any) -> bool:
+    return bool(pa.types.is_float64(array.type))
+
+
+def to_floats(array: Any) -> Floats:
+    """With NaN for a null."""
+    values = to_numpy(array, np.float64)
+    if not array.null_count:
+        return values
+    return np.where(to_numpy(array.is_valid().cast(pa.int8()), np.int8), values, np.nan)
+
+
 def take(cells: Cells, rows: NDArray[Any]) -> Cells:
     positions = np.ascontiguousarray(rows, np.int64)
     return cells.take(pa.Array.from_buffers(pa.int64(), len(positions), [None, pa.py_buffer(positions)]))
@@ -85,9 +97,8 @@ def spread(numbers: Floats, encoded: Any) -> Floats:
 
 
 def count_lines(text: bytes) -> int:
-    return int(
-        np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-    )  # ten times as fast as bytes.count
+    """Ten times as fast as bytes.count."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
 
 
 def tidy_text(text: str, *, trim: bool = True) -> str:
@@ -107,8 +118,15 @@ def tidy(cells: Cells, missing: Collection[str] = ()) -> Cells:
         cells = take(from_texts([tidy_text(text) for text in texts.to_pylist()]), codes)
     elif data.size and data.min() <= ord(" "):
         cells = pc.utf8_trim_whitespace(cells)
-    if missing:
-        words = from_texts([tidy_text(word) for word in missing]).cast(cells.type)
-        empty = from_texts([""]).cast(cells.type)[0]
-        cells = pc.if_else(pc.is_in(cells, value_set=words), empty, cells)
-    return cells
+    return emptied(cells, [tidy_text(word) for word in missing]) if missing else cells
+
+
+def emptied(cells: Cells, words: Sequence[str]) -> Cells:
+    listed = pc.is_in(cells, value_set=from_texts(words).cast(cells.type))
+    return pc.if_else(listed, from_texts([""]).cast(cells.type)[0], cells) if listed.true_count else cells
+
+
+def matches_whole(text: bytes, pattern: str) -> bool:
+    """By Arrow's RE2, which takes linear time and leaves the interpreter free."""
+    whole = from_bytes(np.array([0, len(text)]), text)
+    return bool(pc.match_substring_regex(whole, rf"\A(?:{pattern})\z")[0].as_py())

@@ -11,7 +11,7 @@ import numpy as np
 from learners.data.cells import Cells, from_texts, lengths, take, tidy, tidy_text
 from learners.data.columns.encoding import encode_columns
 from learners.data.columns.kinds import Context, encode_column
-from learners.data.columns.packing import needs_text_again, packer
+from learners.data.columns.packing import Packer, needs_text_again
 from learners.data.columns.parsed import Parsed
 from learners.data.dataset import Dataset
 from learners.data.files.gathering import gather_sample, while_they_fit
@@ -63,7 +63,9 @@ def _gather(source: Source, table: Table, options: ReadOptions, progress: Progre
     if first.share > _LONG_TABLE_SHARE or len(first) < _FEWEST_OPENING_ROWS or not can_be_read_again:
         return [first, *arriving]
     opening = _encode(source, replace(table, notes=[]), [first], options, unwatched, [])
-    batches = list(stream_threads(packer(opening, table.names, first), chain([first], arriving), 2, ahead=1))
+    packer = Packer(opening, table.names, first)
+    table.wanted_as_numbers.update(packer.decimals)
+    batches = list(stream_threads(packer.pack, chain([first], arriving), 2, ahead=1))
     unsettled = [
         column
         for column in range(len(table.names))

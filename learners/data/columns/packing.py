@@ -5,12 +5,11 @@ categories is dictionary-encoded. If a column of numbers later holds anything el
 again, since any cell may then matter as it was written.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from learners.data.cells import Cells, tidy
+from learners.data.cells import Cells, are_floats, tidy, to_floats
 from learners.data.columns.parsed import Parsed
 from learners.data.columns.plain_numbers import parse_plain_numbers
 from learners.data.dataset import Dataset
@@ -20,31 +19,34 @@ from learners.data.schema import Column, Kind
 Chunk = Any  # a batch's share of a column: Cells, dictionary-encoded cells, or Parsed
 
 
-def packer(opening: Dataset, names: Sequence[str], first: Batch) -> Callable[[Batch], Batch]:
-    """`opening` is what the `first` rows alone were read as."""
-    columns = {column.name: column for column in opening.schema}
-    ways = [
-        _way(columns.get(name), cells, opening.options.missing)
-        for name, cells in zip(names, first.columns, strict=True)
-    ]
-    return lambda batch: replace(
-        batch, columns=[way(cells) for way, cells in zip(ways, batch.columns, strict=True)]
-    )
+class Packer:
+    def __init__(self, opening: Dataset, names: Sequence[str], first: Batch) -> None:
+        """`opening` is what the `first` rows alone were read as."""
+        by_name, self._missing = {column.name: column for column in opening.schema}, opening.options.missing
+        columns = {index: by_name[name] for index, name in enumerate(names) if name in by_name}
+        self._categorical = {index for index, column in columns.items() if column.kind is Kind.CATEGORICAL}
+        self.decimals = {
+            index: column.format
+            for index, column in columns.items()
+            if self._is_plain(column, first.columns[index])
+        }
 
-
-def _way(column: Column | None, cells: Cells, missing: Sequence[str]) -> Callable[[Cells], Chunk]:
-    if column and column.kind is Kind.CATEGORICAL:
-        return lambda cells: cells.dictionary_encode()
-    if column and column.kind is Kind.NUMERIC and not column.spellings:
+    def _is_plain(self, column: Column, cells: Cells) -> bool:
+        if column.kind is not Kind.NUMERIC or column.spellings:
+            return False
         # A decimal comma has to prove itself here. If it was taken from other columns, that needs a note.
-        own = parse_plain_numbers(tidy(cells, missing), "point" if column.format == "point" else None)
-        if own is not None and own.format == column.format:
-            return partial(_numbers, column.format, missing)
-    return lambda cells: cells
+        own = parse_plain_numbers(tidy(cells, self._missing), "point" if column.format == "point" else None)
+        return own is not None and own.format == column.format
 
+    def pack(self, batch: Batch) -> Batch:
+        return replace(batch, columns=[self._chunk(*numbered) for numbered in enumerate(batch.columns)])
 
-def _numbers(decimal: str, missing: Sequence[str], cells: Cells) -> Chunk:
-    return parse_plain_numbers(tidy(cells, missing), decimal) or cells
+    def _chunk(self, index: int, cells: Cells) -> Chunk:
+        if index not in self.decimals:
+            return cells.dictionary_encode() if index in self._categorical else cells
+        if are_floats(cells):
+            return Parsed(to_floats(cells), self.decimals[index])
+        return parse_plain_numbers(tidy(cells, self._missing), self.decimals[index]) or cells
 
 
 def needs_text_again(chunks: Sequence[Chunk]) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from learners.arrays import Ints
-from learners.data.cells import Cells, lengths
+from learners.data.cells import Cells, are_floats, lengths
 from learners.data.files.arff import is_arff, read_arff
 from learners.data.files.delimited import read_delimited
 from learners.data.files.records import long_cell
@@ -83,7 +83,7 @@ def _checked(source: Source, batches: Iterator[Batch]) -> Iterator[Batch]:
     with _file_errors(source):
         for batch in filter(len, batches):
             for column in batch.columns:
-                if column.get_total_buffer_size() > MAX_CELL_CHARACTERS:
+                if column.get_total_buffer_size() > MAX_CELL_CHARACTERS and not are_floats(column):
                     _check_lengths(column, batch.lines)
             yield batch
 

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from learners.arrays import Ints
-from learners.data.cells import Cells, count_lines, from_bytes, to_bytes, to_numpy
+from learners.data.cells import Cells, count_lines, matches_whole, to_bytes, to_numpy
 from learners.data.columns.looks import Look, look_of
 from learners.data.files.layout import HEAD_ROWS
 from learners.data.files.table import Record
@@ -121,8 +121,7 @@ class Dialect:
 
     def _has_tidy_quotes(self, data: bytes) -> bool:
         cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {self._mark}\n][^{self._mark}\n]*)?)'
-        whole = from_bytes(np.array([0, len(data)]), data)
-        return bool(pc.match_substring_regex(whole, rf"\A(?:{cell}[{self._mark}\n])*\z")[0].as_py())
+        return matches_whole(data, rf"(?:{cell}[{self._mark}\n])*")
 
 
 def _locate(columns: list[Cells], data: bytes) -> Rows | None:

@@ -51,6 +51,8 @@ class Table:
     is_typed_by_people: bool = True  # and so may have blank rows, totals and footnotes
     declared: dict[int, Kind] = field(default_factory=dict)  # kinds that the format itself states
     stored_as_numbers: set[int] = field(default_factory=set)  # columns whose decimal mark is surely a point
+    # Set by the reader once it needs no more text of these columns. A format may then send floats instead.
+    wanted_as_numbers: set[int] = field(default_factory=set)
     names: list[str] = field(default_factory=list)  # the header, made distinct
 
 

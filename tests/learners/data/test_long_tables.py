@@ -5,16 +5,19 @@ import sys
 import threading
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
 import pytest
 from numpy.testing import assert_array_equal
 
 from learners.data import reader
 from learners.data.columns import encoding
-from learners.data.files import gathering
+from learners.data.files import arff, gathering
 from learners.data.reader import preview, read_table
 from learners.data.refusals import TooBig
 from learners.data.schema import Kind
-from learners.errors import Cancelled
+from learners.errors import Cancelled, Refusal
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
 ROWS = 12_000
@@ -31,13 +34,49 @@ def table(last="7,2.5,a"):
 def test_a_late_surprise_is_read_as_in_a_short_table(read, monkeypatch, last):
     packed = []
     monkeypatch.setattr(encoding, "_ROWS_WORTH_THREADS", 1000)
-    monkeypatch.setattr(reader, "packer", lambda *given, real=reader.packer: packed.append(1) or real(*given))
+    monkeypatch.setattr(reader, "Packer", lambda *given, real=reader.Packer: packed.append(1) or real(*given))
     long = read(table(last), missing=["-999"])
     monkeypatch.setattr(reader, "_LONG_TABLE_SHARE", 0)
     short = read(table(last), missing=["-999"])
     assert packed == [1]
     assert (long.schema, long.notes) == (short.schema, short.notes)
     assert_array_equal(long.values, short.values)
+
+
+@pytest.mark.parametrize("last", [7, None, 10**17])
+def test_long_parquet_is_read_as_its_csv_is(write, tmp_path, last):
+    generator, rows = np.random.default_rng(0), 30_000
+    columns = {
+        "whole": [*generator.integers(-1000, 1000, rows - 1).tolist(), last],
+        "float": pa.array(generator.normal(size=rows), mask=generator.random(rows) < 0.1),
+        "narrow": generator.normal(size=rows).round(2).astype(np.float32),
+        "infinite": np.append(generator.normal(size=rows - 1), np.inf),
+        "word": generator.choice(["a", "b"], rows),
+    }
+    pyarrow.parquet.write_table(pa.table(columns), tmp_path / "a.parquet")
+    pyarrow.csv.write_csv(pa.table(columns), tmp_path / "a.csv")
+    stored, written = (read_table(tmp_path / name, missing=["-999"]) for name in ("a.parquet", "a.csv"))
+    assert stored.schema == written.schema
+    assert_array_equal(stored.values, written.values)
+
+
+@pytest.mark.parametrize("last", ["1,'?'", "2,'it\\'s'", "?, b c % remark", "{0 3}", "4 ,'b c'", "\n5,?"])
+def test_plain_arff_blocks_are_read_as_the_others_are(read, monkeypatch, last):
+    labels = ["a", "'b c'", "?"]
+    rows = "".join(f"{row / 4 if row % 7 else '?'},{labels[row % 3]}\n" for row in range(ROWS))
+    text = f"@relation r\n@attribute x real\n@attribute y {{a,'b c'}}\n@data\n{rows}{last}\n{rows}"
+    taken = []
+    monkeypatch.setattr(
+        arff, "_as_csv", lambda *given, real=arff._as_csv: taken.append(real(*given)) or real(*given)
+    )
+    fast = read(text)
+    with pytest.raises(Refusal, match=f"Line {text.count(chr(10)) + 1} has 3 values"):
+        read(text + "1,a,a\n")
+    monkeypatch.setattr(arff, "_as_csv", lambda *_: None)
+    slow = read(text)
+    assert any(taken)
+    assert (fast.schema, fast.notes) == (slow.schema, slow.notes)
+    assert_array_equal(fast.values, slow.values)
 
 
 def test_a_sample_is_uniform_ordered_and_repeatable(read):
