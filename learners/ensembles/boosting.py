@@ -50,7 +50,8 @@ def adaboost_members(
     if problem.target.regression:
         raise Refusal("AdaBoost predicts classes, and this target is a number. Use gradient boosting.")
     actual, weights = problem.answers[rows.rows], np.zeros(len(problem.answers))
-    classes, plain = len(np.unique(actual)), replace(problem.target, class_weights=None, costs=None)
+    classes = len(np.unique(actual))
+    plain = replace(problem.target, class_weights=None, costs=None)
     own = problem.weights_times(problem.target.emphasis, rows.rows)
     for done, own_seed in enumerate(member_seeds(seed, settings.members)):
         weights[rows.rows] = own = np.maximum(own / own.sum(), _TINY / len(own))
@@ -97,15 +98,16 @@ def gradient_members(
     everyone, labels = rows.rows, problem.target.learnable.tolist()
     classes = len(labels)
     scored = [(1, labels[1])] if classes == 2 else list(enumerate(labels or [0]))
-    scores, actual = (
-        np.tile(starting_scores(problem, everyone), (len(everyone), 1)),
-        problem.answers[everyone],
-    )
+    scores = np.tile(starting_scores(problem, everyone), (len(everyone), 1))
+    actual = problem.answers[everyone]
     held = np.isin(
         everyone,
         hold_out(problem, everyone, settings.validation if settings.patience else 0, 0, seed).validation,
     )
-    weights, residuals, lowest, waited = problem.weights(everyone), np.zeros(len(problem.answers)), np.inf, 0
+    weights = problem.weights(everyone)
+    residuals = np.zeros(len(problem.answers))
+    lowest = np.inf
+    waited = 0
     numeric = replace(problem, target=Target(problem.target.name), answers=residuals)
     settings = replace(
         settings, criterion=None, max_features=settings.features_of(len(problem.features), False)

@@ -32,7 +32,8 @@ def forest_members(
     n_jobs: int | None,
     progress: Progress,
 ) -> Iterator[Member]:
-    features, growth = settings.features_of(len(problem.features), problem.target.regression), settings.growth
+    features = settings.features_of(len(problem.features), problem.target.regression)
+    growth = settings.growth
     done = 0
 
     def member(own_seed: int) -> Member:

@@ -85,7 +85,8 @@ class NeighboursProcedure:
                 pairs.append((column, np.nan))
         columns, levels = np.array(pairs).reshape(-1, 2).T
         axes = _axes(problem.values, kept, columns.astype(np.int64), levels)
-        centres, spreads = np.ma.filled(axes.mean(axis=0), 0), np.ma.filled(axes.std(axis=0), 0)
+        centres = np.ma.filled(axes.mean(axis=0), 0)
+        spreads = np.ma.filled(axes.std(axis=0), 0)
         scales = np.where(np.isnan(levels) & (spreads > 0), spreads, 1)
         points = _placed(axes, centres, scales)
         return Neighbours(

@@ -73,15 +73,15 @@ def _held_out_answers(
 def _second_level(problem: Problem, rows: Ints, answers: Floats) -> tuple[Floats, Floats]:
     from sklearn.linear_model import LinearRegression, LogisticRegression
 
-    actual, weights, classes = problem.answers[rows], problem.weights(rows), len(problem.target.classes)
+    actual = problem.answers[rows]
+    weights = problem.weights(rows)
+    classes = len(problem.target.classes)
     if not classes:  # the answers are much alike, so slopes of either sign would cancel wildly
         line = LinearRegression(positive=True).fit(answers, actual, weights)
         return line.coef_[:, None], np.array([line.intercept_])
-    slopes, intercepts, present = (
-        np.zeros((answers.shape[1], classes)),
-        np.full(classes, -50.0),
-        np.unique(actual).astype(np.int64),
-    )
+    slopes = np.zeros((answers.shape[1], classes))
+    intercepts = np.full(classes, -50.0)
+    present = np.unique(actual).astype(np.int64)
     intercepts[present] = 0
     if len(present) > 1:
         odds = LogisticRegression(max_iter=1000).fit(answers, actual, weights / weights.mean())
@@ -98,10 +98,8 @@ def fit_stack(
     n_jobs: int | None,
     progress: Progress,
 ) -> Stack:
-    plan, share = (
-        Plan(problem, rows.rows, Resampling(folds=STACKING_FOLDS, seed=seed)),
-        1 - 1 / STACKING_FOLDS,
-    )
+    plan = Plan(problem, rows.rows, Resampling(folds=STACKING_FOLDS, seed=seed))
+    share = 1 - 1 / STACKING_FOLDS
     found = (
         list(plan.run(partial(_held_out_answers, first_level), n_jobs, part(progress, 0, share)))
         if plan.is_possible

@@ -46,10 +46,8 @@ class RandomTrees:
 
     def anomaly_scores(self, values: Floats, rows: Ints, progress: Progress = unwatched) -> Floats:
         """From 0 to 1. A short mean path gives a high score."""
-        paths, total = (
-            [(tree.depth + usual_path(tree.tally.rows))[:, None] for tree in self.trees],
-            np.zeros(len(rows)),
-        )
+        paths = [(tree.depth + usual_path(tree.tally.rows))[:, None] for tree in self.trees]
+        total = np.zeros(len(rows))
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             progress(start / len(rows))
             span = slice(start, start + _ROWS_AT_ONCE)

@@ -39,11 +39,9 @@ class _Ensemble(Supervised):
         holds_rows_out = getattr(self, "oob_score", False) or getattr(self, "n_iter_no_change", None)
         problem, source = by_content(given, rows, may_repeat=not holds_rows_out)
         named = {field: getattr(self, name) for name, field in _FIELDS.items() if hasattr(self, name)}
-        settings, rows, seed = (
-            Ensembling(self._model, **self._sizes(len(rows)), **named),
-            np.arange(len(source)),
-            self._seed(),
-        )
+        settings = Ensembling(self._model, **self._sizes(len(rows)), **named)
+        rows = np.arange(len(source))
+        seed = self._seed()
         unsorted = SortedRows(rows, np.empty((len(problem.features), 0), np.int64))
         prepared = unsorted if self._model == "extra-trees" else presort(problem, rows, self.n_jobs)
         self.ensemble_ = EnsembleProcedure(settings).fit(problem, prepared, seed, self.n_jobs)
@@ -88,14 +86,13 @@ class _Bagged(_Averaged):
         if not self.oob_score:
             return
         outputs, self.oob_error_ = out_of_bag(self._committee, problem, np.arange(len(source)), seed)
-        by_row, judged = np.full((given_rows, outputs.shape[1]), np.nan), ~np.isnan(outputs[:, 0])
+        by_row = np.full((given_rows, outputs.shape[1]), np.nan)
+        judged = ~np.isnan(outputs[:, 0])
         by_row[source[judged]] = outputs[judged]
         actual, weights = problem.answers[judged], problem.weights(np.flatnonzero(judged))
         if problem.target.regression:
-            self.oob_prediction_, self.oob_score_ = (
-                by_row[:, 0],
-                r2_score(actual, outputs[judged, 0], sample_weight=weights),
-            )
+            self.oob_prediction_ = by_row[:, 0]
+            self.oob_score_ = r2_score(actual, outputs[judged, 0], sample_weight=weights)
         else:
             self.oob_decision_function_ = by_row
             self.oob_score_ = float(

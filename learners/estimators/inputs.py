@@ -102,7 +102,8 @@ def by_content(problem: Problem, rows: Ints, may_repeat: bool) -> tuple[Problem,
     few_copies = may_repeat and weights.sum() <= _MOST_REPEATS * (groups[-1] + 1)
     as_repeats = few_copies and (weights == weights.round()).all()
     if as_repeats:
-        rows, groups = rows.repeat(weights.astype(np.int64)), groups.repeat(weights.astype(np.int64))
+        rows = rows.repeat(weights.astype(np.int64))
+        groups = groups.repeat(weights.astype(np.int64))
     own = replace(
         problem,
         values=np.take(problem.values, rows, axis=1),

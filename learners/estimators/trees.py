@@ -76,10 +76,8 @@ class _Tree(Supervised):
             **self._sizes(rows),
             **self._named(_GROWTH),
         )
-        raising, wanted = (
-            getattr(self, "subtree_raising", False),
-            pruning if named or self.ccp_alpha else None,
-        )
+        raising = getattr(self, "subtree_raising", False)
+        wanted = pruning if named or self.ccp_alpha else None
         if raising and named != "c45":
             raise Refusal("subtree_raising is part of C4.5's pruning, so it needs pruning='c45'.")
         return TreeProcedure(
@@ -101,7 +99,8 @@ class _Tree(Supervised):
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
         """The α at which each tree of the weakest-link sequence begins, with its impurity and leaves."""
         problem, rows = clone(self)._problem(X, y, sample_weight)
-        procedure, risk = TreeProcedure(self._procedure(len(rows)).growth), self.risk or "impurity"
+        procedure = TreeProcedure(self._procedure(len(rows)).growth)
+        risk = self.risk or "impurity"
         grown = procedure.grow(problem, presort(problem, rows, self.n_jobs), 0, self.n_jobs)
         sequence = grown.sequence(risk)
         impurities = np.maximum(sequence.over_leaves(grown.basis.risk(risk)), 0)

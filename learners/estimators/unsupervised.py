@@ -19,10 +19,8 @@ class _RandomTrees(Estimator):
     max_depth: int | None = None
 
     def _grow(self, values: Floats, depth: int | None, sample: int | None = None) -> None:
-        problem, rows = (
-            without_target(self.schema_, values, usable_columns(self.schema_)),
-            np.arange(values.shape[1]),
-        )
+        problem = without_target(self.schema_, values, usable_columns(self.schema_))
+        rows = np.arange(values.shape[1])
         settings = Ensembling(
             "extra-trees", self.n_estimators, self.max_features, depth, **self._sizes(len(rows))
         )

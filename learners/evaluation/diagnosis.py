@@ -123,14 +123,13 @@ def _decompose(
     progress: Progress,
 ) -> BiasVariance:
     """Kohavi and Wolpert's decomposition, from each row's predictions by the samples that lack it."""
-    classes, plan = (
-        len(problem.target.classes),
-        Plan(replace(problem, times=None), rows, Resampling("bootstrap", repeats=samples, seed=seed)),
-    )
+    classes = len(problem.target.classes)
+    plan = Plan(replace(problem, times=None), rows, Resampling("bootstrap", repeats=samples, seed=seed))
     require_possible(plan)
     judged = np.sort(np.random.default_rng(seed).permutation(rows)[: _JUDGED_CELLS // max(classes, 10)])
     actual, times = problem.answers[judged], np.zeros(len(judged))
-    sums, losses = np.zeros((len(sizes), len(judged), classes or 1)), np.zeros((len(sizes), len(judged)))
+    sums = np.zeros((len(sizes), len(judged), classes or 1))
+    losses = np.zeros((len(sizes), len(judged)))
     for places, predictions in plan.run(partial(_on_judged, predict, judged), None, progress):
         times[places] += 1
         for size, predicted in enumerate(predictions):
@@ -140,11 +139,9 @@ def _decompose(
     enough = times > 1
     if not enough.any():
         raise Refusal("There are too few rows to tell bias from variance.")
-    means, error, times = (
-        sums[:, enough] / times[enough, None],
-        losses[:, enough] / times[enough],
-        times[enough],
-    )
+    means = sums[:, enough] / times[enough, None]
+    error = losses[:, enough] / times[enough]
+    times = times[enough]
     spread = (1 - (means**2).sum(axis=2)) / 2 if classes else error - means[:, :, 0] ** 2
     weights = problem.weights_times(problem.target.importance, judged[enough])
     variance = np.average(spread * times / (times - 1), axis=1, weights=weights)
@@ -181,7 +178,9 @@ def bias_and_variance(
 
 def shuffled_target_check(plan: Plan, procedure: Procedure, progress: Progress = unwatched) -> Chance:
     """The procedure's error on the real target, and on targets that no column can explain."""
-    problem, rows, generator = plan.problem, plan.rows, np.random.default_rng(plan.resampling.seed)
+    problem = plan.problem
+    rows = plan.rows
+    generator = np.random.default_rng(plan.resampling.seed)
     answers, results = problem.answers, []
     for turn in range(SHUFFLES + 1):
         stage = part(progress, turn / (SHUFFLES + 1), (turn + 1) / (SHUFFLES + 1))

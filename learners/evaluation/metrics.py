@@ -102,10 +102,8 @@ class Outcomes:
 
     def ranking(self, label: int) -> Ranking:
         scores, batch = np.unique(-self.outputs[:, label].round(12), return_inverse=True)
-        hits, everything = (
-            self.counts[:, label] * self.target.importance[label],
-            self.counts @ self.target.importance,
-        )
+        hits = self.counts[:, label] * self.target.importance[label]
+        everything = self.counts @ self.target.importance
         return Ranking(
             *(
                 np.append(0, np.cumsum(np.bincount(batch, part, len(scores))))
@@ -136,6 +134,7 @@ class Residuals:
 
     def scores(self) -> dict[str, float]:
         gaps, shares = self.actual - self.predicted, self.weights / self.weights.sum()
-        squared, variance = float(shares @ gaps**2), float(shares @ (self.actual - shares @ self.actual) ** 2)
+        squared = float(shares @ gaps**2)
+        variance = float(shares @ (self.actual - shares @ self.actual) ** 2)
         explained = 1 - squared / variance if variance > 0 else math.nan
         return {"rmse": math.sqrt(squared), "mae": float(shares @ np.abs(gaps)), "r2": explained}

@@ -65,7 +65,8 @@ class FittedTree:
 
     def answer(self, values: Floats, rows: Ints) -> tuple[Floats, Floats | Ints]:
         tree = self.pruned.compact()
-        reached, own = route(tree, values, rows, n_jobs=1), values[:, rows] if tree.fractional else values
+        reached = route(tree, values, rows, n_jobs=1)
+        own = values[:, rows] if tree.fractional else values
         return outputs_for(tree, own, reached), predictions(tree, own, reached)
 
 
@@ -142,7 +143,8 @@ def _inner_errors(
     growth: Growth, risk: str, rivals: list[Pruning], alphas: Floats, fold: Fold, progress: Progress
 ) -> Floats:
     sequence, _, held_out = grow_fold(fold, growth, risk, progress)
-    basis, whole = Basis(sequence.tree, growth, len(fold.problem.features)), Pruned.whole(sequence.tree)
+    basis = Basis(sequence.tree, growth, len(fold.problem.features))
+    whole = Pruned.whole(sequence.tree)
     errors = [held_out.error(whole.best(BY_NAME[rival.criterion](basis, rival).costs)) for rival in rivals]
     return np.append(errors, held_out.errors_along(sequence)[Sequence.steps_among(sequence.alphas, alphas)])
 

@@ -128,10 +128,8 @@ class Plan:
         from joblib import Parallel, delayed
         from joblib.parallel import get_active_backend
 
-        everything, done = (
-            presort(self.problem, self.rows, n_jobs, lambda _: progress(0)),
-            np.zeros(len(self)),
-        )
+        everything = presort(self.problem, self.rows, n_jobs, lambda _: progress(0))
+        done = np.zeros(len(self))
         local = getattr(get_active_backend(prefer="threads")[0], "uses_threads", False)
 
         def progress_of(number: int) -> Progress:
@@ -150,7 +148,8 @@ class Plan:
         )
         for number, result in enumerate(Parallel(threads, prefer="threads", return_as="generator")(tasks)):
             done[number] = 1
-            progress(float(done.mean())) if not local else None
+            if not local:
+                progress(float(done.mean()))
             yield result
 
 

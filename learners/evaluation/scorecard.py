@@ -194,11 +194,9 @@ class Scorecard:
         """A row's blend changes only at steps where a node that it visits starts or stops being a leaf."""
         parts, steps = self._visits[span].tocoo(), len(sequence.alphas)
         ever_a_leaf = (sequence.leaf_from < sequence.leaf_until)[parts.col]
-        row, node, share = (
-            parts.row[ever_a_leaf].astype(np.int64),
-            parts.col[ever_a_leaf],
-            parts.data[ever_a_leaf],
-        )
+        row = parts.row[ever_a_leaf].astype(np.int64)
+        node = parts.col[ever_a_leaf]
+        share = parts.data[ever_a_leaf]
         step = np.concatenate((sequence.leaf_from[node], sequence.leaf_until[node]))
         events = np.tile(row, 2) * (steps + 1) + step
         order = np.argsort(events)

@@ -58,10 +58,14 @@ def compare_rows(reference: Floats, rivals: Sequence[Floats], weights: Floats, m
     """From each row's loss: McNemar's exact test or, with costs, weights or numbers, a paired t-test."""
     from scipy.special import bdtr
 
-    plain, shares, found = measure == wording.ERROR and np.ptp(weights) == 0, weights / weights.sum(), []
+    plain = measure == wording.ERROR and np.ptp(weights) == 0
+    shares = weights / weights.sum()
+    found = []
     for rival in rivals:
         gaps = rival - reference
-        mean, worse, better = float(shares @ gaps), int((gaps > 0).sum()), int((gaps < 0).sum())
+        mean = float(shares @ gaps)
+        worse = int((gaps > 0).sum())
+        better = int((gaps < 0).sum())
         if plain:
             found.append((mean, min(1.0, 2 * float(bdtr(min(worse, better), worse + better, 0.5)))))
         else:

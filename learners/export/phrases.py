@@ -70,7 +70,8 @@ class Phrases:
 
     def condition(self, condition: Condition, mark: str = "", most: int | None = None) -> str:
         """`mark` flags the condition that new categories, and gaps unseen in training, count as meeting."""
-        name, column = one_line(self.schema[condition.column].name), self.schema[condition.column]
+        name = one_line(self.schema[condition.column].name)
+        column = self.schema[condition.column]
         if isinstance(condition, Interval):
             text, fallback = _interval(name, column, condition), False
         else:

@@ -78,10 +78,8 @@ class Basis:
         return (self.loss if kind == "error" else self.impurity) / self.rows
 
     def falls_by_column(self, columns: int) -> Floats:
-        splits, fall = (
-            ~self.tree.is_leaf,
-            np.maximum(self.impurity - self.tree.sum_children(self.impurity), 0),
-        )
+        splits = ~self.tree.is_leaf
+        fall = np.maximum(self.impurity - self.tree.sum_children(self.impurity), 0)
         return np.bincount(self.tree.feature[splits], fall[splits], columns).astype(np.float64)
 
     def importances(self, columns: int) -> Floats:
@@ -98,7 +96,8 @@ class Basis:
         if self.known_variance is not None:
             return self.known_variance
         variance = float(self.loss[0] / max(self.rows - 1, 1)) or 1.0
-        floor, charge = variance * _LEAST_VARIANCE, np.full(len(self.tree), np.log(self.rows))
+        floor = variance * _LEAST_VARIANCE
+        charge = np.full(len(self.tree), np.log(self.rows))
         for _ in range(_VARIANCE_ROUNDS):
             chosen = Pruned.whole(self.tree).best(NodeCosts(self.loss / variance + charge, charge))
             residual = max(self.loss[chosen.leaf_nodes].sum() / max(self.rows - chosen.leaves, 1), floor)

@@ -84,7 +84,8 @@ class C45(Criterion):
     @property
     def bound(self) -> tuple[float, float, bool]:
         """CF, z and whether the bound is the plain one."""
-        confidence, plain = float(self.settings.confidence), self.settings.c45_bound == "wilson"
+        confidence = float(self.settings.confidence)
+        plain = self.settings.c45_bound == "wilson"
         if plain:  # the textbooks' z comes from interpolating this short table of C4.5's, to two places
             tails = (0, 0.001, 0.005, 0.01, 0.05, 0.1, 0.2, 0.4, 1)
             deviates = (4, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0)
@@ -97,7 +98,8 @@ class C45(Criterion):
 
     @cached_property
     def costs(self) -> NodeCosts:
-        upper, scale = np.empty(len(self.basis.tree)), self.basis.cost_per_count / self.basis.rows
+        upper = np.empty(len(self.basis.tree))
+        scale = self.basis.cost_per_count / self.basis.rows
         estimate_errors(self.basis.weight, self.basis.errors, *self.bound, upper)
         return self._leaves_only(upper * scale, self.slack * scale)
 
@@ -205,7 +207,8 @@ class Aic(Criterion):
         )
 
     def formula(self, pruned: Pruned) -> str:
-        total, deviance = pruned.total(self.costs), self.basis.deviance[pruned.leaf_nodes].sum()
+        total = pruned.total(self.costs)
+        deviance = self.basis.deviance[pruned.leaf_nodes].sum()
         free = round((total - deviance) / self._charge) if self._charge else 0
         return f"{self._charge:.3g} × {counted(free, 'parameter')} + {deviance:,.1f} (−2 ln L) = {total:,.1f}"
 

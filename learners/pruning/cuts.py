@@ -112,7 +112,8 @@ class Pruned:
         tree = self.tree
         leaves, splits = self.leaf_nodes, self.split_nodes
         changes = np.cumsum(np.append(False, np.diff(tree.prediction[leaves]) != 0))
-        first, last = np.searchsorted(leaves, splits), np.searchsorted(leaves, tree.end[splits]) - 1
+        first = np.searchsorted(leaves, splits)
+        last = np.searchsorted(leaves, tree.end[splits]) - 1
         agree = (changes[first] == changes[last]) & (
             tree.prediction[leaves[first]] == tree.prediction[splits]
         )

@@ -100,7 +100,9 @@ def _with_tests(
     progress: Progress,
 ) -> Tree:
     """Bring each test up to date with its branches, and with the values that now reach it."""
-    distinct, gap_branch, is_leaf = np.zeros(len(tree), np.int64), np.full(len(tree), -1), tree.branches == 0
+    distinct = np.zeros(len(tree), np.int64)
+    gap_branch = np.full(len(tree), -1)
+    is_leaf = tree.branches == 0
     levels = [np.empty((3, 0), np.int64)]
     for node in np.flatnonzero(~is_leaf).tolist():
         progress(node / len(tree))

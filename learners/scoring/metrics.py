@@ -40,7 +40,9 @@ class ClassMetrics:
         return float(self.rows - self.confusion.trace()) / self.rows
 
     def lines(self) -> list[str]:
-        target, actual, predicted = self._target, self.confusion.sum(axis=1), self.confusion.sum(axis=0)
+        target = self._target
+        actual = self.confusion.sum(axis=1)
+        predicted = self.confusion.sum(axis=0)
         baseline = rate(1 - actual[self._usual] / self.rows, ERROR)
         lines = [
             f"Error: {rate(self.error, ERROR)} of {counted(self.rows, 'row')}",

@@ -63,7 +63,8 @@ class Predictor:
     def _route(self, frame: pd.DataFrame) -> tuple[Tree, Floats, Ints]:
         """A tree, the values that its features index, and the node that each row reaches."""
         if self._tests_plain_numbers and (frame.dtypes == np.float64).all():
-            tree, values = self._tree_over(tuple(map(str, frame.columns))), frame.to_numpy().T
+            tree = self._tree_over(tuple(map(str, frame.columns)))
+            values = frame.to_numpy().T
         else:
             tree, values = self.model.tree, self._encoded(frame)
         return tree, values, route(tree, values, n_jobs=self.n_jobs)

@@ -27,7 +27,8 @@ def with_file(
         matched_batches(source, dataset.schema, dataset.options, needed, report, progress=progress)
     )
     values = np.concatenate([dataset.values, *(batch.values for batch in batches)], axis=1)
-    places, texts = match_columns(dataset.schema, batches[0].text.schema.names, needed), dict(dataset.texts)
+    places = match_columns(dataset.schema, batches[0].text.schema.names, needed)
+    texts = dict(dataset.texts)
 
     def written(index: int) -> list[str]:
         cells = (cell for batch in batches for cell in batch.text.column(places[index]).to_pylist())

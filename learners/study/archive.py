@@ -101,11 +101,9 @@ def open_study(path: str | os.PathLike[str], progress: Progress = unwatched) -> 
     with _reading(path, progress) as source:
         saved = source.document
         study = Study(read_dataset(source, saved["dataset"]))
-        study.setup, study.growth, study.pruning = (
-            Setup(**saved["setup"]),
-            Growth(**saved["growth"]),
-            Pruning(**saved["pruning"]),
-        )
+        study.setup = Setup(**saved["setup"])
+        study.growth = Growth(**saved["growth"])
+        study.pruning = Pruning(**saved["pruning"])
         study.history.steps = [read_step(source, record) for record in saved["history"]]
         study.history.position = saved["position"]
         require(saved["position"] in (range(len(saved["history"])) or (-1,)), "the history")

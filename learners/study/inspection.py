@@ -72,7 +72,10 @@ def histogram_at(step: Step, node: int, column: int) -> Histogram:
     rows, shares = step.grown.training.rows_at(node)
     values = problem.values[column][rows]
     known = ~np.isnan(values)
-    gaps, rows, shares, values = float(shares[~known].sum()), rows[known], shares[known], values[known]
+    gaps = float(shares[~known].sum())
+    rows = rows[known]
+    shares = shares[known]
+    values = values[known]
     if problem.schema[column].kind == Kind.CATEGORICAL:
         bar = values.astype(np.int64)
         edges = np.arange(len(problem.schema[column].levels), dtype=np.float64)
@@ -125,7 +128,9 @@ def typed_row(step: Step, cells: Mapping[str, object]) -> Floats:
 
 def path_of(step: Step, row: Floats) -> tuple[Ints, str]:
     """The nodes of the current tree that a row passes, and what the tree says of it."""
-    present, tree, values = np.flatnonzero(step.pruned.present), step.pruned.compact(), row[:, None].copy()
+    present = np.flatnonzero(step.pruned.present)
+    tree = step.pruned.compact()
+    values = row[:, None].copy()
     reached = route(tree, values)
     output = outputs_for(tree, values, reached)
     nodes = (

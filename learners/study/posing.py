@@ -78,7 +78,8 @@ def _times(dataset: Dataset, setup: Setup) -> Floats | None:
 
 
 def _divide(problem: Problem, usable: Mask, setup: Setup) -> Partition:
-    own, separate = usable.copy(), {role: np.zeros(len(usable), np.bool_) for role in ("validation", "test")}
+    own = usable.copy()
+    separate = {role: np.zeros(len(usable), np.bool_) for role in ("validation", "test")}
     for role, start, end in setup.separate_rows:
         own[start:end], separate[role][start:end] = False, usable[start:end]
     if not own.any():
@@ -96,7 +97,8 @@ def pose(
 ) -> tuple[Problem, Partition, list[str]]:
     answers, classes = _answers(dataset, setup)
     name, notes = dataset.schema[dataset.index(setup.target)].name, []
-    weights, times = _row_weights(dataset, setup, ~np.isnan(answers)), _times(dataset, setup)
+    weights = _row_weights(dataset, setup, ~np.isnan(answers))
+    times = _times(dataset, setup)
     usable = np.ones(dataset.rows, np.bool_)
     for reason, unfit in (
         (f"with no value for the target {name!r}", np.isnan(answers)),
@@ -124,7 +126,8 @@ def pose(
         seen = np.bincount(answers[partition.unsealed].astype(np.int64), minlength=len(classes)) > 0
         costs = without_sway(cost_matrix(setup.costs, classes), seen)
         stakes = class_weight_array(setup.class_weights, classes, totals), costs
-        balanced, sealed = setup.class_weights == BALANCED, tuple(np.flatnonzero(~seen).tolist())
+        balanced = setup.class_weights == BALANCED
+        sealed = tuple(np.flatnonzero(~seen).tolist())
         problem = replace(problem, target=Target(name, classes, *stakes, balanced, sealed))
         notes += _small_classes(np.bincount(codes, minlength=len(classes)), classes, setup.folds)
     return problem, partition, notes

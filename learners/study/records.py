@@ -138,7 +138,8 @@ def read_step(source: Reader, record: dict[str, Any]) -> Step:
         return shared["dataset"], shared["setup"], Grown(tree, **shared["grown"])
 
     dataset, setup, grown = source.once("trees", record["tree"], build)
-    cuts, locked = source.positions(record["cuts"], len(grown.tree)), np.array(record["locked"], np.int64)
+    cuts = source.positions(record["cuts"], len(grown.tree))
+    locked = np.array(record["locked"], np.int64)
     require(
         not grown.tree.is_leaf[cuts].any() and (locked >= 0).all() and (locked < len(grown.tree)).all(),
         "a step",

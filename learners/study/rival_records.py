@@ -49,10 +49,8 @@ def _read(source: Reader, record: dict[str, Any], problem: Problem) -> Any:
     target, width = problem.target, len(problem.target.classes) or 1
     if record["kind"] == "stack":
         first_level = [_read(source, one, problem) for one in record["first_level"] if one["kind"] != "stack"]
-        slopes, intercepts = (
-            np.array(record["slopes"], np.float64),
-            np.array(record["intercepts"], np.float64),
-        )
+        slopes = np.array(record["slopes"], np.float64)
+        intercepts = np.array(record["intercepts"], np.float64)
         require(slopes.shape == (width * len(first_level), width) and intercepts.shape == (width,), "a stack")
         return Stack(target, first_level, slopes, intercepts)
     if record["kind"] == "neighbours":

@@ -39,10 +39,8 @@ def score_sheet(card: Scorecard, pruned: Pruned, progress: Progress = unwatched)
     for done in range(resamples):
         progress(done / resamples)
         draws.append(list(_resampled(outcomes, card.effective_rows, generator).scores().values()))
-    scores, baseline = (
-        outcomes.scores(),
-        card.outcomes(Pruned.whole(pruned.tree).with_cuts(np.zeros(1, np.int64))).scores(),
-    )
+    scores = outcomes.scores()
+    baseline = card.outcomes(Pruned.whole(pruned.tree).with_cuts(np.zeros(1, np.int64))).scores()
 
     def written(values: Iterable[float]) -> list[str]:
         return [score(value) for value in values]

@@ -57,7 +57,8 @@ class Step:
 
     def benefits(self, settings: Pruning) -> Floats:
         """By node, how far cutting there alone lowers the chosen cost, or else the training error."""
-        criterion, risk = self.grown.criterion(settings.criterion, settings), self.grown.basis.risk("error")
+        criterion = self.grown.criterion(settings.criterion, settings)
+        risk = self.grown.basis.risk("error")
         return self.pruned.benefits(
             NodeCosts(risk, np.zeros(len(risk))) if criterion.obstacle else criterion.costs
         )

@@ -79,11 +79,9 @@ class Study:
         """A copy for another thread. It shares the steps, which never change."""
         other = copy(self)
         other.history, other.history.steps = copy(self.history), list(self.history.steps)
-        other.candidates, other.ensembles, other.reveals = (
-            dict(self.candidates),
-            dict(self.ensembles),
-            list(self.reveals),
-        )
+        other.candidates = dict(self.candidates)
+        other.ensembles = dict(self.ensembles)
+        other.reveals = list(self.reveals)
         return other
 
     @property
@@ -142,10 +140,8 @@ class Study:
         of_setup, of_growth = _sorted_by_kind(settings, Setup, Growth)
         if "algorithm" in of_growth:
             of_growth.setdefault("criterion", None)
-        setup, growth = (
-            self.setup.changed(target=target or self.setup.target, **of_setup),
-            replace(self.growth, **of_growth),
-        )
+        setup = self.setup.changed(target=target or self.setup.target, **of_setup)
+        growth = replace(self.growth, **of_growth)
         return self.record(first_step(self.dataset, setup, growth, self.n_jobs, progress))
 
     def use_dataset(self, dataset: Dataset, setup: Setup | None = None) -> "Study":
@@ -188,7 +184,8 @@ class Study:
 
     def suggested_cuts(self) -> Ints:
         """The topmost nodes at which the chosen criterion would cut."""
-        criterion, pruned = self.step.grown.criterion(self.pruning.criterion, self.pruning), self.step.pruned
+        criterion = self.step.grown.criterion(self.pruning.criterion, self.pruning)
+        pruned = self.step.pruned
         return (
             np.empty(0, np.int64) if criterion.obstacle else pruned.new_leaves(pruned.best(criterion.costs))
         )

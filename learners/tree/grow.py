@@ -45,7 +45,8 @@ def grow(
     grown = grow_pieces(space, rules, most_branches(problem), threads, part(progress, 0.2, 1), cells)
 
     nodes = preorder(grown.records[:, buffers.PARENT].copy(), grown.records[:, buffers.BRANCH].copy())
-    records, measures = grown.records.take(nodes, axis=0).T, grown.measures.take(nodes, axis=0).T
+    records = grown.records.take(nodes, axis=0).T
+    measures = grown.measures.take(nodes, axis=0).T
     tree = _assemble(problem, grown, nodes, records, rules, _tally(problem, measures, mean_weight))
     numeric = np.flatnonzero(tree.test == THRESHOLD)
     if cells:
@@ -98,11 +99,13 @@ def _thresholds(problem: Problem, columns: Ints, below: Ints, above: Ints, snap_
 
 def _tally(problem: Problem, measures: Floats, mean_weight: float) -> Tally:
     """The kernel's sums, back in plain row weights."""
-    rows, weight = measures[buffers.NODE_ROWS].copy(), measures[buffers.NODE_WEIGHT] * mean_weight
+    rows = measures[buffers.NODE_ROWS].copy()
+    weight = measures[buffers.NODE_WEIGHT] * mean_weight
     if problem.target.regression:
         squares = measures[buffers.NODE_SQUARES] * mean_weight
         return Tally(rows, weight, np.zeros((len(rows), 0)), measures[buffers.SUMS].copy(), squares)
-    counts, scale = np.zeros((len(rows), len(problem.target.classes))), mean_weight / problem.target.emphasis
+    counts = np.zeros((len(rows), len(problem.target.classes)))
+    scale = mean_weight / problem.target.emphasis
     counts[:, problem.target.learnable] = measures[buffers.SUMS :].T
     if (scale != 1).any():
         counts *= scale

@@ -57,7 +57,8 @@ def is_sound(tree: Tree, schema: Schema) -> bool:
         return False
     levels = np.array([*(len(column.levels) for column in schema), 0])[tree.feature]
     categorical = np.array([*(column.kind == Kind.CATEGORICAL for column in schema), False])[tree.feature]
-    by_threshold, order = ~tree.is_leaf & ~categorical, np.diff(tree.level_node * 2**31 + tree.level_code)
+    by_threshold = ~tree.is_leaf & ~categorical
+    order = np.diff(tree.level_node * 2**31 + tree.level_code)
     return bool(
         np.where(
             tree.is_leaf, tree.branches == 0, np.where(categorical, tree.branches >= 2, tree.branches == 2)

@@ -48,7 +48,8 @@ def rank_columns(
     problem: Problem, rows: Ints, shares: Floats, growth: Growth, progress: Progress = unwatched
 ) -> list[Ranked]:
     """Best first, under the tree's own criterion. Columns with no split here are left out."""
-    cells, features = len(rows) * len(problem.features), np.array(problem.features, np.int64)
+    cells = len(rows) * len(problem.features)
+    features = np.array(problem.features, np.int64)
     threads = thread_count(None, cells)
     groups = np.array_split(features, threads * (cells // (threads * _CELLS_AT_ONCE) + 1))
     searching = replace(_by_hand(growth), significance=1.0)

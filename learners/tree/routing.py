@@ -28,10 +28,8 @@ def cells_of(values: Floats) -> Cells:
 
 def _routes(tree: Tree, cells: Cells) -> Routes:
     nodes = np.empty(len(tree), NODE)
-    nodes["threshold"], nodes["column"] = (
-        tree.threshold,
-        np.where(tree.is_leaf, -1, tree.feature * cells.column_step),
-    )
+    nodes["threshold"] = tree.threshold
+    nodes["column"] = np.where(tree.is_leaf, -1, tree.feature * cells.column_step)
     for way, children in enumerate(
         (np.arange(1, len(tree) + 1), np.roll(tree.end, -1), tree.gap_child, tree.heaviest_child)
     ):

@@ -43,7 +43,9 @@ def set_up_kernel(
 
 
 def _rules(problem: Problem, rows: SortedRows, facts: Floats, growth: Growth, chance: Chance | None) -> Rules:
-    target, count, c45 = problem.target, float(facts[buffers.SHARE].sum()), growth.algorithm == "c45"
+    target = problem.target
+    count = float(facts[buffers.SHARE].sum())
+    c45 = growth.algorithm == "c45"
     criterion = growth.criterion_for(target.regression)
     categorical = np.array([problem.schema[c].kind == Kind.CATEGORICAL for c in problem.features], np.bool_)
     many_valued = np.zeros(len(categorical), np.bool_)

@@ -46,7 +46,8 @@ def _with_room(task: _Task) -> _Task:
             "Sharing rows with gaps among this many branches would take too much memory. Send them "
             "down the best branch instead, or leave out the columns that have the most categories."
         )
-    entries, facts = np.empty((len(task.space.entries), slots), np.int64), np.empty((buffers.FACTS, slots))
+    entries = np.empty((len(task.space.entries), slots), np.int64)
+    facts = np.empty((buffers.FACTS, slots))
     source = task.space.entries[:, start:end]
     # A constant column's slots may be stale, and must not borrow from its rank.
     entries[:, : end - start] = source - np.minimum(source & buffers.SLOT_MASK, start)

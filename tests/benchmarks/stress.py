@@ -25,10 +25,8 @@ def spin(seconds):
 
 def interruptions(window):
     X, y = numeric_table(200_000)
-    large, small = (
-        Study(from_frame(as_frame(X).assign(y=y))).grow("y"),
-        Study(read_table(SAMPLES / "weather.csv")).grow(),
-    )
+    large = Study(from_frame(as_frame(X).assign(y=y))).grow("y")
+    small = Study(read_table(SAMPLES / "weather.csv")).grow()
     space = window.show_study(large)
     settle(window)
     jobs = {
@@ -48,10 +46,12 @@ def interruptions(window):
             space.ensembles.compare.refresh()
             start()
             for box in window.findChildren(QMessageBox):  # a long run asks first
-                box.buttons()[0].click() if box.isVisible() else None
+                if box.isVisible():
+                    box.buttons()[0].click()
             spin(delay)
             began = time.perf_counter()
-            window.show_study(small.snapshot()) if opens_another else None
+            if opens_another:
+                window.show_study(small.snapshot())
             assert window.jobs.stop(patience=30)
             slowest = slowest if opens_another else max(slowest, time.perf_counter() - began)
             settle(window)

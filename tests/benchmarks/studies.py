@@ -17,7 +17,8 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         table, saved = Path(name, "table.csv"), Path(name, "table.secateur")
         write_table(str(table), 1_000_000, 20)
-        reading, study = best_time(lambda: read_table(table)), Study(read_table(table)).grow("x14")
+        reading = best_time(lambda: read_table(table))
+        study = Study(read_table(table)).grow("x14")
         report(
             f"Saving 1,000,000 × 20 with {len(study.tree):,} nodes",
             best_time(lambda: study.save(saved)),

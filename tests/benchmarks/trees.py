@@ -20,9 +20,9 @@ from tests.benchmarks.harness import (
 
 def ydf_time(X, y):
     if ydf := peer("ydf"):
-        table, learner = (
-            as_frame(X).assign(y=y),
-            ydf.CartLearner(label="y", max_depth=-1, min_examples=1, validation_ratio=0.0, num_threads=2),
+        table = as_frame(X).assign(y=y)
+        learner = ydf.CartLearner(
+            label="y", max_depth=-1, min_examples=1, validation_ratio=0.0, num_threads=2
         )
         return best_time(lambda: learner.train(table, verbose=0))
 

@@ -38,7 +38,8 @@ def settle(window):
     while quiet < 3:
         start = time.perf_counter()
         QApplication.processEvents()
-        longest, quiet = max(longest, time.perf_counter() - start), 0 if window.jobs.running else quiet + 1
+        longest = max(longest, time.perf_counter() - start)
+        quiet = 0 if window.jobs.running else quiet + 1
         time.sleep(0.002)
     return longest
 

@@ -126,10 +126,8 @@ def run(arguments: argparse.Namespace) -> int:
     problem, partition, notes = pose(study.dataset, setup)
     for note in (*study.dataset.notes, *notes):
         print(note, file=sys.stderr)
-    plan, main = (
-        Plan(problem, partition.training, resampling),
-        arguments.prune if arguments.model in (None, "tree") else arguments.model,
-    )
+    plan = Plan(problem, partition.training, resampling)
+    main = arguments.prune if arguments.model in (None, "tree") else arguments.model
     procedures = [
         _procedure(study, arguments, name, at == 0) for at, name in enumerate([main, *arguments.against])
     ]

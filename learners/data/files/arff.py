@@ -68,7 +68,7 @@ def _lines(block: bytes, first: int) -> Iterator[tuple[int, str]]:
 
 def _head(blocks: Iterator[bytes]) -> tuple[list[tuple[int, str]], bytes, int]:
     """The lines above @data, the rest of the block that has it, and the number of the line after it."""
-    head, first = [], 1
+    head, first = list[tuple[int, str]](), 1
     for block in blocks:
         for line, text in _lines(block, first):
             if text.lower().startswith("@data"):

@@ -69,7 +69,10 @@ class _Body:
         self._notes = layout.notes
         self._width = len(layout.header)
         self._fields = max(usual_fields, self._width)  # more than the width where lines end in a separator
-        self._short, self._overlong, self._multiline, self._empty = Tally(), Tally(), Tally(), Tally()
+        self._short = Tally()
+        self._overlong = Tally()
+        self._multiline = Tally()
+        self._empty = Tally()
 
     def batches(self, blocks: Iterator[Block], line: int) -> Iterator[Batch]:
         unclosed = ""

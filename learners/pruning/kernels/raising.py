@@ -178,10 +178,8 @@ def prune_and_raise(
             for label in range(len(counts)):
                 total += counts[label]
                 most = counts[label] if counts[label] > most else most
-            sums[top, AS_LEAF], sums[top, BELOW] = (
-                upper_errors(total, total - most, confidence, z, plain),
-                0.0,
-            )
+            sums[top, AS_LEAF] = upper_errors(total, total - most, confidence, z, plain)
+            sums[top, BELOW] = 0.0
             result = sums[top, AS_LEAF]
             opened = top
             if node != NEW and shape.feature[node] >= 0 and not shape.cut[node]:

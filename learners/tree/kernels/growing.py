@@ -153,10 +153,8 @@ def grow_nodes(
                     start, end, rows, squares, space, rules, scratch, evidence, seed, in_full
                 )
             else:
-                column, branches = (
-                    choose_at_random(record, rows, seed, cells, space, rules, scratch, measures, groups),
-                    2,
-                )
+                column = choose_at_random(record, rows, seed, cells, space, rules, scratch, measures, groups)
+                branches = 2
             record[STOP] = NO_TEST if column < 0 else SPLIT
             if column >= 0 and rules.min_gain > 0 and scratch.findings[column, GAIN] < rules.min_gain:
                 record[STOP], record[FEATURE], record[GAP_BRANCH], record[LEVELS] = TOO_LITTLE_GAIN, -1, -1, 0
@@ -177,11 +175,9 @@ def grow_nodes(
             elif in_full is not None:
                 shared = place_children(start, end, space, children, scratch.keys)
                 if children[branches - 1, END] > len(space.spare):
-                    wanted, children[0, START], children[0, END] = (
-                        children[branches - 1, END] - start,
-                        start,
-                        end,
-                    )
+                    wanted = children[branches - 1, END] - start
+                    children[0, START] = start
+                    children[0, END] = end
                     return waiting + 1, made, pairs, wanted
                 partition(
                     start, end, space, children, scratch.keys, shared, scratch.levels[CURSOR], keep_sorted

@@ -72,16 +72,12 @@ def choose_at_random(
 ) -> int:  # fmt: skip
     """Take the best of one random split on each of a few random columns. Returns the column, or -1."""
     start, end, columns, width = record[START], record[END], len(scratch.order), rules.width
-    values, branches, sums = (
-        space.spare[start:end].view(np.float64),
-        space.destination[start:end],
-        scratch.sums,
-    )
-    table_rows, answers, moments = (
-        space.facts[ROW, start:end],
-        space.facts[ANSWER, start:end],
-        space.moment[start:end],
-    )
+    values = space.spare[start:end].view(np.float64)
+    branches = space.destination[start:end]
+    sums = scratch.sums
+    table_rows = space.facts[ROW, start:end]
+    answers = space.facts[ANSWER, start:end]
+    moments = space.moment[start:end]
     weights, shares, side = space.facts[WEIGHT, start:end], space.facts[SHARE, start:end], sums[LEFT]
     for index in range(width + 1):
         sums[KNOWN, index] = sums[NODE, index]
@@ -96,7 +92,8 @@ def choose_at_random(
         if not (low < high or (low == high and gaps)):
             continue
         examined += 1
-        own_seed, categorical = mixed(seed, -2 - columns - column), rules.categorical[column]
+        own_seed = mixed(seed, -2 - columns - column)
+        categorical = rules.categorical[column]
         threshold, plain = _threshold(low, high, own_seed), not (gaps or categorical)
         weight = moment = taken = 0.0
         if plain and rules.unit_weights and width <= 2:
@@ -108,11 +105,9 @@ def choose_at_random(
             clear(side)
             for place in range(len(values)):
                 branch = _branch(values[place], threshold, low, high, categorical, own_seed)
-                weight, moment, taken = (
-                    weight + branch * weights[place],
-                    moment + branch * moments[place],
-                    taken + branch * shares[place],
-                )
+                weight = weight + branch * weights[place]
+                moment = moment + branch * moments[place]
+                taken = taken + branch * shares[place]
                 if width > 2:
                     side[np.uint32(answers[place])] += branch * weights[place]
         if not (least <= taken <= rows - least and rules.min_weight <= weight <= heaviest):
@@ -122,12 +117,10 @@ def choose_at_random(
         side[width] = weight
         score = purity_of_halves(sums, width, rules.impurity, rules.n_log_n)
         if score - 1e-11 * abs(score) > best:
-            winner, best, any_gaps, measures[NODE_THRESHOLD] = (
-                column,
-                score,
-                gaps,
-                np.nan if categorical else threshold,
-            )
+            winner = column
+            best = score
+            any_gaps = gaps
+            measures[NODE_THRESHOLD] = np.nan if categorical else threshold
             for place in range(len(values) if plain else 0):
                 branches[place] = values[place] > threshold
             for place in range(0 if plain else len(values)):

@@ -74,10 +74,8 @@ def route_rows(cells: Cells, rows: Ints, routes: Routes, active: Ints, reached: 
             for index in range(moving):
                 place, node = np.uint64(active[index] >> 32), active[index] & _NODE_MASK
                 record = nodes[node]
-                value, threshold = (
-                    flat[np.uint64(record["column"] + rows[place] * cells.row_step)],
-                    record["threshold"],
-                )
+                value = flat[np.uint64(record["column"] + rows[place] * cells.row_step)]
+                threshold = record["threshold"]
                 child = record["next"][np.uint64(value > threshold) + np.uint64(2 * (value != value))]
                 if threshold != threshold:
                     child = _child_for(routes, node, value)

@@ -92,11 +92,9 @@ def _scan_pair(
         if impurity == SQUARES and total - left_weight > _SLIVER * total:
             gain = scale * excess * excess / (left_weight * (total - left_weight))
         elif not from_table:
-            sums[LEFT, 0], sums[LEFT, width - 1], sums[LEFT, width] = (
-                left_weight - left_sum,
-                left_sum,
-                left_weight,
-            )
+            sums[LEFT, 0] = left_weight - left_sum
+            sums[LEFT, width - 1] = left_sum
+            sums[LEFT, width] = left_weight
             gain = purity_of_halves(sums, width, impurity, rules.n_log_n) - base
         if gain > bar and rules.min_weight <= left_weight <= total - rules.min_weight:
             finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
