@@ -4,7 +4,9 @@ A frame's author has already chosen its types, so the dtype decides the kind: te
 numbers, labels are taken exactly as they are, and no column is left out as an identifier.
 """
 
+from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -26,6 +28,7 @@ from learners.errors import Refusal
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime64", "datetime", "date", "period"}
+_TRUTHS = {"false": 0.0, "no": 0.0, "true": 1.0, "yes": 1.0}
 _DURATIONS = {"timedelta64", "timedelta"}
 
 
@@ -72,6 +75,8 @@ def encode_frame(
             if options is not None:
                 tolerated = LevelFinder(column.levels, options).encode(from_texts([*labels, ""]))
                 found = np.where(found == UNSEEN, tolerated, found)
+            if pd.api.types.infer_dtype(series) in (*_NUMBERS, "boolean"):
+                found = np.where(found == UNSEEN, _positions_by_value(column, labels), found)
             values[index] = found[codes]
         else:
             values[index] = _as_measures(column, series, reading)
@@ -133,3 +138,17 @@ def _positions(column: Column, labels: list[str]) -> Floats:
     """Each label's level, and then NaN, which the code -1 picks."""
     position = {level: float(index) for index, level in enumerate(column.levels)} | {"": np.nan}
     return np.array([position.get(label, UNSEEN) for label in [*labels, ""]])
+
+
+def _value(label: str) -> float | None:
+    with suppress(ValueError):
+        return float(label)
+    return _TRUTHS.get(label.lower())
+
+
+def _positions_by_value(column: Column, labels: list[str]) -> Floats:
+    """Like `_positions`, for numbers and booleans, which have lost their spelling: 2134 is the code 02134."""
+    meant = [_value(level) for level in column.levels]
+    uses = Counter(meant)
+    position = {value: float(at) for at, value in enumerate(meant) if value is not None and uses[value] == 1}
+    return np.array([*(position.get(_value(label), UNSEEN) for label in labels), np.nan])  # type: ignore[arg-type]

@@ -18,6 +18,7 @@ from learners.data.options import ReadOptions, Source
 from learners.data.pointing import Tally, quoted_list
 from learners.data.refusals import NeedsOption
 from learners.data.schema import Column, Kind, Schema
+from learners.errors import Refusal
 from learners.progress import Progress, unwatched
 from learners.wording import counted
 
@@ -68,7 +69,10 @@ def matched_batches(
     """Every row of the file, whatever sample the options name. Only `needed` columns are reported on."""
     needed = set(needed)
     with open_table(source, options, [schema[index].name for index in needed]) as table:
-        places = match_columns(schema, table.names, needed)
+        try:
+            places = match_columns(schema, table.names, needed)
+        except Refusal as refusal:
+            raise Refusal(f"{refusal}{_layout_in_force(options)}") from None
         report.present = set(places)
         options = options_for(schema, options)
         recoders = {index: Recoder(schema[index], options, table.separator) for index in places}
@@ -102,6 +106,13 @@ def matched_batches(
     report.notes += table.notes
     for index in sorted(needed):
         report.notes += recoders[index].notes + _notes(schema[index], report)
+
+
+def _layout_in_force(options: ReadOptions) -> str:
+    """These carry over from the study, and would hide the header of a file that is laid out otherwise."""
+    chosen = {"--skip-rows": options.skip_rows, "--separator": options.separator, "--sheet": options.sheet}
+    given = [f"{flag} {value!r}" for flag, value in chosen.items() if value]
+    return f" It was read with {' and '.join(given)}; give another if this file differs." if given else ""
 
 
 def match_columns(schema: Schema, names: Sequence[str], needed: Collection[int]) -> dict[int, int]:

@@ -67,8 +67,8 @@ class ReadOptions:
             raise Refusal("A sample needs at least one row.")
         if min(self.skip_rows or 0, self.sample_seed) < 0:
             raise Refusal("The rows to skip and the sample's seed cannot be negative.")
-        words = (self.missing,) if isinstance(self.missing, str) else tuple(self.missing)
-        object.__setattr__(self, "missing", words)
+        words = (self.missing,) if isinstance(self.missing, str | int | float) else self.missing
+        object.__setattr__(self, "missing", tuple(map(str, words)))
         object.__setattr__(self, "kinds", {name: Kind(kind) for name, kind in self.kinds.items()})
         object.__setattr__(self, "formats", dict(self.formats))
 

@@ -26,6 +26,7 @@ from learners.data.schema import Kind
 from learners.data.suspects import suspect_rows
 from learners.errors import Refusal
 from learners.progress import Progress, part, unwatched
+from learners.settings import sorted_by_kind
 from learners.threads import stream_threads
 
 __all__ = ["Pasted", "Preview", "preview", "read_table", "sheet_names", "with_kind"]
@@ -40,7 +41,7 @@ def read_table(
     """Read a file or pasted text. `overrides` are fields of ReadOptions, as in `encoding="gb18030"`."""
     if not isinstance(source, str | os.PathLike | Pasted):
         raise Refusal("read_table needs a path or Pasted text. For a DataFrame, use from_frame.")
-    options = replace(options or ReadOptions(), **overrides)
+    options = replace(options or ReadOptions(), **sorted_by_kind(overrides, ReadOptions)[0])
     with open_table(source, options) as table:
         options = _by_exact_names(options, table.names)
         if options.sample is None:

@@ -72,6 +72,12 @@ class Estimator(BaseEstimator):
 class Supervised(Estimator):
     min_weight_fraction_leaf: float = 0.0
 
+    @property
+    def _criterion(self) -> str | None:
+        """log_loss is scikit-learn's other name for entropy."""
+        criterion = getattr(self, "criterion", None)
+        return "entropy" if criterion == "log_loss" else criterion
+
     def _target(self, y: Any, name: str, weights: Floats) -> tuple[Target, Floats, Floats]:
         """The target, each row's answer, and each row's weight."""
         raise NotImplementedError

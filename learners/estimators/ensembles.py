@@ -23,7 +23,7 @@ _FIELDS = {
     "n_iter_no_change": "patience",
     "validation_fraction": "validation",
     "estimators": "first_level",
-    **{name: name for name in ("max_features", "max_depth", "criterion", "learning_rate", "subsample")},
+    **{name: name for name in ("max_features", "max_depth", "learning_rate", "subsample")},
 }
 
 
@@ -39,7 +39,7 @@ class _Ensemble(Supervised):
         holds_rows_out = getattr(self, "oob_score", False) or getattr(self, "n_iter_no_change", None)
         problem, source = by_content(given, rows, may_repeat=not holds_rows_out)
         named = {field: getattr(self, name) for name, field in _FIELDS.items() if hasattr(self, name)}
-        settings = Ensembling(self._model, **self._sizes(len(rows)), **named)
+        settings = Ensembling(self._model, criterion=self._criterion, **self._sizes(len(rows)), **named)
         rows = np.arange(len(source))
         seed = self._seed()
         unsorted = SortedRows(rows, np.empty((len(problem.features), 0), np.int64))

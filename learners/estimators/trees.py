@@ -23,7 +23,6 @@ from learners.tree.tree import Tree
 # Parameters that have the same name in Growth or Pruning.
 _GROWTH = (
     "algorithm",
-    "criterion",
     "missing",
     "max_depth",
     "significance",
@@ -70,6 +69,7 @@ class _Tree(Supervised):
             **self._named(_PRUNING),
         )
         growth = Growth(
+            criterion=self._criterion,
             max_leaves=self.max_leaf_nodes,
             min_gain=self.min_impurity_decrease,
             min_leaf_weight=self.min_weight_fraction_leaf,

@@ -17,7 +17,7 @@ from learners.evaluation.resampling import Fold, Plan
 from learners.progress import Progress, part, unwatched
 from learners.threads import thread_count
 from learners.tree.presort import presort
-from learners.tree.problem import Problem
+from learners.tree.problem import Problem, Target
 
 _SECONDS_A_CELL, _SECONDS_A_TREE = 4e-9, 3e-3  # for each level of a tree; only for warning of long waits
 _TRAINING_SAMPLE = 50_000
@@ -110,9 +110,15 @@ def _single_answer(problem: Problem, rows: Ints) -> float:
     return float(problem.target.decide(counts[None].astype(np.float64))[0])
 
 
-def _score(procedure: Procedure, fold: Fold, progress: Progress) -> tuple[FoldScore, Ints, Floats]:
-    problem, target, trained, rows = fold.problem, fold.problem.target, fold.training.rows, fold.tested
-    fitted = procedure.fit(problem, fold.training, fold.seed, 1, progress)
+def _score(
+    procedure: Procedure, target: Target, fold: Fold, progress: Progress
+) -> tuple[FoldScore, Ints, Floats]:
+    """A fold learns with its own balanced weights, but all are judged by those of `target`.
+
+    Its own would weigh a rare class most just where most of that class is tested.
+    """
+    problem, trained, rows = replace(fold.problem, target=target), fold.training.rows, fold.tested
+    fitted = procedure.fit(fold.problem, fold.training, fold.seed, 1, progress)
     outputs, predicted = fitted.answer(problem.values, rows)
     actual, weights = problem.answers[rows], problem.weights_times(target.importance, rows)
     losses, outcomes = target.row_loss(actual, predicted), None
@@ -128,7 +134,7 @@ def _score(procedure: Procedure, fold: Fold, progress: Progress) -> tuple[FoldSc
         training_error(fitted, problem, trained),
         mean_loss(problem, rows, losses),
         mean_loss(
-            problem, rows, target.row_loss(actual, np.full(len(rows), _single_answer(problem, trained)))
+            problem, rows, target.row_loss(actual, np.full(len(rows), _single_answer(fold.problem, trained)))
         ),
         (outcomes or Residuals(actual, outputs[:, 0], weights)).scores(),
         outcomes.confusion if outcomes else None,
@@ -176,7 +182,9 @@ def estimate(
             from_losses(total[rows] / times[rows], weights, problem.target.measure),
         )
 
-    for score, rows, losses in plan.run(partial(_score, procedure), n_jobs, part(progress, 0, 0.98)):
+    for score, rows, losses in plan.run(
+        partial(_score, procedure, problem.target), n_jobs, part(progress, 0, 0.98)
+    ):
         folds.append(score)
         total[rows] += losses
         times[rows] += 1

@@ -25,12 +25,14 @@ class Labels:
     def __init__(self, column: Column, options: ReadOptions) -> None:
         self.gaps = list(dict.fromkeys(["", *map(tidy_text, options.missing)]))
         self.trimmed = not options.keep_spaces and all(level == level.strip() for level in column.levels)
-        # Listing the cases that the reader merges is exact, where each engine's LOWER has its own ideas.
+        # Listing the spellings that the reader accepts is exact, where each engine's LOWER has its own ideas.
         self.spellings = [[level] for level in column.levels]
         others = [
             (code, text)
             for code, level in enumerate(column.levels)
-            for text in dict.fromkeys([level.lower(), level.capitalize(), level.title(), level.upper()])
+            for text in dict.fromkeys(
+                [level.lower(), level.capitalize(), level.title(), level.upper(), level + ".0"]
+            )
             if text != level
         ]
         if others:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TextIO, cast
 
 import numpy as np
@@ -16,17 +17,19 @@ from learners.data.options import ReadOptions, Source
 from learners.data.pointing import quoted_list
 from learners.data.schema import Kind, Schema
 from learners.ensembles.procedures import Ensemble
+from learners.errors import Refusal
 from learners.export.inputs import added_names
 from learners.export.model import Model
 from learners.export.spreadsheet import csv_bytes, csv_fields, csv_lines, joined_fields
 from learners.progress import Progress, unwatched
 from learners.saving import atomic_file, refuse_to_overwrite
-from learners.scoring.guarding import refuse_to_replace_table
+from learners.scoring.guarding import refuse_to_replace_work
 from learners.scoring.metrics import Metrics, metrics_for
 from learners.tree.routing import outputs_for, predictions, route
 from learners.wording import counted
 
 _MOST_ADDED_CELLS = 1_000_000  # at a time, which matters with hundreds of classes
+_OTHER_FORMATS = {".xlsx", ".xls", ".xlsb", ".ods", ".parquet", ".arff", ".gz", ".zip"}
 
 Destination = str | os.PathLike[str] | TextIO
 
@@ -93,7 +96,9 @@ def _read_schema(model: Model, tested: list[int]) -> Schema:
 def _writer(destination: Destination, source: Source, model: Model) -> Iterator[Callable[[bytes], object]]:
     if isinstance(destination, str | os.PathLike):
         refuse_to_overwrite(destination, source)
-        refuse_to_replace_table(destination, model)
+        refuse_to_replace_work(destination, model)
+        if Path(destination).suffix.lower() in _OTHER_FORMATS:
+            raise Refusal(f"Predictions are written as CSV, so {destination} should end in .csv.")
         with atomic_file(destination) as file:
             yield file.write
     else:

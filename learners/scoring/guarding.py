@@ -1,20 +1,24 @@
-"""Keeping an output from replacing the table that a tree was grown on."""
+"""Keeping an output from replacing a study, or the table that its tree was grown on."""
 
 import os
 from contextlib import suppress
+from pathlib import Path
 
 from learners.data.files.opening import open_table
 from learners.data.names import match_names
+from learners.data.schema import Kind
 from learners.errors import Refusal
 from learners.export.model import Model
 
 
-def refuse_to_replace_table(destination: str | os.PathLike[str], model: Model) -> None:
+def refuse_to_replace_work(destination: str | os.PathLike[str], model: Model) -> None:
     """A study keeps no path, and files move, so its table is known by its columns.
 
     A file that has the added columns as well is an earlier output, and may go.
     """
-    own, names = [column.name for column in model.schema], []
+    if Path(destination).suffix.lower() == ".secateur":
+        raise Refusal(f"{destination} is a study's name. Choose another for the output.")
+    own, names = [column.name for column in model.schema if column.kind is not Kind.IDENTIFIER], []
     if os.path.isfile(destination):
         with suppress(Refusal), open_table(destination, model.options, own) as table:
             names = table.names

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -91,4 +92,6 @@ class Predictor:
 
 def load_model(path: str | os.PathLike[str]) -> Predictor:
     """From a tree that was exported as JSON."""
+    if Path(path).suffix.lower() == ".secateur":
+        raise Refusal("load_model takes a tree exported as JSON. Open a study with Study.open.")
     return Predictor(read_model(path))

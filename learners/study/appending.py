@@ -4,28 +4,60 @@ from dataclasses import replace
 
 import numpy as np
 
-from learners.data.cells import from_texts, joined
+from learners.arrays import Floats
+from learners.data.cells import from_texts, joined, take
 from learners.data.dataset import Dataset
 from learners.data.matching import MatchReport, match_columns, matched_batches
 from learners.data.options import Source
 from learners.data.schema import Kind
+from learners.errors import Refusal
 from learners.progress import Progress, unwatched
 from learners.study.setup import Setup
+from learners.wording import counted
+
+
+def _without_file(dataset: Dataset, setup: Setup, role: str) -> tuple[Dataset, Setup]:
+    others = [span for span in setup.separate_rows if span[0] != role]
+    if len(others) == len(setup.separate_rows):
+        return dataset, setup
+    rows, spans = np.arange(setup.own_rows(dataset.rows)), []
+    for other, start, end in others:
+        spans.append((other, len(rows), len(rows) + end - start))
+        rows = np.append(rows, np.arange(start, end))
+    shorter = replace(
+        dataset,
+        values=dataset.values.take(rows, axis=1),
+        texts={name: take(text, rows) for name, text in dataset.texts.items()},
+        notes=tuple(note for note in dataset.notes if not note.startswith(f"In the {role} file: ")),
+    )
+    return shorter, replace(setup, separate_rows=tuple(spans))
+
+
+def _refuse_a_copy(values: Floats, columns: list[int], setup: Setup) -> None:
+    *earlier, (role, start, end) = setup.separate_rows
+    for other, first, last in [("training", 0, setup.own_rows(end)), *earlier]:
+        pairs = ((values[column, first:last], values[column, start:end]) for column in columns)
+        if all(np.array_equal(*pair, equal_nan=True) for pair in pairs):
+            raise Refusal(f"The {role} file has the same rows as the {other} file, so it holds nothing out.")
 
 
 def with_file(
     dataset: Dataset, setup: Setup, role: str, source: Source, progress: Progress = unwatched
 ) -> tuple[Dataset, Setup]:
-    """The file is read as the table was. `role` is "validation" or "test"."""
+    """The file is read as the table was, and replaces any earlier one. `role` is "validation" or "test"."""
+    dataset, setup = _without_file(dataset, setup, role)
     needed = [
         index
         for index, column in enumerate(dataset.schema)
         if column.kind != Kind.IDENTIFIER and column.name not in setup.excluded
     ]
     report, schema = MatchReport(), list(dataset.schema)
-    batches = list(
-        matched_batches(source, dataset.schema, dataset.options, needed, report, progress=progress)
-    )
+    try:
+        batches = list(
+            matched_batches(source, dataset.schema, dataset.options, needed, report, progress=progress)
+        )
+    except Refusal as refusal:
+        raise Refusal(f"In the {role} file: {refusal}") from None
     values = np.concatenate([dataset.values, *(batch.values for batch in batches)], axis=1)
     places = match_columns(dataset.schema, batches[0].text.schema.names, needed)
     texts = dict(dataset.texts)
@@ -49,11 +81,13 @@ def with_file(
             ]
             added[unseen] = np.searchsorted(levels, new)
             schema[index] = replace(column, levels=tuple(levels))
+    setup = replace(setup, separate_rows=(*setup.separate_rows, (role, dataset.rows, values.shape[1])))
+    _refuse_a_copy(values, needed, setup)
     notes = (
         *dataset.notes,
-        f"Rows {dataset.rows + 1:,} to {values.shape[1]:,} are {role} rows from a separate file.",
+        *(
+            f"In the {role} file: {note}"
+            for note in (f"{counted(report.rows, 'row')}, added below the table's own.", *report.notes)
+        ),
     )
-    extended = replace(
-        dataset, schema=tuple(schema), values=values, texts=texts, notes=(*notes, *report.notes)
-    )
-    return extended, replace(setup, separate_rows=(*setup.separate_rows, (role, dataset.rows, extended.rows)))
+    return replace(dataset, schema=tuple(schema), values=values, texts=texts, notes=notes), setup

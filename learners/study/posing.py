@@ -19,16 +19,18 @@ from learners.wording import counted, listed
 
 
 @lru_cache(maxsize=1)  # the window asks after every change, and the answer takes a pass over the rows
-def _looks_numeric(dataset: "weakref.ref[Dataset]", target: str) -> bool:
+def _looks_numeric(dataset: "weakref.ref[Dataset]", target: str, rows: int) -> bool:
     table = dataset()
     assert table is not None
-    return table.schema[table.index(target)].kind == Kind.NUMERIC and not is_classes(
-        table, table.index(target)
-    )
+    column, own = table.index(target), replace(table, values=table.values[:, :rows])
+    return table.schema[column].kind == Kind.NUMERIC and not is_classes(own, column)
 
 
 def is_regression(dataset: Dataset, setup: Setup) -> bool:
-    return setup.task == "regression" if setup.task else _looks_numeric(weakref.ref(dataset), setup.target)
+    """The answers in a separate file have no say."""
+    if setup.task:
+        return setup.task == "regression"
+    return _looks_numeric(weakref.ref(dataset), setup.target, setup.own_rows(dataset.rows))
 
 
 def _answers(dataset: Dataset, setup: Setup) -> tuple[Floats, tuple[str, ...]]:
@@ -129,11 +131,13 @@ def pose(
         balanced = setup.class_weights == BALANCED
         sealed = tuple(np.flatnonzero(~seen).tolist())
         problem = replace(problem, target=Target(name, classes, *stakes, balanced, sealed))
-        notes += _small_classes(np.bincount(codes, minlength=len(classes)), classes, setup.folds)
     return problem, partition, notes
 
 
-def _small_classes(sizes: np.ndarray, classes: tuple[str, ...], folds: int) -> list[str]:
+def fold_notes(problem: Problem, partition: Partition, folds: int) -> list[str]:
+    if not (classes := problem.target.classes):
+        return []
+    sizes = np.bincount(problem.answers[partition.training].astype(np.int64), minlength=len(classes))
     if sizes.sum() < folds:
         return [
             f"With {counted(sizes.sum(), 'training row')} there cannot be {folds} folds, so each row is one."

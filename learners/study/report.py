@@ -61,7 +61,7 @@ def _errors(study: Study) -> str:
     cards = {
         "Training: the rows that the tree learned from, so flattering": grown.training,
         "Validation: held out, but used to guide the pruning": grown.validation,
-        "Test: sealed until the tree was chosen": grown.test if study.test_revealed else None,
+        "Test: held out from growing and pruning this tree": grown.test if study.test_revealed else None,
     }
     answer = "the mean" if grown.tree.target.regression else f"“{step.phrases.prediction(0)}”"
     header = [

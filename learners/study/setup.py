@@ -65,6 +65,10 @@ class Setup:
             test = min(_USUAL_SHARE, MOST_HELD_OUT - validation) * (validation > 0 and rows >= _ROWS_FOR_TEST)
         return validation * ("validation" not in supplied), test * ("test" not in supplied)
 
+    def own_rows(self, rows: int) -> int:
+        """Of this many, the rows that do not come from a separate file. They come first."""
+        return min((start for _, start, _ in self.separate_rows), default=rows)
+
     @property
     def not_features(self) -> set[str]:
         return {

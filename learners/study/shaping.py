@@ -12,7 +12,7 @@ from learners.progress import Progress, part, unwatched
 from learners.pruning.cuts import Pruned
 from learners.pruning.grafting import branch_of, graft
 from learners.pruning.refitting import refit
-from learners.settings import Choice, require_choice
+from learners.settings import Choice, require_choice, require_text
 from learners.study.steps import Step
 from learners.study.typed import threshold_from
 from learners.tree.grow import grow
@@ -90,7 +90,7 @@ def _branch_weights(step: Step, split: Split, rows: np.ndarray, shares: np.ndarr
     if split.branches < 2 or len(set(codes)) < len(codes):
         raise Refusal("A split needs at least two branches, and each category can take only one.")
     if split.gap_branch is not None and (
-        step.grown.tree.fractional or not 0 <= split.gap_branch < split.branches
+        step.grown.tree.fractional or split.gap_branch not in range(split.branches)
     ):
         raise Refusal(
             "Gaps cannot take that branch: there is none, or this tree shares them among all branches."
@@ -191,6 +191,8 @@ def with_label(step: Step, node: int, label: str | None) -> Step:
 
 def with_remark(step: Step, node: int, name: str = "", note: str = "") -> Step:
     step.require_node(node)
+    require_text("A node's name", name)
+    require_text("A node's note", note)
     tree, remark = step.grown.tree, Remark(name.strip(), note.strip())
     remarks = {other: one for other, one in tree.remarks.items() if other != node} | (
         {node: remark} if any(remark) else {}

@@ -18,7 +18,7 @@ from learners.pruning.cuts import NodeCosts, Pruned
 from learners.pruning.raising import raise_subtree
 from learners.pruning.refitting import refit
 from learners.pruning.settings import CRITERIA, Pruning
-from learners.study.posing import pose
+from learners.study.posing import fold_notes, pose
 from learners.study.setup import Setup
 from learners.tree.grow import grow
 from learners.tree.growth import ALGORITHMS, Growth
@@ -151,6 +151,7 @@ def first_step(
 ) -> Step:
     progress(0)
     problem, partition, notes = pose(dataset, setup)
+    notes += fold_notes(problem, partition, setup.folds)
     tree = grow(problem, partition.training, growth, n_jobs, part(progress, 0.02, 0.98))
     if len(tree) == 1:
         why = STOP_REASONS[int(tree.stop[0])] if problem.features else "there is no column to split on"

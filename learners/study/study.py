@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import chain, count
 from typing import Any
 
@@ -23,6 +23,7 @@ from learners.export.model import Model
 from learners.export.rules import rules_text
 from learners.progress import Progress, unwatched
 from learners.pruning.settings import Pruning
+from learners.settings import require_text, sorted_by_kind
 from learners.study import shaping
 from learners.study.evaluating import plan_for, procedure_for
 from learners.study.figures import Figures, Preview, figures_of
@@ -34,14 +35,6 @@ from learners.study.steps import Step, first_step
 from learners.tree.growth import Growth
 from learners.tree.ranking import Ranked
 from learners.tree.tree import Tree
-
-
-def _sorted_by_kind(settings: dict[str, Any], *kinds: type) -> list[dict[str, Any]]:
-    names = [[field.name for field in fields(kind)] for kind in kinds]
-    known = [name for own in names for name in own]
-    for name in settings.keys() - known:
-        raise Refusal(f"There is no setting {name!r}. The settings are {', '.join(known)}.")
-    return [{name: settings[name] for name in own if name in settings} for own in names]
 
 
 class Study:
@@ -137,10 +130,10 @@ class Study:
 
     def grow(self, target: str | None = None, *, progress: Progress = unwatched, **settings: Any) -> "Study":
         """Takes the fields of Setup and Growth. Those not given stay as they were."""
-        of_setup, of_growth = _sorted_by_kind(settings, Setup, Growth)
+        of_setup, of_growth = sorted_by_kind(settings, Setup, Growth)
         if "algorithm" in of_growth:
             of_growth.setdefault("criterion", None)
-        setup = self.setup.changed(target=target or self.setup.target, **of_setup)
+        setup = self.setup.changed(target=self.setup.target if target is None else str(target), **of_setup)
         growth = replace(self.growth, **of_growth)
         return self.record(first_step(self.dataset, setup, growth, self.n_jobs, progress))
 
@@ -170,7 +163,7 @@ class Study:
 
     def adjust(self, **settings: Any) -> "Study":
         """Change the fields of Pruning, which price every tree and suggest its cuts."""
-        self.pruning = replace(self.pruning, **_sorted_by_kind(settings, Pruning)[0])
+        self.pruning = replace(self.pruning, **sorted_by_kind(settings, Pruning)[0])
         return self
 
     def figures(self) -> Figures:
@@ -212,7 +205,7 @@ class Study:
         pruning = replace(
             self.pruning,
             criterion=criterion or self.pruning.criterion,
-            **_sorted_by_kind(settings, Pruning)[0],
+            **sorted_by_kind(settings, Pruning)[0],
         )
         step = self.step.pruned_by(pruning, raising)
         self.pruning = pruning
@@ -275,6 +268,7 @@ class Study:
 
     def keep(self, name: str, step: Step | None = None) -> "Study":
         """Keep the current tree as a named candidate."""
+        require_text("A candidate's name", name)
         if not name.strip() or name.strip() in self.candidates:
             raise Refusal(f"A candidate needs a name of its own, and {name!r} is empty or taken.")
         self.candidates[name.strip()] = replace(step or self.step)
@@ -307,7 +301,7 @@ class Study:
         **settings: Any,
     ) -> Estimate:
         """Resample the training rows. Takes the fields of Resampling and Ensembling."""
-        of_resampling, of_ensembling = _sorted_by_kind(settings, Resampling, Ensembling)
+        of_resampling, of_ensembling = sorted_by_kind(settings, Resampling, Ensembling)
         if model == "tree" and of_ensembling:
             raise Refusal(f"{min(of_ensembling)} is for an ensemble here. For the tree, pass it to grow.")
         if raising and not by_criterion:
@@ -321,7 +315,7 @@ class Study:
     def keep_ensemble(self, model: str, **settings: Any) -> "Study":
         """Fit an ensemble on the training rows, to be saved with the study and used for scoring."""
         self.ensembles[model] = fit_rival(
-            self.step, Ensembling(model, **_sorted_by_kind(settings, Ensembling)[0])
+            self.step, Ensembling(model, **sorted_by_kind(settings, Ensembling)[0])
         )
         return self
 

@@ -162,3 +162,17 @@ def test_merging_leaves_shrinks_the_tree_and_keeps_its_errors(capsys):
     assert merged["leaves"] < whole["leaves"]
     for key in ("training_error", "validation_error"):
         assert merged[key] == pytest.approx(whole[key])
+
+
+def test_a_refit_prints_the_rules_that_it_exports(tmp_path, capsys):
+    words = ["--target", "class", "--leaves", 40, "--merge", "--refit", "--export", tmp_path / "rules.txt"]
+    assert run("fit", SAMPLES / "credit-g.csv", *words) == 0
+    printed = capsys.readouterr()
+    assert printed.out.endswith((tmp_path / "rules.txt").read_text(encoding="utf-8"))
+    assert "refitted on all rows" in printed.err
+
+
+@pytest.mark.parametrize("idle", ["--alpha .1", "--prune mdl --omega 3", "--correction none"])
+def test_an_option_that_would_change_nothing_is_refused(idle, capsys):
+    assert run("evaluate", SAMPLES / "weather.csv", "--target", "play", *idle.split()) == 2
+    assert idle.split()[-2] in capsys.readouterr().err

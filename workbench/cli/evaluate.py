@@ -85,6 +85,7 @@ def _refuse_idle_options(arguments: argparse.Namespace) -> None:
     models = {arguments.model, *arguments.against} & MODELS.keys()
     any_tree = one_tree or not MODELS.keys() >= set(arguments.against)
     boosted = {"gradient-boosting", "stacking"} & models
+    prunings, stops_early = {arguments.prune, *arguments.against}, arguments.min_pessimistic_gain is not None
     for applies, flags, reason in (
         (False, "validation-file test-file", "evaluate resamples one table. Use fit to score a second"),
         (any_tree, _FOR_ONE_TREE, "it is for a single tree, not an ensemble"),
@@ -94,6 +95,10 @@ def _refuse_idle_options(arguments: argparse.Namespace) -> None:
         (models, "trees max-features", "it is for an ensemble. Name one with --model"),
         (boosted or "adaboost" in models, "learning-rate", "it is for boosting"),
         (boosted, "patience", "it is for gradient boosting"),
+        ("pessimistic" in prunings or stops_early, "omega", "it is for pessimistic pruning"),
+        ("c45" in prunings, "confidence c45-bound", "it is for c45 pruning"),
+        ("mdl" in prunings, "mdl-code leaf-bits error-bits", "it is for mdl pruning"),
+        ("cost-complexity" in prunings, "alpha alpha-rule", "it is for cost-complexity pruning"),
     ):
         for flag in () if applies else flags.split():
             if getattr(arguments, "members" if flag == "trees" else flag.replace("-", "_")) is not None:
@@ -119,11 +124,13 @@ def run(arguments: argparse.Namespace) -> int:
     from learners.evaluation.resampling import Plan
     from learners.evaluation.significance import compare_folds
     from learners.study.evaluating import estimate_in_words
-    from learners.study.posing import pose
+    from learners.study.posing import fold_notes, pose
 
     validation = 0 if holdout else arguments.validation or 0
     setup = replace(study.setup, validation=validation, test=arguments.test or 0)
     problem, partition, notes = pose(study.dataset, setup)
+    if resampling.method in ("cv", "nested"):
+        notes += fold_notes(problem, partition, setup.folds)
     for note in (*study.dataset.notes, *notes):
         print(note, file=sys.stderr)
     plan = Plan(problem, partition.training, resampling)

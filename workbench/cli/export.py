@@ -38,12 +38,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def format_of(path: Path | None) -> str:
+def format_of(path: Path | None, otherwise: str = "") -> str:
     for name, offer in OFFERS.items():
         if path is not None and path.suffix.lower() == offer.suffix:
             return name
     endings = ", ".join(dict.fromkeys(offer.suffix for offer in OFFERS.values()))
-    raise Refusal(f"Name the --format, or an output file that ends in one of {endings}.")
+    raise Refusal(f"Name {otherwise}an output file that ends in one of {endings}.")
 
 
 def export_to(
@@ -57,9 +57,9 @@ def export_to(
     if path is None and OFFERS[name].binary and sys.stdout.isatty():
         raise Refusal(f"The format {name} is not text. Name a file with -o.")
     if path is not None:
-        from learners.scoring.guarding import refuse_to_replace_table
+        from learners.scoring.guarding import refuse_to_replace_work
 
-        refuse_to_replace_table(path, study.model())
+        refuse_to_replace_work(path, study.model())
     if name in NEED_QT:
         from workbench.qt_start import start_qt
 
@@ -76,7 +76,7 @@ def export_to(
 
 
 def run(arguments: argparse.Namespace) -> int:
-    name = arguments.format or format_of(arguments.output)
+    name = arguments.format or format_of(arguments.output, "the --format, or ")
     if arguments.output:
         refuse_to_overwrite(arguments.output, arguments.study)
 

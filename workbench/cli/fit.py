@@ -79,20 +79,25 @@ def run(arguments: argparse.Namespace) -> int:
         study.merge_leaves()
     if warning := rare_class_warning(study.step.grown, study.step.pruned):
         notes.append(f"{warning} Try --class-weight balanced.")
-    for note in notes:
-        print(note, file=sys.stderr)
-
-    summary = _summary(study, arguments) | {"notes": notes}
-    printed = json.dumps(summary, indent=2, ensure_ascii=False) if arguments.json else _text(study, summary)
+    summary = _summary(study, arguments)
+    figures = _figures_text(study, summary)
     for model in arguments.keep:
         study.keep_ensemble(model)
     if arguments.refit:
         study.refit_on_all_rows()
+        notes.append("The rules are refitted on all rows. The figures are from before, with rows held out.")
+        if arguments.merge:
+            study.merge_leaves()
+    for note in notes:
+        print(note, file=sys.stderr)
     if arguments.save:
         study.save(arguments.save)
     for name, path in zip(formats, arguments.export, strict=True):
         export_to(study, name, path)
-    print(printed)
+    if arguments.json:
+        print(json.dumps(summary | {"notes": notes}, indent=2, ensure_ascii=False))
+    else:
+        print(figures, study.rules().rstrip(), sep="\n\n")
     return 0
 
 
@@ -117,7 +122,7 @@ def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
     return summary | ({"curve": curves_of(grown, study.pruning.risk).records()} if arguments.curve else {})
 
 
-def _text(study: "Study", summary: dict[str, Any]) -> str:
+def _figures_text(study: "Study", summary: dict[str, Any]) -> str:
     from learners.study.figures import table_lines
     from learners.wording import counted, rate
 
@@ -141,4 +146,4 @@ def _text(study: "Study", summary: dict[str, Any]) -> str:
             lines.append(
                 f"{point['leaves']:>7}{point['alpha']:>12.4g}" + "".join(f"{cell:>17}" for cell in cells)
             )
-    return "\n".join([*lines, "", study.rules().rstrip()])
+    return "\n".join(lines)

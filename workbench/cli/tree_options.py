@@ -126,6 +126,8 @@ def settings_from_arguments(arguments: argparse.Namespace) -> tuple[Setup, Growt
     stakes = {"costs": costs or None, "class_weights": _class_weights(arguments.class_weight)}
     if arguments.raising and arguments.prune != "c45":
         raise Refusal("--raising is part of C4.5's pruning, so it needs --prune c45.")
+    if arguments.correction and arguments.significance is None:
+        raise Refusal("--correction adjusts the χ² test, so it needs --significance.")
     by = {
         "criterion": None if arguments.prune == "none" else arguments.prune,
         "alpha_rule": arguments.alpha_rule or (None if arguments.alpha is None else "manual"),

@@ -16,6 +16,7 @@ UNSEEN = -1.0
 
 _SHORT_WORDS = {"no", "ok", "on", "up", "in", "ja", "si", "sí", "да"}
 _INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
+_WHOLE_FLOAT = re.compile(r"(-?[0-9]+)\.0")  # as a column of codes is written once it has a gap
 _LIKELY_GAPS = {"NA", "N/A", "n/a", "#N/A", "?", "NULL", "null", "NaN", "nan", "\\N"}
 
 
@@ -154,4 +155,6 @@ class LevelFinder:
     def _find(self, label: str) -> float:
         if label in self._exact:
             return self._exact[label]
+        if (whole := _WHOLE_FLOAT.fullmatch(label)) and whole[1] in self._exact:
+            return self._exact[whole[1]]
         return self._words.get(label.lower(), UNSEEN) if _is_word(label, self._initials) else UNSEEN

@@ -56,6 +56,8 @@ def open_stream(source: Source, member: str | None, stack: ExitStack) -> Stream:
         file = stack.enter_context(gzip.GzipFile(fileobj=file))
     elif form == "zip":
         archive = stack.enter_context(zipfile.ZipFile(file))
+        if "study.json" in archive.namelist():
+            raise Refusal("This is a saved study, and a table is needed here.")
         members = _tables_in(archive)
         entry = archive.getinfo(_choose(members, member))
         check_unpacked(entry.file_size, MAX_UNPACKED_BYTES)

@@ -18,6 +18,7 @@ from python_calamine import (
 )
 
 from learners.data.files.layout import HEAD_ROWS, find_layout
+from learners.data.files.percentages import as_percent, percent_columns
 from learners.data.files.streams import check_unpacked
 from learners.data.files.table import Batch, Record, Table, check_width
 from learners.data.limits import MAX_WORKBOOK_BYTES
@@ -104,8 +105,10 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
         raise _damaged(error) from None
     check_width(sheet.width)
     fractional: set[int] = set()
-
-    merged = _merged_down(sheet)
+    merged, (top, left) = _merged_down(sheet), sheet.start or (0, 0)
+    first_row = max(top, options.skip_rows or 0) + 1
+    shown_as_percent = percent_columns(file, sheet.name, first_row, first_row + HEAD_ROWS)
+    percents = [column - left for column in shown_as_percent if 0 <= column - left < sheet.width]
 
     def all_records() -> Iterator[Record]:
         above: list[str] = []
@@ -114,6 +117,9 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
                 column for column, value in enumerate(row) if type(value) is float and value % 1
             )
             cells = list(map(_text, row))
+            for column in percents:
+                if type(share := row[column]) in (int, float):
+                    cells[column] = as_percent(share)  # type: ignore[arg-type]
             for column in merged.get(line, ()):
                 cells[column] = above[column]
             if any(cells) or above:

@@ -168,3 +168,21 @@ def test_a_path_that_cannot_be_opened_is_refused(tmp_path):
     for path in (tmp_path, tmp_path / "absent.csv"):
         with pytest.raises(Refusal, match="Cannot read"):
             read_table(path)
+
+
+def test_cells_shown_as_percentages_are_read_as_in_the_csv(write, read):
+    rows = [["share", "label", "plain"], [0.07, 7, 0.07], [1, 12, 1], [None, 3, 2], [-0.125, 4, 3]]
+    book, packed = openpyxl.load_workbook(io.BytesIO(workbook({"s": rows}, top=3, left=2))), io.BytesIO()
+    for share, label in book["s"]["B4:C7"]:
+        share.number_format, label.number_format = "0.0%", '0"%"'
+    book.save(packed)
+    stored = read_table(write(packed.getvalue(), "a.xlsx"))
+    written = read("share,label,plain\n7%,7,0.07\n100%,12,1\n,3,2\n-12.5%,4,3\n")
+    assert_array_equal(stored.values, written.values)
+    assert [column.unit for column in stored.schema] == ["%", "", ""]
+
+
+def test_options_in_python_take_numbers_and_refuse_unknown_names(read):
+    assert_array_equal(read("x\n1\n-999\n", missing=[-999]).values, [[1, nan]])
+    with pytest.raises(Refusal, match=r"no setting 'sep'.*separator"):
+        read("x\n1\n", sep=",")

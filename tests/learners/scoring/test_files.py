@@ -186,3 +186,10 @@ def test_the_command(model, tmp_path, capsys):
     assert output.read_text() == piped.out
     with pytest.raises(Refusal, match="the file being read"):
         run("-o", tree)
+
+
+@pytest.mark.parametrize(("name", "words"), [("a.secateur", "a study's name"), ("a.xlsx", "written as CSV")])
+def test_an_output_is_not_given_another_format_s_name(model, tmp_path, name, words):
+    with pytest.raises(Refusal, match=words):
+        score_file(model, Pasted("x\n1\n"), tmp_path / name)
+    assert not list(tmp_path.iterdir())

@@ -1,12 +1,15 @@
 import copy
 import json
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from learners import Refusal
+from learners import Refusal, Study, read_table
+from learners.data.options import Pasted
 from learners.export.formats import export
 from learners.scoring.predictor import Predictor, load_model
 from learners.tree.routing import outputs_for, predict, route
@@ -147,3 +150,25 @@ def test_any_one_damaged_value_is_refused_or_harmless(tmp_path):
             except Refusal:
                 refused += 1
     assert refused > 500
+
+
+@pytest.mark.parametrize(
+    ("written", "stored"),
+    [
+        (["02134", "10001"], [2134, 10001]),
+        (["1", "2"], ["1.0", "2.0"]),
+        (["False", "True"], [0, 1]),
+        (["no", "yes"], [False, True]),
+    ],
+)
+def test_codes_are_found_however_a_frame_stores_them(written, stored):
+    text = "code,y\n" + f"{written[0]},a\n{written[1]},b\n" * 4
+    study = Study(read_table(Pasted(text), kinds={"code": "categorical"})).grow("y")
+    assert Predictor(study.model()).predict(pd.DataFrame({"code": stored})).tolist() == ["a", "b"]
+
+
+def test_sql_finds_codes_in_a_column_of_floats():
+    study = Study(read_table(Pasted("code,y\n" + "1,a\n2,b\n" * 4), kinds={"code": "categorical"})).grow("y")
+    with closing(sqlite3.connect(":memory:")) as database:
+        pd.DataFrame({"code": [1.0, 2.0]}).to_sql("data", database, index=False)
+        assert database.execute(study.export("sql")[0].decode()).fetchall() == [(1, "a"), (2, "b")]

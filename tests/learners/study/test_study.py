@@ -4,8 +4,10 @@ import pytest
 
 from learners import Refusal, Study, read_table
 from learners.data.frames import from_frame
+from learners.data.options import Pasted
 from learners.study.figures import rare_class_warning
 from learners.study.history import MOST_TREES
+from learners.study.seal import seal_in_words
 from tests.tables import SAMPLES
 
 
@@ -194,3 +196,44 @@ def test_a_numeric_target_is_limited_to_what_can_be_squared():
     assert np.isfinite(study.evaluate().interval).all()
     with pytest.raises(Refusal, match="too large to square"):
         grown(1e71)
+
+
+def part_of_table(start, end, answer=lambda row: row % 3):
+    return Pasted("x,y\n" + "".join(f"{row}.5,{answer(row)}\n" for row in range(start, end)))
+
+
+def test_a_separate_file_replaces_the_one_before():
+    study = Study(read_table(part_of_table(0, 60))).use_file("validation", part_of_table(60, 70))
+    study.use_file("test", part_of_table(70, 90)).use_file("validation", part_of_table(90, 95)).grow("y")
+    held, x = study.step.grown.partition, study.dataset.values[0]
+    np.testing.assert_array_equal(x[held.validation], np.arange(90, 95) + 0.5)
+    np.testing.assert_array_equal(x[held.test], np.arange(70, 90) + 0.5)
+    assert sum("validation file" in note for note in study.dataset.notes) == 1
+
+
+@pytest.mark.parametrize(("span", "other"), [((0, 60), "training"), ((60, 70), "validation")])
+def test_a_copy_of_another_file_is_no_test_file(span, other):
+    study = Study(read_table(part_of_table(0, 60))).use_file("validation", part_of_table(60, 70))
+    with pytest.raises(Refusal, match=f"same rows as the {other} file"):
+        study.use_file("test", part_of_table(*span))
+
+
+def test_a_test_file_s_answers_do_not_decide_the_task():
+    study = Study(read_table(part_of_table(0, 60))).use_file("test", part_of_table(60, 99, lambda row: row))
+    assert study.grow("y").tree.target.task == "classification"
+
+
+def test_test_rows_that_shaped_an_earlier_tree_are_not_called_sealed():
+    study = sample("credit-g").grow("class").prune_to(6)
+    used = study.step.grown.partition.unsealed
+    assert "are sealed" in seal_in_words(study.grow(validation=0.3))
+    overlap = np.intersect1d(used, study.grow(seed=1).step.grown.partition.test)
+    assert f"{len(overlap)} of the test rows helped" in seal_in_words(study)
+    study.reveal_test()
+    assert "honest" not in seal_in_words(study)
+
+
+def test_a_constant_answer_is_half_wrong_on_balanced_classes_under_the_bootstrap():
+    frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=600), "y": ["r"] * 6 + ["a"] * 594})
+    study = Study(from_frame(frame)).grow("y", validation=0, class_weights="balanced", max_depth=0)
+    assert study.evaluate("bootstrap", repeats=200).error == pytest.approx(0.5, abs=0.04)
