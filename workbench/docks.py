@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QScrollArea, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QScrollArea, QTabBar, QWidget
 
 from workbench.dialogs.files import preferences
 from workbench.widgets import column, framed
 
 _Area = Qt.DockWidgetArea
+_SHORT = 800  # in a lower window, two plots one above the other are too flat to read
 
 
 class Docks:
@@ -55,6 +56,9 @@ class Docks:
             dock.setFloating(False)
             window.addDockWidget(area, dock)
             dock.setVisible(dock is not self.details)
+        if window.height() < _SHORT:
+            window.tabifyDockWidget(*self.right[-2:])
+            self.right[-2].raise_()
         self._twice(self._share_out)
 
     def _twice(self, arrange: Callable[[], object]) -> None:
@@ -62,11 +66,14 @@ class Docks:
         for _ in range(2):
             arrange()
             self.window.layout().activate()  # type: ignore[union-attr]
+        for tabs in self.window.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            tabs.setAccessibleName("Panels")
 
     def _share_out(self) -> None:
         widths = [264, 390 if self.window.width() > 1450 else 356]
         self.window.resizeDocks([self.settings, self.right[0]], widths, Qt.Orientation.Horizontal)
-        self.window.resizeDocks(self.right, [300, 300, 260], Qt.Orientation.Vertical)
+        stacked = self.right[:-1] if self.window.tabifiedDockWidgets(self.right[-1]) else self.right
+        self.window.resizeDocks(stacked, [300, 300, 260][: len(stacked)], Qt.Orientation.Vertical)
 
     def remember(self) -> None:
         preferences().setValue("docks", self.window.saveState())

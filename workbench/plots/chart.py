@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt
-from PySide6.QtGui import QAction, QColor, QPainter, QPen
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from learners.errors import Refusal
@@ -41,7 +41,13 @@ class Chart(QWidget):
         self.y_range = (0.0, 1.0)
         self._items: list[Any] = []
         self.setLayout(
-            column(*([label(name, "subheading")] if titled else []), self.legend, self.plot, spacing=2)
+            column(
+                *([label(name, "subheading")] if titled else []),
+                self.legend,
+                self.plot,
+                spacing=2,
+                margins=(1, 1, 1, 1),
+            )
         )
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -67,6 +73,12 @@ class Chart(QWidget):
         """A figure that no longer holds is greyed."""
         if event.type() == QEvent.Type.EnabledChange:
             self.plot.plotItem.setOpacity(1 if self.isEnabled() else 0.35)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+            with QPainter(self) as painter:
+                painter.setPen(QColor(self.plot.colours.accent))
+                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
 
     def add(self, item: Any) -> Any:
         """Add an item that stays, over whatever is drawn."""
@@ -112,11 +124,14 @@ class Chart(QWidget):
                 (self.plot.width() - names - 20) / 42 if drawing.sideways else (self.plot.height() - 40) / 16
             )
             stride = int((len(ticks) - 1) / max(room, 1)) + 1
+            first = ticks.index(0) % stride if 0 in ticks else 0  # zero is never skipped
             self.plot.set_axis(
                 across, "" if drawing.sideways else drawing.x_label, drawing.x_ticks(self.plot.width() - 60)
             )
             self.plot.set_axis(
-                up, drawing.y_label, [(tick, tick_text(tick, drawing.measure)) for tick in ticks[::stride]]
+                up,
+                drawing.y_label,
+                [(tick, tick_text(tick, drawing.measure)) for tick in ticks[first::stride]],
             )
 
     def _items_for(self, drawing: Drawing, series: Series) -> list[Any]:

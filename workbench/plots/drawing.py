@@ -77,7 +77,9 @@ class Drawing:
                 for tick in round_ticks(low, high, max(pixels // 55, 3))
                 if low <= tick <= high
             ]
-        factors = (1, 2, 5) if (high - low) * 105 < pixels else (1,)
+        factors: tuple[int, ...] = (1, 2, 5) if (high - low) * 105 < pixels else (1,)
+        if 0.4 < high - low < 1 and pixels > 200:  # so short a scale would have only two or three ticks
+            factors = (1, 2, 3, 4, 5, 7)
         sizes = [factor * 10.0**power for power in range(int(low) - 1, int(high) + 1) for factor in factors]
         return [(float(np.log10(size)), tick_text(size)) for size in sizes if low <= np.log10(size) <= high]
 

@@ -17,6 +17,7 @@ from learners.study.evaluating import metric_curves
 from workbench import theme
 from workbench.actions import choice_menu
 from workbench.jobs import Latest
+from workbench.plots.captions import Caption, Captions
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import POINTS, Series
 from workbench.plots.legend import pen
@@ -37,12 +38,8 @@ class ErrorCurvePanel(Panel):
             chart.add(pg.LinearRegionItem(brush=wash, pen=pg.mkPen(None), movable=False)) for _ in range(2)
         ]
         self.marker = chart.add(pg.InfiniteLine(pen=pen(colours.accent, 1.5, Qt.PenStyle.DashLine)))
-        self.caption = chart.add(pg.TextItem("your tree", colours.accent))
-        self.verdicts = [
-            chart.add(pg.TextItem(text, colours.faint)) for text in ("underfitted", "overfitted")
-        ]
-        for text in (self.caption, *self.verdicts):
-            text.setFont(theme.font(11))
+        self.captions = Captions(chart.plot)
+        self._verdicts: list[Caption] = []
         self.ghost = chart.add(pg.ScatterPlotItem(size=11, pen=pen(colours.accent), brush=colours.card))
         self.dot = chart.add(pg.ScatterPlotItem(size=8, pen=pen(colours.accent, 1), brush=colours.accent))
 
@@ -156,28 +153,29 @@ class ErrorCurvePanel(Panel):
             self.chart.plot.set_axis("right", "", scale) if scale else None
             self._shade()
         assert self.chart.drawing is not None
-        (low, high), at = self.chart.drawing.x_range(), float(self.chart.drawing.across(x))
+        at = float(self.chart.drawing.across(x))
         self.marker.setPos(at)
         self.dot.setData([at], [y])
-        self.caption.setAnchor((1, 0) if at > 0.3 * low + 0.7 * high else (0, 0))
-        self.caption.setPos(at, self.chart.y_range[1])
+        self.captions.show([Caption("your tree", self.chart.plot.colours.accent, at, at), *self._verdicts])
 
     def _shade(self) -> None:
         """The sizes on either side of those within one standard error of the best."""
         drawing, folds = self.chart.drawing, self.session.folds
         assert drawing is not None
         x, edges = drawing.across(places(self.session, self.view.axis)), drawing.x_range()
+        self._verdicts = []
         for region, verdict, good, last in zip(
-            self.ranges, self.verdicts, folds.good_steps[::-1] if folds else (-1, 0), (-1, 0), strict=True
+            self.ranges,
+            ("underfitted", "overfitted"),
+            folds.good_steps[::-1] if folds else (-1, 0),
+            (-1, 0),
+            strict=True,
         ):
-            on_right = x[last] > x[good]
-            region.setRegion((x[good], edges[int(on_right)]))
+            span = x[good], edges[int(x[last] > x[good])]
+            region.setRegion(span)
             region.setVisible(bool(x[last] != x[good]))
-            verdict.setAnchor((int(on_right), 1))
-            verdict.setPos(
-                edges[int(on_right)], self.chart.y_range[0] + (last == 0) * 0.36 * np.ptp(self.chart.y_range)
-            )
-            verdict.setVisible(bool(abs(x[last] - x[good]) > 0.2 * np.ptp(edges)))
+            if abs(x[last] - x[good]) > 0.12 * np.ptp(edges):
+                self._verdicts.append(Caption(verdict, self.chart.plot.colours.muted, *span))
 
     def _follow_preview(self) -> None:
         session, drawing = self.session, self.chart.drawing

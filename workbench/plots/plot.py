@@ -9,6 +9,8 @@ from PySide6.QtGui import QMouseEvent, QPalette
 from workbench import theme
 from workbench.widgets import label
 
+_OVERHANG = 30  # pixels by which a tick's text may pass the end of its axis before it is dropped
+
 
 class Plot(pg.PlotWidget):
     hovered = Signal(float, float)
@@ -24,13 +26,17 @@ class Plot(pg.PlotWidget):
         self.hideButtons()
         self.setMinimumHeight(44)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.plotItem.layout.setContentsMargins(0, 7, 12, 0)
+        self.plotItem.layout.setContentsMargins(0, 7, 18, 0)  # room for half of the last tick's text
         for side in ("left", "bottom", "right"):
             axis = self.getAxis(side)
             axis.setPen(pg.mkPen(None))
             axis.setTextPen(self.colours.muted)
             axis.setStyle(
-                tickFont=theme.font(11), tickLength=0, tickTextOffset=5, hideOverlappingLabels=False
+                tickFont=theme.font(11),
+                tickLength=0,
+                tickTextOffset=5,
+                tickAlpha=0,
+                hideOverlappingLabels=_OVERHANG,
             )
             axis.enableAutoSIPrefix(False)
         self.read_out, self.placeholder = label(style="readout"), label(style="muted", wrap=True)
@@ -50,7 +56,9 @@ class Plot(pg.PlotWidget):
         axis.setTicks([ticks])
         if name != axis.labelText:
             axis.setLabel(html.escape(name), color=self.colours.muted, **{"font-size": "11px"})
-        if side != "bottom":
+        if side == "bottom":
+            axis.setHeight(34 if name else 20)
+        else:
             axis.setWidth((24 if name else 10) + 7 * max((len(text) for _, text in ticks), default=0))
 
     def read(self, text: str, on_right: bool) -> None:
