@@ -14,7 +14,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout
 
 from learners.arrays import Ints
 from learners.data.dataset import Dataset
@@ -22,11 +22,12 @@ from learners.data.schema import Kind
 from learners.data.summary import sorted_rows
 from learners.export.phrases import one_line
 from workbench.jobs import Jobs
-from workbench.widgets import tooltip
+from workbench.widgets import label, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _TOP = QModelIndex()
 _MEASURED_COLUMNS = 40
 
@@ -65,6 +66,8 @@ class Cells(QAbstractTableModel):
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == 7 and orientation == Qt.Orientation.Horizontal:
+            return RIGHT if section in self._numeric else _LEFT
         if role != 0:
             return None
         return self.headers[section] if orientation == Qt.Orientation.Horizontal else self.row_name(section)
@@ -90,6 +93,22 @@ class Table(QTableView):
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setHighlightSections(False)
             header.setMinimumSectionSize(20)
+        self.setStyleSheet("QTableView::item { padding: 0 3px }")  # or a number runs into the text beside it
+        self.placeholder = label(style="muted", wrap=True)
+        self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        QVBoxLayout(self.viewport()).addWidget(self.placeholder)
+        self.placeholder.hide()
+        self.cells.modelReset.connect(self.placeholder.hide)
+
+    def say(self, why_empty: str) -> None:
+        """Empty the table, and give the reason until it is filled again."""
+        self.show_lines([], [])
+        self.placeholder.setText(why_empty)
+        self.placeholder.show()
+
+    def show_sort_arrow(self, shown: bool = True) -> None:
+        self.horizontalHeader().setSortIndicatorShown(shown)
+        self.horizontalHeader().setStyleSheet("QHeaderView::section { padding-right: 16px }" if shown else "")
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
@@ -127,7 +146,7 @@ class Table(QTableView):
                 metrics.horizontalAdvance(text) for text in (*texts, *cells.headers[column].split("\n"), "")
             )
             self.setColumnWidth(
-                column, min(width + (30 if self.horizontalHeader().isSortIndicatorShown() else 16), widest)
+                column, min(width + (30 if self.horizontalHeader().isSortIndicatorShown() else 15), widest)
             )
 
 
@@ -147,7 +166,7 @@ class RowsTable(Table):
         self._jobs, self._lane = jobs, f"sort {name}"
         self.dataset: Dataset | None = None
         self.verticalHeader().show()
-        self.horizontalHeader().setSortIndicatorShown(True)
+        self.show_sort_arrow()
         self.horizontalHeader().sortIndicatorChanged.connect(self._sort)
 
     def show_rows(self, dataset: Dataset, rows: Ints, with_kinds: bool = False) -> None:

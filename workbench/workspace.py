@@ -81,6 +81,7 @@ class Workspace(QObject):
         )
         for page in (framed(tree, "card"), self.data, self.evaluate, self.ensembles):
             self.pages.addWidget(page)
+        self.pages.setMinimumHeight(390)  # or the tallest hidden page would limit the details' height
         window.setCentralWidget(self.pages)
         self.pages.show()  # now, or the docks would share out its room too
         self.colourings = choice_menu(window.menus["View"], "&Colour by", COLOURINGS, self.canvas.colour_by)

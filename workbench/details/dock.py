@@ -40,5 +40,7 @@ class Details(QDockWidget):
 
     def make_room(self, window: QMainWindow) -> None:
         window.resizeDocks(
-            [self], [max(self.height(), round(0.33 * window.height()))], Qt.Orientation.Vertical
+            [self],
+            [max(self.height(), round(0.33 * window.height()))],
+            Qt.Orientation.Vertical,
         )

@@ -21,7 +21,7 @@ class LeavesTab(View):
         self.order = np.empty(0, np.int64)
         self._shown: object = None
         header = self.table.horizontalHeader()
-        header.setSortIndicatorShown(True)
+        self.table.show_sort_arrow()
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(self.refresh)
         self.table.chosen.connect(

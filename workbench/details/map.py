@@ -18,7 +18,7 @@ from workbench.views import View
 from workbench.widgets import column, label, row
 
 _COLOURS = {
-    "class": Choice("Class", "The true class or, for a number, its quarter."),
+    "class": Choice("Target", "The true class or, for a number, its quarter."),
     "leaf": Choice("Leaf", "The leaf of the current tree."),
 }
 

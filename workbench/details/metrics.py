@@ -113,7 +113,7 @@ def _number_drawing(found: Residuals, kind: str) -> Drawing:
             "actual − predicted",
             "rows",
         )
-    colour.setAlpha(130)
+    colour.setAlpha(190)
     x, ends = found.predicted[some], np.array([found.predicted.min(), found.predicted.max()])
     points = Series(
         "rows", x, (gaps if kind == "residuals" else found.actual)[some], colour, POINTS, width=0.5
@@ -122,7 +122,7 @@ def _number_drawing(found: Residuals, kind: str) -> Drawing:
     return Drawing(
         [points, perfect],
         "predicted",
-        "actual − predicted" if kind == "residuals" else "actual",
+        "residual" if kind == "residuals" else "actual",
         from_zero=False,
     )
 
@@ -144,15 +144,9 @@ class MetricsTab(View):
         for form in self.forms:
             form.edited.connect(self.refresh)
         self.confusion.opened.connect(self._open_rows)
-        left = column(self.forms[0], self.confusion, self.scores, spacing=4)
-        self.setLayout(
-            row(
-                left,
-                column(row(*self.forms[1:], spacing=10), self.chart, spacing=2),
-                spacing=12,
-                stretch=(3, 2),
-            )
-        )
+        self._tables = column(self.confusion, self.scores, spacing=4, stretch=(3, 4))
+        plot = column(row(*self.forms, spacing=10, stretch=(4, 3, 3)), self.chart, spacing=2)
+        self.setLayout(row(self._tables, plot, spacing=12, stretch=(1, 1)))
 
     def _cards(self) -> dict[str, Scorecard]:
         grown, revealed = self.session.study.step.grown, self.session.study.test_revealed
@@ -199,6 +193,7 @@ class MetricsTab(View):
             self.chart.draw(_number_drawing(sheet.outcomes, self.kind.value()))
             return
         self.confusion.show_outcomes(sheet.outcomes)
+        self._tables.setStretch(0, min(len(classes), 8) + 1)  # room by lines, with the headings
         if np.isnan(sheet.outcomes.ranking(self.label.value()).auc):
             self.chart.say("These rows need some of this class, and some of another.")
         else:

@@ -46,11 +46,12 @@ class SplitEditor(QWidget):
             self.threshold,
             "Type a threshold, or drag on the histogram. Enter uses the split.",
         )
+        self.threshold.setAccessibleName("Threshold")
         self.gaps = Form(label_width=0)
         self.gaps.choice("gaps", "Gaps", {}, "The branch that a row takes if this value is missing.")
         self.rest.choice("below", "Below", BELOW, "What becomes of the branches under the new split.")
         self.categories.setToolTip("Click a category, or press Enter on it, to move it to the next branch.")
-        fields = row(self.form, self.gaps, self.rest, spacing=8, stretch=(3, 4, 6))
+        fields = row(self.form, self.gaps, self.rest, spacing=8, stretch=(3, 5, 6))
         self.setLayout(
             column(row(self.chart, self.categories, stretch=(3, 2)), self.problem, fields, spacing=3)
         )
@@ -141,7 +142,7 @@ class SplitEditor(QWidget):
         self.rest.setVisible(split is not None)
         if split is None:
             self.chart.say(
-                "Click a node to rank its splits."
+                "The node's split is edited here."
                 if self.session.selected is None
                 else "Choose a column to preview splitting this leaf."
             )

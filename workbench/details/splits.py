@@ -3,6 +3,8 @@
 import math
 from functools import partial
 
+from PySide6.QtWidgets import QHeaderView
+
 from learners.study.shaping import ranked_at
 from learners.study.steps import Step
 from learners.tree.ranking import Ranked
@@ -40,10 +42,11 @@ class SplitsTab(View):
             "Each column's best split here, best first. The p-value is the corrected χ² test's. "
             "Choose one to preview it."
         )
+        self.table.setMaximumWidth(560)
         self._ranking = Latest[list[Ranked]](session.jobs, "ranking", "Ranking the columns", self.follow)
         self._ranked: list[Ranked] | None = None
         self.table.chosen.connect(self._try)
-        self.setLayout(row(self.table, self.editor, spacing=12, stretch=(9, 10)))
+        self.setLayout(row(self.table, self.editor, spacing=12, stretch=(1, 1)))
 
     def _try(self, line: int) -> None:
         if self._ranked:
@@ -56,13 +59,23 @@ class SplitsTab(View):
         ranked = self._ranking.get(
             None if node is None else (step.grown, node), partial(ranked_at, step, node or 0)
         )
-        if ranked is not self._ranked or ranked is None:
-            self._ranked = ranked
+        if not ranked:
+            self.table.say(
+                "Click a node to rank every column's best split there."
+                if node is None
+                else "Ranking the columns…"
+                if ranked is None
+                else "No column can split this node."
+            )
+        elif ranked is not self._ranked:
             scores = ["Variance"] if step.grown.tree.target.regression else ["Gain", "Ratio", "Gini"]
             self.table.show_lines(
                 ["Column", "Split", *scores, "χ² p"],
-                [_line(step, one) for one in ranked or ()],
+                [_line(step, one) for one in ranked],
                 numeric=range(2, 6),
                 widest=190,
             )
+            # The names give way, so that no score is pushed out of sight.
+            self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self._ranked = ranked
         self.editor.follow()

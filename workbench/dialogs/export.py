@@ -60,6 +60,7 @@ class ExportDialog(Dialog):
         self.pages, self.bar = QStackedWidget(), QProgressBar(textVisible=False)
         self.pages.addWidget(self.text)
         self.page = QTextBrowser(openLinks=False)
+        self.page.setAccessibleName("Preview of the report")
         self.page.setStyleSheet("background: white")
         self.pages.addWidget(self.image)
         self.pages.addWidget(self.page)

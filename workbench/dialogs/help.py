@@ -20,7 +20,7 @@ _ON_THE_TREE = (
 )
 
 
-def _table(title: str, entries: list[tuple[str, str]]) -> QGridLayout:
+def _table(title: str, entries: list[tuple[str, str]], keys_width: int) -> QGridLayout:
     grid = QGridLayout()
     grid.setHorizontalSpacing(16)
     grid.setVerticalSpacing(4)
@@ -28,20 +28,30 @@ def _table(title: str, entries: list[tuple[str, str]]) -> QGridLayout:
     for line, (keys, effect) in enumerate(entries, start=1):
         grid.addWidget(label(keys, "muted"), line, 0)
         grid.addWidget(label(effect), line, 1)
-    grid.setRowStretch(len(entries) + 1, 1)
+    grid.setColumnMinimumWidth(0, keys_width)
+    grid.setColumnStretch(1, 1)
     return grid
 
 
-def show_shortcuts(parent: QWidget) -> None:
-    commands = [command for menu in MENUS.values() for command in menu if command and command.keys]
+def _shortcuts(menu: str, keys_width: int = 90) -> QGridLayout:
     native = QKeySequence.SequenceFormat.NativeText
-    anywhere = [
+    entries = [
         (QKeySequence.listFromString(one.keys)[0].toString(native), one.text.replace("&", ""))
-        for one in commands
+        for one in MENUS[menu]
+        if one and one.keys
     ]
+    return _table(menu.replace("&", ""), entries, keys_width)
+
+
+def show_shortcuts(parent: QWidget) -> None:
     dialog = Dialog(parent, "Keyboard and mouse")
     dialog.buttons.addButton(QDialogButtonBox.StandardButton.Close)
-    tables = row(_table("On the tree", list(_ON_THE_TREE)), _table("Anywhere", anywhere), spacing=36)
+    groups = (
+        (_table("On the tree", list(_ON_THE_TREE), 145), _shortcuts("&Node", 145)),
+        (_shortcuts("&File"), _shortcuts("&Edit"), _shortcuts("&Tree")),
+        (_shortcuts("&View"), _shortcuts("&Help")),
+    )
+    tables = row(*(column(*group, None, spacing=14) for group in groups), spacing=32)
     dialog.setLayout(column(tables, dialog.buttons, margins=(18, 14, 18, 14)))
     dialog.open()
 

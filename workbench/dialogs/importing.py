@@ -46,7 +46,7 @@ class ImportDialog(Dialog):
         self.table = RowsTable(jobs, "Preview")
         header = self.table.horizontalHeader()
         header.sortIndicatorChanged.disconnect()
-        header.setSortIndicatorShown(False)
+        self.table.show_sort_arrow(False)
         header.sectionClicked.connect(self._offer_kinds)
         self.notes = QPlainTextEdit(readOnly=True, placeholderText="Nothing unusual in these rows.")
         self.notes.setAccessibleName("Notes")
@@ -84,7 +84,9 @@ class ImportDialog(Dialog):
         form.choice("sheet", "Sheet", {}, "The sheet of the workbook, or the file in the zip.")
         form.show_row("sheet", False)
         encodings = dict.fromkeys([*ENCODINGS, *filter(None, [self._options.encoding])])
-        automatic = {None: Choice("UTF-8, or the BOM's", "")}
+        automatic = {
+            None: Choice("Automatic", "UTF-8, unless the file starts with a mark that names another.")
+        }
         form.choice(
             "encoding",
             "Encoding",

@@ -23,7 +23,7 @@ class TreeViewer(Dialog):
         super().__init__(parent, step.label)
         self.session = Session(Study(step.dataset).record(step), Jobs(self), self, with_folds=False)
         headline, self.canvas, self.confusion = (
-            Headline(self.session),
+            Headline(self.session, editable=False),
             Canvas(self.session, QPushButton(), editable=False),
             ConfusionTable(),
         )

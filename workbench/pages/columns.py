@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractItemModel, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from learners.data.dataset import Dataset
 from learners.data.schema import Kind
@@ -136,6 +136,11 @@ class ColumnsTable(Table):
 
     def follow(self, dataset: Dataset) -> None:
         self.columns.follow(dataset)
-        self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        for field, width in ((KIND, 112), (GAPS, 72), (DISTINCT, 76), (HISTOGRAM, 170), (REMARK, 100)):
+        self.horizontalHeader().setStretchLastSection(True)
+        names = max(
+            (self.fontMetrics().horizontalAdvance(column.name) for column in dataset.schema), default=0
+        )
+        counts = max(self.fontMetrics().horizontalAdvance(f"{dataset.rows:,}") + 16, 64)
+        widths = (min(max(names + 38, 120), 260), 106, counts, counts, 130, 100)
+        for field, width in enumerate(widths):
             self.setColumnWidth(field, width)

@@ -35,6 +35,7 @@ class DataPage(View):
         self.notes.setAccessibleName("Notes from reading")
         self.notes.setObjectName("notice")
         self.tabs = QTabWidget()
+        self.tabs.tabBar().setAccessibleName("The data")
         self.tabs.addTab(framed(column(self.columns, self.legend, margins=(0, 6, 0, 0))), "Columns")
         self.tabs.addTab(framed(column(self.rows, margins=(0, 6, 0, 0))), "Rows")
         heading = row(label("The data", "heading"), self.summary, spacing=12, stretch=(0, 1))

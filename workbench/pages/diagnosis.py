@@ -20,7 +20,11 @@ from workbench.plots.drawing import BARS, DASHED, LEVEL, Drawing, Series
 from workbench.session import Session
 from workbench.widgets import button, column, label, row
 
-_EMPTY = "Press Run."
+_EMPTY = (
+    "Run shows how the error changes as training rows are added.",
+    "Run shows how much error comes from too simple a tree, and how much from an unsteady one.",
+    "Run shows whether your tree beats trees grown with nothing to learn.",
+)
 
 
 class DiagnosisTab(RunsPage):
@@ -35,10 +39,10 @@ class DiagnosisTab(RunsPage):
         self.run = button("Run", self.guarded(self._run), "primary")
         self.run.setMinimumWidth(110)
         self.learning, self.parts = (
-            Chart("Would more rows help?", True, _EMPTY),
-            Chart("Bias and variance", True, _EMPTY),
+            Chart("Would more rows help?", True),
+            Chart("Bias and variance", True),
         )
-        self.chance = Chart("With the target shuffled", True, _EMPTY)
+        self.chance = Chart("With the target shuffled", True)
         self._step: Step | None = None
         self._found: list[tuple[object, str]] = []
         top = row(self.form, self.run, self.about, spacing=12, stretch=(1, 0, 1))
@@ -52,6 +56,7 @@ class DiagnosisTab(RunsPage):
                 stretch=(0, 1, 1),
             )
         )
+        self.forget()
 
     def refresh(self) -> None:
         stale = self.is_stale(self._step)
@@ -74,8 +79,8 @@ class DiagnosisTab(RunsPage):
         self._step, self._found = None, []
         self.verdict.clear()
         self.about.clear()
-        for chart in (self.learning, self.parts, self.chance):
-            chart.say(_EMPTY)
+        for chart, why in zip((self.learning, self.parts, self.chance), _EMPTY, strict=True):
+            chart.say(why)
 
     def _run(self) -> None:
         study = self.session.study

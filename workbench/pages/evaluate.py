@@ -54,15 +54,9 @@ class ResamplingTab(RunsPage):
         self.options = Form()
         self.options.switch("stratified", "Stratified").setChecked(True)
         self.run = button("Run", self.guarded(self._run), "primary")
-        self.summary = label(
-            "Each run is added to the table. Runs on the same folds are compared with the first of them.",
-            wrap=True,
-        )
+        self.summary = label(wrap=True)
         self.runs_table, self.folds = Table("Runs"), Table("Folds")
-        self.bars, self.curve = (
-            Chart("Each fold", True, "Press Run."),
-            Chart("One fold's own curve", True, "Choose a fold."),
-        )
+        self.bars, self.curve = (Chart("Each fold", True), Chart("One fold's own curve", True))
         self.look = button("Show this fold's tree and confusion matrix", self._show_fold)
         self.look.setEnabled(False)
         self.runs: list[tuple[Step, Estimate]] = []
@@ -90,6 +84,7 @@ class ResamplingTab(RunsPage):
                 stretch=(0, 2, 0, 4, 4),
             )
         )
+        self.forget()
 
     def refresh(self) -> None:
         method = self.form.values()["method"]
@@ -102,11 +97,11 @@ class ResamplingTab(RunsPage):
     def forget(self) -> None:
         self.runs, self._chosen = [], None
         self._list_runs()
-        self.folds.show_lines([], [])
+        self.folds.say("Each fold's figures appear here.")
         self.summary.clear()
         self.look.setEnabled(False)
-        self.bars.say("Press Run.")
-        self.curve.say("Choose a fold.")
+        self.bars.say("Run scores trees like yours on rows that they have not seen.")
+        self.curve.say("After a run, choose a fold.")
 
     def carry_on_from(self, old: "ResamplingTab") -> None:
         self.runs = old.runs
@@ -145,6 +140,11 @@ class ResamplingTab(RunsPage):
             self.summary.setText(f"{len(run[1].folds):,} of {len(run[1].plan):,} folds so far.")
 
     def _list_runs(self) -> None:
+        if not self.runs:
+            self.runs_table.say(
+                "Each run is listed here. Runs on the same folds are compared with the first of them."
+            )
+            return
         verdicts: dict[Estimate, str] = {}
         for first_step, first in self.runs:
             if first not in verdicts:
@@ -196,7 +196,7 @@ class ResamplingTab(RunsPage):
                 target.measure,
             )
         )
-        self.curve.say("Choose a fold.")
+        self.curve.say("Choose a fold in the table below.")
         self.look.setEnabled(False)
 
         def text(line: int, field: int) -> str:

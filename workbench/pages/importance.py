@@ -31,7 +31,7 @@ class ImportanceTab(View):
         about = label(
             (
                 "Permutation shuffles one column of the validation rows. "
-                "Impurity flatters columns with many values."
+                "Impurity flatters columns with many values. ▸ marks one that your tree overlooks."
             ),
             "small",
             True,
@@ -101,5 +101,7 @@ class ImportanceTab(View):
         self.permuted.draw(
             Drawing(permuted, "column", f"rise in validation {measure}", measure, names, sideways=True)
         )
-        self.impurity.draw(Drawing(impurity, "column", "share of its fall", ERROR, names, sideways=True))
+        self.impurity.draw(
+            Drawing(impurity, "column", "share of the fall in impurity", ERROR, names, sideways=True)
+        )
         self.verdict.setText(overlooked_in_words(step, found))

@@ -30,7 +30,7 @@ class Page(QFrame):
         super().__init__()
         self.setObjectName("card")
         self.tabs = QTabWidget()
-        self.tabs.setAccessibleName(title)
+        self.tabs.tabBar().setAccessibleName(title)
         for name, tab in tabs.items():
             self.tabs.addTab(tab, name)
         self.setLayout(column(label(title, "heading"), self.tabs, spacing=2, margins=(12, 10, 12, 10)))

@@ -26,9 +26,9 @@ class Tile(QWidget):
 
 
 class Headline(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, editable: bool = True) -> None:
         super().__init__()
-        self.session = session
+        self.session, self._editable = session, editable
         self.leaves, self.training, self.validation, self.test, self.baseline = tiles = [
             Tile() for _ in range(5)
         ]
@@ -39,6 +39,7 @@ class Headline(QWidget):
             "Score this tree on the test rows. Do it once, at the end.",
         )
         self.reveal.setStyleSheet("font-size: 12px; text-decoration: underline; border: none")
+        self.reveal.setAccessibleName("Reveal the test error")
         self.test.footer.addWidget(self.reveal, 1)
         layout = row(*tiles, spacing=10, margins=(18, 7, 10, 9))
         for position, share in enumerate((3, 4, 6, 4, 4)):
@@ -59,7 +60,11 @@ class Headline(QWidget):
         self.leaves.say("Leaves", f"{figures.leaves:,}", f"of {grown.tree.leaves:,} grown")
         cards = {
             self.training: ("Training", grown.training, ""),
-            self.validation: ("Validation", grown.validation, " · guides your cuts"),
+            self.validation: (
+                "Validation",
+                grown.validation,
+                " · guides your cuts" if self._editable else "",
+            ),
             self.test: ("Test", grown.test, f" · {counted(len(study.reveals), 'look')}"),
         }
         for tile, (title, card, use) in cards.items():

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QColor, QMouseEvent, QPalette
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QMouseEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from learners.pruning.settings import CRITERIA
@@ -26,8 +26,7 @@ class TableLine(QFrame):
         self.setObjectName("line")
         self.name = ElidedLabel(style or "name")
         self.now, self.after, self.change = cells = [ElidedLabel(style) for _ in range(3)]
-        for cell, width in zip(cells, (56, 56, 78), strict=True):
-            cell.setFixedWidth(width)
+        for cell in cells:
             cell.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         if not style:
             self.change.setFont(theme.font(13, bold=True))
@@ -51,6 +50,15 @@ class TableLine(QFrame):
             for widget in (self, self.name):
                 widget.style().unpolish(widget)
                 widget.style().polish(widget)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Widths follow the line's alone, so that the figures of every line are in columns."""
+        spare = min(max(self.width() - 336, 0) // 4, 24)
+        for cell, width in ((self.now, 56), (self.after, 56), (self.change, 84)):
+            cell.setFixedWidth(width + spare)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(230, super().minimumSizeHint().height())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.clicked.emit()
