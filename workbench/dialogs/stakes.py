@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
 from learners.data.dataset import Dataset
@@ -13,6 +14,7 @@ from learners.export.phrases import one_line
 from learners.settings import Choice
 from learners.study.setup import BALANCED, Setup
 from learners.tree.stakes import class_weight_array, cost_matrix
+from workbench import theme
 from workbench.forms import Form
 from workbench.widgets import Dialog, label
 
@@ -86,10 +88,14 @@ class StakesDialog(Dialog):
         ):
             item = QTableWidgetItem(f"{value:g}")
             item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-            if actual == predicted:
-                item.setFlags(Qt.ItemFlag.NoItemFlags)
+            if actual == predicted:  # not disabled, or the arrow keys could not cross the diagonal
+                item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
+                item.setForeground(QColor(theme.colours.faint))
             table.setItem(actual, predicted, item)
-        table.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
+        table.setTabKeyNavigation(False)
+        table.setCurrentCell(0, min(count - 1, 1))
+        trigger = QTableWidget.EditTrigger
+        table.setEditTriggers(trigger.DoubleClicked | trigger.EditKeyPressed | trigger.AnyKeyPressed)
         table.resizeColumnsToContents()
         table.setMinimumHeight(min(30 * count + 44, 360))
         table.setSizeAdjustPolicy(QTableWidget.SizeAdjustPolicy.AdjustToContents)
