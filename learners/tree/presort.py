@@ -8,8 +8,10 @@ from learners.arrays import Floats, Ints, Mask
 from learners.data.schema import Kind
 from learners.progress import Progress, unwatched
 from learners.threads import map_threads, thread_count
-from learners.tree.kernels.sorting import filter_entries, pack_keys, rank_entries
+from learners.tree.kernels.sorting import MOST_BUCKETS, SHORT_RUN, filter_entries, nearly_sort, rank_entries
 from learners.tree.problem import Problem
+
+_CACHED_CELLS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +28,15 @@ class SortedRows:
 
 def sorted_entries(values: Floats, categorical: bool, entries: Ints) -> Ints:
     """Fill in and return the entries of one column's values, which are used up."""
-    keys, width = values.view(np.int64), len(values).bit_length()
-    lossy = pack_keys(values, keys, categorical, width, entries)
-    entries.sort()
-    while not rank_entries(entries, keys, categorical, width, lossy):
-        entries[:] = entries[np.argsort(keys[entries & (1 << width) - 1], kind="stable")]
+    keys, width, rows = values.view(np.int64), len(values).bit_length(), len(values)
+    counts = np.empty(min(MOST_BUCKETS, 4 * rows + 1), np.int64)
+    runs = np.empty((rows // SHORT_RUN + 1, 2), np.int64)
+    known, lossy = nearly_sort(
+        values, keys, categorical, width, entries, np.empty_like(entries), counts, runs
+    )
+    own = entries[:known]
+    while not rank_entries(own, keys, categorical, width, lossy):
+        own[:] = own[np.argsort(keys[own & (1 << width) - 1], kind="stable")]
     return entries
 
 
@@ -38,15 +44,22 @@ def presort(
     problem: Problem, rows: Ints, n_jobs: int | None = None, progress: Progress = unwatched
 ) -> SortedRows:
     entries = np.empty((len(problem.features), len(rows)), np.int64)
+    threads = thread_count(n_jobs, entries.size)
+    by_row = not problem.values.flags.c_contiguous
+    unsorted, features = entries.view(np.float64), np.array(problem.features, np.int64)
+    step = _CACHED_CELLS // max(len(problem.values), 1) + 8
 
-    everyone = np.array_equal(rows, np.arange(problem.values.shape[1]))
+    def transpose(start: int) -> None:
+        progress(0)
+        unsorted[:, start : start + step] = problem.values.T[rows[start : start + step]].T[features]
 
     def sort(position: int) -> None:
         progress(position / len(entries))
         column = problem.features[position]
-        categorical = problem.schema[column].kind == Kind.CATEGORICAL
-        values = problem.values[column]
-        sorted_entries(values.copy() if everyone else values[rows], categorical, entries[position])
+        values = unsorted[position].copy() if by_row else problem.values[column].take(rows)
+        sorted_entries(values, problem.schema[column].kind == Kind.CATEGORICAL, entries[position])
 
-    map_threads(sort, range(len(entries)), thread_count(n_jobs, entries.size))
+    if by_row:  # taking one column at a time would read the whole table for each
+        map_threads(transpose, range(0, len(rows), step), threads)
+    map_threads(sort, range(len(entries)), threads)
     return SortedRows(rows, entries)

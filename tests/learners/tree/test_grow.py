@@ -115,13 +115,16 @@ def test_filtering_the_sorted_order_equals_sorting_afresh():
     assert_same_tree(grow(problem, filtered, Growth()), grow(problem, np.flatnonzero(keep), Growth()))
 
 
-@pytest.mark.parametrize("rows", [5, 64, 65, 5000])
+@pytest.mark.parametrize("rows", [5, 16, 17, 5000, 100_000])
 def test_ranks_equal_numpys_on_awkward_floats(rows):
     generator = np.random.default_rng(rows)
     awkward = [0.0, -0.0, np.inf, -np.inf, np.nan, 5e-324, -1.7e308, 1.7e308, 1.0, np.nextafter(1, 2)]
     for values in (
         generator.choice(awkward, rows),
         generator.normal(size=rows),
+        generator.normal(size=rows).round(1),
+        np.full(rows, np.nan),
+        np.exp(generator.normal(size=rows) * 100),
         np.append(1 + generator.integers(900, size=rows - 1) * 2.0**-52, -1e300),
         1.7e9 + generator.integers(50, size=rows),
     ):
