@@ -36,12 +36,10 @@ _NEED_A_NODE = ("splits", "inspect", "rows", "regrow", "lock", "annotate")
 class Commands(QObject):
     def __init__(self, workspace: "Workspace") -> None:
         super().__init__(workspace)
-        self.workspace, self.window, self.session, self.actions = (
-            workspace,
-            workspace.window,
-            workspace.session,
-            workspace.actions,
-        )
+        self.workspace = workspace
+        self.window = workspace.window
+        self.session = workspace.session
+        self.actions = workspace.actions
         session, canvas, window = self.session, workspace.canvas, self.window
         window.handle(
             reread=window.opener.reread,

@@ -96,12 +96,10 @@ class Document(QObject):
 
     def save(self, then: Callable[[], object] = lambda: None, path: Path | None = None) -> None:
         assert self.study is not None
-        study, snapshot, destination, source = (
-            self.study,
-            self.study.snapshot(),
-            path or self.path,
-            self.window.opener.source,
-        )
+        study = self.study
+        snapshot = self.study.snapshot()
+        destination = path or self.path
+        source = self.window.opener.source
         if destination is None:
             self.save_as(then)
             return
@@ -116,7 +114,10 @@ class Document(QObject):
                 self.path, self._saved = destination, snapshot.version
                 self.forget_autosave()
                 self.follow()
-            self.unless_work_is_lost(then) if self.modified else then()
+            if self.modified:
+                self.unless_work_is_lost(then)
+            else:
+                then()
 
         self.window.jobs.start("save", f"Saving {destination.name}", write, saved)
 

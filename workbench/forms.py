@@ -85,7 +85,10 @@ class NumberBox(QDoubleSpinBox):
         self.setValue(self.minimum() if value is None else value)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
 
 class Form(QWidget):

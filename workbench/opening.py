@@ -152,7 +152,8 @@ class Opener(QObject):
         except Refusal as refusal:
             self.window.report(refusal)
         else:
-            session.grow() if request.grow else None
+            if request.grow:
+                session.grow()
 
     def _ask_how(self, request: Request, problem: Exception | None) -> None:
         from workbench.dialogs.importing import ImportDialog

@@ -101,12 +101,10 @@ class Session(QObject):
 
     def grow(self, then: Callable[[Step], Step] = lambda step: step, **changes: Any) -> None:
         study = self.study
-        dataset, setup, growth, pruning = (
-            study.dataset,
-            study.setup.changed(**changes),
-            study.growth,
-            study.pruning,
-        )
+        dataset = study.dataset
+        setup = study.setup.changed(**changes)
+        growth = study.growth
+        pruning = study.pruning
         growth = replace(growth, omega=pruning.omega)
         self.jobs.start(
             MAIN,
@@ -138,7 +136,10 @@ class Session(QObject):
         def show(made: Step | None) -> None:
             self.proposal = (made, figures_of(made.grown, made.pruned, pruning)) if made else None
             wanted, self._use_when_ready = self._use_when_ready, False
-            self.toggle_cut() if wanted and made else self.previewed.emit()
+            if wanted and made:
+                self.toggle_cut()
+            else:
+                self.previewed.emit()
 
         def fail(error: Exception) -> None:
             show(None)

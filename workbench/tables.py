@@ -44,7 +44,10 @@ class Cells(QAbstractTableModel):
 
     def show(self, headers: list[str], rows: int, text: Callable[[int, int], str], numeric: Any = ()) -> None:
         self.beginResetModel()
-        self.headers, self.rows, self._text, self._numeric = headers, rows, text, frozenset(numeric)
+        self.headers = headers
+        self.rows = rows
+        self._text = text
+        self._numeric = frozenset(numeric)
         self.endResetModel()
 
     def row_name(self, row: int) -> str:

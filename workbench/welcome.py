@@ -49,7 +49,9 @@ class Welcome(QWidget):
         self.setLayout(column(None, row(None, framed(contents, "card"), None), None))
 
     def _entry(self, title: str, description: str, request: Request) -> QPushButton:
-        made, name, about = button("", lambda: self._open(request)), ElidedLabel(), ElidedLabel("muted")
+        made = button("", lambda: self._open(request))
+        name = ElidedLabel()
+        about = ElidedLabel("muted")
         name.setText(title)
         about.setText(description)
         about.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

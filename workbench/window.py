@@ -62,7 +62,10 @@ class MainWindow(QMainWindow):
         self.toolbar.setMovable(False)
         self.toolbar.toggleViewAction().setVisible(False)
         for name in TOOLBAR:
-            self.toolbar.addAction(self.commands[name]) if name else self.toolbar.addSeparator()
+            if name:
+                self.toolbar.addAction(self.commands[name])
+            else:
+                self.toolbar.addSeparator()
         self.toolbar.hide()
         self.welcome = Welcome(self.commands["open"], self.opener.open)
         self.setCentralWidget(self.welcome)

@@ -52,21 +52,22 @@ class Workspace(QObject):
         self.window, self.actions = window, window.commands
         self.session = session = Session(study, window.jobs, self)
         self.setup = SetupCard(session, self.actions["costs"], partial(self.show_page, "data"))
-        self.growing, self.pruning = (
-            GrowCard(session, self.actions["grow"]),
-            PruneCard(session, self.actions["suggested"]),
-        )
-        self.history, self.preview = HistoryPanel(session), PreviewPanel(session, self.actions)
-        self.curve, self.folds, self.details = ErrorCurvePanel(session), FoldsPanel(session), Details(session)
-        self.headline, self.notices, self.finder = Headline(session), Notices(session), Finder(session)
+        self.growing = GrowCard(session, self.actions["grow"])
+        self.pruning = PruneCard(session, self.actions["suggested"])
+        self.history = HistoryPanel(session)
+        self.preview = PreviewPanel(session, self.actions)
+        self.curve = ErrorCurvePanel(session)
+        self.folds = FoldsPanel(session)
+        self.details = Details(session)
+        self.headline = Headline(session)
+        self.notices = Notices(session)
+        self.finder = Finder(session)
         self.canvas = Canvas(session, button("Cut", session.toggle_cut, "primary"))
         CanvasInput(self.canvas).menu_wanted.connect(self._show_node_menu)
         self.finder.closed.connect(self.canvas.setFocus)
-        self.data, self.evaluate, self.ensembles = (
-            DataPage(session, window.opener.change_kind),
-            EvaluatePage(session),
-            EnsemblesPage(session),
-        )
+        self.data = DataPage(session, window.opener.change_kind)
+        self.evaluate = EvaluatePage(session)
+        self.ensembles = EnsemblesPage(session)
 
         self.pages = QStackedWidget()
         tree = column(
@@ -85,10 +86,8 @@ class Workspace(QObject):
         window.setCentralWidget(self.pages)
         self.pages.show()  # now, or the docks would share out its room too
         self.colourings = choice_menu(window.menus["View"], "&Colour by", COLOURINGS, self.canvas.colour_by)
-        cards, right = (
-            [self.setup, self.growing, self.pruning, self.history],
-            [self.preview, self.curve, self.folds],
-        )
+        cards = [self.setup, self.growing, self.pruning, self.history]
+        right = [self.preview, self.curve, self.folds]
         self.docks = Docks(window, window.menus["View"], cards, right, self.details)
         self._details_wanted, self._shown = not self.details.isHidden(), session.step
 
@@ -112,10 +111,14 @@ class Workspace(QObject):
             self.actions[page].setChecked(page == name)
         was_hidden, shown = self.details.isHidden(), name == "tree" and self._details_wanted
         self.details.setVisible(shown)
-        self.details.make_room(self.window) if shown and was_hidden else None
+        if shown and was_hidden:
+            self.details.make_room(self.window)
         self.actions["details"].setChecked(shown)
         self.window.status.hint.setText(_HINTS[name])
-        self.canvas.setFocus() if name == "tree" else getattr(self, name).setFocus()
+        if name == "tree":
+            self.canvas.setFocus()
+        else:
+            getattr(self, name).setFocus()
 
     def show_details(self, tab: str | None = None, wanted: bool = True) -> None:
         self._details_wanted = wanted

@@ -21,15 +21,7 @@ from learners.tree.routing import outputs_for, predict, route
 from learners.tree.tree import Tree
 
 # Parameters that have the same name in Growth or Pruning.
-_GROWTH = (
-    "algorithm",
-    "missing",
-    "max_depth",
-    "significance",
-    "correction",
-    "min_pessimistic_gain",
-    "omega",
-)
+_GROWTH = ("algorithm", "missing", "max_depth", "significance", "correction", "min_pessimistic_gain", "omega")
 _PRUNING = ("omega", "confidence", "c45_bound", "mdl_code", "leaf_bits", "error_bits")
 
 

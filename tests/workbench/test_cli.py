@@ -32,7 +32,8 @@ def run(*words, **environment):
 
 def test_fit_gives_the_textbook_figures(capsys):
     base = TEXTBOOK, "--target", "label", "--algorithm", "id3", "--omega", "1"
-    whole, pruned = fit(capsys, *base, "--prune", "none"), fit(capsys, *base, "--prune", "pessimistic")
+    whole = fit(capsys, *base, "--prune", "none")
+    pruned = fit(capsys, *base, "--prune", "pessimistic")
     assert (whole["leaves"], whole["nodes"], whole["validation_error"]) == (7, 11, None)
     assert [whole["costs"]["pessimistic"], pruned["costs"]["pessimistic"]] == pytest.approx([11 / 24, 9 / 24])
     assert fit(capsys, *base, "--leaves", "4")["training_error"] == 6 / 24

@@ -23,7 +23,8 @@ def answer(app, text):
 
 
 def test_a_saved_study_reopens_as_it_was_after_its_table_has_gone(app, tmp_path):
-    table, study = Path(shutil.copy(SAMPLES / "credit-g.csv", tmp_path)), tmp_path / "loans.secateur"
+    table = Path(shutil.copy(SAMPLES / "credit-g.csv", tmp_path))
+    study = tmp_path / "loans.secateur"
     app.open(table, "class")
     app.type(app.pruning.leaves, "5")
     figures = app.session.figures

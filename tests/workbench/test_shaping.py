@@ -133,7 +133,8 @@ def test_leaves_and_rows_are_linked_with_the_canvas(credit):
 def test_search_focus_and_colouring_change_only_the_view(app, qtbot, sideways):
     app.grow("German credit")
     figures, canvas = app.session.figures, app.canvas
-    app.commands["sideways"].trigger() if sideways else None
+    if sideways:
+        app.commands["sideways"].trigger()
     app.press("Ctrl+F")
     qtbot.keyClicks(app.finder.text, "housing")
     app.press("Return")
@@ -172,11 +173,9 @@ def random_edit(study, generator):
     step = study.step
     node, tree = int(generator.choice(np.flatnonzero(step.pruned.present))), step.grown.tree
     column = int(generator.choice(step.grown.problem.features))
-    name, levels, below = (
-        study.dataset.schema[column].name,
-        study.dataset.schema[column].levels,
-        generator.choice(list(shaping.BELOW)),
-    )
+    name = study.dataset.schema[column].name
+    levels = study.dataset.schema[column].levels
+    below = generator.choice(list(shaping.BELOW))
     groups = [
         [
             level
@@ -236,10 +235,8 @@ def test_after_hundreds_of_random_edits_the_figures_shown_equal_a_recomputation(
             for node, rows, shares, split in naive.walk(tree, problem, parts.training)
             if split is None
         }
-        wrong, counts = (
-            sum(own.sum() - own[tree.prediction[node]] for node, own in leaves.items()),
-            np.array(list(leaves.values())),
-        )
+        wrong = sum(own.sum() - own[tree.prediction[node]] for node, own in leaves.items())
+        counts = np.array(list(leaves.values()))
         upper = np.empty(len(counts))
         estimate_errors(
             counts.sum(axis=1),

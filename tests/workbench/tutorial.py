@@ -82,7 +82,10 @@ def main():
         apply_theme()
         app = new_window(QtBot(None))
         for picture in actions(app, Path(folder, "credit.sql")):
-            shoot(*picture) if picture else app.settle()
+            if picture:
+                shoot(*picture)
+            else:
+                app.settle()
         app.window.hide()
         app = new_window(app.qtbot)
         app.grow("German credit")

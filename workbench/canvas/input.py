@@ -77,7 +77,9 @@ class CanvasInput(QObject):
         return int(scene.nodes[place]), bool(scene.folded[place]) and scene.chip(place).contains(point)
 
     def _mouse(self, event: QMouseEvent) -> None:
-        canvas, at, left = self.canvas, event.position(), event.button() == Qt.MouseButton.LeftButton
+        canvas = self.canvas
+        at = event.position()
+        left = event.button() == Qt.MouseButton.LeftButton
         if event.type() == QEvent.Type.MouseButtonPress and event.button() != Qt.MouseButton.RightButton:
             self._grip, self._dragged = at, False
         elif event.type() == QEvent.Type.MouseMove and self._grip is not None:
@@ -93,7 +95,10 @@ class CanvasInput(QObject):
             canvas.unsetCursor()
             if left and not self._dragged:
                 node, on_chip = self._hit(at)
-                canvas.toggle_fold(node) if on_chip else self.session.select(node)
+                if on_chip:
+                    canvas.toggle_fold(node)
+                else:
+                    self.session.select(node)
         elif event.type() == QEvent.Type.MouseButtonDblClick and left:
             node, on_chip = self._hit(at)
             if node is not None and not on_chip and canvas.editable:

@@ -22,11 +22,9 @@ class Outline:
         self.scene = scene
         across = scene.y + CARD_HEIGHT / 2 if scene.sideways else scene.x
         self._order = np.argsort(across)  # so that those in view are one slice
-        self._across, self._depth, self._nodes = (
-            across[self._order],
-            scene.depth[self._order],
-            scene.nodes[self._order],
-        )
+        self._across = across[self._order]
+        self._depth = scene.depth[self._order]
+        self._nodes = scene.nodes[self._order]
         self._opens = scene.last_child[self._order] >= 0
         parents = scene.open_places
         self._bars = scene.depth[parents], across[parents + 1], across[scene.last_child[parents]]

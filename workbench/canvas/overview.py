@@ -28,12 +28,11 @@ class Overview(QWidget):
         bounds = scene.bounds
         self.setVisible(not seen.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN).contains(bounds))
         if not self.isHidden() and self._drawn != (scene, cards):
-            across, down = (self.width() - 8) / bounds.width(), (self.height() - 8) / bounds.height()
+            across = (self.width() - 8) / bounds.width()
+            down = (self.height() - 8) / bounds.height()
             self._to_map = QTransform(across, 0, 0, down, 4 - bounds.left() * across, 4 - bounds.top() * down)
-            self._image, self._drawn = (
-                outline_image(scene, cards, Marks(), self._to_map, self.size()),
-                (scene, cards),
-            )
+            self._image = outline_image(scene, cards, Marks(), self._to_map, self.size())
+            self._drawn = (scene, cards)
         self._seen = seen
         self.update()
 

@@ -138,10 +138,8 @@ class Canvas(QWidget):
 
     def fold_to_fit(self) -> None:
         assert self.step is not None
-        self.folded, self._folded_to_fit = (
-            folds_to_fit(self.step.pruned, self.room.size(), self.root, self.sideways),
-            True,
-        )
+        self.folded = folds_to_fit(self.step.pruned, self.room.size(), self.root, self.sideways)
+        self._folded_to_fit = True
         self._unfold_to(selected := self.session.selected)
         self._lay_out()
         self.fit()
@@ -275,9 +273,10 @@ class Canvas(QWidget):
             self.width() - self.overview.width() - 10, self.height() - self.overview.height() - 10
         )
         if self.step is not None:
-            self.fold_to_fit() if self._folded_to_fit else self.fit() if self._fitted else self.look(
-                self.camera
-            )
+            if self._folded_to_fit:
+                self.fold_to_fit()
+            else:
+                self.fit() if self._fitted else self.look(self.camera)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

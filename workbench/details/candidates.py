@@ -24,11 +24,9 @@ _ABOUT = (
 class CandidatesTab(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.changed)
-        self.table, self.differences, self.about = (
-            Table("Candidates"),
-            Table("Where the two trees differ"),
-            ElidedLabel("muted"),
-        )
+        self.table = Table("Candidates")
+        self.differences = Table("Where the two trees differ")
+        self.about = ElidedLabel("muted")
         self.go_back = button("Go back to it", lambda: session.do(lambda study: study.go_back_to(self._name)))
         self.remove = button("Remove", self._ask_to_remove)
         self._name, self._nodes = "", list[int]()

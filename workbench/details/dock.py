@@ -18,13 +18,13 @@ class Details(QDockWidget):
     def __init__(self, session: Session) -> None:
         super().__init__("Details")
         self.setObjectName("Details")
-        self.node, self.splits, self.rows = NodeTab(session), SplitsTab(session), RowsTab(session)
-        self.leaves, self.metrics, self.candidates, self.map = (
-            LeavesTab(session),
-            MetricsTab(session),
-            CandidatesTab(session),
-            MapTab(session),
-        )
+        self.node = NodeTab(session)
+        self.splits = SplitsTab(session)
+        self.rows = RowsTab(session)
+        self.leaves = LeavesTab(session)
+        self.metrics = MetricsTab(session)
+        self.candidates = CandidatesTab(session)
+        self.map = MapTab(session)
         self._names = ["Node", "Splits", "Rows", "Leaves", "Metrics", "Candidates", "Map"]
         self.tabs, self.pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName("Details")
@@ -40,7 +40,5 @@ class Details(QDockWidget):
 
     def make_room(self, window: QMainWindow) -> None:
         window.resizeDocks(
-            [self],
-            [max(self.height(), round(0.33 * window.height()))],
-            Qt.Orientation.Vertical,
+            [self], [max(self.height(), round(0.33 * window.height()))], Qt.Orientation.Vertical
         )

@@ -20,12 +20,10 @@ def histogram_drawing(
     step: Step, column: int, histogram: Histogram, branches: Mapping[int, int] | None = None
 ) -> Drawing:
     """`branches` orders and labels the categories by the branch that each takes."""
-    described, classes, counts, edges = (
-        step.dataset.schema[column],
-        step.grown.tree.target.classes,
-        histogram.counts,
-        histogram.edges,
-    )
+    described = step.dataset.schema[column]
+    classes = step.grown.tree.target.classes
+    counts = histogram.counts
+    edges = histogram.edges
     names: dict[float, str] = {}
     if described.kind == Kind.CATEGORICAL:
         shown = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_MOST_CATEGORIES]).tolist()

@@ -33,17 +33,13 @@ class LeavesTab(View):
         step, header = self.session.step, self.table.horizontalHeader()
         if step is None:
             return
-        leaves, by, descending = (
-            step.pruned.leaf_nodes,
-            header.sortIndicatorSection(),
-            header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
-        )
+        leaves = step.pruned.leaf_nodes
+        by = header.sortIndicatorSection()
+        descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         if (step, by, descending) != self._shown:
-            self._shown, figures, measure = (
-                (step, by, descending),
-                leaf_figures(step),
-                step.grown.tree.target.measure,
-            )
+            self._shown = (step, by, descending)
+            figures = leaf_figures(step)
+            measure = step.grown.tree.target.measure
             keys = figures[by if 0 <= by < _RULE else 0]
             order = self.order = np.argsort(-keys if descending else keys, kind="stable")
             writers = [
@@ -76,4 +72,7 @@ class LeavesTab(View):
             header.setSectionResizeMode(_RULE, QHeaderView.ResizeMode.Stretch)
         lines = np.flatnonzero(leaves[self.order] == self.session.selected)
         with QSignalBlocker(self.table):
-            self.table.selectRow(int(lines[0])) if len(lines) else self.table.selectionModel().clear()
+            if len(lines):
+                self.table.selectRow(int(lines[0]))
+            else:
+                self.table.selectionModel().clear()

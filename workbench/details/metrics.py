@@ -71,7 +71,9 @@ class ConfusionTable(Table):
 
 
 def _class_drawing(outcomes: Outcomes, label: int, kind: str) -> Drawing:
-    ranking, colour, chance = outcomes.ranking(label), theme.class_colour(label), theme.colours.faint
+    ranking = outcomes.ranking(label)
+    colour = theme.class_colour(label)
+    chance = theme.colours.faint
     if kind == "roc":
         series = [
             Series(f"AUC {ranking.auc:.3f}", ranking.false_positive_rate, ranking.recall, colour),
@@ -92,11 +94,9 @@ def _class_drawing(outcomes: Outcomes, label: int, kind: str) -> Drawing:
 
 
 def _number_drawing(found: Residuals, kind: str) -> Drawing:
-    colour, some, gaps = (
-        theme.class_colour(1),
-        slice(None, None, len(found.actual) // _MOST_POINTS + 1),
-        found.actual - found.predicted,
-    )
+    colour = theme.class_colour(1)
+    some = slice(None, None, len(found.actual) // _MOST_POINTS + 1)
+    gaps = found.actual - found.predicted
     if kind == "spread":
         counts, edges = np.histogram(gaps, 30)
         return Drawing(
@@ -114,16 +114,14 @@ def _number_drawing(found: Residuals, kind: str) -> Drawing:
             "rows",
         )
     colour.setAlpha(190)
-    x, ends = found.predicted[some], np.array([found.predicted.min(), found.predicted.max()])
+    x = found.predicted[some]
+    ends = np.array([found.predicted.min(), found.predicted.max()])
     points = Series(
         "rows", x, (gaps if kind == "residuals" else found.actual)[some], colour, POINTS, width=0.5
     )
     perfect = Series("perfect", ends, ends * (kind != "residuals"), theme.colours.faint, DASHED)
     return Drawing(
-        [points, perfect],
-        "predicted",
-        "residual" if kind == "residuals" else "actual",
-        from_zero=False,
+        [points, perfect], "predicted", "residual" if kind == "residuals" else "actual", from_zero=False
     )
 
 
@@ -136,7 +134,9 @@ class MetricsTab(View):
         self.label = self.forms[2].choice(
             "label", "Class", {}, "The class that the plot sets against the rest."
         )
-        self.confusion, self.scores, self.chart = ConfusionTable(), Table("Scores"), Chart("Metrics")
+        self.confusion = ConfusionTable()
+        self.scores = Table("Scores")
+        self.chart = Chart("Metrics")
         self.confusion.setToolTip(
             "Rows are what is true, and columns what the tree predicts. Click a count to see its rows."
         )
@@ -159,7 +159,8 @@ class MetricsTab(View):
 
     def _open_rows(self, actual: int, predicted: int) -> None:
         step, card = self.session.study.step, self._cards()[self.rows.value()]
-        classes, rows = step.grown.tree.target.classes, rows_confused(card, step.pruned, actual, predicted)
+        classes = step.grown.tree.target.classes
+        rows = rows_confused(card, step.pruned, actual, predicted)
         dialog = Dialog(
             self, f"{self.rows.value()} rows that are {classes[actual]} and predicted {classes[predicted]}"
         )

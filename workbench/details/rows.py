@@ -36,7 +36,8 @@ def save_rows(parent: QWidget, jobs: Jobs, dataset: Dataset, rows: Ints) -> None
 class RowsTab(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.previewed)
-        self.table, self.about = RowsTable(session.jobs, "Rows in this node"), ElidedLabel("muted")
+        self.table = RowsTable(session.jobs, "Rows in this node")
+        self.about = ElidedLabel("muted")
         self._rows = Latest[Ints](session.jobs, "node rows", "", self.follow)
         self._shown: Ints | None = None
         self._typed: dict[str, str] = {}

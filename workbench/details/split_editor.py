@@ -32,11 +32,9 @@ class SplitEditor(QWidget):
         self._place: object = None
         self._codes: list[int] = []
         self._drawn: object = None
-        self.chart, self.categories, self.problem = (
-            Chart("Histogram"),
-            Table("Categories and their branches"),
-            ElidedLabel("problem"),
-        )
+        self.chart = Chart("Histogram")
+        self.categories = Table("Categories and their branches")
+        self.problem = ElidedLabel("problem")
         self.line = self.chart.add(pg.InfiniteLine(pen=pen(theme.colours.accent, 2)))
         self.threshold = QLineEdit()
         self.form, self.rest = Form(label_width=0), Form(label_width=0)
@@ -106,7 +104,10 @@ class SplitEditor(QWidget):
         self.problem.setVisible(bool(problem))
 
     def _refused(self, error: Exception) -> None:
-        self._say(str(error)) if isinstance(error, Refusal) else self.session.jobs.failed.emit(error)
+        if isinstance(error, Refusal):
+            self._say(str(error))
+        else:
+            self.session.jobs.failed.emit(error)
 
     def _drag(self, x: float, _y: float, _dragging: bool) -> None:
         if self.split and self.split.threshold is not None and (drawing := self.chart.drawing):
@@ -114,7 +115,8 @@ class SplitEditor(QWidget):
             threshold = round_threshold(
                 self.session.study.step.dataset.schema[self.split.column], x, high - low
             )
-            self._change(threshold=threshold) if threshold != self.split.threshold else None
+            if threshold != self.split.threshold:
+                self._change(threshold=threshold)
 
     def _type(self, text: str) -> None:
         assert self.split is not None
@@ -163,8 +165,12 @@ class SplitEditor(QWidget):
         self.chart.plot.setCursor(Qt.CursorShape.SizeHorCursor if numeric else Qt.CursorShape.ArrowCursor)
         if split.threshold is not None:
             finite = math.isfinite(split.threshold)
-            self.line.setPos(split.threshold) if finite else self.line.hide()
-            self.threshold.setText(described.show(split.threshold) if finite else "") if not typing else None
+            if finite:
+                self.line.setPos(split.threshold)
+            else:
+                self.line.hide()
+            if not typing:
+                self.threshold.setText(described.show(split.threshold) if finite else "")
         else:
             self._codes = sorted(branches)
             self.categories.show_lines(

@@ -126,10 +126,16 @@ class ExportDialog(Dialog):
         job = self.session.jobs.running.get(_LANE)
         self.bar.setVisible(job is not None)
         self.bar.setValue(round(100 * job.share) if job else 0)
-        self._timer.start() if job else self._timer.stop()
+        if job:
+            self._timer.start()
+        else:
+            self._timer.stop()
 
     def _refused(self, error: Exception) -> None:
-        self.complain(str(error)) if isinstance(error, Refusal) else self.session.jobs.failed.emit(error)
+        if isinstance(error, Refusal):
+            self.complain(str(error))
+        else:
+            self.session.jobs.failed.emit(error)
 
     def _show(self, content: bytes, check: str, image: QImage | None, ready: bool = True) -> None:
         self._content, is_text = content, not OFFERS[self.name].binary

@@ -211,7 +211,8 @@ class ImportDialog(Dialog):
 
     def _offer_kinds(self, position: int) -> None:
         assert self.table.dataset is not None
-        described, header = self.table.dataset.schema[position], self.table.horizontalHeader()
+        described = self.table.dataset.schema[position]
+        header = self.table.horizontalHeader()
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for kind in Kind:

@@ -22,11 +22,9 @@ class TreeViewer(Dialog):
     ) -> None:
         super().__init__(parent, step.label)
         self.session = Session(Study(step.dataset).record(step), Jobs(self), self, with_folds=False)
-        headline, self.canvas, self.confusion = (
-            Headline(self.session, editable=False),
-            Canvas(self.session, QPushButton(), editable=False),
-            ConfusionTable(),
-        )
+        headline = Headline(self.session, editable=False)
+        self.canvas = Canvas(self.session, QPushButton(), editable=False)
+        self.confusion = ConfusionTable()
         headline.test.hide()
         CanvasInput(self.canvas)
         self.buttons.addButton(QDialogButtonBox.StandardButton.Close)

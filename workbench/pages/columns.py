@@ -82,7 +82,8 @@ class _Columns(Cells):
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if role == Role.CheckStateRole:
-            name, excluded = self.dataset.schema[index.row()].name, self.session.study.setup.excluded
+            name = self.dataset.schema[index.row()].name
+            excluded = self.session.study.setup.excluded
             others = tuple(other for other in excluded if other != name)
             self.session.draft(
                 excluded=others if Qt.CheckState(value) == Qt.CheckState.Checked else (*others, name)
@@ -116,8 +117,10 @@ class _Delegate(QStyledItemDelegate):
         survey = self.columns.survey
         if index.column() != HISTOGRAM or survey is None:
             return
-        counts, box = survey.columns[index.row()].histogram.counts, QRectF(option.rect).adjusted(6, 3, -6, -2)
-        width, tallest = min(box.width() / max(len(counts), 1), 30), counts.sum(axis=1).max(initial=1)
+        counts = survey.columns[index.row()].histogram.counts
+        box = QRectF(option.rect).adjusted(6, 3, -6, -2)
+        width = min(box.width() / max(len(counts), 1), 30)
+        tallest = counts.sum(axis=1).max(initial=1)
         for bar, by_class in enumerate(counts):
             bottom = box.bottom()
             for label in by_class.nonzero()[0].tolist():

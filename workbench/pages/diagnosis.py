@@ -30,18 +30,14 @@ _EMPTY = (
 class DiagnosisTab(RunsPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.form, self.about, self.verdict = (
-            Form(label_width=0),
-            label(style="muted", wrap=True),
-            label(wrap=True),
-        )
+        self.form = Form(label_width=0)
+        self.about = label(style="muted", wrap=True)
+        self.verdict = label(wrap=True)
         self.form.choice("by_criterion", "Prune", PRUNINGS, "How each of the trees grown here is pruned.")
         self.run = button("Run", self.guarded(self._run), "primary")
         self.run.setMinimumWidth(110)
-        self.learning, self.parts = (
-            Chart("Would more rows help?", True),
-            Chart("Bias and variance", True),
-        )
+        self.learning = Chart("Would more rows help?", True)
+        self.parts = Chart("Bias and variance", True)
         self.chance = Chart("With the target shuffled", True)
         self._step: Step | None = None
         self._found: list[tuple[object, str]] = []
@@ -88,15 +84,10 @@ class DiagnosisTab(RunsPage):
         procedure = procedure_for(
             step, study.pruning, self.form.values()["by_criterion"], Resampling(), self.session.raising
         )
-        plan, measure = (
-            diagnosis.quick_plan(grown.problem, grown.partition.training, grown.seed),
-            grown.tree.target.measure,
-        )
+        plan = diagnosis.quick_plan(grown.problem, grown.partition.training, grown.seed)
+        measure = grown.tree.target.measure
         stages: list[tuple[str, Callable[..., Any]]] = [
-            (
-                "Drawing the learning curve",
-                partial(diagnosis.learning_curve, plan, procedure),
-            ),
+            ("Drawing the learning curve", partial(diagnosis.learning_curve, plan, procedure)),
             (
                 "Parting bias from variance",
                 partial(
@@ -109,10 +100,7 @@ class DiagnosisTab(RunsPage):
                     grown.seed,
                 ),
             ),
-            (
-                "Shuffling the target",
-                partial(diagnosis.shuffled_target_check, plan, procedure),
-            ),
+            ("Shuffling the target", partial(diagnosis.shuffled_target_check, plan, procedure)),
         ]
         self.session.jobs.cancel("diagnosis")
         self.forget()
@@ -125,7 +113,8 @@ class DiagnosisTab(RunsPage):
 
             def done(found: object) -> None:
                 self._show_next(found, measure)
-                run_stage(at + 1) if at + 1 < len(stages) else None
+                if at + 1 < len(stages):
+                    run_stage(at + 1)
 
             self.start("diagnosis", name, seconds, work, done)
 

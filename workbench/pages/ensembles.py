@@ -43,19 +43,20 @@ class CompareTab(RunsPage):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.boxes, grid = {name: QCheckBox(choice.label) for name, choice in MODELS.items()}, QGridLayout()
+        self.boxes = {name: QCheckBox(choice.label) for name, choice in MODELS.items()}
+        grid = QGridLayout()
         for at, (name, box) in enumerate(self.boxes.items()):
             box.setToolTip(tooltip(MODELS[name].summary))
             box.setChecked(name in ("forest", "gradient-boosting"))
             grid.addWidget(box, at % 2, at // 2)
-        self.form, self.picker, self.member = Form(label_width=0), Form(label_width=0), Form(label_width=0)
+        self.form = Form(label_width=0)
+        self.picker = Form(label_width=0)
+        self.member = Form(label_width=0)
         self.form.number("members", "Trees", NumberBox(1, 10_000, 10)).setValue(100)
         self.run = button("Compare", self.guarded(self._run), "primary")
         self.verdict, self.about = label(wrap=True), label(style="small", wrap=True)
-        self.errors, self.growth = (
-            Chart("Cross-validated, with 95% intervals", True),
-            Chart("As the trees are added", True),
-        )
+        self.errors = Chart("Cross-validated, with 95% intervals", True)
+        self.growth = Chart("As the trees are added", True)
         self.parts = Chart("Bias and variance", True)
         self.model = self.picker.choice("model", "Ensemble", {})
         self.member.number("number", "Tree", NumberBox(1), "Which of the ensemble's trees to open.")
@@ -102,12 +103,10 @@ class CompareTab(RunsPage):
             chart.say(_EMPTY)
 
     def carry_on_from(self, old: "CompareTab") -> None:
-        self._step, self.estimates, self.rivals, self._growth = (
-            old._step,
-            old.estimates,
-            old.rivals,
-            old._growth,
-        )
+        self._step = old._step
+        self.estimates = old.estimates
+        self.rivals = old.rivals
+        self._growth = old._growth
         self.about.setText(old.about.text())
         if self._step is not None and self.estimates:
             self._show_errors(self._step)
@@ -138,11 +137,9 @@ class CompareTab(RunsPage):
 
     def _run(self) -> None:
         study = self.session.study
-        step, plan, tree = (
-            study.step,
-            study.step.grown.plan,
-            procedure_for(study.step, study.pruning, False, Resampling()),
-        )
+        step = study.step
+        plan = study.step.grown.plan
+        tree = procedure_for(study.step, study.pruning, False, Resampling())
         require_possible(
             plan := replace(plan, resampling=replace(plan.resampling, folds=max(plan.per_round, 2)))
         )
@@ -249,10 +246,8 @@ class CompareTab(RunsPage):
     def _show_parts(self, found: list[tuple[str, float, float]]) -> None:
         self._parts = found
         names, bias, variance = zip(*found, strict=True)
-        x, measure = (
-            np.arange(4.0),
-            wording.MSE if self._step and self._step.grown.tree.target.regression else wording.ERROR,
-        )
+        x = np.arange(4.0)
+        measure = wording.MSE if self._step and self._step.grown.tree.target.regression else wording.ERROR
         series = [
             Series("bias², with noise", x, np.array(bias), theme.class_colour(1), BARS, width=0.6),
             Series(
@@ -275,15 +270,11 @@ class CompareTab(RunsPage):
         self.session.do(lambda study: study.ensembles.update({name: self._rivals()[name]}))
 
     def _open_member(self) -> None:
-        rival, number, session = (
-            self._rivals()[self.model.value()],
-            self.member.values()["number"] - 1,
-            self.session,
-        )
-        pruning, about = (
-            session.study.pruning,
-            "This member's tests, with all the training rows counted through them.",
-        )
+        rival = self._rivals()[self.model.value()]
+        number = self.member.values()["number"] - 1
+        session = self.session
+        pruning = session.study.pruning
+        about = "This member's tests, with all the training rows counted through them."
 
         def show(step: Step) -> None:
             TreeViewer(
@@ -302,11 +293,9 @@ class CompareTab(RunsPage):
 
 class EnsemblesPage(Page):
     def __init__(self, session: Session) -> None:
-        self.compare, self.importance, self.unusual = (
-            CompareTab(session),
-            ImportanceTab(session),
-            UnusualTab(session),
-        )
+        self.compare = CompareTab(session)
+        self.importance = ImportanceTab(session)
+        self.unusual = UnusualTab(session)
         super().__init__(
             "Ensembles",
             {"Compare": self.compare, "Importance": self.importance, "Unusual rows": self.unusual},

@@ -56,7 +56,8 @@ class ResamplingTab(RunsPage):
         self.run = button("Run", self.guarded(self._run), "primary")
         self.summary = label(wrap=True)
         self.runs_table, self.folds = Table("Runs"), Table("Folds")
-        self.bars, self.curve = (Chart("Each fold", True), Chart("One fold's own curve", True))
+        self.bars = Chart("Each fold", True)
+        self.curve = Chart("One fold's own curve", True)
         self.look = button("Show this fold's tree and confusion matrix", self._show_fold)
         self.look.setEnabled(False)
         self.runs: list[tuple[Step, Estimate]] = []
@@ -109,7 +110,8 @@ class ResamplingTab(RunsPage):
         self.runs_table.selectRow(len(self.runs) - 1)
 
     def _run(self) -> None:
-        study, values = self.session.study, self.form.values() | self.sizes.values() | self.options.values()
+        study = self.session.study
+        values = self.form.values() | self.sizes.values() | self.options.values()
         step, by_criterion = study.step, values.pop("by_criterion")
         changes = {
             "share": values["share"] / 100,
@@ -117,10 +119,8 @@ class ResamplingTab(RunsPage):
             "repeats": None if values["method"] == "loo" else values["repeats"],
         }
         resampling = Resampling(**values | changes)
-        plan, procedure = (
-            plan_for(step, resampling),
-            procedure_for(step, study.pruning, by_criterion, resampling, self.session.raising),
-        )
+        plan = plan_for(step, resampling)
+        procedure = procedure_for(step, study.pruning, by_criterion, resampling, self.session.raising)
         require_possible(plan)
 
         def finished(found: Estimate) -> None:
@@ -237,7 +237,9 @@ class ResamplingTab(RunsPage):
         self.look.setEnabled(False)
 
         def show(fold: Step) -> None:
-            self._fold, curves, colours = fold, curves_of(fold.grown, pruning.risk), theme.colours
+            self._fold = fold
+            curves = curves_of(fold.grown, pruning.risk)
+            colours = theme.colours
             series = [
                 Series("training", curves.leaves, curves.training, colours.muted),
                 Series("held out", curves.leaves, curves.validation, colours.better),
@@ -247,7 +249,8 @@ class ResamplingTab(RunsPage):
                 Drawing(series, f"leaves · fold {number + 1}", measure, measure, logarithmic=True)
             )
             self.look.setEnabled(True)
-            self._show_fold() if then_look else None
+            if then_look:
+                self._show_fold()
 
         self.session.jobs.start(
             "fold",

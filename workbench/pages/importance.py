@@ -24,10 +24,8 @@ class ImportanceTab(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.changed)
         self.verdict = label(wrap=True)
-        self.permuted, self.impurity = (
-            Chart("By permutation, with 95% intervals", True),
-            Chart("By impurity", True),
-        )
+        self.permuted = Chart("By permutation, with 95% intervals", True)
+        self.impurity = Chart("By impurity", True)
         about = label(
             (
                 "Permutation shuffles one column of the validation rows. "
@@ -51,7 +49,10 @@ class ImportanceTab(View):
         )
 
     def _refused(self, error: Exception) -> None:
-        self._say(str(error)) if isinstance(error, Refusal) else self.session.jobs.failed.emit(error)
+        if isinstance(error, Refusal):
+            self._say(str(error))
+        else:
+            self.session.jobs.failed.emit(error)
 
     def _say(self, text: str) -> None:
         self.verdict.clear()
@@ -70,10 +71,8 @@ class ImportanceTab(View):
             self._say("Working…" if step else "Grow a tree first.")
             return
         columns, measure = found.columns[:_MOST_COLUMNS], step.grown.tree.target.measure
-        x, looks = (
-            np.arange(len(columns), dtype=np.float64),
-            {"tree": (theme.colours.accent, 0.2), "forest": (theme.class_colour(1), -0.2)},
-        )
+        x = np.arange(len(columns), dtype=np.float64)
+        looks = {"tree": (theme.colours.accent, 0.2), "forest": (theme.class_colour(1), -0.2)}
         if not columns:
             self._say("There are no columns to weigh.")
             return

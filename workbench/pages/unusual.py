@@ -21,11 +21,9 @@ from workbench.widgets import button, column, label, row
 class UnusualTab(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.drafted)
-        self.chart, self.table, self.about = (
-            Chart("How unusual each row is", True),
-            Table("Rows, most unusual first"),
-            label(style="muted", wrap=True),
-        )
+        self.chart = Chart("How unusual each row is", True)
+        self.table = Table("Rows, most unusual first")
+        self.about = label(style="muted", wrap=True)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.drop = button(
             "Leave out of training and regrow",

@@ -56,4 +56,7 @@ class Finder(QFrame):
         self.closed.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._close() if event.key() == Qt.Key.Key_Escape else super().keyPressEvent(event)
+        if event.key() == Qt.Key.Key_Escape:
+            self._close()
+        else:
+            super().keyPressEvent(event)

@@ -14,7 +14,9 @@ from workbench.widgets import ElidedLabel, button, column, row, tooltip
 class Tile(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.value, self.note = ElidedLabel("small"), ElidedLabel("figure"), ElidedLabel("small")
+        self.title = ElidedLabel("small")
+        self.value = ElidedLabel("figure")
+        self.note = ElidedLabel("small")
         self.footer = row(self.note, spacing=4)
         self.setLayout(column(self.title, self.value, self.footer, spacing=1))
 
@@ -33,10 +35,7 @@ class Headline(QWidget):
             Tile() for _ in range(5)
         ]
         self.reveal = button(
-            "reveal",
-            self._reveal,
-            "link",
-            "Score this tree on the test rows. Do it once, at the end.",
+            "reveal", self._reveal, "link", "Score this tree on the test rows. Do it once, at the end."
         )
         self.reveal.setStyleSheet("font-size: 12px; text-decoration: underline; border: none")
         self.reveal.setAccessibleName("Reveal the test error")

@@ -34,7 +34,9 @@ class SetupCard(Card):
         super().__init__()
         self.session = session
         self._shown: tuple[object, object] = None, None
-        self.name, self.shape, self.stakes = ElidedLabel(), ElidedLabel("small"), ElidedLabel("small")
+        self.name = ElidedLabel()
+        self.shape = ElidedLabel("small")
+        self.stakes = ElidedLabel("small")
         self.form = Form()
         self.form.choice("target", "Target", {})
         self.form.choice("task", "Predict", _TASKS)

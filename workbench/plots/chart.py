@@ -137,11 +137,9 @@ class Chart(QWidget):
     def _items_for(self, drawing: Drawing, series: Series) -> list[Any]:
         if series.kind == LEVEL:
             return [pg.InfiniteLine(float(series.y), 0, _stroke(series))]
-        x, y, margin = (
-            drawing.across(series.x) + series.shift,
-            np.asarray(series.y, np.float64),
-            series.margin,
-        )
+        x = drawing.across(series.x) + series.shift
+        y = np.asarray(series.y, np.float64)
+        margin = series.margin
         if series.kind == POINTS:
             return [
                 pg.ScatterPlotItem(

@@ -139,7 +139,8 @@ class ErrorCurvePanel(Panel):
             or y < self.chart.y_range[0]
             or not low < self.chart.drawing.across(x) < high
         ):
-            self._drawn, rival = inputs, post_pruned(step, full, study.pruning) if full else None
+            self._drawn = inputs
+            rival = post_pruned(step, full, study.pruning) if full else None
             marked = [
                 *self._marked("candidates", kept, "s"),
                 *self._marked("grown in full, then pruned", [rival] if rival else [], "d"),
@@ -150,7 +151,8 @@ class ErrorCurvePanel(Panel):
             drawing, scale = with_cost(session, view, size_drawing(session, view, metrics, marked))
             self.chart.draw(drawing)
             self.chart.plot.showAxis("right", bool(scale))
-            self.chart.plot.set_axis("right", "", scale) if scale else None
+            if scale:
+                self.chart.plot.set_axis("right", "", scale)
             self._shade()
         assert self.chart.drawing is not None
         at = float(self.chart.drawing.across(x))

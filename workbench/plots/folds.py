@@ -40,7 +40,9 @@ def fold_bars(
 class FoldsPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__("Folds at this size")
-        self.session, self.chart, self.summary = session, Chart("Folds at this size"), label(style="small")
+        self.session = session
+        self.chart = Chart("Folds at this size")
+        self.summary = label(style="small")
         self.summary.setToolTip(tooltip(_ABOUT))
         self.resume = button("Run the folds", session.run_folds, "link")
         self.fill(self.chart, corner=(self.summary, self.resume))
@@ -65,7 +67,8 @@ class FoldsPanel(Panel):
             self.summary.clear()
             self._drawn = None
             return
-        at, measure = folds.sequence.step_near(step.pruned.leaves), step.grown.tree.target.measure
+        at = folds.sequence.step_near(step.pruned.leaves)
+        measure = step.grown.tree.target.measure
         if (folds, at) != self._drawn:
             self._drawn = folds, at
             about = f"fold · pruned like the {folds.sequence.leaves[at]:,}-leaf tree"

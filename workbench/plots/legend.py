@@ -55,9 +55,10 @@ class Legend(QWidget):
         for (x, y), (name, stroke, sign) in zip(self._places(), self.entries, strict=True):
             width = stroke.widthF() / screen_scale()
             painter.setPen(QPen(stroke.color(), width, stroke.style(), Qt.PenCapStyle.FlatCap))
-            painter.drawText(QPointF(x + 2, y + 13), sign) if sign else painter.drawLine(
-                x, y + 9, x + 14, y + 9
-            )
+            if sign:
+                painter.drawText(QPointF(x + 2, y + 13), sign)
+            else:
+                painter.drawLine(x, y + 9, x + 14, y + 9)
             painter.setPen(self._ink)
             painter.drawText(x + 19, y + 13, name)
 

@@ -39,7 +39,8 @@ class Plot(pg.PlotWidget):
                 hideOverlappingLabels=_OVERHANG,
             )
             axis.enableAutoSIPrefix(False)
-        self.read_out, self.placeholder = label(style="readout"), label(style="muted", wrap=True)
+        self.read_out = label(style="readout")
+        self.placeholder = label(style="muted", wrap=True)
         self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.placeholder.setAutoFillBackground(True)
         self.placeholder.setBackgroundRole(QPalette.ColorRole.Base)

@@ -60,24 +60,18 @@ def point_of(session: Session, view: View, step: Step) -> tuple[float, float]:
 def size_drawing(session: Session, view: View, metrics: MetricCurves | None, marked: list[Series]) -> Drawing:
     curves, grown, colours = session.curves, session.study.step.grown, theme.colours
     assert curves is not None
-    x, folds, measure, name = (
-        places(session, view.axis),
-        curves.folds,
-        grown.tree.target.measure,
-        measure_name(grown),
-    )
+    x = places(session, view.axis)
+    folds = curves.folds
+    measure = grown.tree.target.measure
+    name = measure_name(grown)
     training, validation = curves.training, curves.validation
     mean, margin = (folds.error, folds.standard_error) if folds else (None, None)
     if metrics:
-        x, name, measure = (
-            x[metrics.steps],
-            METRICS[view.metric],
-            wording.ERROR if view.metric in ("accuracy", "precision", "recall") else "",
-        )
-        training, validation = (
-            metrics.training[view.metric],
-            metrics.validation[view.metric] if metrics.validation else None,
-        )
+        x = x[metrics.steps]
+        name = METRICS[view.metric]
+        measure = wording.ERROR if view.metric in ("accuracy", "precision", "recall") else ""
+        training = metrics.training[view.metric]
+        validation = metrics.validation[view.metric] if metrics.validation else None
         mean, margin = metrics.over_folds(view.metric)
     series = [Series("training", x, training, colours.muted)]
     if validation is not None:

@@ -122,10 +122,7 @@ class _Body:
     def _report(self) -> None:
         for tally, note in (
             (self._short, "Too few fields on {}. The last columns count as missing there."),
-            (
-                self._overlong,
-                "Ignored extra empty fields on {}. Check that no cell there holds a separator.",
-            ),
+            (self._overlong, "Ignored extra empty fields on {}. Check that no cell there holds a separator."),
             (self._multiline, "A quoted cell runs over several lines, starting on {}."),
             (self._empty, "Skipped the empty {}."),
         ):

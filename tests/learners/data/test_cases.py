@@ -22,7 +22,8 @@ WARNED_ON_READING = {"id-column", "infinite-values", "duplicate-column-names", "
 
 @pytest.mark.parametrize("case", READABLE, ids=lambda case: case["kind"])
 def test_case(case):
-    report, expect = describe(read_table(CASES / case["kind"] / "train.csv")), case["expect"]
+    report = describe(read_table(CASES / case["kind"] / "train.csv"))
+    expect = case["expect"]
     columns = {column["name"]: column for column in report["columns"]}
     assert report["target"] == case["target"]
     assert len(columns) == expect.get("distinct_column_count", len(report["columns"]))

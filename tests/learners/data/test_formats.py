@@ -172,7 +172,8 @@ def test_a_path_that_cannot_be_opened_is_refused(tmp_path):
 
 def test_cells_shown_as_percentages_are_read_as_in_the_csv(write, read):
     rows = [["share", "label", "plain"], [0.07, 7, 0.07], [1, 12, 1], [None, 3, 2], [-0.125, 4, 3]]
-    book, packed = openpyxl.load_workbook(io.BytesIO(workbook({"s": rows}, top=3, left=2))), io.BytesIO()
+    book = openpyxl.load_workbook(io.BytesIO(workbook({"s": rows}, top=3, left=2)))
+    packed = io.BytesIO()
     for share, label in book["s"]["B4:C7"]:
         share.number_format, label.number_format = "0.0%", '0"%"'
     book.save(packed)

@@ -20,7 +20,8 @@ def score(read, write):
     def score(text, needed=(0, 1, 2), training=TRAINING, overrides=(), **options):
         dataset = read(training, **options)
         saved = json.loads(json.dumps([dataset.options.to_json(), *map(Column.to_json, dataset.schema)]))
-        options, schema = ReadOptions.from_json(saved[0]), tuple(map(Column.from_json, saved[1:]))
+        options = ReadOptions.from_json(saved[0])
+        schema = tuple(map(Column.from_json, saved[1:]))
         assert (options, schema) == (dataset.options, dataset.schema)
         report, options = MatchReport(), replace(options, **dict(overrides))
         batches = list(matched_batches(write(text, "new.csv"), schema, options, needed, report))

@@ -54,10 +54,8 @@ def test_boosting_gives_scikit_learns_very_answers(name, classes):
     X, y = datasets.make_classification(
         400, 6, n_informative=4, n_redundant=0, n_classes=classes, random_state=0
     )
-    X, settings = (
-        X.astype(np.float32),
-        {"n_estimators": 6} | ({} if name.startswith("Ada") else {"min_samples_leaf": 25}),
-    )
+    X = X.astype(np.float32)
+    settings = {"n_estimators": 6} | ({} if name.startswith("Ada") else {"min_samples_leaf": 25})
     weights = np.random.default_rng(0).uniform(1, 2, len(y))  # so that no two splits tie
     ours, theirs = (getattr(module, name)(**settings).fit(X, y, weights) for module in (learners, ensemble))
     method = "predict" if name.endswith("Regressor") else "predict_proba"
@@ -137,7 +135,9 @@ def test_a_random_column_with_many_values_fools_impurity_but_not_permutation():
 
 def test_whole_weights_leak_no_row_into_those_held_out():
     generator = np.random.default_rng(0)
-    X, y, weights = generator.normal(size=(300, 4)), generator.integers(2, size=300), np.full(300, 3)
+    X = generator.normal(size=(300, 4))
+    y = generator.integers(2, size=300)
+    weights = np.full(300, 3)
     forest = learners.ForestClassifier(n_estimators=30, oob_score=True, random_state=0).fit(X, y, weights)
     assert forest.oob_score_ < 0.6
     boosted = learners.GradientBoostingClassifier(n_iter_no_change=3, random_state=0).fit(X, y, weights)

@@ -62,7 +62,8 @@ def test_ccp_alpha_and_importances_are_scikit_learns():
     X = load_wine().data.astype(np.float32)
     X, y = X[:, 1:], X[:, 0]
     settings = {"min_samples_leaf": 8, "ccp_alpha": 0.01}
-    ours, theirs = TreeRegressor(**settings).fit(X, y), DecisionTreeRegressor(**settings).fit(X, y)
+    ours = TreeRegressor(**settings).fit(X, y)
+    theirs = DecisionTreeRegressor(**settings).fit(X, y)
     assert ours.predict(X) == pytest.approx(theirs.predict(X))
     assert ours.feature_importances_ == pytest.approx(theirs.feature_importances_)
     paths = (model.cost_complexity_pruning_path(X, y).ccp_alphas for model in (ours, theirs))

@@ -79,7 +79,8 @@ def test_each_alpha_rule_prunes_to_the_tree_that_it_names():
         rule: grown.prune(Pruned.whole(grown.tree), Pruning("cost-complexity", alpha_rule=rule)).leaves
         for rule in ("cv", "one-se", "validation")
     }
-    folds, validation = grown.cross_validation("error"), grown.validation.errors_along(sequence)
+    folds = grown.cross_validation("error")
+    validation = grown.validation.errors_along(sequence)
     lowest = np.flatnonzero(np.isclose(folds.error, folds.error.min()))[-1]
     assert sizes["cv"] == sequence.leaves[lowest]
     assert (

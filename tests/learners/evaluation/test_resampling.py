@@ -36,13 +36,12 @@ def test_class_metrics_are_scikit_learns(classes, missing):
     problem = random_problem(0, 500, classes, gaps=0.1, weighted=True)
     grown = grown_on(problem, validation=0.4, min_leaf=8, missing=missing)
     pruned, rows = grown.sequence("error").pruned(2), grown.partition.validation
-    tree, values, actual, weighted = (
-        pruned.compact(),
-        problem.values[:, rows],
-        problem.answers[rows],
-        {"sample_weight": problem.weights(rows)},
-    )
-    predicted, shares = predict(tree, values), outputs_for(tree, values, route(tree, values)).round(12)
+    tree = pruned.compact()
+    values = problem.values[:, rows]
+    actual = problem.answers[rows]
+    weighted = {"sample_weight": problem.weights(rows)}
+    predicted = predict(tree, values)
+    shares = outputs_for(tree, values, route(tree, values)).round(12)
     outcomes = grown.validation.outcomes(pruned)
     assert outcomes.confusion == pytest.approx(metrics.confusion_matrix(actual, predicted, **weighted))
     by_class = metrics.precision_recall_fscore_support(
@@ -68,10 +67,8 @@ def test_regression_metrics_are_scikit_learns():
     problem = random_problem(0, 300, 0, weighted=True)
     grown = grown_on(problem, validation=0.4, min_leaf=8)
     rows = grown.partition.validation
-    pair, weights = (
-        (problem.answers[rows], predict(grown.tree, problem.values[:, rows])),
-        problem.weights(rows),
-    )
+    pair = (problem.answers[rows], predict(grown.tree, problem.values[:, rows]))
+    weights = problem.weights(rows)
     expected = [
         score(*pair, sample_weight=weights)
         for score in (metrics.root_mean_squared_error, metrics.mean_absolute_error, metrics.r2_score)
@@ -145,7 +142,9 @@ def test_the_bootstrap_leaves_out_a_third_and_632_plus_sees_through_a_memorised_
 
 @pytest.mark.parametrize("classes", [2, 0])
 def test_intervals_cover_the_error_on_new_rows_as_often_as_they_claim(classes):
-    population, procedure, runs = random_problem(0, 60_000, classes), TreeProcedure(Growth(max_depth=2)), 120
+    population = random_problem(0, 60_000, classes)
+    procedure = TreeProcedure(Growth(max_depth=2))
+    runs = 120
     new_rows, covered = np.arange(40_000, 60_000), {"validation": 0, "folds": 0}
     for run in range(runs):
         rows, held = np.arange(200) + 300 * run, np.arange(200, 300) + 300 * run
@@ -187,10 +186,8 @@ def test_significance_tests_match_their_definitions():
 @pytest.mark.parametrize("classes", [2, 0])
 def test_diagnosis_shows_the_textbook_patterns(classes):
     problem = random_problem(0, 1000, classes)
-    quick, procedure = (
-        diagnosis.quick_plan(problem, all_rows(problem), 0),
-        TreeProcedure(Growth(max_leaves=6)),
-    )
+    quick = diagnosis.quick_plan(problem, all_rows(problem), 0)
+    procedure = TreeProcedure(Growth(max_leaves=6))
     curve = diagnosis.learning_curve(quick, procedure)
     assert curve.held_out[0] > curve.held_out[-1] > curve.training[-1] > curve.training[0]
     parts = diagnosis.bias_and_variance_by_size(problem, all_rows(problem), Growth(), "error", 150, 0)
@@ -232,7 +229,8 @@ def test_a_dask_cluster_gives_the_same_folds():
     distributed = pytest.importorskip("distributed", reason="Dask is not installed")
     from joblib import parallel_config
 
-    folds, procedure = plan(random_problem(0, 300, gaps=0.1), folds=4), TreeProcedure(pruning=Pruning("mdl"))
+    folds = plan(random_problem(0, 300, gaps=0.1), folds=4)
+    procedure = TreeProcedure(pruning=Pruning("mdl"))
     here = estimate(folds, procedure)
     with (
         distributed.LocalCluster(

@@ -20,7 +20,8 @@ def module_of(model):
 
 
 def run(trial, function="predict"):
-    call, names = module_of(trial.model)[function], [column.name for column in trial.columns]
+    call = module_of(trial.model)[function]
+    names = [column.name for column in trial.columns]
     return [call(dict(zip(names, row, strict=True))) for row in trial.rows]
 
 

@@ -119,7 +119,8 @@ def test_gaussian_criteria_recover_a_planted_step_function(criterion):
 
 def test_merging_leaves_changes_no_prediction_and_leaves_nothing_to_merge():
     grown = grown_on(random_problem(3, 400), min_leaf=8)
-    merged, new = Pruned.whole(grown.tree).merged().compact(), random_problem(4, 500, gaps=0.1).values
+    merged = Pruned.whole(grown.tree).merged().compact()
+    new = random_problem(4, 500, gaps=0.1).values
     assert merged.leaves < grown.tree.leaves
     np.testing.assert_array_equal(predict(merged, new), predict(grown.tree, new))
     for node in np.flatnonzero(~merged.is_leaf):

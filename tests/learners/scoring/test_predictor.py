@@ -38,7 +38,9 @@ def test_json_loads_back_as_the_same_predictor(name, tmp_path):
 @pytest.mark.parametrize("target", ["species", "body_mass_g"])
 def test_fractional_rows_survive_json(target, tmp_path):
     study = models.study_of(SAMPLES / "penguins.csv", target, missing="fractional")
-    tree, values, predictor = study.model().tree, study.dataset.values, reloaded(study.model(), tmp_path)
+    tree = study.model().tree
+    values = study.dataset.values
+    predictor = reloaded(study.model(), tmp_path)
     frame = pd.read_csv(SAMPLES / "penguins.csv", keep_default_na=False, dtype=str)
     assert (predictor.leaves(frame) == 0).any()
     if predictor.classes:
