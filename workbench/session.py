@@ -11,7 +11,6 @@ from learners.arrays import Ints
 from learners.data.dataset import Dataset
 from learners.errors import Refusal
 from learners.evaluation.cross_validation import CrossValidation
-from learners.evaluation.estimates import Estimate
 from learners.evaluation.stability import Stability, stability
 from learners.progress import Progress
 from learners.pruning.settings import Pruning
@@ -22,6 +21,7 @@ from learners.study.setup import Setup
 from learners.study.steps import Step, first_step
 from learners.study.study import Study
 from workbench.jobs import Jobs
+from workbench.results import Results
 from workbench.warming import prepared
 
 MAIN, EDIT, FOLDS, PROPOSAL = "main", "edit", "folds", "proposal"
@@ -51,7 +51,7 @@ class Session(QObject):
         self.preview: Preview | None = None
         self.proposal: tuple[Step, Figures] | None = None
         self.curves: Curves | None = None
-        self.forest: Estimate | None = None  # on the curve's own folds
+        self.results = Results()
         self.suggested = self.found = self.lit = NO_NODES
         self._shown: Step | None = None
         self._stability: tuple[object, Stability] | None = None
@@ -256,15 +256,17 @@ class Session(QObject):
                 self.selected = self.edited_at
             self._follow_curves(step, self.study.pruning)
             self.figures, self.suggested = self.study.figures(), self.study.suggested_cuts()
-        if self.forest and (step is None or self.forest.plan.rows is not step.grown.partition.training):
-            self.forest = None
+        forest = self.results.forest
+        if forest and (step is None or forest.plan.rows is not step.grown.partition.training):
+            self.results.forest = None
         if opened:
+            self.jobs.cancel("resampling", "diagnosis", "compare")
+            self.results = Results()
             self.opened.emit()
         self.changed.emit()
         self.drafted.emit()
-        if step is earlier and (
-            self.proposal or self.is_proposing
-        ):  # an edit under way outlasts a new setting
+        if step is earlier and (self.proposal or self.is_proposing):
+            # An edit under way outlasts a new setting.
             made = self.proposal and self.proposal[0]
             self.proposal = (made, figures_of(made.grown, made.pruned, self.study.pruning)) if made else None
             self.previewed.emit()

@@ -1,10 +1,15 @@
 """The base of the tabs and pages, which do no work while out of sight."""
 
-from PySide6.QtCore import QTimer, SignalInstance
+from collections.abc import Callable
+from functools import cached_property
+from itertools import pairwise
+
+from PySide6.QtCore import Qt, QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.session import Session
+from workbench.widgets import column
 
 
 class View(QFrame):
@@ -27,3 +32,27 @@ class View(QFrame):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+
+
+class Deferred(QWidget):
+    """Stands in for a view until it is first shown. Building them all at once would hold up the window."""
+
+    def __init__(self, make: Callable[[], View], tabbed_to_from: QWidget) -> None:
+        super().__init__()
+        self._make, self._before = make, tabbed_to_from
+
+    @cached_property
+    def view(self) -> View:
+        view = self._make()
+        self.setLayout(column(view))
+        controls, after = [], view.nextInFocusChain()
+        while after is not None and view.isAncestorOf(after):
+            if after.focusPolicy() & Qt.FocusPolicy.TabFocus and not after.focusProxy():
+                controls.append(after)
+            after = after.nextInFocusChain()
+        for first, second in pairwise([self._before, *controls]):  # or they would come last in the window
+            QWidget.setTabOrder(first, second)
+        return view
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.view.show()

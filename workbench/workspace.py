@@ -15,8 +15,7 @@ from workbench.commands import Commands
 from workbench.details.dock import Details
 from workbench.docks import Docks
 from workbench.pages.data import DataPage
-from workbench.pages.ensembles import EnsemblesPage
-from workbench.pages.evaluate import EvaluatePage
+from workbench.pages.tabbed import ENSEMBLES, EVALUATE, TabbedPage
 from workbench.panels.finder import Finder
 from workbench.panels.grow import GrowCard
 from workbench.panels.headline import Headline
@@ -66,8 +65,8 @@ class Workspace(QObject):
         CanvasInput(self.canvas).menu_wanted.connect(self._show_node_menu)
         self.finder.closed.connect(self.canvas.setFocus)
         self.data = DataPage(session, window.opener.change_kind)
-        self.evaluate = EvaluatePage(session)
-        self.ensembles = EnsemblesPage(session)
+        self.evaluate = TabbedPage(session, "The honest error", EVALUATE)
+        self.ensembles = TabbedPage(session, "Ensembles", ENSEMBLES)
 
         self.pages = QStackedWidget()
         tree = column(
@@ -135,14 +134,11 @@ class Workspace(QObject):
 
     def carry_on_from(self, old: "Workspace") -> None:
         """Take over the results and the place of a workspace that has just been dismantled."""
-        self.session.forest, self.session.wants_raising = old.session.forest, old.session.wants_raising
+        self.session.results, self.session.wants_raising = old.session.results, old.session.wants_raising
         self.session.refresh()
         self.session.select(old.session.selected)
         for page, earlier in ((self.evaluate, old.evaluate), (self.ensembles, old.ensembles)):
             page.tabs.setCurrentIndex(earlier.tabs.currentIndex())
-        self.evaluate.resampling.carry_on_from(old.evaluate.resampling)
-        self.evaluate.diagnosis.carry_on_from(old.evaluate.diagnosis)
-        self.ensembles.compare.carry_on_from(old.ensembles.compare)
         self.details.tabs.setCurrentIndex(old.details.tabs.currentIndex())
         self._details_wanted = old._details_wanted
         self.show_page(old.page)

@@ -28,7 +28,13 @@ def _resampled(
 ) -> Outcomes | Residuals:
     if isinstance(outcomes, Residuals):
         return replace(outcomes, weights=outcomes.weights * generator.exponential(size=len(outcomes.weights)))
-    return replace(outcomes, counts=generator.gamma(outcomes.counts * rows / outcomes.counts.sum()))
+    # Two imaginary rows of each kind, right and wrong, or a tree with no errors would seem certain.
+    counts, right = outcomes.counts * rows / outcomes.counts.sum(), np.zeros(outcomes.counts.shape, np.bool_)
+    right[np.arange(len(right)), outcomes.predicted] = True
+    occurs = (counts.sum(axis=1) > 0)[:, None] & (counts.sum(axis=0) > 0)
+    for kind in (right & occurs, ~right & occurs):
+        counts += 2 * kind / max(kind.sum(), 1)
+    return replace(outcomes, counts=generator.gamma(counts))
 
 
 def score_sheet(card: Scorecard, pruned: Pruned, progress: Progress = unwatched) -> ScoreSheet:

@@ -33,17 +33,17 @@ def interruptions(window):
         "growing and its folds": space.session.grow,
         "subtree raising": window.commands["raising"].trigger,
         "exactly K leaves": lambda: space.session.prune_to(5000),
-        "resampling": space.evaluate.resampling.run.click,
-        "diagnosis": space.evaluate.diagnosis.run.click,
-        "comparing ensembles": space.ensembles.compare.run.click,
-        "importance": space.ensembles.importance.refresh,
-        "unusual rows": space.ensembles.unusual.refresh,
+        "resampling": space.evaluate.tab("Resampling").run.click,
+        "diagnosis": space.evaluate.tab("Diagnosis").run.click,
+        "comparing ensembles": space.ensembles.tab("Compare").run.click,
+        "importance": space.ensembles.tab("Importance").refresh,
+        "unusual rows": space.ensembles.tab("Unusual rows").refresh,
     }
     for name, start in jobs.items():
         slowest = 0
         for delay, opens_another in ((0.15, False), (1.5, False), (0.15, True)):
             window.show_study(large.snapshot())
-            space.ensembles.compare.refresh()
+            space.ensembles.tab("Compare").refresh()
             start()
             for box in window.findChildren(QMessageBox):  # a long run asks first
                 if box.isVisible():

@@ -142,16 +142,16 @@ def test_a_change_of_theme_keeps_every_result_and_the_place(app):
     app.grow("Palmer penguins")
     app.click_node(0)
     app.show_details("Node")
-    for page in (app.evaluate.resampling, app.evaluate.diagnosis, app.ensembles.compare):
+    for page in (app.evaluate.tab("Resampling"), app.evaluate.tab("Diagnosis"), app.ensembles.tab("Compare")):
         page.run.click()
     old = app.window.workspace
     app.window.themes["dark"].trigger()  # while they run
     app.qtbot.waitUntil(lambda: app.window.workspace is not old, timeout=60_000)
     app.settle()
     assert app.session.selected == 0
-    assert app.details.node.chart.drawing is not None
-    assert app.evaluate.resampling.folds.cells.rows == 10
-    assert app.evaluate.diagnosis.chance.drawing is not None
-    assert list(app.ensembles.compare.rivals) == ["forest", "gradient-boosting"]
-    assert app.ensembles.compare.parts.drawing is not None
+    assert app.details.tab("Node").chart.drawing is not None
+    assert app.evaluate.tab("Resampling").folds.cells.rows == 10
+    assert app.evaluate.tab("Diagnosis").chance.drawing is not None
+    assert list(app.ensembles.tab("Compare").rivals) == ["forest", "gradient-boosting"]
+    assert app.ensembles.tab("Compare").parts.drawing is not None
     app.window.themes["light"].trigger()

@@ -25,7 +25,7 @@ def everything_on_screen(app):
         app.settle()
         pictures.append(app.window.grab().toImage())
     app.show_page("evaluate")
-    app.click(app.evaluate.resampling.run)
+    app.click(app.evaluate.tab("Resampling").run)
     pictures.append(app.pages.grab().toImage())
     for page in ("ensembles", "data"):
         app.show_page(page)
@@ -78,7 +78,7 @@ def test_every_method_runs_and_a_fold_shows_its_tree(app, sample):
     app.grow(sample)
     app.type(app.pruning.leaves, "3")
     app.show_page("evaluate")
-    tab = app.evaluate.resampling
+    tab = app.evaluate.tab("Resampling")
     for method in ("Holdout", "Leave one out", "Bootstrap", "Cross-validation", "Nested"):
         app.choose(tab.form.fields["method"], method)
         app.click(tab.run)
@@ -98,14 +98,14 @@ def test_every_method_runs_and_a_fold_shows_its_tree(app, sample):
     )
     viewer.close()
     app.evaluate.tabs.setCurrentIndex(1)
-    app.click(app.evaluate.diagnosis.run)
-    assert "better than chance" in app.evaluate.diagnosis.verdict.text()
+    app.click(app.evaluate.tab("Diagnosis").run)
+    assert "better than chance" in app.evaluate.tab("Diagnosis").verdict.text()
 
 
 def test_a_long_run_asks_first_and_an_impossible_one_is_refused(app, monkeypatch):
     app.grow("Weather")
     app.show_page("evaluate")
-    tab = app.evaluate.resampling
+    tab = app.evaluate.tab("Resampling")
     monkeypatch.setattr(running, "_LONG_SECONDS", 0)
     app.click(tab.run)
     assert "will take about" in app.dialog(QMessageBox).text()
@@ -134,15 +134,15 @@ def test_every_metric_and_axis_draws(app, sample):
         assert app.session.figures.leaves == 1
         app.press("Ctrl+Z")
     for kind in range(3):
-        app.details.metrics.kind.setCurrentIndex(kind)
-        assert app.details.metrics.chart.exported("csv").count(b"\n") > 3
+        app.details.tab("Metrics").kind.setCurrentIndex(kind)
+        assert app.details.tab("Metrics").chart.exported("csv").count(b"\n") > 3
 
 
 def test_a_cell_of_the_confusion_matrix_opens_its_rows(app):
     app.grow("German credit")
     app.show_details("Metrics")
     app.settle()
-    table = app.details.metrics.confusion
+    table = app.details.tab("Metrics").confusion
     missed = table.model().index(0, 2)
     app.click(table.viewport(), table.visualRect(missed).center())
     rows = app.dialog(Dialog).findChild(RowsTable).model()
@@ -153,7 +153,7 @@ def test_compare_gives_the_command_lines_figures_and_a_member_can_be_adopted(app
     app.grow("German credit")
     app.type(app.pruning.leaves, "8")
     app.show_page("ensembles")
-    tab = app.ensembles.compare
+    tab = app.ensembles.tab("Compare")
     app.type(tab.form.fields["members"], "10")
     app.click(tab.run)
     words = "--target class --model forest --trees 10 --validation 0.2 --test 0.2 --json"
@@ -184,7 +184,10 @@ def test_importance_points_out_what_the_tree_ignores(app, tmp_path):
     app.show_page("ensembles")
     app.ensembles.tabs.setCurrentIndex(1)
     app.settle()
-    assert app.ensembles.importance.verdict.text() == "The forest relies on small, which your tree ignores."
+    assert (
+        app.ensembles.tab("Importance").verdict.text()
+        == "The forest relies on small, which your tree ignores."
+    )
 
 
 def test_an_unusual_row_is_found_with_no_tree_and_left_out_undoably(app, tmp_path):
@@ -192,7 +195,7 @@ def test_an_unusual_row_is_found_with_no_tree_and_left_out_undoably(app, tmp_pat
     numbers[17] = 9
     (tmp_path / "odd.csv").write_text("a,b,c\n" + "".join(f"{a},{b},{c}\n" for a, b, c in numbers))
     app.open(tmp_path / "odd.csv")
-    tab = app.ensembles.unusual
+    tab = app.ensembles.tab("Unusual rows")
     app.show_page("ensembles")
     app.ensembles.tabs.setCurrentIndex(2)
     app.settle()

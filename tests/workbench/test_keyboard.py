@@ -85,7 +85,7 @@ def screens(app):
         for tab in reversed(range(tabs.count())):
             tabs.setCurrentIndex(tab)
             yield app.window
-    resampling = app.evaluate.resampling
+    resampling = app.evaluate.tab("Resampling")
     app.click(resampling.run)
     resampling.folds.selectRow(0)
     yield app.window

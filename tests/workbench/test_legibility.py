@@ -9,7 +9,7 @@ def test_the_splits_list_says_why_it_is_empty(app):
     app.grow("German credit")
     app.show_details("Splits")
     app.settle()
-    tab, notice = app.details.splits, app.details.splits.table.placeholder
+    tab, notice = app.details.tab("Splits"), app.details.tab("Splits").table.placeholder
     assert (notice.isVisible(), notice.text()[:12]) == (True, "Click a node")
     app.session.select(1)
     tab.refresh()

@@ -50,7 +50,7 @@ def test_the_tutorial_takes_at_most_20_actions(app, tmp_path):
 def test_another_split_is_previewed_dragged_and_used_while_the_node_stays_still(credit, qtbot):
     credit.click_node(1)
     credit.press("Ctrl+T")
-    tab, before, where = credit.details.splits, credit.study.step, credit.point_on(1)
+    tab, before, where = credit.details.tab("Splits"), credit.study.step, credit.point_on(1)
     click_cell(
         credit,
         tab.table,
@@ -76,7 +76,7 @@ def test_another_split_is_previewed_dragged_and_used_while_the_node_stays_still(
 def test_a_category_moves_to_the_other_branch_with_a_click(credit):
     credit.click_node(0)
     credit.press("Ctrl+T")
-    click_cell(credit, credit.details.splits.editor.categories, 2)
+    click_cell(credit, credit.details.tab("Splits").editor.categories, 2)
     credit.click(credit.canvas.cut_button)
     assert credit.study.step.phrases.branch(1) == "0<=X<200, <0, >=200"
 
@@ -113,7 +113,7 @@ def test_hovering_and_next_best_cut_guide_without_cutting(credit, qtbot):
 
 
 def test_leaves_and_rows_are_linked_with_the_canvas(credit):
-    leaves, step = credit.details.leaves, credit.study.step
+    leaves, step = credit.details.tab("Leaves"), credit.study.step
     credit.show_details("Leaves")
     leaves.table.sortByColumn(2, Qt.SortOrder.DescendingOrder)
     click_cell(credit, leaves.table, 0)
@@ -125,7 +125,7 @@ def test_leaves_and_rows_are_linked_with_the_canvas(credit):
     assert leaves.table.model().index(leaves.table.currentIndex().row(), 0).data() == "1"
     credit.show_details("Rows")
     credit.settle()
-    click_cell(credit, credit.details.rows.table, 0)
+    click_cell(credit, credit.details.tab("Rows").table, 0)
     assert credit.session.lit.tolist() == step.grown.tree.path(step.pruned.leaf_nodes[0]).tolist()
 
 

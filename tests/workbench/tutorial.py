@@ -41,7 +41,7 @@ def actions(app, sql_file):
         )
     )
     yield app.press("Ctrl+T")
-    box = app.details.splits.editor.threshold
+    box = app.details.tab("Splits").editor.threshold
     box.setFocus()
     box.selectAll()
     app.qtbot.keyClicks(box, str(round(float(box.text()) / 6) * 6))

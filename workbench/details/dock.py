@@ -1,5 +1,9 @@
 """The dock under the canvas."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar
 
@@ -11,32 +15,39 @@ from workbench.details.node import NodeTab
 from workbench.details.rows import RowsTab
 from workbench.details.splits import SplitsTab
 from workbench.session import Session
+from workbench.views import Deferred, View
 from workbench.widgets import column, framed, row
+
+_TABS: dict[str, Callable[[Session], View]] = {
+    "Node": NodeTab,
+    "Splits": SplitsTab,
+    "Rows": RowsTab,
+    "Leaves": LeavesTab,
+    "Metrics": MetricsTab,
+    "Candidates": CandidatesTab,
+    "Map": MapTab,
+}
 
 
 class Details(QDockWidget):
     def __init__(self, session: Session) -> None:
         super().__init__("Details")
         self.setObjectName("Details")
-        self.node = NodeTab(session)
-        self.splits = SplitsTab(session)
-        self.rows = RowsTab(session)
-        self.leaves = LeavesTab(session)
-        self.metrics = MetricsTab(session)
-        self.candidates = CandidatesTab(session)
-        self.map = MapTab(session)
-        self._names = ["Node", "Splits", "Rows", "Leaves", "Metrics", "Candidates", "Map"]
-        self.tabs, self.pages = QTabBar(expanding=False), QStackedWidget()
+        self.tabs, pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName("Details")
-        for name in self._names:
+        self._views = {name: Deferred(partial(make, session), self.tabs) for name, make in _TABS.items()}
+        for name, view in self._views.items():
             self.tabs.addTab(name)
-            self.pages.addWidget(getattr(self, name.lower()))
-        self.tabs.currentChanged.connect(self.pages.setCurrentIndex)
+            pages.addWidget(view)
+        self.tabs.currentChanged.connect(pages.setCurrentIndex)
         self.setTitleBarWidget(framed(row(self.tabs, None, margins=(6, 4, 6, 2)), "top"))
-        self.setWidget(framed(column(self.pages, margins=(10, 4, 10, 8)), "body"))
+        self.setWidget(framed(column(pages, margins=(10, 4, 10, 8)), "body"))
 
     def show_tab(self, name: str) -> None:
-        self.tabs.setCurrentIndex(self._names.index(name))
+        self.tabs.setCurrentIndex(list(_TABS).index(name))
+
+    def tab(self, name: str) -> Any:
+        return self._views[name].view
 
     def make_room(self, window: QMainWindow) -> None:
         window.resizeDocks(

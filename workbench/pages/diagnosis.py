@@ -11,12 +11,12 @@ from learners.evaluation import diagnosis
 from learners.evaluation.estimates import seconds_needed
 from learners.evaluation.methods import Resampling
 from learners.study.evaluating import procedure_for
-from learners.study.steps import Step
 from workbench import theme
 from workbench.forms import Form
-from workbench.pages.running import PRUNINGS, RunsPage
+from workbench.pages.running import PRUNINGS, RunsTab, out_of_bag_axis
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, DASHED, LEVEL, Drawing, Series
+from workbench.results import Diagnosis
 from workbench.session import Session
 from workbench.widgets import button, column, label, row
 
@@ -27,7 +27,7 @@ _EMPTY = (
 )
 
 
-class DiagnosisTab(RunsPage):
+class DiagnosisTab(RunsTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.form = Form(label_width=0)
@@ -39,8 +39,6 @@ class DiagnosisTab(RunsPage):
         self.learning = Chart("Would more rows help?", True)
         self.parts = Chart("Bias and variance", True)
         self.chance = Chart("With the target shuffled", True)
-        self._step: Step | None = None
-        self._found: list[tuple[object, str]] = []
         top = row(self.form, self.run, self.about, spacing=12, stretch=(1, 0, 1))
         self.setLayout(
             column(
@@ -52,73 +50,63 @@ class DiagnosisTab(RunsPage):
                 stretch=(0, 1, 1),
             )
         )
-        self.forget()
+        self.show_results()
 
     def refresh(self) -> None:
-        stale = self.is_stale(self._step)
+        found = self.session.results.diagnosis
+        stale = found is not None and self.is_stale(found.step)
         for part in (self.learning, self.parts, self.chance, self.verdict):
             part.setEnabled(not stale)
-        if stale:
-            self.about.setText("These are for an earlier tree. Run again for this one.")
+        self.about.setText(
+            "These are for an earlier tree. Run again for this one."
+            if stale
+            else found.about
+            if found
+            else ""
+        )
 
-    def carry_on_from(self, old: "DiagnosisTab") -> None:
-        self._step = old._step
-        self.about.setText(old.about.text())
-        for found in old._found:
-            self._show_next(*found)
-
-    def _show_next(self, found: Any, measure: str) -> None:
-        (self._show_learning, self._show_parts, self._show_chance)[len(self._found)](found, measure)
-        self._found.append((found, measure))
-
-    def forget(self) -> None:
-        self._step, self._found = None, []
+    def show_results(self) -> None:
         self.verdict.clear()
-        self.about.clear()
         for chart, why in zip((self.learning, self.parts, self.chance), _EMPTY, strict=True):
             chart.say(why)
-
-    def _run(self) -> None:
-        study = self.session.study
-        step, grown, risk = study.step, study.step.grown, study.pruning.risk
-        procedure = procedure_for(
-            step, study.pruning, self.form.values()["by_criterion"], Resampling(), self.session.raising
-        )
-        plan = diagnosis.quick_plan(grown.problem, grown.partition.training, grown.seed)
-        measure = grown.tree.target.measure
-        stages: list[tuple[str, Callable[..., Any]]] = [
-            ("Drawing the learning curve", partial(diagnosis.learning_curve, plan, procedure)),
-            (
-                "Parting bias from variance",
-                partial(
-                    diagnosis.bias_and_variance_by_size,
-                    grown.problem,
-                    plan.rows,
-                    grown.growth,
-                    risk,
-                    grown.tree.leaves,
-                    grown.seed,
-                ),
-            ),
-            ("Shuffling the target", partial(diagnosis.shuffled_target_check, plan, procedure)),
-        ]
-        self.session.jobs.cancel("diagnosis")
-        self.forget()
-        self._step = step
-        self.about.setText(f"{procedure.label}, on {wording.counted(len(plan.rows), 'training row')}.")
+        if found := self.session.results.diagnosis:
+            measure = found.step.grown.tree.target.measure
+            if found.learning:
+                self._show_learning(found.learning, measure)
+            if found.parts:
+                self._show_parts(found.parts, measure)
+            if found.chance:
+                self._show_chance(found.chance, measure)
         self.refresh()
 
-        def run_stage(at: int, seconds: float = 0) -> None:
-            name, work = stages[at]
+    def _run(self) -> None:
+        study, by_criterion = self.session.study, self.form.values()["by_criterion"]
+        step, grown = study.step, study.step.grown
+        procedure = procedure_for(step, study.pruning, by_criterion, Resampling(), self.session.raising)
+        plan = diagnosis.quick_plan(grown.problem, grown.partition.training, grown.seed)
+        by_size = (grown.problem, plan.rows, grown.growth, study.pruning.risk, grown.tree.leaves, grown.seed)
+        stages: list[tuple[str, str, Callable[..., Any]]] = [
+            ("learning", "Drawing the learning curve", partial(diagnosis.learning_curve, plan, procedure)),
+            ("parts", "Parting bias from variance", partial(diagnosis.bias_and_variance_by_size, *by_size)),
+            ("chance", "Shuffling the target", partial(diagnosis.shuffled_target_check, plan, procedure)),
+        ]
+        self.session.jobs.cancel("diagnosis")
+        about = f"{procedure.label}, on {wording.counted(len(plan.rows), 'training row')}."
+        found = self.session.results.diagnosis = Diagnosis(step, about)
+        self.show_results()
 
-            def done(found: object) -> None:
-                self._show_next(found, measure)
-                if at + 1 < len(stages):
-                    run_stage(at + 1)
+        def run_next(seconds: float = 0) -> None:
+            field, name, work = stages.pop(0)
+
+            def done(result: object) -> None:
+                setattr(found, field, result)
+                self.show_results()
+                if stages:
+                    run_next()
 
             self.start("diagnosis", name, seconds, work, done)
 
-        run_stage(0, seconds_needed(plan, procedure) * (diagnosis.SHUFFLES + 10))
+        run_next(seconds_needed(plan, procedure) * (diagnosis.SHUFFLES + 10))
 
     def _show_learning(self, curve: diagnosis.LearningCurve, measure: str) -> None:
         series = [
@@ -134,13 +122,12 @@ class DiagnosisTab(RunsPage):
         self.learning.draw(Drawing(series, "training rows", measure, measure))
 
     def _show_parts(self, parts: diagnosis.BiasVariance, measure: str) -> None:
-        measure = wording.ERROR if measure == wording.COST else measure
         series = [
             Series("bias², with noise", parts.sizes, parts.bias, theme.class_colour(1)),
             Series("variance", parts.sizes, parts.variance, theme.class_colour(0)),
             Series("their sum", parts.sizes, parts.bias + parts.variance, theme.colours.text, DASHED),
         ]
-        self.parts.draw(Drawing(series, "leaves", f"{measure} out of bag", measure, logarithmic=True))
+        self.parts.draw(Drawing(series, "leaves", *out_of_bag_axis(measure), logarithmic=True))
 
     def _show_chance(self, chance: diagnosis.Chance, measure: str) -> None:
         x, colours = np.arange(1.0, len(chance.shuffled) + 1), theme.colours

@@ -1,18 +1,18 @@
 """What the Evaluate and Ensembles pages share: long runs that the user starts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtWidgets import QFrame, QMessageBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QMessageBox
 
 from learners.errors import Refusal
 from learners.progress import Progress
 from learners.settings import Choice
 from learners.study.steps import Step
-from learners.wording import duration
+from learners.wording import COST, ERROR, duration
 from workbench.session import Session
 from workbench.views import View
-from workbench.widgets import ask, column, label
+from workbench.widgets import ask
 
 PRUNINGS = {
     False: Choice(
@@ -25,29 +25,23 @@ PRUNINGS = {
 _LONG_SECONDS = 90
 
 
-class Page(QFrame):
-    def __init__(self, title: str, tabs: Mapping[str, QWidget]) -> None:
-        super().__init__()
-        self.setObjectName("card")
-        self.tabs = QTabWidget()
-        self.tabs.tabBar().setAccessibleName(title)
-        for name, tab in tabs.items():
-            self.tabs.addTab(tab, name)
-        self.setLayout(column(label(title, "heading"), self.tabs, spacing=2, margins=(12, 10, 12, 10)))
+def out_of_bag_axis(measure: str) -> tuple[str, str]:
+    """The name and measure of an axis of bias and variance, in which error costs play no part."""
+    return ("error out of bag, costs aside", ERROR) if measure == COST else (f"{measure} out of bag", measure)
 
 
-class RunsPage(View):
+class RunsTab(View):
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.changed)
-        session.opened.connect(self.forget)
+        session.opened.connect(self.show_results)
 
     def is_stale(self, run_on: Step | None) -> bool:
         """Whether results for this step are for an earlier tree."""
         step = self.session.step
         return run_on is not None and step is not None and not step.same_tree(run_on)
 
-    def forget(self) -> None:
-        """Clear the results, which were for another table."""
+    def show_results(self) -> None:
+        """Draw what the session holds, which is nothing once another table is opened."""
         raise NotImplementedError
 
     def guarded(self, act: Callable[[], None]) -> Callable[[], None]:

@@ -127,7 +127,7 @@ class ErrorCurvePanel(Panel):
             view,
             full,
             metrics,
-            session.forest,
+            session.results.forest,
             kept,
             study.pruning if view.overlay or full else None,
         )

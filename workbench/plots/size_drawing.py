@@ -88,8 +88,8 @@ def size_drawing(session: Session, view: View, metrics: MetricCurves | None, mar
                 margin=margin,
             )
         )
-    if session.forest and view.metric == "error":
-        series.append(Series("random forest", [], session.forest.error, theme.class_colour(1), LEVEL))
+    if session.results.forest and view.metric == "error":
+        series.append(Series("random forest", [], session.results.forest.error, theme.class_colour(1), LEVEL))
     axis = AXES[view.axis].label.lower()
     return Drawing(
         [*series, *marked],

@@ -89,7 +89,7 @@ def nearly_sort(
         entries[place] |= np.int64(np.uint64(keys[np.uint64(entries[place])] - lowest) >> shift) << width
     if known > 0:
         _deal(entries, width, spare, counts, runs)
-    return known, shift > 0
+    return known, bool(shift > 0)
 
 
 @kernel

@@ -5,8 +5,10 @@ import pytest
 from learners import Refusal, Study, read_table
 from learners.data.frames import from_frame
 from learners.data.options import Pasted
+from learners.evaluation.intervals import wilson
 from learners.study.figures import rare_class_warning
 from learners.study.history import MOST_TREES
+from learners.study.scores import score_sheet
 from learners.study.seal import seal_in_words
 from tests.tables import SAMPLES
 
@@ -237,3 +239,11 @@ def test_a_constant_answer_is_half_wrong_on_balanced_classes_under_the_bootstrap
     frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=600), "y": ["r"] * 6 + ["a"] * 594})
     study = Study(from_frame(frame)).grow("y", validation=0, class_weights="balanced", max_depth=0)
     assert study.evaluate("bootstrap", repeats=200).error == pytest.approx(0.5, abs=0.04)
+
+
+def test_a_faultless_score_on_few_rows_has_about_wilsons_margin():
+    frame = pd.DataFrame({"x": np.arange(20.0), "y": ["a"] * 10 + ["b"] * 10})
+    step = Study(from_frame(frame)).grow("y").step
+    scores, margins, _ = score_sheet(step.grown.training, step.pruned).lines
+    assert float(scores[1]) == 1
+    assert float(margins[1].removeprefix("± ")) == pytest.approx(np.ptp(wilson(1, 20)) / 2, abs=0.05)

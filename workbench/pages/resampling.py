@@ -1,4 +1,4 @@
-"""The Evaluate page: resampling, with its folds, and diagnosis."""
+"""Resampling runs, and the folds of each."""
 
 from functools import partial
 
@@ -23,8 +23,7 @@ from learners.wording import rate, score
 from workbench import theme
 from workbench.dialogs.viewer import TreeViewer
 from workbench.forms import Form, NumberBox
-from workbench.pages.diagnosis import DiagnosisTab
-from workbench.pages.running import PRUNINGS, Page, RunsPage
+from workbench.pages.running import PRUNINGS, RunsTab
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import Drawing, Series
 from workbench.plots.folds import fold_bars
@@ -37,7 +36,7 @@ _METRICS = CLASS_METRICS | NUMBER_METRICS
 _MOST_BARS = 200
 
 
-class ResamplingTab(RunsPage):
+class ResamplingTab(RunsTab):
     _arrived = Signal(object)
 
     def __init__(self, session: Session) -> None:
@@ -60,7 +59,6 @@ class ResamplingTab(RunsPage):
         self.curve = Chart("One fold's own curve", True)
         self.look = button("Show this fold's tree and confusion matrix", self._show_fold)
         self.look.setEnabled(False)
-        self.runs: list[tuple[Step, Estimate]] = []
         self._chosen: tuple[Step, Estimate] | None = None
         self._fold: Step | None = None
         self.form.edited.connect(self.refresh)
@@ -85,7 +83,7 @@ class ResamplingTab(RunsPage):
                 stretch=(0, 2, 0, 4, 4),
             )
         )
-        self.forget()
+        self.show_results()
 
     def refresh(self) -> None:
         method = self.form.values()["method"]
@@ -95,19 +93,21 @@ class ResamplingTab(RunsPage):
         self.form.fields["by_criterion"].setEnabled(method != "nested")
         self.options.setEnabled(method in ("cv", "nested"))
 
-    def forget(self) -> None:
-        self.runs, self._chosen = [], None
+    @property
+    def runs(self) -> list[tuple[Step, Estimate]]:
+        return self.session.results.runs
+
+    def show_results(self) -> None:
+        self._chosen = None
         self._list_runs()
+        if self.runs:
+            self.runs_table.selectRow(len(self.runs) - 1)
+            return
         self.folds.say("Each fold's figures appear here.")
         self.summary.clear()
         self.look.setEnabled(False)
         self.bars.say("Run scores trees like yours on rows that they have not seen.")
         self.curve.say("After a run, choose a fold.")
-
-    def carry_on_from(self, old: "ResamplingTab") -> None:
-        self.runs = old.runs
-        self._list_runs()
-        self.runs_table.selectRow(len(self.runs) - 1)
 
     def _run(self) -> None:
         study = self.session.study
@@ -125,8 +125,7 @@ class ResamplingTab(RunsPage):
 
         def finished(found: Estimate) -> None:
             self.runs.append((step, found))
-            self._list_runs()
-            self.runs_table.selectRow(len(self.runs) - 1)
+            self.show_results()
 
         work = partial(
             estimate, plan, procedure, None, arrived=lambda found: self._arrived.emit((step, found))
@@ -266,9 +265,3 @@ class ResamplingTab(RunsPage):
                 self._fold,
                 f"{self._fold.label}'s own tree. Its validation rows are the rows that this fold held out.",
             ).open()
-
-
-class EvaluatePage(Page):
-    def __init__(self, session: Session) -> None:
-        self.resampling, self.diagnosis = ResamplingTab(session), DiagnosisTab(session)
-        super().__init__("The honest error", {"Resampling": self.resampling, "Diagnosis": self.diagnosis})

@@ -1,0 +1,37 @@
+"""What the long runs have found. It is kept apart from the pages, which come and go with the theme."""
+
+from dataclasses import dataclass, field
+
+from learners.evaluation.diagnosis import BiasVariance, Chance, LearningCurve
+from learners.evaluation.estimates import Estimate
+from learners.study.rivals import Rival
+from learners.study.steps import Step
+
+
+@dataclass(eq=False)
+class Diagnosis:
+    step: Step
+    about: str
+    learning: LearningCurve | None = None
+    parts: BiasVariance | None = None
+    chance: Chance | None = None
+
+
+@dataclass(eq=False)
+class Comparison:
+    """The mappings are by model, and fill up as the run goes on."""
+
+    step: Step
+    about: str
+    estimates: dict[str, Estimate] = field(default_factory=dict)  # the tree's comes first
+    rivals: dict[str, Rival] = field(default_factory=dict)
+    growth: dict[str, tuple[float, ...]] = field(default_factory=dict)  # validation error after each tree
+    parts: list[tuple[str, float, float]] = field(default_factory=list)  # each learner's bias and variance
+
+
+@dataclass(eq=False)
+class Results:
+    runs: list[tuple[Step, Estimate]] = field(default_factory=list)
+    diagnosis: Diagnosis | None = None
+    comparison: Comparison | None = None
+    forest: Estimate | None = None  # on the curve's own folds
