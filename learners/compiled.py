@@ -44,6 +44,12 @@ def _cache_folder() -> str | None:
     return str(folder)
 
 
+def cache_is_empty() -> bool:
+    """False too if there is nowhere to keep one."""
+    folder = _cache_folder()
+    return folder is not None and not any(Path(folder).rglob("*.nbi"))
+
+
 @contextmanager
 def _configured(**settings: object) -> Iterator[None]:
     """numba has these only as global settings. The program that imported us gets its own back."""
