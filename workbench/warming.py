@@ -52,7 +52,7 @@ def _use_all_but_growing() -> None:
     dataset, setup = _practice_table(), Setup("y", validation=0.2)
     problem, partition, _ = pose(dataset, setup)
     presort(problem, partition.training).subset(partition.training > 0)
-    leaf = dict.fromkeys(ARRAYS, np.ones(1)) | dict.fromkeys(BY_LEVEL, np.ones(0))
+    leaf: dict[str, np.ndarray] = dict.fromkeys(ARRAYS, np.ones(1)) | dict.fromkeys(BY_LEVEL, np.ones(0))
     leaf |= dict.fromkeys(("parent", "feature", "gap_branch"), np.array([-1])) | {"counts": np.eye(1, 2)}
     grown = Grown(unpack(leaf, problem.target), problem, partition, Growth(), setup.folds, setup.seed)
     preorder(grown.tree.parent, grown.tree.branch)

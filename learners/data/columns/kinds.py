@@ -16,7 +16,7 @@ from learners.data.columns.looks import Look, look_of
 from learners.data.columns.numbers import parse_numbers
 from learners.data.columns.parsed import Parsed, dirty_rows
 from learners.data.columns.plain_numbers import parse_plain_numbers
-from learners.data.columns.shapes import NINE, ZERO
+from learners.data.columns.shapes import NINE, ZERO, shape_of
 from learners.data.options import DATE_ORDERS, DECIMALS, ReadOptions
 from learners.data.pointing import Places, quoted, quoted_list
 from learners.data.schema import DAY, Column, Kind, show_number
@@ -88,16 +88,23 @@ def encode_column(name: str, written: Cells, context: Context) -> Encoded:
     return _text(name, written, context.options, notes)
 
 
+def _looks(cells: list[str], missing: tuple[str, ...]) -> Counter[Look]:
+    looks: Counter[Look] = Counter()
+    present = [cell for cell in cells if cell.strip() not in missing] if missing else cells
+    for shape, count in Counter(map(shape_of, present)).items():
+        looks[look_of(shape)] += count
+    return looks
+
+
 def _likely_measure(written: Cells, options: ReadOptions) -> Kind | None:
     """A glance at a few cells, which spares plain text a full attempt at parsing."""
     rows = (
         (_PROBES * len(written)).astype(np.int64) if len(written) > len(_PROBES) else np.arange(len(written))
     )
     probed = take(written, rows).to_pylist()
-    looks = Counter(look_of(cell) for cell in probed if cell.strip() not in options.missing)
+    looks = _looks(probed, options.missing)
     if looks[Look.GAP] > len(probed) / 2:  # a sparse column: look at what it does hold
-        different = written.unique()[: len(_PROBES)].to_pylist()
-        looks = Counter(look_of(cell) for cell in different if cell.strip() not in options.missing)
+        looks = _looks(written.unique()[: len(_PROBES)].to_pylist(), options.missing)
     if looks[Look.TEXT] > 2 * (looks[Look.NUMBER] + looks[Look.DATE]):
         return None
     return Kind.DATE if looks[Look.DATE] > looks[Look.NUMBER] else Kind.NUMERIC
@@ -198,9 +205,7 @@ def _spellings(cells: Cells, values: Floats) -> tuple[tuple[float, str], ...]:
         return ()
     meant = np.empty(len(texts))
     meant[codes] = values
-    rarest_first = np.argsort(
-        np.bincount(codes), kind="stable"
-    )  # so that the commonest spelling has the last word
+    rarest_first = np.argsort(np.bincount(codes), kind="stable")  # so the commonest has the last word
     spelled = dict(zip(meant[rarest_first].tolist(), take(texts, rarest_first).to_pylist(), strict=True))
     return tuple(
         sorted(

@@ -14,14 +14,14 @@ from learners.data.cells import Bytes, Cells, distinct, from_bytes, to_bytes
 
 Meaning = TypeVar("Meaning")
 ZERO, NINE = np.uint8(ord("0")), np.uint8(ord("9"))
-_NINES = str.maketrans("012345678", "999999999")
+_NINES = bytes.maketrans(b"012345678", b"999999999")
 
 # One character for one, so that positions in a shape stay put.
 _PLAIN_MARKS = str.maketrans("−–－＋．，％（）／：’＄￥", "---+.,%()/:'$¥")
 
 
 def shape_of(text: str) -> str:
-    return text.translate(_NINES)
+    return text.encode(errors="replace").translate(_NINES).decode()  # far quicker than str.translate
 
 
 def plain_marks(shape: str) -> str:

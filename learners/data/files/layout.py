@@ -76,7 +76,7 @@ def find_layout(head: Sequence[Record], options: ReadOptions, expected: Collecti
 
 def _lines_between(records: Sequence[Record]) -> list[int]:
     """Line numbers as if no cell ran over several lines, so that only a blank line leaves a gap in them."""
-    within = accumulate((sum(cell.count("\n") for cell in record.cells) for record in records), initial=0)
+    within = accumulate(("".join(record.cells).count("\n") for record in records), initial=0)
     return [record.line - extra for record, extra in zip(records, within, strict=False)]
 
 

@@ -4,6 +4,7 @@ A column that its first rows have shown to be plain numbers is spared that.
 """
 
 from collections.abc import Iterator
+from functools import cache
 from typing import IO, Any
 
 import numpy as np
@@ -20,12 +21,14 @@ from learners.errors import Refusal
 
 _BATCH_CELLS = 1_000_000
 _FIRST_ROWS = 1000
+(_EMPTY,) = from_texts([""]).cast(pa.large_string())
 
 
 def _text(array: Any) -> Cells:
     if pa.types.is_timestamp(array.type) and array.type.tz:
         array = array.cast(pa.timestamp(array.type.unit))  # as UTC, with no need of a time zone database
-    return array.cast(pa.large_string()).fill_null(from_texts([""]).cast(pa.large_string())[0])
+    text = array.cast(pa.large_string())
+    return text.fill_null(_EMPTY) if text.null_count else text
 
 
 def _numbers(array: Any) -> Cells:
@@ -44,6 +47,7 @@ def _small_first(batches: Iterator[Any]) -> Iterator[Any]:
         yield from batches
 
 
+@cache
 def _has_text_form(kind: Any) -> bool:
     try:
         _text(pa.nulls(1, kind))
@@ -71,7 +75,9 @@ def read_parquet(file: IO[bytes]) -> Table:
     def batches() -> Iterator[Batch]:
         done = 0
         try:
-            for batch in _small_first(parquet.iter_batches(batch_size=_BATCH_CELLS // len(schema))):
+            for batch in _small_first(
+                parquet.iter_batches(batch_size=max(_BATCH_CELLS // len(schema), _FIRST_ROWS))
+            ):
                 rows = np.arange(done, done + len(batch)) + 1
                 done += len(batch)
                 columns = [
