@@ -7,7 +7,7 @@ import numpy as np
 
 from learners.arrays import Floats, Ints
 from learners.threads import map_threads, thread_count
-from learners.tree.kernels.routing import BLOCK, NODE, Cells, Routes, route_rows, spread_rows
+from learners.tree.kernels.routing import BLOCK, HEAVIEST, NODE, Cells, Routes, route_rows, spread_rows
 from learners.tree.problem import Problem
 from learners.tree.tree import Tally, Tree
 
@@ -30,11 +30,13 @@ def _routes(tree: Tree, cells: Cells) -> Routes:
     nodes = np.empty(len(tree), NODE)
     nodes["threshold"] = tree.threshold
     nodes["column"] = np.where(tree.is_leaf, -1, tree.feature * cells.column_step)
-    for way, children in enumerate(
-        (np.arange(1, len(tree) + 1), np.roll(tree.end, -1), tree.gap_child, tree.heaviest_child)
-    ):
-        nodes["next"][:, way] = children
-    return Routes(nodes, tree.level_start, tree.level_code, tree.child_of(tree.level_node, tree.level_branch))
+    way_to = np.where(tree.is_leaf, ~np.arange(len(tree)), np.arange(len(tree)))
+    ways = nodes["next"]
+    ways[:, 0], ways[:, 1] = np.roll(way_to, -1), way_to.take(np.roll(tree.end, -1), mode="clip")
+    ways[:, 2] = ~np.arange(len(tree)) if tree.fractional else way_to[tree.gap_child]
+    ways[:, HEAVIEST] = way_to[tree.heaviest_child]
+    level_way = way_to[tree.child_of(tree.level_node, tree.level_branch)]
+    return Routes(nodes, tree.level_start, tree.level_code, level_way)
 
 
 def route(tree: Tree, values: Floats, rows: Ints | None = None, n_jobs: int | None = None) -> Ints:
@@ -46,7 +48,7 @@ def route(tree: Tree, values: Floats, rows: Ints | None = None, n_jobs: int | No
 
     def route_part(part: int) -> None:
         span = slice(len(chosen) * part // threads, len(chosen) * (part + 1) // threads)
-        route_rows(cells, chosen[span], routes, np.empty(BLOCK, np.int64), reached[span])
+        route_rows(cells, chosen[span], routes, np.empty((3, BLOCK), np.int64), reached[span])
 
     map_threads(route_part, range(threads), threads)
     return reached
@@ -64,7 +66,7 @@ def summed(
     batch = max(_CACHED_CELLS // max(len(values), 1), 4 * max(map(len, trees)), BLOCK)
 
     def add_up(start: int) -> None:
-        own, active = rows[start : start + batch], np.empty(BLOCK, np.int64)
+        own, active = rows[start : start + batch], np.empty((3, BLOCK), np.int64)
         reached = np.empty(len(own), np.int64)
         for ways, outputs in zip(routes, at_nodes, strict=True):
             route_rows(cells, own, ways, active, reached)

@@ -7,9 +7,7 @@ import numpy as np
 from learners.arrays import Floats, Ints
 from learners.compiled import kernel, subroutine
 
-STAY = -1  # in place of a child, for a gap that is shared among all branches
 BLOCK = 256
-_NODE_MASK = (1 << 31) - 1
 
 
 class Cells(NamedTuple):
@@ -20,7 +18,8 @@ class Cells(NamedTuple):
     row_step: int
 
 
-# One cache line holds two nodes. `next` is the child for a low value, a high value and a gap.
+# One cache line holds two nodes. `next` is the way for a low value, a high value and a gap. A way is
+# a child that splits further, or ~node where the row comes to rest: at a leaf, or here if it is shared.
 NODE = np.dtype([("threshold", np.float64), ("column", np.int64), ("next", np.int32, (4,))], align=True)
 HEAVIEST = 3
 
@@ -29,7 +28,7 @@ class Routes(NamedTuple):
     nodes: np.ndarray  # of NODE; `column` is where it starts in Cells.flat, or -1 at a leaf
     level_start: Ints
     level_code: Ints
-    level_child: Ints
+    level_way: Ints
 
 
 @subroutine
@@ -46,12 +45,12 @@ def find_level(codes: Ints, low: int, high: int, code: float) -> int:
 
 
 @subroutine
-def _child_for(routes: Routes, node: int, value: float) -> int:
+def _way_for(routes: Routes, node: int, value: float) -> int:
     record = routes.nodes[node]
     if record["threshold"] == record["threshold"] or value != value:  # it is NaN where categories are tested
         return record["next"][np.uint64(value > record["threshold"]) + np.uint64(2 * (value != value))]
     place = find_level(routes.level_code, routes.level_start[node], routes.level_start[node + 1], value)
-    return record["next"][HEAVIEST] if place < 0 else routes.level_child[place]
+    return record["next"][HEAVIEST] if place < 0 else routes.level_way[place]
 
 
 @kernel
@@ -59,29 +58,30 @@ def route_rows(cells: Cells, rows: Ints, routes: Routes, active: Ints, reached: 
     """Write the node at which each row comes to rest.
 
     A block of rows goes down one level at a time, so the processor can overlap their cache misses.
+    For that, the loop that looks up cells must not be the one that drops the rows which have arrived.
     """
     nodes, flat = routes.nodes, cells.flat
+    at, places, offsets = active[0], active[1], active[2]
     for start in range(0, len(rows), BLOCK):
         moving = 0
         while moving < BLOCK and start + moving < len(rows):
-            active[moving], reached[start + moving] = (
-                (start + moving) << 32,
-                0,
-            )  # the row's place and its node
+            at[moving] = reached[start + moving] = 0
+            places[moving], offsets[moving] = start + moving, rows[start + moving] * cells.row_step
             moving += 1
         while moving > 0 and nodes[0]["column"] >= 0:
+            for index in range(moving):
+                record = nodes[np.uint64(at[index])]
+                value, threshold = flat[np.uint64(record["column"] + offsets[index])], record["threshold"]
+                if threshold == threshold:
+                    at[index] = record["next"][np.uint64(value > threshold) + np.uint64(2 * (value != value))]
+                else:
+                    at[index] = _way_for(routes, at[index], value)
             still = np.uint64(0)
             for index in range(moving):
-                place, node = np.uint64(active[index] >> 32), active[index] & _NODE_MASK
-                record = nodes[node]
-                value = flat[np.uint64(record["column"] + rows[place] * cells.row_step)]
-                threshold = record["threshold"]
-                child = record["next"][np.uint64(value > threshold) + np.uint64(2 * (value != value))]
-                if threshold != threshold:
-                    child = _child_for(routes, node, value)
-                if child != STAY:
-                    reached[place], active[still] = child, active[index] - node + child
-                    still += np.uint64(nodes[child & _NODE_MASK]["column"] >= 0)
+                way, place = at[index], places[index]
+                reached[np.uint64(place)] = ~way
+                at[still], places[still], offsets[still] = way, place, offsets[index]
+                still += np.uint64(way >= 0)
             moving = np.int64(still)  # type: ignore[assignment]
 
 
@@ -107,12 +107,13 @@ def spread_rows(
             if routes.nodes[node]["column"] < 0:
                 continue
             cell = routes.nodes[node]["column"] + rows[place] * cells.row_step
-            only = _child_for(routes, node, cells.flat[cell])
-            child = node + 1 if only == STAY else only
+            way = _way_for(routes, node, cells.flat[cell])
+            only = way if way >= 0 else ~way
+            child = node + 1 if only == node else only
             while child < end[node]:
-                share_at[child] = share_at[node] * (fraction[child] if only == STAY else 1.0)
+                share_at[child] = share_at[node] * (fraction[child] if only == node else 1.0)
                 pending[waiting] = child
                 waiting += 1
-                child = end[child] if only == STAY else end[node]
+                child = end[child] if only == node else end[node]
     starts[len(rows)] = visits
     return visits
