@@ -89,3 +89,14 @@ def kernel(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
 def subroutine(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
     """Compile for calls from other kernels only, which saves building a Python entry point."""
     return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def vectorised(*freedoms: str) -> Callable[[Callable[_Arguments, _Result]], Callable[_Arguments, _Result]]:
+    """A subroutine whose loops use vector instructions, given these of LLVM's fast-math flags."""
+
+    def decorate(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+        dispatcher = numba.njit(no_cpython_wrapper=True, fastmath=set(freedoms), **_OPTIONS)(function)
+        dispatcher.compile = _configured(OPT=type(numba.config.OPT)(2), LOOP_VECTORIZE=1)(dispatcher.compile)
+        return dispatcher
+
+    return decorate

@@ -4,8 +4,10 @@ Returning early is what gives progress, Cancel and threads: the caller deals the
 still waiting to further calls.
 """
 
+import numpy as np
+
 from learners.arrays import Floats, Ints
-from learners.compiled import kernel, subroutine
+from learners.compiled import kernel, subroutine, vectorised
 from learners.tree.kernels.buffers import (
     ANSWER,
     BRANCH,
@@ -55,33 +57,38 @@ from learners.tree.kernels.buffers import (
 )
 from learners.tree.kernels.chance import mixed
 from learners.tree.kernels.choosing import choose_split, count_known
-from learners.tree.kernels.impurity import add_row, clear
+from learners.tree.kernels.impurity import clear
 from learners.tree.kernels.partition import halve, partition, place_children
 from learners.tree.kernels.random_splits import choose_at_random
 from learners.tree.kernels.routing import Cells
 from learners.tree.kernels.thresholds import count_changes
 
 
-@subroutine
+@vectorised("reassoc")
 def _measure(start: int, end: int, space: Workspace, rules: Rules, sums: Floats, measures: Floats) -> bool:
     """Sum up a node and set its rows' moments. Returns whether it is pure."""
-    width, facts = rules.width, space.facts
-    first = facts[ANSWER, start]
-    rows = total = offset = stray = squares = 0.0
-    for slot in range(start, end):
-        answer, weight = facts[ANSWER, slot], facts[WEIGHT, slot]
-        rows += facts[SHARE, slot]
+    answers, weights = space.facts[ANSWER, start:end], space.facts[WEIGHT, start:end]
+    shares, moments = space.facts[SHARE, start:end], space.moment[start:end]
+    width, first = rules.width, answers[0]
+    rows = total = offset = stray = squares = first_class = moment_sum = 0.0
+    for place in range(len(answers)):
+        answer, weight = answers[place], weights[place]
+        rows += shares[place]
         total += weight
         offset += weight * (answer - first)
-        stray += weight * (answer != first)
-    mean = first + offset / total
-    clear(sums)
-    for slot in range(start, end):
-        answer, weight = facts[ANSWER, slot], facts[WEIGHT, slot]
-        moment = weight * (answer - mean) if rules.regression else weight * (answer == width - 1)
-        space.moment[slot] = moment
+        stray += weight if answer != first else 0.0
+        first_class += weight if answer == 0 else 0.0
+    mean, last_class = first + offset / total, width - 1.0
+    for place in range(len(answers)):
+        answer, weight = answers[place], weights[place]
+        moment = weight * (answer - mean) if rules.regression else weight if answer == last_class else 0.0
+        moments[place] = moment
+        moment_sum += moment
         squares += moment * (answer - mean)
-        add_row(sums, width, rules.regression, answer, weight, moment)
+    clear(sums)
+    for place in range(len(answers) if width > 2 else 0):
+        sums[np.uint32(answers[place])] += weights[place]
+    sums[0], sums[width - 1], sums[width] = first_class, moment_sum, total
     measures[NODE_ROWS], measures[NODE_WEIGHT], measures[NODE_SQUARES] = rows, total, squares
     measures[NODE_GAIN] = 0.0
     for index in range(width):

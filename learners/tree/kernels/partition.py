@@ -3,7 +3,7 @@
 import numpy as np
 
 from learners.arrays import Floats, Ints
-from learners.compiled import subroutine
+from learners.compiled import subroutine, vectorised
 from learners.tree.kernels.buffers import (
     END,
     EVERY_BRANCH,
@@ -39,7 +39,7 @@ def place_children(start: int, end: int, space: Workspace, children: Ints, fract
     return shared
 
 
-@subroutine
+@vectorised()
 def halve(start: int, end: int, space: Workspace, facts: int, children: Ints, keep_sorted: bool) -> None:
     """Two branches and no shared rows, nearly all the work. Its loops have no branch to mispredict."""
     destination, spare, middle = space.destination[start:end], space.spare[start:end], end

@@ -3,7 +3,7 @@
 import numpy as np
 
 from learners.arrays import Floats, Ints
-from learners.compiled import subroutine
+from learners.compiled import subroutine, vectorised
 from learners.tree.kernels.buffers import (
     ANSWER,
     C45_EPSILON,
@@ -44,6 +44,22 @@ def _gather(rows: Floats, cells: Cells, first_cell: int, values: Floats) -> tupl
         high = value if value > high else high
         gaps |= value != value
     return low, high, gaps
+
+
+@vectorised("reassoc")
+def _above(values: Floats, threshold: float, moments: Floats) -> tuple[float, float]:
+    """The count and the moment of the values above the threshold."""
+    count = moment = 0.0
+    for place in range(len(values)):
+        count += 1.0 if values[place] > threshold else 0.0
+        moment += moments[place] * (1.0 if values[place] > threshold else 0.0)
+    return count, moment
+
+
+@vectorised()
+def _mark_above(values: Floats, threshold: float, branches: np.ndarray) -> None:
+    for place in range(len(values)):
+        branches[place] = values[place] > threshold
 
 
 @subroutine
@@ -97,9 +113,7 @@ def choose_at_random(
         threshold, plain = _threshold(low, high, own_seed), not (gaps or categorical)
         weight = moment = taken = 0.0
         if plain and rules.unit_weights and width <= 2:
-            for place in range(len(values)):
-                taken += values[place] > threshold
-                moment += (values[place] > threshold) * moments[place]
+            taken, moment = _above(values, threshold, moments)
             weight = taken
         else:
             clear(side)
@@ -121,8 +135,8 @@ def choose_at_random(
             best = score
             any_gaps = gaps
             measures[NODE_THRESHOLD] = np.nan if categorical else threshold
-            for place in range(len(values) if plain else 0):
-                branches[place] = values[place] > threshold
+            if plain:
+                _mark_above(values, threshold, branches)
             for place in range(0 if plain else len(values)):
                 branches[place] = _branch(values[place], threshold, low, high, categorical, own_seed)
     if winner < 0:
