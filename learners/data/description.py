@@ -1,5 +1,6 @@
 """A dataset described in plain values, as `secateur inspect` prints it."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,15 @@ from learners.data.pointing import listed, quoted
 from learners.data.schema import Kind
 from learners.data.summary import likely_leaks
 from learners.data.target import as_classes, is_classes, suggest_target
+from learners.threads import map_threads, thread_count
 from learners.wording import counted
 
 
 def describe(dataset: Dataset, target_name: str | None = None) -> dict[str, Any]:
     target = suggest_target(dataset) if target_name is None else dataset.index(target_name)
     classes = is_classes(dataset, target)
-    columns = [_describe_column(dataset, index) for index in range(len(dataset.schema))]
+    threads = thread_count(None, dataset.rows)
+    columns = map_threads(partial(_describe_column, dataset), range(len(dataset.schema)), threads)
     notes = list(dataset.notes)
     if classes and dataset.schema[target].kind is Kind.NUMERIC:
         columns[target] |= {"kind": Kind.CATEGORICAL.value, "values": _labels(as_classes(dataset, target)[1])}

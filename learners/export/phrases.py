@@ -1,6 +1,7 @@
 """Conditions and predictions in words, for rules, cards and labels."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from learners.tree.tree import THRESHOLD
 from learners.wording import figure, listed
 
 FALLBACK_MARK = "*"
+REMEMBERED_CONDITIONS = 1024
 _LABEL_LEVELS = 3
 _LABEL_DIGITS = 7
 
@@ -33,6 +35,8 @@ def _short(column: Column, value: float) -> str:
 class Phrases:
     def __init__(self, model: Model) -> None:
         self.tree, self.schema = model.tree, model.schema
+        # Neighbouring leaves share nearly all their conditions.
+        self.condition = lru_cache(REMEMBERED_CONDITIONS)(self._condition)
 
     @cached_property
     def _columns_with_gaps(self) -> set[int]:
@@ -68,7 +72,7 @@ class Phrases:
         """The test that leads to this node, as a clause."""
         return self.condition(branch_condition(self.tree, child), most=most)
 
-    def condition(self, condition: Condition, mark: str = "", most: int | None = None) -> str:
+    def _condition(self, condition: Condition, mark: str = "", most: int | None = None) -> str:
         """`mark` flags the condition that new categories, and gaps unseen in training, count as meeting."""
         name = one_line(self.schema[condition.column].name)
         column = self.schema[condition.column]

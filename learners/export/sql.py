@@ -3,6 +3,7 @@
 import csv
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 from learners.data.options import ReadOptions
 from learners.data.schema import Column, Kind
@@ -12,6 +13,7 @@ from learners.export.dialects import SYNTAX, Dialect
 from learners.export.formats import DIALECTS
 from learners.export.inputs import Labels, added_names, gap_values, last_moment
 from learners.export.model import Model
+from learners.export.phrases import REMEMBERED_CONDITIONS
 
 _ALWAYS, _NEVER = "1 = 1", "1 = 0"
 _BOOLEANS = (("false", "true"), ("no", "yes"), ("f", "t"), ("n", "y"))
@@ -67,7 +69,7 @@ def _refuse_alike_names(model: Model, dialect: str) -> None:
 
 def _tester(column: Column, options: ReadOptions, syntax: Dialect) -> Callable[..., str]:
     kind = _CategoryTests if column.kind is Kind.CATEGORICAL else _IntervalTests
-    return kind(f"t.{syntax.name(column.name)}", column, options, syntax)
+    return lru_cache(REMEMBERED_CONDITIONS)(kind(f"t.{syntax.name(column.name)}", column, options, syntax))
 
 
 class _IntervalTests:

@@ -22,6 +22,7 @@ from learners.errors import Refusal
 from learners.export.formats import DIALECTS
 from learners.progress import Progress
 from learners.saving import refuse_to_overwrite, write_file
+from learners.scoring.guarding import refuse_to_replace_work
 from learners.wording import counted
 from workbench.dialogs.files import choose_to_save
 from workbench.exporting import OFFERS, PICTURES, SUBJECTS, needs_folds, prepare_export
@@ -180,6 +181,7 @@ class ExportDialog(Dialog):
     def _save(self, path: Path) -> None:
         try:
             refuse_to_overwrite(path, *self._inputs)
+            refuse_to_replace_work(path, self.session.study.model())
             write_file(path, self._content)
         except Refusal as refusal:
             self.complain(str(refusal))

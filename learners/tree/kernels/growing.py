@@ -151,7 +151,7 @@ def grow_nodes(
         elif measures[NODE_ROWS] < rules.min_split - C45_EPSILON:
             record[STOP] = TOO_SMALL
         else:
-            budget -= (end - start) * len(space.entries)
+            budget -= (end - start) * (len(space.entries) if cells is None else rules.max_features)
             rows, seed, groups = measures[NODE_ROWS], record[SEED], output.groups[pairs:]
             if cells is None:
                 evidence = output.evidence[made if rules.keep_evidence else 0]
