@@ -143,7 +143,8 @@ class Document(QObject):
         snapshot = self.study.snapshot()
         with suppress(OSError):
             self._autosave.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._lock.isLocked() or self._lock.tryLock(0)
+        if not self._lock.isLocked():
+            self._lock.tryLock(0)
         self.window.jobs.start(
             "autosave",
             "",

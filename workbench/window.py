@@ -86,7 +86,10 @@ class MainWindow(QMainWindow):
 
     def warm_up(self) -> None:
         self.jobs.start(
-            "warm", "", lambda progress: import_module("workbench.warming").warm_up(progress), lambda _: None
+            "warm",
+            "",
+            lambda progress: import_module("workbench.first_launch").warm_up(progress),
+            lambda _: None,
         )
 
     def show_study(self, study: "Study") -> "Workspace":

@@ -9,16 +9,8 @@ import subprocess
 import sys
 
 GROUPS = (
-    "trees",
-    "shapes",
-    "methods",
-    "ensembles",
-    "reading",
-    "scoring",
-    "studies",
-    "window",
-    "launch",
-    "stress",
+    *("trees", "shapes", "methods", "ensembles", "reading", "formats", "scoring", "studies"),
+    *("window", "jobs", "commands", "launch", "stress"),
 )
 
 if __name__ == "__main__":

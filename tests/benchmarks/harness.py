@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
+import pyarrow as pa
+import pyarrow.csv
 
 WEKA = Path("/usr/share/java/weka.jar")
 
@@ -37,6 +39,12 @@ def mixed_table(rows, categorical=8, gaps=0.1, widest=12):
         codes = generator.permutation(levels)[(frame[name].rank(pct=True) * (levels - 1e-9)).astype(int)]
         frame[name] = pd.Categorical.from_codes(codes, [f"level{level}" for level in range(levels)])
     return frame.mask(generator.random(frame.shape) < gaps), labels
+
+
+def write_mixed_table(path, rows):
+    frame, labels = mixed_table(rows)
+    table = pa.Table.from_pandas(frame.round(4).assign(y=np.where(labels, "yes", "no")))
+    pyarrow.csv.write_csv(table, path)
 
 
 def best_time(work, repeats=5, patience=4):

@@ -5,10 +5,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
 
 from tests.benchmarks.harness import best_time, report_limit
-from tests.benchmarks.reading import write_table
 from tests.tables import SAMPLES
 
 CREDIT = str(SAMPLES / "credit-g.csv")
@@ -43,24 +41,6 @@ def watch(environment, *words):
     return window - start, tree - start, stall
 
 
-def commands_at_size(folder, environment):
-    table, study = f"{folder}/table.csv", f"{folder}/table.secateur"
-    for rows in (10_000, 100_000, 1_000_000):
-        write_table(table, rows, 20)
-        times = []
-        for words in (
-            ["inspect", table],
-            ["fit", table, "--target", "x14", "--prune", "reduced-error", "--save", study],
-            ["evaluate", table, "--target", "x14"],
-            ["export", study, "-o", f"{folder}/tree.json"],
-            ["predict", study, table, "-o", f"{folder}/scored.csv"],
-        ):
-            command = [sys.executable, "main.py", *words]
-            run = partial(subprocess.run, command, env=environment, capture_output=True, check=True)
-            times.append(f"{words[0]} {best_time(run, 2):.1f} s")
-        print(f"Commands on {rows:,} × 20: {', '.join(times)}", flush=True)
-
-
 def main():
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | dict.fromkeys(
@@ -84,7 +64,6 @@ def main():
                 patience=30,
             )
             report_limit(f"secateur {words[0]}", seconds, limit)
-        commands_at_size(folder, environment)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 from sklearn.tree import DecisionTreeClassifier
@@ -20,6 +19,7 @@ from learners.export.formats import FORMATS, export
 from learners.export.python_code import python_text
 from learners.export.sql import sql_text
 from learners.scoring.predictor import Predictor
+from tests.benchmarks.harness import as_frame, best_time, numeric_table
 
 COLUMNS = 20
 # The process reports its own peak, since a child's ru_maxrss starts from that of its parent.
@@ -35,21 +35,8 @@ print(time.perf_counter() - start, Path("/proc/self/status").read_text().split("
 
 
 def table(rows, seed):
-    generator = np.random.default_rng(seed)
-    numbers = generator.normal(size=(rows, COLUMNS)).round(4)
-    signal = numbers[:, :5].sum(axis=1) + numbers[:, 5] * numbers[:, 6] + generator.normal(size=rows)
-    return pd.DataFrame(numbers, columns=[f"x{place}" for place in range(COLUMNS)]), np.where(
-        signal > 0, "yes", "no"
-    )
-
-
-def best_time(work, repeats=5):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    numbers, labels = numeric_table(rows, COLUMNS, seed)
+    return as_frame(numbers.round(4)), np.where(labels, "yes", "no")
 
 
 def grown(frame, labels, leaves):

@@ -1,5 +1,7 @@
 """A full CART tree on tables of other shapes. scikit-learn gets categories as codes, which flatters it."""
 
+import tracemalloc
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,6 +15,15 @@ from tests.benchmarks.harness import as_frame, fit_time, mixed_table, numeric_ta
 
 def framed(table):
     return as_frame(table[0]), table[1]
+
+
+def peak_allocated(work):
+    """Unlike the resident size, this counts memory that an earlier run freed and this one took again."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def flights():
@@ -41,12 +52,13 @@ def main():
         text = frame.select_dtypes(exclude="number")
         coded = frame.assign(**{column: text[column].astype("category").cat.codes for column in text})
         rpart = None if "deep" in name else rpart_time(frame, labels)
-        report(
-            name,
-            fit_time(TreeClassifier(), frame, labels),
-            2,
-            sklearn=fit_time(DecisionTreeClassifier(), coded, labels),
-            rpart=rpart,
+        ours, tenth = fit_time(TreeClassifier(), frame, labels), len(frame) // 10
+        report(name, ours, 2, sklearn=fit_time(DecisionTreeClassifier(), coded, labels), rpart=rpart)
+        growth = ours / fit_time(TreeClassifier(), frame[:tenth], labels[:tenth])
+        memory = peak_allocated(partial(TreeClassifier().fit, frame, labels))
+        print(
+            f"  {growth:.0f}× the time of a tenth of the rows; {memory / 1e6:.0f} MB at the peak, "
+            f"for a table of {8 * frame.size / 1e6:.3g} MB"
         )
 
 

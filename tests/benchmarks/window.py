@@ -14,8 +14,8 @@ from learners.data.frames import from_frame
 from learners.study.shaping import ranked_at
 from learners.tree.growth import Growth
 from tests.benchmarks.harness import as_frame, best_time, numeric_table, report_limit
+from workbench.first_launch import warm_up
 from workbench.theme import apply_theme
-from workbench.warming import warm_up
 from workbench.window import MainWindow
 
 

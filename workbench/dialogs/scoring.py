@@ -1,5 +1,6 @@
 """Scoring a file from the window."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit
 from learners.data.options import ReadOptions
 from learners.data.refusals import NeedsOption
 from learners.ensembles.settings import MODELS
+from learners.progress import Progress
 from learners.saving import refuse_to_overwrite
 from learners.scoring.files import ScoreReport, score_file
 from learners.settings import Choice
@@ -38,36 +40,50 @@ class ScoredDialog(Dialog):
         self.text.setVisible(bool(lines))
 
 
+def score(
+    window: "MainWindow",
+    session: Session,
+    model: str,
+    source: Path,
+    destination: Path,
+    options: ReadOptions | None = None,
+) -> None:
+    tree, ensemble = session.study.scorer(model)
+
+    def work(progress: Progress) -> ScoreReport:
+        refuse_to_overwrite(destination, window.opener.source, window.document.path)
+        return score_file(tree, source, destination, options, progress, ensemble)
+
+    def refused(error: Exception) -> None:
+        if not isinstance(error, NeedsOption):
+            window.report(error)
+            return
+        dialog = ImportDialog(
+            window,
+            window.jobs,
+            source,
+            options or replace(tree.options, kinds={}, formats={}, sample=None),
+            error,
+        )
+        dialog.accepted.connect(lambda: score(window, session, model, source, destination, dialog.options()))
+        dialog.open()
+
+    def done(report: ScoreReport) -> None:
+        ScoredDialog(window, report, destination).open()
+
+    window.jobs.start("score", f"Scoring {source.name}", work, done, refused)
+
+
 def score_a_file(window: "MainWindow", session: Session) -> None:
     study = session.study
-
-    def score(model: str, source: Path, destination: Path, options: ReadOptions | None = None) -> None:
-        tree, ensemble = study.scorer(model)
-
-        def work(progress: object) -> ScoreReport:
-            refuse_to_overwrite(destination, window.opener.source, window.document.path)
-            return score_file(tree, source, destination, options, progress, ensemble)  # type: ignore[arg-type]
-
-        def refused(error: Exception) -> None:
-            if not isinstance(error, NeedsOption):
-                window.report(error)
-                return
-            dialog = ImportDialog(window, window.jobs, source, options or ReadOptions(), error)
-            dialog.accepted.connect(lambda: score(model, source, destination, dialog.options()))
-            dialog.open()
-
-        window.jobs.start(
-            "score",
-            f"Scoring {source.name}",
-            work,
-            lambda report: ScoredDialog(window, report, destination).open(),
-            refused,
-        )
 
     def choose_files(model: str) -> None:
         def choose_output(source: Path) -> None:
             choose_to_save(
-                window, "Save the predictions", f"{source.stem}-scored.csv", partial(score, model, source)
+                window,
+                "Save the predictions",
+                f"{source.stem}-scored.csv",
+                partial(score, window, session, model, source),
             )
 
         choose_to_open(window, "Choose the table to score", TABLES, choose_output)
