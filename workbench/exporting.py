@@ -36,6 +36,15 @@ def needs_folds(name: str, subject: str) -> bool:
     return name in ("html", "plot-csv") or (name in PICTURES and subject != "tree")
 
 
+def prepare_preview(study: "Study", subject: str) -> Export:
+    """A picture as a small PNG."""
+    from workbench.pictures import tree_picture
+
+    if subject != "tree":
+        return prepare_export(study, "png", subject=subject)
+    return lambda progress: (tree_picture(study.step, "preview", progress), "")
+
+
 def prepare_export(
     study: "Study", name: str, dialect: str = "sqlite", table: str = "data", subject: str = "tree"
 ) -> Export:

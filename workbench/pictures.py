@@ -20,9 +20,11 @@ _MOST_PIXELS, _LONGEST_SIDE = 150e6, 32_000
 _LEAST_SHARPNESS = 0.75
 _LONGEST_PAGE = 14_400  # points; PDF readers refuse more
 _SCREEN_DPI = 96
+_PREVIEW_SIDE = 2160
 
 
 def picture(form: str, size: QSizeF, title: str, draw: Callable[[QPainter], None], paper: str) -> bytes:
+    """The form "preview" is a PNG that is only as large as a dialog needs."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     longest, scale = max(size.width(), size.height()), 1.0
@@ -33,6 +35,9 @@ def picture(form: str, size: QSizeF, title: str, draw: Callable[[QPainter], None
             raise Refusal(
                 "This tree is too large to be readable as a PNG. Prune it further, or export SVG or PDF."
             )
+        device = QImage((size * scale).toSize(), QImage.Format.Format_RGB32)
+    elif form == "preview":
+        scale = min(SHARPNESS, _PREVIEW_SIDE / longest)
         device = QImage((size * scale).toSize(), QImage.Format.Format_RGB32)
     elif form == "svg":
         device = QSvgGenerator()

@@ -1,5 +1,6 @@
 """What the data panel shows. Everything takes `rows`, so that sealed test rows can be left out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,29 +53,30 @@ def summarise(
     if different.size and dataset.schema[column].kind is not Kind.IDENTIFIER:
         labels, bar_of = _bars(dataset, column, different, frequency, bars)
         drawn = present & (codes >= 0)
-        cells = bar_of[np.searchsorted(different, values[drawn])] * class_count + codes[drawn]
+        cells = bar_of(values[drawn]) * class_count + codes[drawn]
         counts = np.bincount(cells, minlength=len(labels) * class_count).reshape(-1, class_count)
     return ColumnSummary(len(values) - int(present.sum()), len(different), Histogram(tuple(labels), counts))
 
 
 def _bars(
     dataset: Dataset, column: int, different: Floats, frequency: Ints, bars: int
-) -> tuple[list[str], Ints]:
-    """The bars' labels, and the bar of each different value."""
+) -> tuple[list[str], Callable[[Floats], Ints]]:
+    """The bars' labels, and what gives each value its bar."""
     described = dataset.schema[column]
     if len(different) <= bars:
-        return [described.as_written(value) for value in different], np.arange(len(different))
+        return [described.as_written(value) for value in different], different.searchsorted
     if described.kind is Kind.CATEGORICAL:
         commonest = np.argsort(-frequency, kind="stable")[: bars - 1]
         bar_of = np.full(len(different), bars - 1)
         bar_of[commonest] = np.arange(bars - 1)
-        return [*map(described.show, different[commonest]), f"{len(different) - bars + 1:,} others"], bar_of
+        named = [*map(described.show, different[commonest]), f"{len(different) - bars + 1:,} others"]
+        return named, lambda values: bar_of[different.searchsorted(values)]
     finite = different[np.isfinite(different)]
     steps = np.linspace(0, 1, bars + 1)
     edges = finite[0] * (1 - steps) + finite[-1] * steps  # this way round, the widest range cannot overflow
     shown = [described.show(edge) if described.kind is Kind.DATE else f"{edge:.6g}" for edge in edges]
     labels = [f"{shown[bar]} to {shown[bar + 1]}" for bar in range(bars)]
-    return labels, np.searchsorted(edges[1:-1], different, side="right")
+    return labels, lambda values: edges[1:-1].searchsorted(values, side="right")
 
 
 def sorted_rows(dataset: Dataset, column: int, rows: Ints | None = None, *, descending: bool = False) -> Ints:

@@ -9,8 +9,9 @@ from learners.data.dataset import Dataset
 from learners.data.summary import ColumnSummary, Leak, likely_leaks, summarise
 from learners.errors import Refusal
 from learners.progress import Progress, part
-from learners.study.posing import pose
+from learners.study.posing import fold_notes, pose
 from learners.study.setup import Setup
+from learners.threads import map_threads, thread_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +31,15 @@ def survey(dataset: Dataset, setup: Setup, progress: Progress) -> Survey:
     except Refusal as refusal:
         notes = [str(refusal)]
     else:
+        notes += fold_notes(problem, partition, setup.folds)
         rows, classes = np.delete(rows, partition.test), problem.target.classes
         codes = np.nan_to_num(problem.answers, nan=-1).astype(np.int64) if classes else None
         target = dataset.index(setup.target)
         leaks = likely_leaks(dataset, target, rows, classes=bool(classes), progress=part(progress, 0, 0.2))
-    columns = []
-    for column in range(len(dataset.schema)):
+
+    def summary(column: int) -> ColumnSummary:
         progress(0.2 + 0.8 * column / len(dataset.schema))
-        columns.append(summarise(dataset, column, rows, codes))
+        return summarise(dataset, column, rows, codes)
+
+    columns = map_threads(summary, range(len(dataset.schema)), thread_count(None, len(rows)))
     return Survey(rows, classes, columns, leaks, notes)

@@ -25,7 +25,7 @@ from learners.saving import refuse_to_overwrite, write_file
 from learners.scoring.guarding import refuse_to_replace_work
 from learners.wording import counted
 from workbench.dialogs.files import choose_to_save
-from workbench.exporting import OFFERS, PICTURES, SUBJECTS, needs_folds, prepare_export
+from workbench.exporting import OFFERS, PICTURES, SUBJECTS, needs_folds, prepare_export, prepare_preview
 from workbench.forms import Form
 from workbench.session import Session
 from workbench.widgets import Dialog, column, label, row
@@ -103,7 +103,7 @@ class ExportDialog(Dialog):
         small = values["subject"] != "tree" or study.step.pruned.leaves <= _PREVIEW_LEAVES
         try:
             export = prepare_export(study, name, **values)
-            preview = prepare_export(study, "png", **values) if name in PICTURES and small else None
+            preview = prepare_preview(study, values["subject"]) if name in PICTURES and small else None
         except Refusal as refusal:
             self.session.jobs.cancel(_LANE)
             self._refused(refusal)

@@ -1,5 +1,6 @@
 """Resampling runs, and the folds of each."""
 
+import time
 from functools import partial
 
 import numpy as np
@@ -34,6 +35,7 @@ from workbench.widgets import button, column, label, row
 
 _METRICS = CLASS_METRICS | NUMBER_METRICS
 _MOST_BARS = 200
+_REDRAW_SECONDS = 0.1  # folds can arrive faster than they are drawn
 
 
 class ResamplingTab(RunsTab):
@@ -61,6 +63,7 @@ class ResamplingTab(RunsTab):
         self.look.setEnabled(False)
         self._chosen: tuple[Step, Estimate] | None = None
         self._fold: Step | None = None
+        self._next_redraw = 0.0
         self.form.edited.connect(self.refresh)
         self._arrived.connect(self._show_so_far)
         self.runs_table.chosen.connect(lambda line: self._show(*self.runs[line]))
@@ -134,7 +137,8 @@ class ResamplingTab(RunsTab):
 
     def _show_so_far(self, run: tuple[Step, Estimate]) -> None:
         job = self.session.jobs.running.get("resampling")
-        if job and job.is_slow:
+        if job and job.is_slow and time.monotonic() > self._next_redraw:
+            self._next_redraw = time.monotonic() + _REDRAW_SECONDS
             self._show(*run)
             self.summary.setText(f"{len(run[1].folds):,} of {len(run[1].plan):,} folds so far.")
 

@@ -13,7 +13,7 @@ from learners.evaluation.metrics import CLASS_METRICS
 from learners.pruning.settings import CRITERIA
 from learners.settings import Choice
 from learners.study.curves import grown_in_full, post_pruned
-from learners.study.evaluating import metric_curves
+from learners.study.metric_curves import metric_curves
 from workbench import theme
 from workbench.actions import choice_menu
 from workbench.jobs import Latest

@@ -10,8 +10,8 @@ from learners.evaluation.metrics import CLASS_METRICS, NUMBER_METRICS
 from learners.pruning.settings import CRITERIA
 from learners.settings import Choice
 from learners.study.curves import cost_curve
-from learners.study.evaluating import MetricCurves
 from learners.study.figures import measure_name
+from learners.study.metric_curves import MetricCurves
 from learners.study.steps import Step
 from workbench import theme
 from workbench.plots.drawing import DASHED, LEVEL, POINTS, Drawing, Series, round_ticks, tick_text
