@@ -55,4 +55,5 @@ class Deferred(QWidget):
         return view
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.view.setGeometry(self.rect())  # a layout that is set during this event waits for a resize
         self.view.show()

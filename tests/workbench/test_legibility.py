@@ -33,3 +33,11 @@ def test_the_curves_captions_are_clear_of_the_curves_and_of_each_other(app, size
         assert not any(one.intersects(two) for one, two in combinations([area, *shown.values()], 2))
         seen |= shown.keys()
     assert "overfitted" in seen
+
+
+def test_a_tab_that_is_built_late_fills_its_place(app):
+    app.grow("German credit")
+    for name in ("Splits", "Metrics", "Node"):
+        app.show_details(name)
+        app.settle()
+        assert app.details.tab(name).size() == app.details.tab(name).parentWidget().size()

@@ -24,6 +24,7 @@ from learners.progress import Progress
 from learners.saving import refuse_to_overwrite, write_file
 from learners.scoring.guarding import refuse_to_replace_work
 from learners.wording import counted
+from workbench import theme
 from workbench.dialogs.files import choose_to_save
 from workbench.exporting import OFFERS, PICTURES, SUBJECTS, needs_folds, prepare_export, prepare_preview
 from workbench.forms import Form
@@ -62,7 +63,7 @@ class ExportDialog(Dialog):
         self.pages.addWidget(self.text)
         self.page = QTextBrowser(openLinks=False)
         self.page.setAccessibleName("Preview of the report")
-        self.page.setStyleSheet("background: white")
+        self.page.setStyleSheet(f"background: white; color: {theme.Colours().text}")
         self.pages.addWidget(self.image)
         self.pages.addWidget(self.page)
         self.copy = self.buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)

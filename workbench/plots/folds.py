@@ -72,9 +72,8 @@ class FoldsPanel(Panel):
         if (folds, at) != self._drawn:
             self._drawn = folds, at
             about = f"fold · pruned like the {folds.sequence.leaves[at]:,}-leaf tree"
-            top = max(
-                folds.held_out.max(), folds.training.max()
-            )  # one scale for every size, to compare while dragging
+            # One scale for every size, to compare while dragging.
+            top = max(folds.held_out.max(), folds.training.max())
             self.chart.draw(
                 fold_bars(
                     folds.training[:, at],
