@@ -8,8 +8,8 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from learners.settings import Choice
+from workbench.controls.widgets import tooltip
 from workbench.explanations import EXPLANATIONS
-from workbench.widgets import tooltip
 
 
 class Command(NamedTuple):

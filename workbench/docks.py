@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QScrollArea, QTabBar, QWidget
 
+from workbench.controls.widgets import column, framed
 from workbench.dialogs.files import preferences
-from workbench.widgets import column, framed
 
 _Area = Qt.DockWidgetArea
 _SHORT = 800  # in a lower window, two plots one above the other are too flat to read

@@ -12,8 +12,8 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QMessageBox
 
 from learners.saving import refuse_to_overwrite
+from workbench.controls.widgets import ask
 from workbench.dialogs.files import choose_to_save, preferences
-from workbench.widgets import ask
 
 if TYPE_CHECKING:
     from learners.study.study import Study

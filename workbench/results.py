@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from learners.evaluation.diagnosis import BiasVariance, Chance, LearningCurve
+from learners.evaluation.diagnosis import BiasVariance, LearningCurve, ShuffleCheck
 from learners.evaluation.estimates import Estimate
 from learners.study.rivals import Rival
 from learners.study.steps import Step
@@ -14,7 +14,7 @@ class Diagnosis:
     about: str
     learning: LearningCurve | None = None
     parts: BiasVariance | None = None
-    chance: Chance | None = None
+    chance: ShuffleCheck | None = None
 
 
 @dataclass(eq=False)

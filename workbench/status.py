@@ -7,8 +7,8 @@ import time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from workbench.controls.widgets import ElidedLabel, button, framed, label, row
 from workbench.jobs import Job, Jobs
-from workbench.widgets import ElidedLabel, button, framed, label, row
 
 _STEPS = 1000
 

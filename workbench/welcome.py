@@ -9,9 +9,9 @@ from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from workbench.assets import SAMPLES, icon_path
+from workbench.controls.widgets import ActionButton, ElidedLabel, button, column, framed, label, row, rule
 from workbench.documents import abandoned_autosaves, recent_files
 from workbench.opening import Request
-from workbench.widgets import ActionButton, ElidedLabel, button, column, framed, label, row, rule
 
 _MOST_LISTED = 3
 

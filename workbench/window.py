@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 from learners.errors import Refusal
 from workbench import theme
 from workbench.actions import TOOLBAR, build_menus, choice_menu
+from workbench.controls.widgets import show_message
 from workbench.dialogs.files import preferences
 from workbench.dialogs.help import show_about, show_shortcuts
 from workbench.documents import Document, recent_files, state_folder
@@ -22,7 +23,6 @@ from workbench.opening import Opener, Request
 from workbench.shortcuts import ShortcutKeeper
 from workbench.status import Status
 from workbench.welcome import Welcome
-from workbench.widgets import show_message
 
 if TYPE_CHECKING:
     from learners.study.study import Study

@@ -12,6 +12,7 @@ from workbench.canvas.colouring import COLOURINGS
 from workbench.canvas.input import CanvasInput
 from workbench.canvas.view import Canvas
 from workbench.commands import Commands
+from workbench.controls.widgets import button, column, framed, rule
 from workbench.details.dock import Details
 from workbench.docks import Docks
 from workbench.pages.data import DataPage
@@ -27,7 +28,6 @@ from workbench.panels.setup import SetupCard
 from workbench.plots.error_curve import ErrorCurvePanel
 from workbench.plots.folds import FoldsPanel
 from workbench.session import Session
-from workbench.widgets import button, column, framed, rule
 
 if TYPE_CHECKING:
     from workbench.window import MainWindow

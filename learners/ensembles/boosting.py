@@ -86,6 +86,21 @@ def _held_back_loss(problem: Problem, rows: Ints, scores: Floats) -> float:
     return float(np.average(-np.log(np.maximum(right, _TINY)), weights=problem.weights(rows)))
 
 
+def _expected(scores: Floats, labels: list[int]) -> Floats:
+    """The number or the class shares that the scores stand for. Of two classes, only the second's share."""
+    if len(labels) == 2:
+        return 1 / (1 + np.exp(np.clip(scores[:, labels[:1]] - scores[:, labels[1:]], -700, 700)))
+    return softmax(scores) if labels else scores
+
+
+def _with_newton_steps(tree: Tree, leaves: Ints, slopes: Floats, curves: Floats, classes: int) -> Tree:
+    """Each leaf's mean gives way to one Newton step on the log loss of its rows."""
+    slope, curve = (np.bincount(leaves, amounts, len(tree)) for amounts in (slopes, curves))
+    steps = slope / np.maximum(curve, 1e-150) * (1 if classes == 2 else 1 - 1 / classes)
+    means = np.where(tree.is_leaf, np.clip(steps, -1e3, 1e3), tree.tally.mean)
+    return replace(tree, tally=replace(tree.tally, mean=means))
+
+
 def gradient_members(
     problem: Problem,
     rows: SortedRows,
@@ -100,10 +115,8 @@ def gradient_members(
     scored = [(1, labels[1])] if classes == 2 else list(enumerate(labels or [0]))
     scores = np.tile(starting_scores(problem, everyone), (len(everyone), 1))
     actual = problem.answers[everyone]
-    held = np.isin(
-        everyone,
-        hold_out(problem, everyone, settings.validation if settings.patience else 0, 0, seed).validation,
-    )
+    share = settings.validation if settings.patience else 0
+    held = np.isin(everyone, hold_out(problem, everyone, share, 0, seed).validation)
     weights = problem.weights(everyone)
     residuals = np.zeros(len(problem.answers))
     lowest = np.inf
@@ -119,13 +132,7 @@ def gradient_members(
             used = used & (np.random.default_rng(own_seed).random(len(everyone)) < settings.subsample)
             used = used if used.any() else ~held
             training = rows.subset(used)
-        expected = (
-            1 / (1 + np.exp(np.clip(scores[:, labels[:1]] - scores[:, labels[1:]], -700, 700)))
-            if classes == 2
-            else softmax(scores)
-            if classes
-            else scores
-        )
+        expected, counted = _expected(scores, labels), weights * used
         standing = part(progress, done / settings.members, done / settings.members)
         for place, label in scored:
             own = expected[:, 0 if classes == 2 else label]
@@ -133,17 +140,7 @@ def gradient_members(
             tree = _round(numeric, training, settings, own_seed + place, n_jobs, standing)
             leaves = route(tree, problem.values, everyone, n_jobs)
             if classes:
-                slope, curve = (
-                    np.bincount(leaves, amounts * weights * used, len(tree))
-                    for amounts in (gaps, own * (1 - own))
-                )
-                steps = slope / np.maximum(curve, 1e-150) * (1 if classes == 2 else 1 - 1 / classes)
-                tree = replace(
-                    tree,
-                    tally=replace(
-                        tree.tally, mean=np.where(tree.is_leaf, np.clip(steps, -1e3, 1e3), tree.tally.mean)
-                    ),
-                )
+                tree = _with_newton_steps(tree, leaves, gaps * counted, own * (1 - own) * counted, classes)
             scores[:, label] += settings.rate * tree.tally.mean[leaves]
             yield Member(pack(tree), settings.rate, label)
         if settings.patience and held.any():

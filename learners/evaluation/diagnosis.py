@@ -43,7 +43,7 @@ class BiasVariance:
 
 
 @dataclass(frozen=True, eq=False)
-class Chance:
+class ShuffleCheck:
     real: float
     shuffled: Floats
     shuffled_training: Floats
@@ -176,7 +176,7 @@ def bias_and_variance(
     )
 
 
-def shuffled_target_check(plan: Plan, procedure: Procedure, progress: Progress = unwatched) -> Chance:
+def shuffled_target_check(plan: Plan, procedure: Procedure, progress: Progress = unwatched) -> ShuffleCheck:
     """The procedure's error on the real target, and on targets that no column can explain."""
     problem = plan.problem
     rows = plan.rows
@@ -189,4 +189,4 @@ def shuffled_target_check(plan: Plan, procedure: Procedure, progress: Progress =
         answers = problem.answers.copy()
         answers[rows] = generator.permutation(answers[rows])
     errors, training = np.array(results).T
-    return Chance(float(errors[0]), errors[1:], training[1:])
+    return ShuffleCheck(float(errors[0]), errors[1:], training[1:])

@@ -87,6 +87,11 @@ class Scorecard:
         """Each node's part of the error, were it a leaf."""
         return self.tree.loss_on(self.tally) / self.node_weight[0]
 
+    @cached_property
+    def node_error(self) -> Floats:
+        """Each node's error on its own rows, were it a leaf. NaN where it has none."""
+        return self.tree.loss_on(self.tally) / np.where(self.node_weight > 0, self.node_weight, np.nan)
+
     def rows_at(self, node: int) -> tuple[Ints, Floats]:
         """The rows that reach a node, and how much of each."""
         shares = (

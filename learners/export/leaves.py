@@ -4,6 +4,9 @@ import math
 from operator import attrgetter
 from typing import NamedTuple
 
+import numpy as np
+
+from learners.arrays import Floats
 from learners.export.conditions import leaf_conditions
 from learners.export.model import Model
 from learners.export.phrases import Phrases
@@ -30,15 +33,17 @@ def deviation(tree: Tree, node: int) -> float:
     return math.sqrt(tree.tally.squares[node] / tree.tally.weight[node])
 
 
-def _lift(tree: Tree, node: int) -> float | None:
-    output = 0 if tree.target.regression else int(tree.prediction[node])
+def lifts(tree: Tree) -> Floats:
+    """Each node's share of its predicted class, or its mean, over the root's. NaN unless that is positive."""
+    output = np.zeros(len(tree), np.int64) if tree.target.regression else tree.prediction.astype(np.int64)
     overall = tree.outputs[0, output]
-    return float(tree.outputs[node, output] / overall) if overall > 0 else None
+    return tree.outputs[np.arange(len(tree)), output] / np.where(overall > 0, overall, np.nan)
 
 
 def leaf_table(model: Model, most: int | None = None) -> list[LeafRow]:
     """`most` limits the categories that one condition names."""
     tree, phrases, regression = model.tree, Phrases(model), model.tree.target.regression
+    lift = lifts(tree).tolist()
     return [
         LeafRow(
             int(model.leaf_number[leaf]),
@@ -48,7 +53,7 @@ def leaf_table(model: Model, most: int | None = None) -> list[LeafRow]:
             float(tree.tally.rows[leaf]),
             float(tree.tally.weight[leaf] / tree.tally.weight[0]),
             None if regression else accuracy(tree, leaf),
-            _lift(tree, leaf),
+            None if math.isnan(lift[leaf]) else lift[leaf],
             deviation(tree, leaf) if regression else None,
         )
         for leaf, conditions in leaf_conditions(tree)

@@ -1,22 +1,31 @@
 """How far the test rows can still be trusted."""
 
+from functools import lru_cache
+
 import numpy as np
 
+from learners.evaluation.partition import Partition
 from learners.study.study import Study
 from learners.wording import counted
 
 
+@lru_cache(maxsize=1)  # the window asks after every cut
+def _overlap(partition: Partition, others: frozenset[Partition], rows: int) -> int:
+    seen = np.zeros(rows, np.bool_)
+    for other in others:
+        seen[other.training] = seen[other.validation] = True
+    return int(np.count_nonzero(seen[partition.test]))
+
+
 def _used_before(study: Study) -> str:
     """Another seed or share draws other test rows, and earlier choices were made with those in view."""
-    step, seen = study.step, np.zeros(study.step.dataset.rows, np.bool_)
-    earlier = {
+    step = study.step
+    earlier = frozenset(
         other.grown.partition
         for other in (*study.history.steps[: study.history.position], *study.candidates.values())
         if other.edited and other.dataset.rows == step.dataset.rows
-    }
-    for partition in earlier - {step.grown.partition}:
-        seen[partition.training] = seen[partition.validation] = True
-    count = int(np.count_nonzero(seen[step.grown.partition.test]))
+    )
+    count = _overlap(step.grown.partition, earlier - {step.grown.partition}, step.dataset.rows)
     if not count:
         return ""
     return (
@@ -25,31 +34,26 @@ def _used_before(study: Study) -> str:
     )
 
 
-def seal_in_words(study: Study) -> str:
-    """Empty if there are no test rows."""
-    step, looks = study.step, counted(len(study.reveals), "time")
+def seal_warning(study: Study) -> str:
+    """Why the test error cannot be taken at its word. Empty if it can, or if there are no test rows."""
+    step, revealed = study.step, f"The test rows were revealed {counted(len(study.reveals), 'time')}"
     if step.grown.test is None:
         return ""
-    if not study.reveals and (used := _used_before(study)):
-        return used
-    if not study.reveals:
-        return "The test rows are sealed: nothing has been worked out from them."
     if any(
         not np.array_equal(seen.grown.partition.test, step.grown.partition.test) for seen in study.reveals
     ):
-        return (
-            f"The test rows were revealed {looks}, and the split has changed since, "
-            "so these are not untouched rows."
-        )
-    if not study.test_revealed:
-        return (
-            f"The test rows were revealed {looks}, and the tree has changed since. "
-            "Each look makes the next more flattering."
-        )
-    if used := _used_before(study):
-        return used
-    if len(study.reveals) == 1:
+        return f"{revealed}, and the split has changed since, so these are not untouched rows."
+    if study.reveals and not study.test_revealed:
+        return f"{revealed}, and the tree has changed since. Each look makes the next more flattering."
+    if len(study.reveals) > 1:
+        return f"{revealed}. Choosing among trees by their test error makes it flattering."
+    return _used_before(study)
+
+
+def seal_in_words(study: Study) -> str:
+    """Empty if there are no test rows."""
+    if (warning := seal_warning(study)) or study.step.grown.test is None:
+        return warning
+    if study.reveals:
         return "The test rows were revealed once, for this tree, so its test error is honest."
-    return (
-        f"The test rows were revealed {looks}. Choosing among trees by their test error makes it flattering."
-    )
+    return "The test rows are sealed: nothing has been worked out from them."

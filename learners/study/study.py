@@ -28,10 +28,10 @@ from learners.study import shaping
 from learners.study.evaluating import plan_for, procedure_for
 from learners.study.figures import Figures, Preview, figures_of
 from learners.study.history import History
-from learners.study.inspection import path_of, typed_row
 from learners.study.rivals import Rival, fit_rival
 from learners.study.setup import Setup
 from learners.study.steps import Step, first_step
+from learners.study.tracing import path_of, typed_row
 from learners.tree.growth import Growth
 from learners.tree.ranking import Ranked
 from learners.tree.tree import Tree

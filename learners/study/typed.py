@@ -3,7 +3,7 @@
 import math
 from datetime import datetime
 
-from learners.data.schema import EPOCH, Column, Kind
+from learners.data.schema import DAY, EPOCH, Column, Kind
 from learners.errors import Refusal
 
 _UNSEEN = -1.0
@@ -35,3 +35,11 @@ def threshold_from(column: Column, typed: object) -> float:
     if not math.isfinite(threshold):
         raise Refusal(f"The threshold for {column.name!r} must be a finite value, not {typed!r}.")
     return threshold
+
+
+def round_threshold(column: Column, value: float, span: float) -> float:
+    """A dragged threshold, with no more digits than a hand can place across this range."""
+    if column.kind == Kind.DATE:
+        unit = 60 if column.has_times and span < 30 * DAY else DAY
+        return float(round(value / unit) * unit)
+    return round(value, 2 - math.floor(math.log10(span * 1.5)))

@@ -10,10 +10,10 @@ from learners.study.posing import pose
 from learners.study.steps import first_step
 from tests.tables import SAMPLES
 from workbench.cli import main
+from workbench.controls.tables import RowsTable
+from workbench.controls.widgets import Dialog
 from workbench.dialogs.viewer import TreeViewer
 from workbench.pages import running
-from workbench.tables import RowsTable
-from workbench.widgets import Dialog
 
 
 def everything_on_screen(app):

@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.canvas.view import Canvas
+from workbench.controls.widgets import Disclosure
 from workbench.dialogs.hold_out import ask_hold_out
 from workbench.exporting import OFFERS
 from workbench.plots.chart import Chart
-from workbench.widgets import Disclosure
 
 FIELDS = (QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QPlainTextEdit, QTextEdit)
 CONTROLS = (*FIELDS, QAbstractButton, QTabBar, Canvas, Chart)

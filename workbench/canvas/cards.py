@@ -133,7 +133,7 @@ class Cards:
             return ""
         if held_out.node_weight[node] == 0:
             return "no validation rows"
-        loss = held_out.node_loss[node] * held_out.node_weight[0] / held_out.node_weight[node]
+        loss = held_out.node_error[node]
         if measure == wording.ERROR:
             return f"validation {_percent(loss)} wrong"
         return (

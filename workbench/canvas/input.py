@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from workbench.canvas.view import Canvas
-from workbench.widgets import tooltip
+from workbench.controls.widgets import tooltip
 
 _ZOOM_PER_NOTCH = 1.2
 _TURNED = {Qt.Key.Key_Left: Qt.Key.Key_Up, Qt.Key.Key_Right: Qt.Key.Key_Down}

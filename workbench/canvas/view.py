@@ -16,8 +16,8 @@ from workbench.canvas.outline import outline_image
 from workbench.canvas.overview import Overview
 from workbench.canvas.painting import TEXT_ZOOM, Marks, TreePainter
 from workbench.canvas.scene import LABEL_HEIGHT, WHOLE_TREE_ZOOM, Scene, folds_to_fit
+from workbench.controls.widgets import label
 from workbench.session import Session
-from workbench.widgets import label
 
 _EDGE = 16
 _BUTTON_ROOM = 26

@@ -9,11 +9,11 @@ from learners.study.evaluating import compare_trees
 from learners.study.figures import figures_beside, table_lines
 from learners.study.steps import Step
 from learners.wording import counted
+from workbench.controls.tables import Table
+from workbench.controls.views import View
+from workbench.controls.widgets import ElidedLabel, ask, button, column, row
 from workbench.jobs import Latest
 from workbench.session import Session
-from workbench.tables import Table
-from workbench.views import View
-from workbench.widgets import ElidedLabel, ask, button, column, row
 
 _ABOUT = (
     "Verdicts are on the validation rows, by McNemar's test or a paired t-test, "

@@ -7,6 +7,8 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabBar
 
+from workbench.controls.views import Deferred, View
+from workbench.controls.widgets import column, framed, row
 from workbench.details.candidates import CandidatesTab
 from workbench.details.leaves import LeavesTab
 from workbench.details.map import MapTab
@@ -15,8 +17,6 @@ from workbench.details.node import NodeTab
 from workbench.details.rows import RowsTab
 from workbench.details.splits import SplitsTab
 from workbench.session import Session
-from workbench.views import Deferred, View
-from workbench.widgets import column, framed, row
 
 _TABS: dict[str, Callable[[Session], View]] = {
     "Node": NodeTab,

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QHeaderView
 
 from learners.study.inspection import leaf_figures, path_in_words
 from learners.wording import amount, figure, rate
+from workbench.controls.tables import Table
+from workbench.controls.views import View
+from workbench.controls.widgets import column
 from workbench.session import Session
-from workbench.tables import Table
-from workbench.views import View
-from workbench.widgets import column
 
 _RULE = 6
 

@@ -9,13 +9,13 @@ from learners.export.phrases import one_line
 from learners.settings import Choice
 from learners.study.mapping import RowMap, map_groups, row_map
 from workbench import theme
-from workbench.forms import Form
+from workbench.controls.forms import Form
+from workbench.controls.views import View
+from workbench.controls.widgets import column, label, row
 from workbench.jobs import Latest
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import POINTS, Drawing, Series
 from workbench.session import Session
-from workbench.views import View
-from workbench.widgets import column, label, row
 
 _COLOURS = {
     "class": Choice("Target", "The true class or, for a number, its quarter."),

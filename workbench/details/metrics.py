@@ -11,18 +11,18 @@ from learners.evaluation.metrics import Outcomes, Residuals
 from learners.evaluation.scorecard import Scorecard
 from learners.export.phrases import one_line
 from learners.settings import Choice
-from learners.study.inspection import rows_confused
+from learners.study.rows import rows_confused
 from learners.study.scores import ScoreSheet, rates_by_class, score_sheet
 from workbench import theme
+from workbench.controls.forms import Form
+from workbench.controls.tables import RowsTable, Table
+from workbench.controls.views import View
+from workbench.controls.widgets import Dialog, column, row
 from workbench.details.rows import save_rows
-from workbench.forms import Form
 from workbench.jobs import Latest
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, DASHED, LEVEL, POINTS, Drawing, Series
 from workbench.session import Session
-from workbench.tables import RowsTable, Table
-from workbench.views import View
-from workbench.widgets import Dialog, column, row
 
 _CLASS_PLOTS = {
     "roc": Choice("ROC", ""),

@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QPlainTextEdit
 from learners.study.evaluating import stability_in_words
 from learners.study.inspection import Histogram, answers_at, histogram_at, path_in_words
 from learners.tree.tree import STOP_REASONS
+from workbench.controls.tables import Table
+from workbench.controls.views import View
+from workbench.controls.widgets import column, row
 from workbench.details.histogram import histogram_drawing
 from workbench.jobs import Latest
 from workbench.plots.chart import Chart
 from workbench.session import Session
-from workbench.tables import Table
-from workbench.views import View
-from workbench.widgets import column, row
 
 
 class NodeTab(View):

@@ -8,15 +8,16 @@ from learners.arrays import Floats, Ints
 from learners.data.dataset import Dataset
 from learners.export.phrases import one_line
 from learners.saving import write_file
-from learners.study.inspection import path_of, rows_at, rows_csv, typed_row
+from learners.study.rows import rows_at, rows_csv
+from learners.study.tracing import path_of, typed_row
 from learners.wording import counted
+from workbench.controls.tables import RowsTable
+from workbench.controls.views import View
+from workbench.controls.widgets import ElidedLabel, button, column, row
 from workbench.dialogs.asking import ask_for
 from workbench.dialogs.files import choose_to_save
 from workbench.jobs import Jobs, Latest
 from workbench.session import Session
-from workbench.tables import RowsTable
-from workbench.views import View
-from workbench.widgets import ElidedLabel, button, column, row
 
 _MOST_FIELDS = 24
 

@@ -9,19 +9,19 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from learners.errors import Refusal
 from learners.settings import Choice
-from learners.study.inspection import Histogram, histogram_at, round_threshold
+from learners.study.inspection import Histogram, histogram_at
 from learners.study.shaping import BELOW, split_for, with_split
-from learners.study.typed import threshold_from
+from learners.study.typed import round_threshold, threshold_from
 from learners.tree.splits import Split
 from workbench import theme
+from workbench.controls.forms import Form
+from workbench.controls.tables import Table
+from workbench.controls.widgets import ElidedLabel, column, row
 from workbench.details.histogram import histogram_drawing
-from workbench.forms import Form
 from workbench.jobs import Latest
 from workbench.plots.chart import Chart
 from workbench.plots.legend import pen
 from workbench.session import Session
-from workbench.tables import Table
-from workbench.widgets import ElidedLabel, column, row
 
 
 class SplitEditor(QWidget):

@@ -9,12 +9,12 @@ from learners.study.shaping import ranked_at
 from learners.study.steps import Step
 from learners.tree.ranking import Ranked
 from learners.wording import figure
+from workbench.controls.tables import Table
+from workbench.controls.views import View
+from workbench.controls.widgets import row
 from workbench.details.split_editor import SplitEditor
 from workbench.jobs import Latest
 from workbench.session import Session
-from workbench.tables import Table
-from workbench.views import View
-from workbench.widgets import row
 
 
 def _line(step: Step, ranked: Ranked) -> list[str]:

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from learners.errors import Refusal
 from learners.settings import Choice
-from workbench.forms import Form
-from workbench.widgets import Dialog
+from workbench.controls.forms import Form
+from workbench.controls.widgets import Dialog
 
 
 class FormDialog(Dialog):

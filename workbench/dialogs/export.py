@@ -25,11 +25,11 @@ from learners.saving import refuse_to_overwrite, write_file
 from learners.scoring.guarding import refuse_to_replace_work
 from learners.wording import counted
 from workbench import theme
+from workbench.controls.forms import Form
+from workbench.controls.widgets import Dialog, column, label, row
 from workbench.dialogs.files import choose_to_save
 from workbench.exporting import OFFERS, PICTURES, SUBJECTS, needs_folds, prepare_export, prepare_preview
-from workbench.forms import Form
 from workbench.session import Session
-from workbench.widgets import Dialog, column, label, row
 
 _LANE = "export"
 _PREVIEW_BYTES = 60_000

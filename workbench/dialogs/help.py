@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QMessageBox, QWidge
 
 from workbench.actions import MENUS
 from workbench.assets import RESOURCES
-from workbench.widgets import Dialog, column, label, row, show_message
+from workbench.controls.widgets import Dialog, column, label, row, show_message
 
 _ON_THE_TREE = (
     ("Click", "Preview the cut"),

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 from learners.data.schema import Kind
 from learners.export.phrases import one_line
 from learners.settings import Choice
+from workbench.controls.forms import Form, NumberBox
 from workbench.dialogs.asking import FormDialog
-from workbench.forms import Form, NumberBox
 from workbench.session import Session
 
 

@@ -15,11 +15,11 @@ from learners.data.refusals import AmbiguousColumn, NeedsOption, TooBig, WrongEn
 from learners.data.schema import Kind
 from learners.errors import Refusal
 from learners.settings import Choice
+from workbench.controls.forms import Form, NumberBox
+from workbench.controls.tables import RowsTable
+from workbench.controls.widgets import Dialog, column, framed, label, row
 from workbench.explanations import for_the_window
-from workbench.forms import Form, NumberBox
 from workbench.jobs import Jobs
-from workbench.tables import RowsTable
-from workbench.widgets import Dialog, column, framed, label, row
 
 _LANE = "preview"
 _AUTOMATIC = {None: Choice("Automatic", "Worked out from the file.")}
@@ -48,6 +48,10 @@ class ImportDialog(Dialog):
         header.sortIndicatorChanged.disconnect()
         self.table.show_sort_arrow(False)
         header.sectionClicked.connect(self._offer_kinds)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.table.customContextMenuRequested.connect(
+            lambda: self._offer_kinds(max(self.table.currentIndex().column(), 0))
+        )
         self.notes = QPlainTextEdit(readOnly=True, placeholderText="Nothing unusual in these rows.")
         self.notes.setAccessibleName("Notes")
         self.notes.setFixedHeight(76)
@@ -55,7 +59,9 @@ class ImportDialog(Dialog):
             problem.cause if isinstance(problem, NeedsOption) else str(problem or ""), wrap=True
         )
         self.form.setFixedWidth(290)
-        hint = label("The first rows. Click a heading to change that column's kind.", "small")
+        hint = label(
+            "The first rows. Click a heading, or press the Menu key, to change a column's kind.", "small"
+        )
         notice = framed(column(self.cause, self.questions, margins=(10, 8, 10, 8)), "notice")
         self.fill(
             notice,
@@ -210,7 +216,8 @@ class ImportDialog(Dialog):
         self._notice.setVisible(bool(self.cause.text() or self._asked))
 
     def _offer_kinds(self, position: int) -> None:
-        assert self.table.dataset is not None
+        if self.table.dataset is None:
+            return
         described = self.table.dataset.schema[position]
         header = self.table.horizontalHeader()
         menu = QMenu(self)

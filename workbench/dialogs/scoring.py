@@ -16,11 +16,11 @@ from learners.saving import refuse_to_overwrite
 from learners.scoring.files import ScoreReport, score_file
 from learners.settings import Choice
 from learners.wording import counted
+from workbench.controls.widgets import Dialog, column, label
 from workbench.dialogs.asking import ask_for
 from workbench.dialogs.files import TABLES, choose_to_open, choose_to_save
 from workbench.dialogs.importing import ImportDialog
 from workbench.session import Session
-from workbench.widgets import Dialog, column, label
 
 if TYPE_CHECKING:
     from workbench.window import MainWindow

@@ -15,8 +15,8 @@ from learners.settings import Choice
 from learners.study.setup import BALANCED, Setup
 from learners.tree.stakes import class_weight_array, cost_matrix
 from workbench import theme
-from workbench.forms import Form
-from workbench.widgets import Dialog, label
+from workbench.controls.forms import Form
+from workbench.controls.widgets import Dialog, label
 
 _MOST_CLASSES = 60  # beyond this, nobody fills in a matrix by hand
 _WEIGHINGS = {

@@ -9,11 +9,11 @@ from learners.study.steps import Step
 from learners.study.study import Study
 from workbench.canvas.input import CanvasInput
 from workbench.canvas.view import Canvas
+from workbench.controls.widgets import Dialog, column, framed, label, row, rule
 from workbench.details.metrics import ConfusionTable
 from workbench.jobs import Jobs
 from workbench.panels.headline import Headline
 from workbench.session import Session
-from workbench.widgets import Dialog, column, framed, label, row, rule
 
 
 class TreeViewer(Dialog):

@@ -12,10 +12,10 @@ from learners.data.schema import Kind
 from learners.settings import Choice
 from learners.study.survey import Survey
 from workbench import theme
-from workbench.forms import Chooser
+from workbench.controls.forms import Chooser
+from workbench.controls.tables import Cells, Index, Role, Table
+from workbench.controls.widgets import tooltip
 from workbench.session import Session
-from workbench.tables import Cells, Index, Role, Table
-from workbench.widgets import tooltip
 
 NAME, KIND, GAPS, DISTINCT, HISTOGRAM, REMARK = range(6)
 _KINDS = {

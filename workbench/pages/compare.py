@@ -21,15 +21,15 @@ from learners.study.rivals import (
     what_the_tree_gives_up,
 )
 from learners.study.steps import Step
+from workbench.controls.forms import Form, NumberBox
+from workbench.controls.widgets import button, column, label, row, tooltip
 from workbench.dialogs.viewer import TreeViewer
-from workbench.forms import Form, NumberBox
 from workbench.pages.compare_drawings import errors_drawing, growth_drawing, parts_drawing
 from workbench.pages.running import RunsTab
 from workbench.plots.chart import Chart
 from workbench.results import Comparison
 from workbench.session import Session
 from workbench.warming import prepared
-from workbench.widgets import button, column, label, row, tooltip
 
 _LANE = "compare"
 _TREES_A_REDRAW = 10

@@ -12,14 +12,14 @@ from learners.export.phrases import one_line
 from learners.study.survey import Survey, survey
 from learners.wording import counted
 from workbench import theme
+from workbench.controls.tables import RowsTable
+from workbench.controls.views import View
+from workbench.controls.widgets import ElidedLabel, column, framed, label, row
 from workbench.explanations import for_the_window
 from workbench.jobs import Latest
 from workbench.pages.columns import ColumnsTable
 from workbench.plots.legend import Legend, pen
 from workbench.session import Session
-from workbench.tables import RowsTable
-from workbench.views import View
-from workbench.widgets import ElidedLabel, column, framed, label, row
 
 _LEGEND_CLASSES = 14
 

@@ -12,13 +12,13 @@ from learners.evaluation.estimates import seconds_needed
 from learners.evaluation.methods import Resampling
 from learners.study.evaluating import procedure_for
 from workbench import theme
-from workbench.forms import Form
+from workbench.controls.forms import Form
+from workbench.controls.widgets import button, column, label, row
 from workbench.pages.running import PRUNINGS, RunsTab, out_of_bag_axis
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, DASHED, LEVEL, Drawing, Series
 from workbench.results import Diagnosis
 from workbench.session import Session
-from workbench.widgets import button, column, label, row
 
 _EMPTY = (
     "Run shows how the error changes as training rows are added.",
@@ -129,7 +129,7 @@ class DiagnosisTab(RunsTab):
         ]
         self.parts.draw(Drawing(series, "leaves", *out_of_bag_axis(measure), logarithmic=True))
 
-    def _show_chance(self, chance: diagnosis.Chance, measure: str) -> None:
+    def _show_chance(self, chance: diagnosis.ShuffleCheck, measure: str) -> None:
         x, colours = np.arange(1.0, len(chance.shuffled) + 1), theme.colours
         series = [
             Series("training", x, chance.shuffled_training, colours.edge, BARS, width=0.36, shift=-0.2),

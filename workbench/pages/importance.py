@@ -10,12 +10,12 @@ from learners.export.phrases import one_line
 from learners.study.rivals import Importances, Rival, fit_rival, importances, overlooked_in_words
 from learners.wording import ERROR
 from workbench import theme
+from workbench.controls.views import View
+from workbench.controls.widgets import column, label, row
 from workbench.jobs import Latest
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, Drawing, Series
 from workbench.session import Session
-from workbench.views import View
-from workbench.widgets import column, label, row
 
 _MOST_COLUMNS = 22
 

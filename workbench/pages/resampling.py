@@ -22,16 +22,16 @@ from learners.study.evaluating import (
 from learners.study.steps import Step
 from learners.wording import rate, score
 from workbench import theme
+from workbench.controls.forms import Form, NumberBox
+from workbench.controls.tables import Table
+from workbench.controls.widgets import button, column, label, row
 from workbench.dialogs.viewer import TreeViewer
-from workbench.forms import Form, NumberBox
 from workbench.pages.running import PRUNINGS, RunsTab
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import Drawing, Series
 from workbench.plots.folds import fold_bars
 from workbench.session import Session
-from workbench.tables import Table
 from workbench.warming import prepared
-from workbench.widgets import button, column, label, row
 
 _METRICS = CLASS_METRICS | NUMBER_METRICS
 _MOST_BARS = 200

@@ -10,9 +10,9 @@ from learners.progress import Progress
 from learners.settings import Choice
 from learners.study.steps import Step
 from learners.wording import COST, ERROR, duration
+from workbench.controls.views import View
+from workbench.controls.widgets import ask
 from workbench.session import Session
-from workbench.views import View
-from workbench.widgets import ask
 
 PRUNINGS = {
     False: Choice(

@@ -6,14 +6,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QFrame, QTabWidget
 
+from workbench.controls.views import Deferred, View
+from workbench.controls.widgets import column, label
 from workbench.pages.compare import CompareTab
 from workbench.pages.diagnosis import DiagnosisTab
 from workbench.pages.importance import ImportanceTab
 from workbench.pages.resampling import ResamplingTab
 from workbench.pages.unusual import UnusualTab
 from workbench.session import Session
-from workbench.views import Deferred, View
-from workbench.widgets import column, label
 
 EVALUATE = {"Resampling": ResamplingTab, "Diagnosis": DiagnosisTab}
 ENSEMBLES = {"Compare": CompareTab, "Importance": ImportanceTab, "Unusual rows": UnusualTab}

@@ -9,13 +9,13 @@ from learners.export.phrases import one_line
 from learners.study.mapping import UnusualRows, unusual_rows
 from learners.wording import counted
 from workbench import theme
+from workbench.controls.tables import Table
+from workbench.controls.views import View
+from workbench.controls.widgets import button, column, label, row
 from workbench.jobs import Latest
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, Drawing, Series
 from workbench.session import Session
-from workbench.tables import Table
-from workbench.views import View
-from workbench.widgets import button, column, label, row
 
 
 class UnusualTab(View):

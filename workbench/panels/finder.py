@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit
 
-from learners.study.inspection import matching_nodes
+from learners.study.tracing import matching_nodes
 from learners.wording import counted
+from workbench.controls.widgets import button, label, row
 from workbench.session import Session
-from workbench.widgets import button, label, row
 
 
 class Finder(QFrame):

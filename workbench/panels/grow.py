@@ -6,9 +6,9 @@ from PySide6.QtGui import QAction
 
 from learners.study.posing import is_regression
 from learners.tree.growth import ALGORITHMS, CORRECTIONS, CRITERIA, MISSING, Growth
-from workbench.forms import Form, NumberBox
+from workbench.controls.forms import Form, NumberBox
+from workbench.controls.widgets import ActionButton, Card, Disclosure, label
 from workbench.session import Session
-from workbench.widgets import ActionButton, Card, Disclosure, label
 
 
 class GrowCard(Card):

@@ -7,8 +7,8 @@ from learners.study.evaluating import with_margin
 from learners.study.figures import baseline_error, measure_name
 from learners.study.seal import seal_in_words
 from learners.wording import counted, rate
+from workbench.controls.widgets import ElidedLabel, button, column, row, tooltip
 from workbench.session import Session
-from workbench.widgets import ElidedLabel, button, column, row, tooltip
 
 
 class Tile(QWidget):

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget
 
 from workbench import theme
+from workbench.controls.widgets import Card, label, tooltip
 from workbench.session import Session
-from workbench.widgets import Card, tooltip
 
 
 class _Steps(QListWidget):
@@ -26,12 +26,14 @@ class HistoryPanel(Card):
         self.steps.setUniformItemSizes(True)
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.fill("History", self.steps)
+        self.empty = label("Each step appears here. Click one to go back to it.", "small", wrap=True)
+        self.fill("History", self.empty, self.steps)
         self.steps.currentRowChanged.connect(lambda position: session.do(lambda study: study.go_to(position)))
         session.changed.connect(self._follow)
 
     def _follow(self) -> None:
         history, steps = self.session.study.history, self.steps
+        self.empty.setVisible(not history.steps)
         with QSignalBlocker(steps):
             while steps.count() > len(history.steps):
                 steps.takeItem(steps.count() - 1)

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from learners.study.figures import rare_class_warning
-from learners.study.seal import seal_in_words
+from learners.study.seal import seal_warning
 from learners.study.setup import BALANCED
+from workbench.controls.widgets import button, label, row
 from workbench.session import Session
-from workbench.widgets import button, label, row
 
 
 class Notices(QFrame):
@@ -41,11 +41,7 @@ class Notices(QFrame):
     def _follow(self) -> None:
         step, study = self.session.step, self.session.study
         rare = rare_class_warning(step.grown, step.pruned) if step else None
-        seal = (
-            seal_in_words(study)
-            if step and study.reveals and not (study.test_revealed and len(study.reveals) == 1)
-            else None
-        )
+        seal = seal_warning(study) if step else None
         self._notes = [
             note
             for note in (*(step.notes if step else ()), rare, seal)

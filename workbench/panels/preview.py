@@ -10,8 +10,17 @@ from learners.pruning.settings import CRITERIA
 from learners.study.figures import Line, table_lines
 from learners.tree.tree import STOP_REASONS
 from workbench import theme
+from workbench.controls.widgets import (
+    ActionButton,
+    ElidedLabel,
+    Panel,
+    column,
+    label,
+    menu_button,
+    row,
+    tooltip,
+)
 from workbench.session import Session
-from workbench.widgets import ActionButton, ElidedLabel, Panel, column, label, menu_button, row, tooltip
 
 _ALWAYS = ("leaves", "training", "validation")
 _FOR_CLASSES = ("pessimistic", "c45", "mdl")

@@ -5,9 +5,9 @@ from PySide6.QtGui import QAction
 from learners.pruning.criteria import BY_NAME
 from learners.pruning.settings import ALPHA_RULES, C45_BOUNDS, CRITERIA, MDL_CODES, RISKS
 from learners.wording import counted
-from workbench.forms import Form, NumberBox
+from workbench.controls.forms import Form, NumberBox
+from workbench.controls.widgets import ActionButton, Card, label
 from workbench.session import EDIT, Session
-from workbench.widgets import ActionButton, Card, label
 
 
 class PruneCard(Card):

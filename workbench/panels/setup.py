@@ -10,11 +10,11 @@ from learners.export.phrases import one_line
 from learners.settings import Choice
 from learners.study.posing import is_regression
 from learners.wording import counted
+from workbench.controls.forms import Form
+from workbench.controls.widgets import ActionButton, Card, ElidedLabel, button, row
 from workbench.dialogs.hold_out import ask_hold_out
 from workbench.dialogs.stakes import StakesDialog
-from workbench.forms import Form
 from workbench.session import Session
-from workbench.widgets import ActionButton, Card, ElidedLabel, button, row
 
 _TASKS = {
     "classification": Choice("Classes", "Each distinct number is a class."),

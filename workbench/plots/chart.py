@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QWidget
 
 from learners.errors import Refusal
 from learners.saving import write_file
+from workbench.controls.widgets import column, label, show_message
 from workbench.dialogs.files import choose_to_save
 from workbench.pictures import SHARPNESS, picture
 from workbench.plots.drawing import BARS, DASHED, LEVEL, POINTS, Drawing, Series, tick_text
 from workbench.plots.legend import Legend, pen, screen_scale
 from workbench.plots.plot import Plot
-from workbench.widgets import column, label, show_message
 
 _SIGNS = {"o": "●", "d": "◆", "t1": "▲", "s": "■"}
 _MOST_POINTS = 250

@@ -72,10 +72,11 @@ class Drawing:
             )
             return list(self.names.items())[::stride]
         if not self.logarithmic:
+            counts = all(np.asarray(one.x).dtype.kind == "i" for one in self.series if one.kind != LEVEL)
             return [
                 (tick, tick_text(tick))
                 for tick in round_ticks(low, high, max(pixels // 55, 3))
-                if low <= tick <= high
+                if low <= tick <= high and not (counts and tick % 1)
             ]
         factors: tuple[int, ...] = (1, 2, 5) if (high - low) * 105 < pixels else (1,)
         if 0.4 < high - low < 1 and pixels > 200:  # so short a scale would have only two or three ticks

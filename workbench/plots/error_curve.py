@@ -16,20 +16,20 @@ from learners.study.curves import grown_in_full, post_pruned
 from learners.study.metric_curves import metric_curves
 from workbench import theme
 from workbench.actions import choice_menu
+from workbench.controls.widgets import Panel, menu_button, tooltip
 from workbench.jobs import Latest
 from workbench.plots.captions import Caption, Captions
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import POINTS, Series
 from workbench.plots.legend import pen
-from workbench.plots.size_drawing import AXES, METRICS, View, places, point_of, size_drawing, with_cost
+from workbench.plots.size_drawing import AXES, METRICS, CurveView, places, point_of, size_drawing, with_cost
 from workbench.session import Session
-from workbench.widgets import Panel, menu_button, tooltip
 
 
 class ErrorCurvePanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__("Error by tree size")
-        self.session, self.view, colours = session, View(), theme.colours
+        self.session, self.view, colours = session, CurveView(), theme.colours
         self.chart = chart = Chart("Error by tree size", empty="The curves appear once a tree is grown.")
         chart.plot.setCursor(Qt.CursorShape.SizeHorCursor)
         wash = QColor(colours.faint)

@@ -6,10 +6,10 @@ from learners.arrays import Floats
 from learners.study.figures import measure_name
 from learners.wording import rate
 from workbench import theme
+from workbench.controls.widgets import Panel, button, label, tooltip
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, LEVEL, Drawing, Series
 from workbench.session import FOLDS, Session
-from workbench.widgets import Panel, button, label, tooltip
 
 _ABOUT = (
     "The spread is the standard deviation between folds. "

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPalette
 
 from workbench import theme
-from workbench.widgets import label
+from workbench.controls.widgets import label
 
 _OVERHANG = 30  # pixels by which a tick's text may pass the end of its axis before it is dropped
 

@@ -26,7 +26,7 @@ AXES = {
 
 
 @dataclass(frozen=True)
-class View:
+class CurveView:
     metric: str = "error"
     axis: str = "leaves"
     overlay: str | None = None
@@ -45,7 +45,7 @@ def places(session: Session, axis: str) -> Floats:
     return (sequence.depths if axis == "depth" else sequence.leaves).astype(np.float64)
 
 
-def point_of(session: Session, view: View, step: Step) -> tuple[float, float]:
+def point_of(session: Session, view: CurveView, step: Step) -> tuple[float, float]:
     """Of a tree on or off the sequence: its validation figure or, failing that, its training figure."""
     assert session.curves is not None
     card, pruned = step.grown.validation or step.grown.training, step.pruned
@@ -57,7 +57,9 @@ def point_of(session: Session, view: View, step: Step) -> tuple[float, float]:
     ), height
 
 
-def size_drawing(session: Session, view: View, metrics: MetricCurves | None, marked: list[Series]) -> Drawing:
+def size_drawing(
+    session: Session, view: CurveView, metrics: MetricCurves | None, marked: list[Series]
+) -> Drawing:
     curves, grown, colours = session.curves, session.study.step.grown, theme.colours
     assert curves is not None
     x = places(session, view.axis)
@@ -102,7 +104,7 @@ def size_drawing(session: Session, view: View, metrics: MetricCurves | None, mar
     )
 
 
-def with_cost(session: Session, view: View, drawing: Drawing) -> tuple[Drawing, list[tuple[float, str]]]:
+def with_cost(session: Session, view: CurveView, drawing: Drawing) -> tuple[Drawing, list[tuple[float, str]]]:
     """The drawing with a criterion's cost overlaid, and the ticks of that cost's own scale."""
     grown, pruning = session.study.step.grown, session.study.pruning
     found = cost_curve(grown, view.overlay, pruning) if view.overlay else None

@@ -1,5 +1,9 @@
 import io
 import json
+import os
+import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -183,3 +187,27 @@ def test_the_format_1_fixture_opens_whole():
     }
     assert answers == {"stacking": 346, "adaboost": 443}
     np.testing.assert_array_equal(study.dataset.values, read_table(SAMPLES / "credit-g.csv").values)
+
+
+SAVING = """
+import os, resource, signal, sys
+from learners import Refusal, Study
+study = Study.open(sys.argv[1]).undo()
+if sys.argv[2] == "killed":
+    study.save(sys.argv[1], lambda share: share > 0.1 and os.kill(os.getpid(), signal.SIGKILL))
+resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+try:
+    study.save(sys.argv[1])
+except Refusal as refusal:
+    sys.exit(str(refusal))
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals and a limit on file size")
+@pytest.mark.parametrize(("mishap", "status"), [("killed", -9), ("out of room", 1)])
+def test_a_real_kill_or_a_lack_of_room_while_saving_leaves_the_old_study(tmp_path, mishap, status):
+    path = Path(shutil.copy(CASES.parent / "studies" / "format-1.secateur", tmp_path))
+    before, command = path.read_bytes(), [sys.executable, "-c", SAVING, path, mishap]
+    done = subprocess.run(command, capture_output=True, cwd=CASES.parents[1])
+    assert (done.returncode, b"Could not write" in done.stderr) == (status, status == 1)
+    assert path.read_bytes() == before

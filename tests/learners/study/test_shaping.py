@@ -7,7 +7,9 @@ from learners import Refusal, Study, read_table
 from learners.data.frames import from_frame
 from learners.study.comparing import differences
 from learners.study.figures import figures_beside
-from learners.study.inspection import answers_at, histogram_at, matching_nodes, rows_at
+from learners.study.inspection import answers_at, histogram_at
+from learners.study.rows import rows_at
+from learners.study.tracing import matching_nodes
 from tests.tables import SAMPLES
 
 

@@ -21,8 +21,8 @@ from learners.data.dataset import Dataset
 from learners.data.schema import Kind
 from learners.data.summary import sorted_rows
 from learners.export.phrases import one_line
+from workbench.controls.widgets import label, tooltip
 from workbench.jobs import Jobs
-from workbench.widgets import label, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

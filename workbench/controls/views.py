@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, QTimer, SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from workbench.controls.widgets import column
 from workbench.session import Session
-from workbench.widgets import column
 
 
 class View(QFrame):

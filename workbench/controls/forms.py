@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 )
 
 from learners.settings import Choice
+from workbench.controls.widgets import label, tooltip
 from workbench.explanations import EXPLANATIONS
-from workbench.widgets import label, tooltip
 
 _MOST = 1e15
 

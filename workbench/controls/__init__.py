@@ -1,0 +1,1 @@
+"""What the panels, pages and dialogs are built from."""
