@@ -58,6 +58,13 @@ def worksheet_names(file: IO[bytes]) -> list[str]:
         raise _damaged(error) from None
 
 
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # by .ods
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
 def _choose_sheet(file: IO[bytes], wanted: str | None) -> tuple[CalamineSheet, list[str]]:
     book = _open(file)
     names = _worksheets(book)
@@ -67,7 +74,7 @@ def _choose_sheet(file: IO[bytes], wanted: str | None) -> tuple[CalamineSheet, l
         raise NeedsOption(cause, "Choose one with --sheet.")
     sheet = None
     for name in candidates:  # the first that looks like a table, since a cover or a "Read me" may precede it
-        candidate = book.get_sheet_by_name(name, load_merged_cells=True)
+        candidate = _sheet(book, name)
         is_table = candidate.width > 1 and candidate.height > 3
         if is_table or (sheet is None and candidate.height):
             sheet = candidate
@@ -107,7 +114,11 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
     fractional: set[int] = set()
     merged, (top, left) = _merged_down(sheet), sheet.start or (0, 0)
     first_row = max(top, options.skip_rows or 0) + 1
-    shown_as_percent = percent_columns(file, sheet.name, first_row, first_row + HEAD_ROWS)
+    try:
+        shown_as_percent = percent_columns(file, sheet.name, first_row, first_row + HEAD_ROWS)
+    except (TypeError, ValueError, LookupError, SyntaxError):  # openpyxl is stricter than spreadsheets are
+        shown_as_percent = set()
+        notes.append("The cells' formats cannot be read, so a cell that is shown as 12% is 0.12.")
     percents = [column - left for column in shown_as_percent if 0 <= column - left < sheet.width]
 
     def all_records() -> Iterator[Record]:

@@ -4,6 +4,7 @@ import zipfile
 from datetime import date, datetime
 from decimal import Decimal
 from math import nan
+from pathlib import Path
 
 import openpyxl
 import pyarrow as pa
@@ -71,6 +72,7 @@ FILES = {
     "titled.xlsx": workbook({"data": [["Report"], [], HEADER, *ROWS, ["Total", 5.5]]}, top=3, left=2),
     "workbook.zip": zipped({"a.xlsx": workbook({"data": [HEADER, *ROWS]})}),
     "a.parquet": parquet(dict(zip(HEADER, map(list, zip(*ROWS, strict=True)), strict=True))),
+    **{path.name: path.read_bytes() for path in (Path(__file__).parents[2] / "workbooks").iterdir()},
     "a.arff": ARFF.encode(),
     "misnamed.xls": TEXT.replace(",", "\t").encode(),
 }
@@ -181,6 +183,10 @@ def test_cells_shown_as_percentages_are_read_as_in_the_csv(write, read):
     written = read("share,label,plain\n7%,7,0.07\n100%,12,1\n,3,2\n-12.5%,4,3\n")
     assert_array_equal(stored.values, written.values)
     assert [column.unit for column in stored.schema] == ["%", "", ""]
+    with zipfile.ZipFile(packed) as archive:
+        members = {name: archive.read(name).replace(b"gray125", b"odd") for name in archive.namelist()}
+    odd = read_table(write(zipped(members), "odd.xlsx"))
+    assert (odd.values[0, 0], "formats cannot be read" in odd.notes[0]) == (0.07, True)
 
 
 def test_options_in_python_take_numbers_and_refuse_unknown_names(read):
