@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,15 +11,13 @@ from learners.export.phrases import one_line
 from learners.progress import Progress
 from learners.settings import Choice
 from learners.study import shaping
-from learners.study.appending import with_file
 from learners.study.steps import Step
 from learners.tree.tree import Remark
 from learners.wording import counted
 from workbench.dialogs.asking import ask_for
 from workbench.dialogs.export import ExportDialog
-from workbench.dialogs.files import TABLES, choose_to_open
 from workbench.dialogs.scoring import score_a_file
-from workbench.session import EDIT, MAIN
+from workbench.session import EDIT
 from workbench.warming import prepared
 
 if TYPE_CHECKING:
@@ -43,12 +40,12 @@ class Commands(QObject):
         session, canvas, window = self.session, workspace.canvas, self.window
         window.handle(
             reread=window.opener.reread,
-            validation_file=partial(self._add_file, "validation"),
-            test_file=partial(self._add_file, "test"),
+            validation_file=partial(window.opener.add_file, "validation"),
+            test_file=partial(window.opener.add_file, "test"),
             save=window.document.save,
             save_as=window.document.save_as,
             score=lambda: score_a_file(window, session),
-            export=lambda: ExportDialog(window, session, (window.opener.source, window.document.path)).open(),
+            export=lambda: ExportDialog(window, session).open(),
             undo=lambda: session.do(lambda study: study.undo()),
             redo=lambda: session.do(lambda study: study.redo()),
             find=self._find,
@@ -110,16 +107,6 @@ class Commands(QObject):
             int(self.session.study.tree.parent[node]) if at_parent else node,
         )
 
-    def _add_file(self, role: str) -> None:
-        def read(path: Path) -> None:
-            dataset, setup = self.session.study.dataset, self.session.study.setup
-            work = partial(with_file, dataset, setup, role, path)
-            self.window.jobs.start(
-                MAIN, f"Reading {path.name}", work, lambda made: self.session.use_dataset(*made)
-            )
-
-        choose_to_open(self.window, f"Choose the {role} rows", TABLES, read)
-
     def _find(self) -> None:
         self.workspace.show_page("tree")
         self.workspace.finder.start()
@@ -162,10 +149,10 @@ class Commands(QObject):
         )
 
     def _keep(self) -> None:
-        study = self.session.study
+        study, step = self.session.study, self.session.study.step
 
         def keep(name: str) -> None:
-            study.keep(name)
+            study.keep(name, step)  # even if another tree has arrived meanwhile
             self.session.refresh()
             self.workspace.show_details("Candidates")
 

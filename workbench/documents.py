@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QMessageBox
 from learners.saving import refuse_to_overwrite
 from workbench.controls.widgets import ask
 from workbench.dialogs.files import choose_to_save, preferences
+from workbench.jobs import SAVE
 
 if TYPE_CHECKING:
     from learners.study.study import Study
@@ -94,7 +95,19 @@ class Document(QObject):
                 _AUTOSAVE_MS + _AUTOSAVE_MS_A_MEGABYTE * self.study.dataset.values.nbytes // 10**6
             )
 
+    def refuse_to_replace(self, path: Path) -> None:
+        from learners.scoring.guarding import refuse_to_replace_work
+
+        refuse_to_overwrite(path, self.window.opener.source, self.path)
+        if self.study is not None and self.study.history.current is not None:
+            refuse_to_replace_work(path, self.study.model())
+
     def save(self, then: Callable[[], object] = lambda: None, path: Path | None = None) -> None:
+        """After any save that is under way, which may be giving the study its name."""
+        study = self.study
+        self.window.jobs.after(SAVE, lambda: self._save(then, path) if study is self.study else None)
+
+    def _save(self, then: Callable[[], object], path: Path | None) -> None:
         assert self.study is not None
         study = self.study
         snapshot = self.study.snapshot()
@@ -119,7 +132,7 @@ class Document(QObject):
             else:
                 then()
 
-        self.window.jobs.start("save", f"Saving {destination.name}", write, saved)
+        self.window.jobs.start(SAVE, f"Saving {destination.name}", write, saved)
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         assert self.study is not None

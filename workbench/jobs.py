@@ -15,6 +15,7 @@ from learners.errors import Cancelled
 from learners.progress import Progress
 
 _Result = TypeVar("_Result")
+MAIN, READ, SAVE = "main", "read", "save"  # the lanes for growing, for reading files and for saving
 _QUIET_SECONDS = 0.15
 
 
@@ -26,6 +27,7 @@ class Job:
     failed: Callable[[Exception], object] | None
     share: float = 0.0
     cancelled: bool = False
+    followers: list[Callable[[], object]] = field(default_factory=list)
     started: float = field(default_factory=time.monotonic)
 
     @property
@@ -66,6 +68,13 @@ class Jobs(QObject):
         thread.start()
         self.changed.emit()
 
+    def after(self, lane: str, act: Callable[[], object]) -> None:
+        """Do this now or, if the lane is busy, once its job has succeeded."""
+        if lane in self.running:
+            self.running[lane].followers.append(act)
+        else:
+            act()
+
     def cancel(self, *lanes: str) -> None:
         for lane in lanes:
             if job := self.running.pop(lane, None):
@@ -94,6 +103,8 @@ class Jobs(QObject):
         del self.running[job.lane]
         if error is None:
             job.done(result)
+            for act in job.followers:
+                self.after(job.lane, act)
         else:
             (job.failed or self.failed.emit)(error)
         self.changed.emit()
@@ -114,18 +125,23 @@ class Latest(Generic[_Result]):
         self._inputs: object = None
         self._job: Job | None = None
         self._result: _Result | None = None
+        self.error: Exception | None = None  # why there is none for these inputs
 
     def get(self, inputs: object, work: Callable[[Progress], _Result]) -> _Result | None:
         """None until it is ready. Inputs of None mean that it is not wanted."""
         was_cancelled = self._job is not None and self._job.cancelled
         if inputs != self._inputs or was_cancelled:
-            self._inputs, self._result, self._job = inputs, None, None
+            self._inputs, self._result, self._job, self.error = inputs, None, None, None
             self._jobs.cancel(self._lane)
             if inputs is not None:
-                self._jobs.start(self._lane, self._label, work, self._take, self._failed)
+                self._jobs.start(self._lane, self._label, work, self._take, self._fail)
                 self._job = self._jobs.running.get(self._lane)
         return self._result
 
     def _take(self, result: _Result) -> None:
         self._result = result
         self._arrived()
+
+    def _fail(self, error: Exception) -> None:
+        self.error = error
+        (self._failed or self._jobs.failed.emit)(error)

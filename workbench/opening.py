@@ -1,6 +1,7 @@
 """Opening tables and studies. Whatever is open stays open until the new one has been read."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,11 +13,15 @@ from learners.data.options import Pasted, ReadOptions
 from learners.data.schema import Kind
 from learners.errors import Refusal
 from learners.progress import Progress
-from workbench.dialogs.files import ANYTHING, choose_to_open
+from workbench.dialogs.files import ANYTHING, TABLES, choose_to_open
 from workbench.documents import SUFFIX, remember
+from workbench.jobs import READ
 
 if TYPE_CHECKING:
+    from learners.data.dataset import Dataset
+    from learners.study.setup import Setup
     from learners.study.study import Study
+    from workbench.session import Session
     from workbench.window import MainWindow
 
 Source = Path | Pasted
@@ -65,6 +70,7 @@ class Opener(QObject):
         self.window = window
         self.source: Source | None = None  # of the open table, unless it came from a study
         self._stamp: object = None
+        self._separate: dict[str, Path] = {}  # the validation and test files that were added to it
 
     def ask(self) -> None:
         choose_to_open(self.window, "Open", ANYTHING, lambda path: self.open(Request(path)))
@@ -91,35 +97,67 @@ class Opener(QObject):
             if study is None:
                 self._ask_how(request, None)
             elif request.again and self.window.workspace is not None:
-                self._stamp = stamp
-                self.window.workspace.session.use_dataset(study.dataset)
+                self._stamp, session = stamp, self.window.workspace.session
+                roles = [role for role, _, _ in session.study.setup.separate_rows if role in self._separate]
+                session.use_dataset(study.dataset)
+                for role in roles:
+                    self._add(role, self._separate[role])
             else:
-                self.window.document.unless_work_is_lost(lambda: self._show(study, request, stamp))
+                self.window.document.unless_work_is_lost(lambda: show(study))
+
+        def show(study: "Study") -> None:
+            if request.is_study and _stamp(request.source) != stamp:  # the work was just saved there
+                self.open(request)
+            else:
+                self._show(study, request, stamp)
 
         self.window.jobs.start(
-            "main",
+            READ,
             f"Reading {request.source.name}",
             request.read,
             arrived,
             lambda error: self._refused(request, error),
         )
 
+    @property
+    def _session(self) -> "Session":
+        assert self.window.workspace is not None
+        return self.window.workspace.session
+
+    def add_file(self, role: str) -> None:
+        choose_to_open(self.window, f"Choose the {role} rows", TABLES, partial(self._add, role))
+
+    def _add(self, role: str, path: Path) -> None:
+        from learners.study.appending import with_file
+
+        def arrived(made: "tuple[Dataset, Setup]") -> None:
+            self._separate[role], setup = path, self._session.study.setup
+            self._session.use_dataset(made[0], replace(setup, separate_rows=made[1].separate_rows))
+
+        def read() -> None:
+            work = partial(with_file, self._session.study.dataset, self._session.study.setup, role, path)
+            self.window.jobs.start(READ, f"Reading {path.name}", work, arrived)
+
+        self._session.when_read(read)
+
     def change_kind(self, column: int, kind: Kind) -> None:
+        self._session.when_read(partial(self._change_kind, column, kind))
+
+    def _change_kind(self, column: int, kind: Kind) -> None:
         """From the file if it is as it was, which brings back cells that did not fit the old kind."""
         from learners.data.reader import with_kind
 
-        assert self.window.workspace is not None
-        session = self.window.workspace.session
+        session = self._session
         dataset, setup = session.study.dataset, session.study.setup
         if self.source is not None and _stamp(self.source) == self._stamp and not setup.separate_rows:
             kinds = {**dataset.options.kinds, dataset.schema[column].name: kind}
             self.open(Request(self.source, replace(dataset.options, kinds=kinds), again=True))
         else:
             self.window.jobs.start(
-                "main",
+                READ,
                 "Changing the column",
                 lambda _: with_kind(dataset, column, kind),
-                lambda made: session.use_dataset(made, setup),
+                lambda made: session.use_dataset(made, session.study.setup),
             )
 
     def _refused(self, request: Request, error: Exception) -> None:
@@ -136,14 +174,14 @@ class Opener(QObject):
     def _show(self, study: "Study", request: Request, stamp: object) -> None:
         path = request.source if isinstance(request.source, Path) else None
         self.source, self._stamp = None if request.is_study else request.source, stamp
+        self._separate.clear()
         self.window.document.adopt(
             study,
             path if request.is_study and not request.recover else None,
             path if request.recover else None,
         )
-        if (
-            path and not request.recover and (request.target is None or request.grow)
-        ):  # a sample has its own button
+        is_sample = request.target is not None and not request.grow  # which has its own button
+        if path and not request.recover and not is_sample:
             remember(path)
         session = self.window.show_study(study).session
         try:

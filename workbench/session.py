@@ -20,11 +20,11 @@ from learners.study.figures import Figures, Preview, figures_of
 from learners.study.setup import Setup
 from learners.study.steps import Step, first_step
 from learners.study.study import Study
-from workbench.jobs import Jobs
+from workbench.jobs import MAIN, READ, SAVE, Jobs
 from workbench.results import Results
 from workbench.warming import prepared
 
-MAIN, EDIT, FOLDS, PROPOSAL = "main", "edit", "folds", "proposal"
+EDIT, FOLDS, PROPOSAL = "edit", "folds", "proposal"
 NO_NODES: Ints = np.empty(0, np.int64)
 Edit = Callable[[Step, Progress], Step]
 
@@ -54,6 +54,7 @@ class Session(QObject):
         self.results = Results()
         self.suggested = self.found = self.lit = NO_NODES
         self._shown: Step | None = None
+        self._stakes: dict[str, dict[str, Any]] = {}  # by target
         self._stability: tuple[object, Stability] | None = None
         self._fold_arrived.connect(self._show_folds_so_far)
         jobs.changed.connect(self._take_late_folds, Qt.ConnectionType.QueuedConnection)
@@ -86,31 +87,50 @@ class Session(QObject):
         return self._stability[1] if self.folds and self._stability else None
 
     def open(self, study: Study) -> None:
-        self.jobs.cancel(*(self.jobs.running.keys() - {"warm", "save"}))
-        self.study = study
+        self.jobs.cancel(*(self.jobs.running.keys() - {"warm", SAVE}))
+        self.study, self.results, self._stakes = study, Results(), {}
         self.refresh(opened=True)
 
     def use_dataset(self, dataset: Dataset, setup: Setup | None = None) -> None:
         self.jobs.cancel(MAIN)
+        self._stakes = {}
         self.study.use_dataset(dataset, setup)
         self.refresh(opened=True)
 
+    def when_read(self, act: Callable[[], object]) -> None:
+        """Wait for any change to the table that is under way, unless another study takes its place."""
+        study = self.study
+        self.jobs.after(READ, lambda: act() if study is self.study else None)
+
     def draft(self, **changes: Any) -> None:
-        self.study.setup = self.study.setup.changed(**changes)
+        """Coming back to a target brings back its error costs and class weights."""
+        setup = self.study.setup
+        self._stakes[setup.target] = {
+            name: getattr(setup, name) for name in ("task", "class_weights", "costs")
+        }
+        self.study.setup = setup.changed(**self._stakes.get(changes.get("target", ""), {}) | changes)
         self.drafted.emit()
 
     def grow(self, then: Callable[[Step], Step] = lambda step: step, **changes: Any) -> None:
-        study = self.study
-        dataset = study.dataset
-        setup = study.setup.changed(**changes)
-        growth = study.growth
-        pruning = study.pruning
-        growth = replace(growth, omega=pruning.omega)
+        self.when_read(lambda: self._grow(then, changes))
+
+    def _grow(self, then: Callable[[Step], Step], changes: dict[str, Any]) -> None:
+        study, drafted = self.study, (self.study.setup, self.study.growth)
+        dataset, setup, pruning = study.dataset, study.setup.changed(**changes), study.pruning
+        growth = replace(study.growth, omega=pruning.omega)
+
+        def arrived(step: Step) -> None:
+            meanwhile = study.setup, study.growth
+            study.record(step)
+            if meanwhile != drafted:  # these are for the next tree
+                study.setup, study.growth = meanwhile
+            self.refresh()
+
         self.jobs.start(
             MAIN,
             "Growing the tree",
             lambda progress: prepared(then(first_step(dataset, setup, growth, progress=progress)), pruning),
-            self.record,
+            arrived,
         )
 
     def record(self, step: Step, amend: bool = False, at: int | None = None) -> None:
@@ -161,6 +181,10 @@ class Session(QObject):
         self.jobs.cancel(PROPOSAL)
         self.selected, self.proposal, self._use_when_ready = node, None, False
         self.selections += 1
+        self._preview_cut()
+
+    def _preview_cut(self) -> None:
+        node = self.selected
         cuttable = node is not None and not self.study.tree.is_leaf[node]
         self.preview = self.study.preview(node, self.figures) if node is not None and cuttable else None
         self.previewed.emit()
@@ -260,8 +284,6 @@ class Session(QObject):
         if forest and (step is None or forest.plan.rows is not step.grown.partition.training):
             self.results.forest = None
         if opened:
-            self.jobs.cancel("resampling", "diagnosis", "compare")
-            self.results = Results()
             self.opened.emit()
         self.changed.emit()
         self.drafted.emit()
@@ -269,7 +291,7 @@ class Session(QObject):
             # An edit under way outlasts a new setting.
             made = self.proposal and self.proposal[0]
             self.proposal = (made, figures_of(made.grown, made.pruned, self.study.pruning)) if made else None
-            self.previewed.emit()
+            self._preview_cut()
         else:
             self.select(self.selected)
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from workbench.controls.widgets import ElidedLabel, button, framed, label, row
-from workbench.jobs import Job, Jobs
+from workbench.jobs import MAIN, READ, Job, Jobs
 
 _STEPS = 1000
 
@@ -39,7 +39,7 @@ class Status(QStatusBar):
 
     def _job(self) -> Job | None:
         labelled = [job for job in self.jobs.running.values() if job.label]
-        return min(labelled, key=lambda job: job.lane != "main", default=None)
+        return min(labelled, key=lambda job: job.lane not in (MAIN, READ), default=None)
 
     def _cancel(self) -> None:
         if job := self._job():

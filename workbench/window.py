@@ -18,7 +18,7 @@ from workbench.controls.widgets import show_message
 from workbench.dialogs.files import preferences
 from workbench.dialogs.help import show_about, show_shortcuts
 from workbench.documents import Document, recent_files, state_folder
-from workbench.jobs import Jobs
+from workbench.jobs import SAVE, Jobs
 from workbench.opening import Opener, Request
 from workbench.shortcuts import ShortcutKeeper
 from workbench.status import Status
@@ -155,6 +155,10 @@ class MainWindow(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if SAVE in self.jobs.running:
+            event.ignore()
+            self.jobs.after(SAVE, self.close)
+            return
         if self.document.modified and not self._may_close:
             event.ignore()
             self.document.unless_work_is_lost(self._close_anyway)

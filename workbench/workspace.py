@@ -15,6 +15,7 @@ from workbench.commands import Commands
 from workbench.controls.widgets import button, column, framed, rule
 from workbench.details.dock import Details
 from workbench.docks import Docks
+from workbench.jobs import SAVE
 from workbench.pages.data import DataPage
 from workbench.pages.tabbed import ENSEMBLES, EVALUATE, TabbedPage
 from workbench.panels.finder import Finder
@@ -126,7 +127,7 @@ class Workspace(QObject):
             self.details.show_tab(tab)
 
     def dismantle(self) -> None:
-        self.window.jobs.cancel(*(self.window.jobs.running.keys() - {"warm", "save", "autosave"}))
+        self.window.jobs.cancel(*(self.window.jobs.running.keys() - {"warm", SAVE, "autosave"}))
         self.session.blockSignals(True)
         self.docks.remove()
         next(iter(self.colourings.values())).parent().deleteLater()  # type: ignore[union-attr]

@@ -56,7 +56,12 @@ class Estimate:
             replace(one.plan.resampling, method=one.plan.resampling.method.replace("nested", "cv"))
             for one in (self, other)
         )
-        return mine == theirs and np.array_equal(self.plan.rows, other.plan.rows)
+        rows = self.plan.rows
+        return (
+            mine == theirs
+            and np.array_equal(rows, other.plan.rows)
+            and np.array_equal(self.plan.problem.answers[rows], other.plan.problem.answers[rows])
+        )
 
     def mean(self, name: str) -> float:
         return float(

@@ -83,6 +83,11 @@ class Outcomes:
             [np.bincount(self.predicted, column, classes) for column in self.counts.T], np.float64
         )
 
+    @property
+    def known_classes(self) -> list[int]:
+        """Without those that only the test rows have, unless these are the test rows."""
+        return np.union1d(self.target.learnable, np.flatnonzero(self.confusion.sum(axis=1))).tolist()
+
     @cached_property
     def _weighted(self) -> Floats:
         return self.confusion * self.target.importance[:, None]

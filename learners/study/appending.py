@@ -36,8 +36,10 @@ def _without_file(dataset: Dataset, setup: Setup, role: str) -> tuple[Dataset, S
 def _refuse_a_copy(values: Floats, columns: list[int], setup: Setup) -> None:
     *earlier, (role, start, end) = setup.separate_rows
     for other, first, last in [("training", 0, setup.own_rows(end)), *earlier]:
-        pairs = ((values[column, first:last], values[column, start:end]) for column in columns)
-        if all(np.array_equal(*pair, equal_nan=True) for pair in pairs):
+        pairs = (
+            (np.sort(values[column, first:last]), np.sort(values[column, start:end])) for column in columns
+        )
+        if last - first == end - start and all(np.array_equal(*pair, equal_nan=True) for pair in pairs):
             raise Refusal(f"The {role} file has the same rows as the {other} file, so it holds nothing out.")
 
 
@@ -59,6 +61,8 @@ def with_file(
     except Refusal as refusal:
         raise Refusal(f"In the {role} file: {refusal}") from None
     values = np.concatenate([dataset.values, *(batch.values for batch in batches)], axis=1)
+    if role == "test":  # whose answers are sealed
+        report.notes = [note for note in report.notes if not note.startswith(f"“{setup.target}” has")]
     places = match_columns(dataset.schema, batches[0].text.schema.names, needed)
     texts = dict(dataset.texts)
 

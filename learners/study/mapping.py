@@ -45,15 +45,16 @@ def _unlabelled(dataset: Dataset, unused: set[str]) -> Problem:
 
 
 def unusual_rows(
-    dataset: Dataset, setup: Setup, has_target: bool = True, progress: Progress = unwatched
+    dataset: Dataset, setup: Setup, sealed: Ints, has_target: bool = True, progress: Progress = unwatched
 ) -> UnusualRows:
-    """Among the training rows or, where the setup makes no problem, among all."""
+    """Among the training rows or, where the setup makes no problem, among all. None is `sealed`."""
     try:
         rows = pose(dataset, setup)[1].training
     except Refusal:
         rows = np.arange(dataset.rows)
+    rows = rows[~np.isin(rows, sealed)]
     problem = _unlabelled(dataset, setup.not_features - (set() if has_target else {setup.target}))
-    scores = unusualness(problem, rows, setup.seed, progress)
+    scores = unusualness(problem, rows, setup.seed, progress) if len(rows) else np.empty(0)
     order = np.argsort(-scores, kind="stable")
     return UnusualRows(rows[order], scores[order])
 

@@ -79,6 +79,24 @@ def _times(dataset: Dataset, setup: Setup) -> Floats | None:
     return dataset.values[column]
 
 
+def _shares_a_group(groups: Floats | None, own_rows: int) -> Mask | bool:
+    return groups is not None and np.isin(groups, groups[own_rows:]) & (np.arange(len(groups)) < own_rows)
+
+
+def _lacking_in_separate_files(dataset: Dataset, setup: Setup, features: tuple[int, ...]) -> list[str]:
+    return [
+        f"The {role} file has no values for {listed(names, most=5)}, so its rows take the branches for gaps."
+        for role, start, end in setup.separate_rows
+        if (
+            names := [
+                repr(dataset.schema[at].name)
+                for at in features
+                if np.isnan(dataset.values[at, start:end]).all()
+            ]
+        )
+    ]
+
+
 def _divide(problem: Problem, usable: Mask, setup: Setup) -> Partition:
     own = usable.copy()
     separate = {role: np.zeros(len(usable), np.bool_) for role in ("validation", "test")}
@@ -101,11 +119,13 @@ def pose(
     name, notes = dataset.schema[dataset.index(setup.target)].name, []
     weights = _row_weights(dataset, setup, ~np.isnan(answers))
     times = _times(dataset, setup)
+    groups = None if setup.group_column is None else dataset.values[dataset.index(setup.group_column)]
     usable = np.ones(dataset.rows, np.bool_)
     for reason, unfit in (
         (f"with no value for the target {name!r}", np.isnan(answers)),
         ("whose weight is 0", False if weights is None else weights == 0),
         ("with no time", False if times is None else np.isnan(times)),
+        ("whose group is also in a separate file", _shares_a_group(groups, setup.own_rows(dataset.rows))),
     ):
         if count := int(np.count_nonzero(usable & unfit)):
             notes.append(f"Left out {counted(count, 'row')} {reason}.")
@@ -117,7 +137,7 @@ def pose(
     features = tuple(
         i for i, column in enumerate(dataset.schema) if i not in unused and column.kind != Kind.IDENTIFIER
     )
-    groups = None if setup.group_column is None else dataset.values[dataset.index(setup.group_column)]
+    notes += _lacking_in_separate_files(dataset, setup, features)
     problem = Problem(
         dataset.schema, dataset.values, features, Target(name, classes), answers, weights, groups, times
     )

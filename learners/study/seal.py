@@ -11,21 +11,22 @@ from learners.wording import counted
 
 @lru_cache(maxsize=1)  # the window asks after every cut
 def _overlap(partition: Partition, others: frozenset[Partition], rows: int) -> int:
-    seen = np.zeros(rows, np.bool_)
+    """Among the table's own `rows`, since separate files come and go."""
+    seen = np.zeros(rows + 1, np.bool_)
     for other in others:
-        seen[other.training] = seen[other.validation] = True
-    return int(np.count_nonzero(seen[partition.test]))
+        seen[np.minimum(other.unsealed, rows)] = True
+    return int(np.count_nonzero(seen[partition.test[partition.test < rows]]))
 
 
 def _used_before(study: Study) -> str:
     """Another seed or share draws other test rows, and earlier choices were made with those in view."""
-    step = study.step
+    step, own = study.step, study.step.setup.own_rows(study.step.dataset.rows)
     earlier = frozenset(
         other.grown.partition
         for other in (*study.history.steps[: study.history.position], *study.candidates.values())
-        if other.edited and other.dataset.rows == step.dataset.rows
+        if other.edited and other.setup.own_rows(other.dataset.rows) == own
     )
-    count = _overlap(step.grown.partition, earlier - {step.grown.partition}, step.dataset.rows)
+    count = _overlap(step.grown.partition, earlier - {step.grown.partition}, own)
     if not count:
         return ""
     return (

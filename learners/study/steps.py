@@ -22,7 +22,7 @@ from learners.study.posing import fold_notes, pose
 from learners.study.setup import Setup
 from learners.tree.grow import grow
 from learners.tree.growth import ALGORITHMS, Growth
-from learners.tree.tree import STOP_REASONS, Tree
+from learners.tree.tree import BY_LEVEL, BY_NODE, STOP_REASONS, Tree
 from learners.wording import counted, listed, rate
 
 
@@ -71,6 +71,15 @@ class Step:
 
     def same_tree(self, other: "Step") -> bool:
         return self.grown is other.grown and np.array_equal(self.pruned.leaf_nodes, other.pruned.leaf_nodes)
+
+    def answers_like(self, other: "Step") -> bool:
+        """Like `same_tree`, but naming a node, which makes a new tree, makes no difference."""
+        if self.grown is other.grown or self.grown.partition is not other.grown.partition:
+            return self.same_tree(other)
+        return np.array_equal(self.pruned.leaf_nodes, other.pruned.leaf_nodes) and all(
+            np.array_equal(getattr(self.grown.tree, name), getattr(other.grown.tree, name), equal_nan=True)
+            for name in ("parent", "prediction", *BY_NODE, *BY_LEVEL)
+        )
 
     def require_node(self, node: int) -> None:
         numbered = isinstance(node, int | np.integer) and 0 <= node < len(self.grown.tree)

@@ -149,9 +149,14 @@ class Study:
             target=old.target if old.target in names else dataset.schema[suggest_target(dataset)].name,
             excluded=tuple(name for name in old.excluded if name in names),
             separate_rows=(),
-            dropped_rows=old.dropped_rows if dataset.rows == self.dataset.rows else (),
+            dropped_rows=old.dropped_rows if dataset.rows == old.own_rows(self.dataset.rows) else (),
             **gone,
         )
+        kinds = {
+            column.kind for column in (*self.dataset.schema, *dataset.schema) if column.name == old.target
+        }
+        if len(kinds) > 1:
+            self.setup = replace(self.setup, task=None, class_weights=None, costs=None)
         self.dataset = dataset
         return self
 
@@ -330,7 +335,16 @@ class Study:
 
     @property
     def test_revealed(self) -> bool:
-        return any(self.step.same_tree(seen) for seen in self.reveals)
+        return any(self.step.answers_like(seen) for seen in self.reveals)
+
+    @property
+    def sealed_rows(self) -> Ints:
+        """Of the table for the next tree: a separate test file's rows, and the current tree's test rows."""
+        spans = [np.arange(start, end) for role, start, end in self.setup.separate_rows if role == "test"]
+        step, own = self.history.current, self.setup.own_rows(self.dataset.rows)
+        if step and step.setup.own_rows(step.dataset.rows) == own:
+            spans.append(step.grown.partition.test[step.grown.partition.test < own])
+        return np.concatenate([np.empty(0, np.int64), *spans])
 
     def refit_on_all_rows(self, refitted: Step | None = None) -> "Study":
         """This uses the test rows, so it counts as a look at them."""

@@ -17,14 +17,16 @@ from learners.threads import map_threads, thread_count
 @dataclass(frozen=True, eq=False)
 class Survey:
     rows: Ints
-    classes: tuple[str, ...]
+    classes: tuple[str, ...]  # empty text for one that only test rows have
     columns: list[ColumnSummary]
     leaks: list[Leak]
     notes: list[str]
 
 
-def survey(dataset: Dataset, setup: Setup, progress: Progress) -> Survey:
-    rows, codes, leaks = np.arange(dataset.rows), None, []
+def survey(dataset: Dataset, setup: Setup, sealed: Ints, progress: Progress) -> Survey:
+    """Leaves out the `sealed` rows, and those that this setup would seal."""
+    shown, codes, leaks = np.ones(dataset.rows, np.bool_), None, []
+    shown[sealed] = False
     classes: tuple[str, ...] = ()
     try:
         problem, partition, notes = pose(dataset, setup)
@@ -32,10 +34,16 @@ def survey(dataset: Dataset, setup: Setup, progress: Progress) -> Survey:
         notes = [str(refusal)]
     else:
         notes += fold_notes(problem, partition, setup.folds)
-        rows, classes = np.delete(rows, partition.test), problem.target.classes
+        shown[partition.test] = False
+        classes = tuple(
+            name * (at not in problem.target.sealed) for at, name in enumerate(problem.target.classes)
+        )
         codes = np.nan_to_num(problem.answers, nan=-1).astype(np.int64) if classes else None
         target = dataset.index(setup.target)
-        leaks = likely_leaks(dataset, target, rows, classes=bool(classes), progress=part(progress, 0, 0.2))
+        leaks = likely_leaks(
+            dataset, target, np.flatnonzero(shown), classes=bool(classes), progress=part(progress, 0, 0.2)
+        )
+    rows = np.flatnonzero(shown)
 
     def summary(column: int) -> ColumnSummary:
         progress(0.2 + 0.8 * column / len(dataset.schema))

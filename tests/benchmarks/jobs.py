@@ -54,7 +54,7 @@ def growing(window, session):
 
 
 def handing_over(window, session, table):
-    dialog, saved = ExportDialog(window, session, ()), table.with_suffix(".secateur")
+    dialog, saved = ExportDialog(window, session), table.with_suffix(".secateur")
     dialog.open()
     settle(window)
     exports = {name: partial(dialog.formats.setCurrentRow, at) for at, name in enumerate(OFFERS)}

@@ -109,7 +109,7 @@ def test_a_file_is_scored_from_the_window_and_never_overwritten(app, tmp_path, m
         app.click(dialog.ok)
         app.save_as(table)
         app.save_as(destination)
-        assert destination != table or "is the file being read" in app.message()
+        assert destination != table or "own table" in app.message()
     assert "rror" in app.dialog(ScoredDialog).text.toPlainText()
     with (tmp_path / "scored.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))

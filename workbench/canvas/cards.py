@@ -95,7 +95,8 @@ class Cards:
                 (f"high ({figure(high, 3)})", self.palette[-1]),
             ]
         common = np.sort(np.argsort(-self.tree.tally.counts[0], kind="stable")[:_LEGEND_CLASSES])
-        rest = len(target.classes) - len(common)
+        common = common[~np.isin(common, target.sealed)]
+        rest = len(target.learnable) - len(common)
         entries: list[tuple[str, QColor | None]] = [
             (one_line(target.classes[at]), self.palette[at]) for at in common
         ]

@@ -43,22 +43,26 @@ class ConfusionTable(Table):
     def __init__(self) -> None:
         super().__init__("Confusion matrix")
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
-        self._classes = 0
+        self._classes: list[int] = []
         self.clicked.connect(self._open)
         self.entered_on.connect(self._open)
 
     def _open(self) -> None:
         index = self.currentIndex()
-        if 1 <= index.column() <= self._classes:
-            self.opened.emit(index.row(), index.column() - 1)
+        if 1 <= index.column() <= len(self._classes):
+            self.opened.emit(self._classes[index.row()], self._classes[index.column() - 1])
 
     def show_outcomes(self, outcomes: Outcomes, with_rates: bool = True) -> None:
-        names = [one_line(name)[:16] for name in outcomes.target.classes]
-        self._classes, rates = len(names), rates_by_class(outcomes) if with_rates else None
+        classes = self._classes = outcomes.known_classes
+        names = [one_line(outcomes.target.classes[at])[:16] for at in classes]
+        rates = rates_by_class(outcomes) if with_rates else None
 
-        def text(actual: int, field: int) -> str:
+        def text(line: int, field: int) -> str:
+            actual = classes[line]
             if field <= len(names):
-                return wording.amount(outcomes.confusion[actual, field - 1]) if field else names[actual]
+                return (
+                    wording.amount(outcomes.confusion[actual, classes[field - 1]]) if field else names[line]
+                )
             return rates[actual][field - len(names) - 1] if rates else ""
 
         headers = [
@@ -180,7 +184,10 @@ class MetricsTab(View):
         cards, classes = self._cards(), step.grown.tree.target.classes
         self.rows.offer({name: Choice(f"{name}, {len(card.rows):,}", "") for name, card in cards.items()})
         self.kind.offer(_CLASS_PLOTS if classes else _NUMBER_PLOTS)
-        self.label.offer({at: Choice(one_line(name), "") for at, name in enumerate(classes)})
+        hidden = () if self.rows.value() == "Test" else step.grown.tree.target.sealed
+        self.label.offer(
+            {at: Choice(one_line(name), "") for at, name in enumerate(classes) if at not in hidden}
+        )
         self.forms[2].setVisible(bool(classes))
         self.confusion.setVisible(bool(classes))
         card = cards[self.rows.value()]

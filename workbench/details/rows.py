@@ -15,7 +15,7 @@ from workbench.controls.tables import RowsTable
 from workbench.controls.views import View
 from workbench.controls.widgets import ElidedLabel, button, column, row
 from workbench.dialogs.asking import ask_for
-from workbench.dialogs.files import choose_to_save
+from workbench.dialogs.files import choose_output
 from workbench.jobs import Jobs, Latest
 from workbench.session import Session
 
@@ -31,7 +31,7 @@ def save_rows(parent: QWidget, jobs: Jobs, dataset: Dataset, rows: Ints) -> None
             lambda _: None,
         )
 
-    choose_to_save(parent, "Save the rows", f"{dataset.name}-rows.csv", save)
+    choose_output(parent, "Save the rows", f"{dataset.name}-rows.csv", save)
 
 
 class RowsTab(View):

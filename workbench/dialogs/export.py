@@ -21,13 +21,12 @@ from PySide6.QtWidgets import (
 from learners.errors import Refusal
 from learners.export.formats import DIALECTS
 from learners.progress import Progress
-from learners.saving import refuse_to_overwrite, write_file
-from learners.scoring.guarding import refuse_to_replace_work
+from learners.saving import write_file
 from learners.wording import counted
 from workbench import theme
 from workbench.controls.forms import Form
 from workbench.controls.widgets import Dialog, column, label, row
-from workbench.dialogs.files import choose_to_save
+from workbench.dialogs.files import choose_output
 from workbench.exporting import OFFERS, PICTURES, SUBJECTS, needs_folds, prepare_export, prepare_preview
 from workbench.session import Session
 
@@ -38,9 +37,10 @@ _PREVIEW_SIZE = QSize(720, 440)
 
 
 class ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session, inputs: tuple[object, ...]) -> None:
+    def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, f"Export the tree with {counted(session.study.step.pruned.leaves, 'leaf')}")
-        self.session, self._inputs, self._content = session, inputs, b""
+        self.session, self._content = session, b""
+        self._study = session.study.snapshot()  # another tree may arrive while this is open
         self.formats = QListWidget()
         self.formats.setObjectName("plain")
         self.formats.setAccessibleName("Format")
@@ -85,7 +85,7 @@ class ExportDialog(Dialog):
         return list(OFFERS)[self.formats.currentRow()]
 
     def _make(self) -> None:
-        name, study, values = self.name, self.session.study.snapshot(), self.form.values()
+        name, study, values = self.name, self._study, self.form.values()
         self.summary.setText(OFFERS[name].summary)
         for field, shown in (
             ("dialect", name == "sql"),
@@ -176,13 +176,11 @@ class ExportDialog(Dialog):
             QApplication.clipboard().setText(self._content.decode("utf-8-sig"))
 
     def accept(self) -> None:
-        stem = self.session.study.dataset.name
-        choose_to_save(self, "Save the export", f"{stem}-tree{OFFERS[self.name].suffix}", self._save)
+        stem = self._study.dataset.name
+        choose_output(self, "Save the export", f"{stem}-tree{OFFERS[self.name].suffix}", self._save)
 
     def _save(self, path: Path) -> None:
         try:
-            refuse_to_overwrite(path, *self._inputs)
-            refuse_to_replace_work(path, self.session.study.model())
             write_file(path, self._content)
         except Refusal as refusal:
             self.complain(str(refusal))

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-_TABLES = "*.csv *.tsv *.txt *.xlsx *.xls *.ods *.parquet *.arff *.gz *.zip"
+from learners.errors import Refusal
+from workbench.controls.widgets import show_message
+
+_TABLES = "*.csv *.tsv *.txt *.xlsx *.xls *.xlsb *.ods *.parquet *.arff *.gz *.zip"
 TABLES = f"Tables ({_TABLES});;All files (*)"
 ANYTHING = f"Tables and studies (*.secateur {_TABLES});;All files (*)"
 
@@ -41,3 +45,20 @@ def choose_to_save(parent: QWidget, title: str, name: str, chosen: Callable[[Pat
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile(name)
     dialog.open()
+
+
+def choose_output(parent: QWidget, title: str, name: str, chosen: Callable[[Path], object]) -> None:
+    """Like `choose_to_save`, but the open study and its table cannot be chosen."""
+    window: Any = parent
+    while window.parentWidget() is not None:
+        window = window.parentWidget()
+
+    def take(path: Path) -> None:
+        try:
+            window.document.refuse_to_replace(path)
+        except Refusal as refusal:
+            show_message(parent, str(refusal))
+        else:
+            chosen(path)
+
+    choose_to_save(parent, title, name, take)

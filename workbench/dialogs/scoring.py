@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit
 from learners.data.options import ReadOptions
 from learners.data.refusals import NeedsOption
 from learners.ensembles.settings import MODELS
+from learners.export.phrases import one_line
 from learners.progress import Progress
-from learners.saving import refuse_to_overwrite
 from learners.scoring.files import ScoreReport, score_file
 from learners.settings import Choice
 from learners.wording import counted
 from workbench.controls.widgets import Dialog, column, label
 from workbench.dialogs.asking import ask_for
-from workbench.dialogs.files import TABLES, choose_to_open, choose_to_save
+from workbench.dialogs.files import TABLES, choose_output, choose_to_open
 from workbench.dialogs.importing import ImportDialog
 from workbench.session import Session
 
@@ -51,7 +51,6 @@ def score(
     tree, ensemble = session.study.scorer(model)
 
     def work(progress: Progress) -> ScoreReport:
-        refuse_to_overwrite(destination, window.opener.source, window.document.path)
         return score_file(tree, source, destination, options, progress, ensemble)
 
     def refused(error: Exception) -> None:
@@ -78,18 +77,21 @@ def score_a_file(window: "MainWindow", session: Session) -> None:
     study = session.study
 
     def choose_files(model: str) -> None:
-        def choose_output(source: Path) -> None:
-            choose_to_save(
+        def choose_destination(source: Path) -> None:
+            choose_output(
                 window,
                 "Save the predictions",
                 f"{source.stem}-scored.csv",
                 partial(score, window, session, model, source),
             )
 
-        choose_to_open(window, "Choose the table to score", TABLES, choose_output)
+        choose_to_open(window, "Choose the table to score", TABLES, choose_destination)
 
     if study.ensembles:
-        models = {"tree": Choice("The current tree", "")} | {name: MODELS[name] for name in study.ensembles}
+        models = {"tree": Choice("The current tree", "")} | {
+            name: Choice(f"{MODELS[name].label}, predicting {one_line(rival.step.setup.target)}", "")
+            for name, rival in study.ensembles.items()
+        }
         ask_for(window, "Score a file", choose_files, model=("With", models))
     else:
         choose_files("tree")

@@ -116,6 +116,8 @@ class CompareTab(RunsTab):
         rival = self.rivals.get(self.model.value())
         self.open.setEnabled(rival is not None and isinstance(rival.ensemble, Committee))
         self.keep.setEnabled(rival is not None and rival not in self.session.study.ensembles.values())
+        replaces = self.keep.isEnabled() and self.model.value() in self.session.study.ensembles
+        self.keep.setText("Replace the kept one" if replaces else "Keep with the study")
         stale = found is not None and self.is_stale(found.step)
         for widget in (self.verdict, self.errors, self.growth, self.parts):
             widget.setEnabled(not stale)
@@ -136,15 +138,12 @@ class CompareTab(RunsTab):
             if box.isChecked() and box.isEnabled()
         ]
         about = (
-            f"By {method_in_words(plan)}. Each fold's tree is the best with as many leaves as yours; "
+            f"By {method_in_words(plan)}, with {members:,} trees an ensemble. "
+            "Each fold's tree is the best with as many leaves as yours; "
             "the curve prunes by α, so its figure can differ."
         )
         sealed = step.grown.test is not None and not study.reveals
-        found = self.session.results.comparison = Comparison(
-            step, about + " The test rows stay sealed." * sealed
-        )
-        self.session.jobs.cancel(_LANE)
-        self.show_results()
+        found = Comparison(step, about + " The test rows stay sealed." * sealed)
         tell = partial(self._arrived.emit, found)
 
         def work(progress: Progress) -> list[tuple[str, float, float]]:
@@ -155,12 +154,16 @@ class CompareTab(RunsTab):
                 tell(one.model, estimate(plan, EnsembleProcedure(one), None, part(stage, 0.1, 1)))
             return bias_and_variance_of_each(step, tree, Ensembling(members=members), part(progress, 0.72, 1))
 
+        def begun() -> None:
+            self.session.results.comparison = found
+            self.show_results()
+
         def finished(parts: list[tuple[str, float, float]]) -> None:
             found.parts = parts
             self.show_results()
 
         seconds = 1.4 * sum(seconds_needed(plan, EnsembleProcedure(one)) for one in chosen)
-        self.start(_LANE, "Comparing", seconds, work, finished)
+        self.start(_LANE, "Comparing", seconds, work, finished, begun)
 
     def _take(self, found: Comparison, name: str, result: Estimate | Rival | tuple[float, ...]) -> None:
         if found is not self.session.results.comparison:

@@ -46,7 +46,8 @@ class DataPage(View):
         dataset, setup, columns = self.session.study.dataset, self.session.study.setup, self.columns.columns
         if dataset is not self.rows.dataset:
             self.columns.follow(dataset)
-        found = self._survey.get((dataset, replace(setup, excluded=())), partial(survey, dataset, setup))
+        inputs = dataset, replace(setup, excluded=()), self.session.step and self.session.step.grown.partition
+        found = self._survey.get(inputs, partial(survey, dataset, setup, self.session.study.sealed_rows))
         self.columns.viewport().update()
         if found is not None and found is columns.survey:
             return
@@ -71,5 +72,9 @@ class DataPage(View):
         self.notes.setFixedHeight(min(14 + 17 * sum(len(note) // 115 + 1 for note in notes), 135))
         classes = found.classes[:_LEGEND_CLASSES] if found else ()
         self.legend.show_entries(
-            [(one_line(name)[:30], pen(theme.class_colour(at), 8), "") for at, name in enumerate(classes)]
+            [
+                (one_line(name)[:30], pen(theme.class_colour(at), 8), "")
+                for at, name in enumerate(classes)
+                if name
+            ]
         )

@@ -90,21 +90,24 @@ class DiagnosisTab(RunsTab):
             ("parts", "Parting bias from variance", partial(diagnosis.bias_and_variance_by_size, *by_size)),
             ("chance", "Shuffling the target", partial(diagnosis.shuffled_target_check, plan, procedure)),
         ]
-        self.session.jobs.cancel("diagnosis")
         about = f"{procedure.label}, on {wording.counted(len(plan.rows), 'training row')}."
-        found = self.session.results.diagnosis = Diagnosis(step, about)
-        self.show_results()
+        found = Diagnosis(step, about)
+
+        def begun() -> None:
+            self.session.results.diagnosis = found
+            self.show_results()
 
         def run_next(seconds: float = 0) -> None:
             field, name, work = stages.pop(0)
 
             def done(result: object) -> None:
                 setattr(found, field, result)
-                self.show_results()
                 if stages:
                     run_next()
+                else:
+                    self.show_results()
 
-            self.start("diagnosis", name, seconds, work, done)
+            self.start("diagnosis", name, seconds, work, done, begun)
 
         run_next(seconds_needed(plan, procedure) * (diagnosis.SHUFFLES + 10))
 

@@ -68,7 +68,7 @@ class ImportanceTab(View):
             self._found.get((forest, step), partial(importances, step, forest)) if step and forest else None
         )
         if step is None or found is None:
-            self._say("Working…" if step else "Grow a tree first.")
+            self._say(str(self._found.error or "Working…") if step else "Grow a tree first.")
             return
         columns, measure = found.columns[:_MOST_COLUMNS], step.grown.tree.target.measure
         x = np.arange(len(columns), dtype=np.float64)

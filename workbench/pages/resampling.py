@@ -65,6 +65,7 @@ class ResamplingTab(RunsTab):
         self._fold: Step | None = None
         self._next_redraw = 0.0
         self.form.edited.connect(self.refresh)
+        session.jobs.changed.connect(self._drop_unfinished)
         self._arrived.connect(self._show_so_far)
         self.runs_table.chosen.connect(lambda line: self._show(*self.runs[line]))
         self.folds.chosen.connect(self._choose_fold)
@@ -141,6 +142,10 @@ class ResamplingTab(RunsTab):
             self._next_redraw = time.monotonic() + _REDRAW_SECONDS
             self._show(*run)
             self.summary.setText(f"{len(run[1].folds):,} of {len(run[1].plan):,} folds so far.")
+
+    def _drop_unfinished(self) -> None:
+        if self._chosen and self._chosen not in self.runs and "resampling" not in self.session.jobs.running:
+            self.show_results()
 
     def _list_runs(self) -> None:
         if not self.runs:

@@ -41,7 +41,7 @@ class RunsTab(View):
         return run_on is not None and step is not None and not step.same_tree(run_on)
 
     def show_results(self) -> None:
-        """Draw what the session holds, which is nothing once another table is opened."""
+        """Draw what the session holds."""
         raise NotImplementedError
 
     def guarded(self, act: Callable[[], None]) -> Callable[[], None]:
@@ -60,10 +60,12 @@ class RunsTab(View):
         seconds: float,
         work: Callable[[Progress], Any],
         done: Callable[[Any], object],
+        begun: Callable[[], object] = lambda: None,
     ) -> None:
         """Asks first if it will take long."""
 
         def go() -> None:
+            begun()
             self.session.jobs.start(lane, name, work, done)
 
         if seconds > _LONG_SECONDS:

@@ -59,7 +59,8 @@ class UnusualTab(View):
     def refresh(self) -> None:
         study, has_tree = self.session.study, self.session.step is not None
         dataset, setup = study.dataset, study.setup
-        found = self._latest.get((dataset, setup, has_tree), partial(unusual_rows, dataset, setup, has_tree))
+        work = partial(unusual_rows, dataset, setup, study.sealed_rows, has_tree)
+        found = self._latest.get((dataset, setup, has_tree and study.step.grown.partition), work)
         if found is self.found and found is not None:
             return
         self.found = found

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QWidget
 from learners.errors import Refusal
 from learners.saving import write_file
 from workbench.controls.widgets import column, label, show_message
-from workbench.dialogs.files import choose_to_save
+from workbench.dialogs.files import choose_output
 from workbench.pictures import SHARPNESS, picture
 from workbench.plots.drawing import BARS, DASHED, LEVEL, POINTS, Drawing, Series, tick_text
 from workbench.plots.legend import Legend, pen, screen_scale
@@ -225,4 +225,4 @@ class Chart(QWidget):
             except Refusal as refusal:
                 show_message(self, str(refusal))
 
-        choose_to_save(self, "Save the plot", f"{self.name}.{form}", save)
+        choose_output(self, "Save the plot", f"{self.name}.{form}", save)

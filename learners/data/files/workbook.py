@@ -17,6 +17,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from learners.data.files.headers import MOST_TITLE_ROWS
 from learners.data.files.layout import HEAD_ROWS, find_layout
 from learners.data.files.percentages import as_percent, percent_columns
 from learners.data.files.streams import check_unpacked
@@ -105,6 +106,18 @@ def _merged_down(sheet: CalamineSheet) -> dict[int, list[int]]:
     return merged
 
 
+def _all_begun(sheet: CalamineSheet, first_row: int) -> int:
+    """A row by which every column has shown what it holds, if it holds anything under its titles."""
+    waiting, last = set(range(sheet.width)), first_row + HEAD_ROWS
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        is_text_data = line > first_row + MOST_TITLE_ROWS
+        begun = {at for at in waiting if type(row[at]) in (int, float) or (is_text_data and row[at] != "")}
+        waiting, last = waiting - begun, max(last, line) if begun else last
+        if not waiting:
+            break
+    return last
+
+
 def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[str]) -> Table:
     try:
         sheet, notes = _choose_sheet(file, options.sheet)
@@ -115,7 +128,7 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
     merged, (top, left) = _merged_down(sheet), sheet.start or (0, 0)
     first_row = max(top, options.skip_rows or 0) + 1
     try:
-        shown_as_percent = percent_columns(file, sheet.name, first_row, first_row + HEAD_ROWS)
+        shown_as_percent = percent_columns(file, sheet.name, first_row, _all_begun(sheet, first_row))
     except (TypeError, ValueError, LookupError, SyntaxError):  # openpyxl is stricter than spreadsheets are
         shown_as_percent = set()
         notes.append("The cells' formats cannot be read, so a cell that is shown as 12% is 0.12.")

@@ -193,3 +193,11 @@ def test_options_in_python_take_numbers_and_refuse_unknown_names(read):
     assert_array_equal(read("x\n1\n-999\n", missing=[-999]).values, [[1, nan]])
     with pytest.raises(Refusal, match=r"no setting 'sep'.*separator"):
         read("x\n1\n", sep=",")
+
+
+def test_a_percent_column_may_begin_far_down(write):
+    rows = [["x", "share"], *([row, None] for row in range(400)), [7, 0.25]]
+    book, packed = openpyxl.load_workbook(io.BytesIO(workbook({"s": rows}, top=2, left=2))), io.BytesIO()
+    book["s"]["C403"].number_format = "0%"
+    book.save(packed)
+    assert read_table(write(packed.getvalue(), "a.xlsx")).values[1, -1] == 25

@@ -247,3 +247,24 @@ def test_a_faultless_score_on_few_rows_has_about_wilsons_margin():
     scores, margins, _ = score_sheet(step.grown.training, step.pruned).lines
     assert float(scores[1]) == 1
     assert float(margins[1].removeprefix("± ")) == pytest.approx(np.ptp(wilson(1, 20)) / 2, abs=0.05)
+
+
+def test_naming_a_node_costs_no_further_look():
+    study = sample("credit-g").grow("class").prune_to(6)
+    study.reveal_test()
+    assert study.annotate(0, "All").test_revealed
+    assert not study.override(study.step.pruned.leaf_nodes[-1], "bad").test_revealed
+
+
+def test_a_group_in_the_test_file_is_not_trained_on():
+    def table(groups):
+        return Pasted(
+            "g,x,y\n" + "".join(f"g{group},{row}.5,{'ab'[row % 2]}\n" for group in groups for row in range(6))
+        )
+
+    study = (
+        Study(read_table(table(range(20)))).use_file("test", table(range(17, 23))).grow("y", group_column="g")
+    )
+    held, groups = study.step.grown.partition, study.dataset.values[0]
+    assert (len(held.test), np.intersect1d(groups[held.unsealed], groups[held.test]).size) == (36, 0)
+    assert "Left out 18 rows whose group is also in a separate file." in study.step.notes
