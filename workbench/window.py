@@ -105,8 +105,9 @@ class MainWindow(QMainWindow):
         """Plots and cards take their colours when they are made, so the workspace is made again."""
         before = theme.colours
         preferences().setValue("theme", name)
-        if self.workspace is not None and any(job.label for job in self.jobs.running.values()):
-            QTimer.singleShot(200, self, self._follow_system_theme)  # rather than lose a long run
+        in_use = QApplication.activeModalWidget() or any(job.label for job in self.jobs.running.values())
+        if self.workspace is not None and in_use:  # a long run or a dialog would lose its workspace
+            QTimer.singleShot(200, self, self._follow_system_theme)
             return
         theme.apply_theme()
         if theme.colours != before and self.workspace is not None:

@@ -50,7 +50,7 @@ def check_python(model: Model, text: str, values: Floats | None, progress: Progr
         ]
 
     most = _MOST_PYTHON_STEPS // (int(model.tree.depth.max()) + 1)
-    return _compare(model, values, most, run, "the exported Python")
+    return _compare(model, values, most, run, "the exported Python", progress)
 
 
 def check_sql(
@@ -63,6 +63,7 @@ def check_sql(
         caveat = f" The {DIALECTS[dialect].label} text itself was not run."
         schema, table = _with_distinct_names(schema), "data"
         text = sql_text(replace(model.narrowed, schema=schema))
+    progress(0)
     queries = _in_parts(text)
     what += f" in SQLite {sqlite3.sqlite_version}"
     if len(queries) > 1:
@@ -79,7 +80,7 @@ def check_sql(
         return answers
 
     try:
-        return _compare(model, values, _MOST_WHENS // model.tree.leaves, run, what) + caveat
+        return _compare(model, values, _MOST_WHENS // model.tree.leaves, run, what, progress) + caveat
     except sqlite3.Error as error:
         raise Refusal(f"The SQL was not exported, because SQLite could not run it: {error}.") from None
 
@@ -119,11 +120,18 @@ def _with_distinct_names(schema: tuple[Column, ...]) -> tuple[Column, ...]:
 
 
 def _compare(
-    model: Model, values: Floats | None, most: int, run: Callable[[Rows], list[Any]], what: str
+    model: Model,
+    values: Floats | None,
+    most: int,
+    run: Callable[[Rows], list[Any]],
+    what: str,
+    progress: Progress,
 ) -> str:
     narrow = model.narrowed
     most = max(min(most, _MOST_ROWS, _MOST_CELLS // (len(narrow.schema) + 1)), _LEAST_ROWS)
+    progress(0)
     block, edges = edge_rows(narrow, most)
+    progress(0)
     sources = _some(block.shape[1], edges, "edge row")
     if values is not None:
         rows = spread(values.shape[1], most)

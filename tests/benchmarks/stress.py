@@ -1,19 +1,29 @@
-"""Ten million rows, interruptions of every kind of job, rapid clicks, and many regrowths."""
+"""Ten million rows, interruptions of every kind of job, rapid clicks, and many regrowths, under caps."""
 
+import faulthandler
 import gc
 import os
+import resource
+import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import psutil
+from PySide6.QtCore import qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from learners import Study, TreeClassifier, read_table
 from learners.data.frames import from_frame
-from tests.benchmarks.harness import as_frame, extra_memory, numeric_table, report_limit
+from tests.benchmarks.harness import as_frame, extra_memory, numeric_table, report_limit, write_mixed_table
 from tests.benchmarks.window import new_window, settle
 from tests.tables import SAMPLES
+from workbench.dialogs.export import ExportDialog
+from workbench.dialogs.scoring import score
+from workbench.exporting import OFFERS
+from workbench.opening import Request
+
+MOST_BYTES, MOST_SECONDS = 12 * 10**9, 900
 
 
 def spin(seconds):
@@ -23,13 +33,30 @@ def spin(seconds):
         time.sleep(0.002)
 
 
-def interruptions(window):
+def interruptions(window, folder):
     X, y = numeric_table(200_000)
     large = Study(from_frame(as_frame(X).assign(y=y))).grow("y")
     small = Study(read_table(SAMPLES / "weather.csv")).grow()
     space = window.show_study(large)
     settle(window)
+    table, saved = Path(folder, "table.csv"), Path(folder, "table.secateur")
+    write_mixed_table(table, 1_000_000)
+
+    def regrow():
+        space.session.select(0)
+        window.commands["regrow"].trigger()
+
+    def export():
+        dialog = ExportDialog(window, space.session)
+        dialog.formats.setCurrentRow(list(OFFERS).index("sql"))
+
+    as_frame(X).to_csv(scored := Path(folder, "rows.csv"), index=False)
     jobs = {
+        "reading": lambda: window.opener.open(Request(table)),
+        "saving": lambda: window.document.save(path=saved),
+        "scoring": lambda: score(window, space.session, "tree", scored, Path(folder, "scored.csv")),
+        "exporting": export,
+        "regrowing a branch": regrow,
         "growing and its folds": space.session.grow,
         "subtree raising": window.commands["raising"].trigger,
         "exactly K leaves": lambda: space.session.prune_to(5000),
@@ -44,6 +71,7 @@ def interruptions(window):
         for delay, opens_another in ((0.15, False), (1.5, False), (0.15, True)):
             window.show_study(large.snapshot())
             space.ensembles.tab("Compare").refresh()
+            window.document.adopt(space.session.study, saved)  # so that nothing asks to be saved
             start()
             for box in window.findChildren(QMessageBox):  # a long run asks first
                 if box.isVisible():
@@ -55,13 +83,16 @@ def interruptions(window):
             assert window.jobs.stop(patience=30)
             slowest = slowest if opens_another else max(slowest, time.perf_counter() - began)
             settle(window)
-            assert space.session.figures == space.session.study.figures()
+            assert not space.session.step or space.session.figures == space.session.study.figures()
         report_limit(f"Cancelling {name}", slowest, 0.5)
         window.show_study(large.snapshot())
         start()
         spin(0.15)
-        window.document.adopt(space.session.study, Path("saved"))  # so that closing does not ask
-        assert window.close()
+        window.document.adopt(space.session.study, saved)  # so that closing does not ask
+        window.close()
+        if name == "saving":  # which closing waits for
+            settle(window)
+        assert not window.isVisible()
         assert window.jobs.stop(patience=30)
         window.show()
 
@@ -91,9 +122,13 @@ def regrowths(window):
 
 def main():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
+    faulthandler.dump_traceback_later(MOST_SECONDS, exit=True)
+    qInstallMessageHandler(lambda *_: None)  # the offscreen platform grumbles at every layout
     window = new_window()
     regrowths(window)
-    interruptions(window)
+    with tempfile.TemporaryDirectory() as folder:
+        interruptions(window, folder)
     (X, y), start = numeric_table(10_000_000), time.perf_counter()
     memory = extra_memory(lambda: TreeClassifier().fit(X, y))
     print(

@@ -106,3 +106,14 @@ def test_a_refused_split_after_a_new_criterion_leaves_the_cut_previewed(app, tab
         app.settle()
         app.session.adjust(criterion="mdl")
     assert app.preview.heading.text() == "If you cut here"
+
+
+def test_the_theme_waits_for_an_open_dialog(app, table):
+    workspace = app.window.workspace
+    app.commands["keep"].trigger()
+    dialog = app.dialog(FormDialog)
+    app.window.use_theme("dark")
+    app.click(dialog.ok)
+    app.qtbot.waitUntil(lambda: app.window.workspace is not workspace)
+    assert (len(app.study.candidates), app.details.isVisible()) == (1, True)
+    app.window.use_theme("light")

@@ -14,82 +14,93 @@ from workbench.canvas.cards import Cards
 from workbench.canvas.painting import Marks
 from workbench.canvas.scene import CARD_HEIGHT, CARD_WIDTH, DOWN, RIGHTWARDS, Scene
 
+_CARDS, _STEMS_BELOW, _CROSSBARS, _STEMS_ABOVE = range(4)  # the bands of one level, from the top
+_PAPER, _EDGE, _ACCENT, _FILLS = range(4)  # inks
 
-class Outline:
-    """Worked out as if the tree grew downwards, and turned at the end if it lies sideways."""
+
+class _Sorted:
+    """A scene's cards in order across, so that those in view are one slice."""
 
     def __init__(self, scene: Scene) -> None:
-        self.scene = scene
         across = scene.y + CARD_HEIGHT / 2 if scene.sideways else scene.x
-        self._order = np.argsort(across)  # so that those in view are one slice
-        self._across = across[self._order]
-        self._depth = scene.depth[self._order]
-        self._nodes = scene.nodes[self._order]
-        self._opens = scene.last_child[self._order] >= 0
-        parents = scene.open_places
-        self._bars = scene.depth[parents], across[parents + 1], across[scene.last_child[parents]]
+        order, parents = np.argsort(across), scene.open_places
+        self.across, self.depth, self.nodes = across[order], scene.depth[order], scene.nodes[order]
+        self.opens = scene.last_child[order] >= 0
+        self.bars = scene.depth[parents], across[parents + 1], across[scene.last_child[parents]]
 
-    def image(self, cards: Cards, marks: Marks, view: QTransform, size: QSize) -> QImage:
-        sideways, colours = self.scene.sideways, theme.colours
-        (width, zoom, left), (height, zoom_down, top) = [
+
+class _Raster:
+    """What each pixel of one view shows, but for its colour, which a preview changes.
+
+    It is worked out as if the tree grew downwards, and turned at the end if it lies sideways. A *strip*
+    is a level that is in view. One more strip, and a pixel at either side, take whatever is out of view.
+    """
+
+    def __init__(self, scene: Scene, view: QTransform, size: QSize) -> None:
+        cards, self._sideways = _sorted(scene), scene.sideways
+        (self._width, zoom, left), (height, zoom_down, top) = [
             (size.width(), view.m11(), view.dx()),
             (size.height(), view.m22(), view.dy()),
-        ][:: -1 if sideways else 1]
-        pitch, length, breadth = (
-            (RIGHTWARDS, CARD_WIDTH, CARD_HEIGHT) if sideways else (DOWN, CARD_HEIGHT, CARD_WIDTH)
-        )
-        paper = QColor(colours.card)
-        faded = [theme.blend(paper, colour, 0.25) for colour in cards.palette]
-        inks = np.array(
-            [QColor(ink).rgb() for ink in (paper, colours.edge, colours.accent, *cards.palette, *faded)],
-            np.uint32,
-        )
+        ][:: -1 if scene.sideways else 1]
+        strip_of = self._find_strips(height, zoom_down, top, int(cards.depth.max()))
+        width, strips = self._width, int(strip_of[-1]) + 1
 
-        # Each row of pixels shows one level's cards, or the stems and crossbars between two levels.
-        level, within = np.divmod((np.arange(height) + 0.5 - top) / zoom_down + sideways * length / 2, pitch)
-        thickness = min(1 / zoom_down, pitch - length)
-        crossbar = (length + pitch - thickness) / 2
-        band = np.searchsorted([length, crossbar, crossbar + thickness], within, side="right")
-        levels, strip_of_row = np.unique(level.astype(np.int64), return_inverse=True)
-        strip_of = np.full(
-            int(self._depth.max()) + 2, len(levels)
-        )  # the last strip is a bin, which level -1 finds too
-        real = np.flatnonzero((levels >= 0) & (levels < len(strip_of) - 1))
-        strip_of[levels[real]] = real
-        strips = np.zeros((len(levels) + 1, 4, width + 2), np.int16)  # with a bin at either side
+        half = max((CARD_HEIGHT if scene.sideways else CARD_WIDTH) * zoom / 2, 0.5)
+        seen = slice(*cards.across.searchsorted([(-half - left) / zoom, (width + half - left) / zoom]))
+        self._x, self._nodes, depth = cards.across[seen] * zoom + left, cards.nodes[seen], cards.depth[seen]
+        self._strip, self._spread = strip_of[depth], np.arange(-half, half)
+        self._owners = np.full((strips, width + 2), -1)
+        self._owners[self._strip[:, None], self._pixel(self._x[:, None] + self._spread)] = self._nodes[
+            :, None
+        ]
 
-        def pixel(x: np.ndarray) -> np.ndarray:
-            return np.clip(x + 1, 0, width + 1).astype(np.int64)
-
-        half = max(breadth * zoom / 2, 0.5)
-        seen = slice(*self._across.searchsorted([(-half - left) / zoom, (width + half - left) / zoom]))
-        x, depth, nodes = self._across[seen] * zoom + left, self._depth[seen], self._nodes[seen]
-        ink = (
-            3 + cards.shade[nodes] + len(faded) * ((nodes >= marks.faded.start) & (nodes < marks.faded.stop))
-        )
-        strip, middle, spread = strip_of[depth], pixel(x), np.arange(-half, half)
-        strips[strip[:, None], 0, pixel(x[:, None] + spread)] = ink[:, None]
-        if len(marks.found) or len(marks.lit):
-            marked = np.isin(nodes, np.append(marks.found, marks.lit))
-            strips[strip[marked, None], 0, pixel(x[marked, None] + np.append(spread, [-1, 1]))] = 2
-        strips[strip[self._opens[seen]], 1, middle[self._opens[seen]]] = 1
-        strips[strip_of[depth - 1], 3, middle] = 1
-        above, cells = strip_of[self._bars[0]] * (width + 3), len(strips) * (width + 3)
+        self._bands, middle = np.full((strips, 4, width + 2), _PAPER, np.int16), self._pixel(self._x)
+        self._bands[self._strip[cards.opens[seen]], _STEMS_BELOW, middle[cards.opens[seen]]] = _EDGE
+        self._bands[strip_of[depth - 1], _STEMS_ABOVE, middle] = _EDGE
+        above, cells = strip_of[cards.bars[0]] * (width + 3), strips * (width + 3)
         starts, ends = (
-            np.bincount(above + pixel(self._bars[1 + side] * zoom + left) + side, minlength=cells)
+            np.bincount(above + self._pixel(cards.bars[1 + side] * zoom + left) + side, minlength=cells)
             for side in (0, 1)
         )
-        strips[:, 2] = np.cumsum(starts - ends).reshape(-1, width + 3)[:, :-1] > 0
+        self._bands[:, _CROSSBARS] = _EDGE * (np.cumsum(starts - ends).reshape(-1, width + 3)[:, :-1] > 0)
 
-        pixels = np.take(inks, strips[:, :, 1:-1])[strip_of_row, band]
-        pixels = np.ascontiguousarray(pixels.T if sideways else pixels)
-        return QImage(pixels.data, size.width(), size.height(), QImage.Format.Format_RGB32).copy()
+    def _find_strips(self, height: int, zoom: float, top: float, deepest: int) -> np.ndarray:
+        """Set each row of pixels' strip and band, and return each level's strip. Level -1 is out of view."""
+        pitch, length = (RIGHTWARDS, CARD_WIDTH) if self._sideways else (DOWN, CARD_HEIGHT)
+        level, within = np.divmod((np.arange(height) + 0.5 - top) / zoom + self._sideways * length / 2, pitch)
+        thickness = min(1 / zoom, pitch - length)
+        crossbar = (length + pitch - thickness) / 2
+        self._band_of_row = np.searchsorted([length, crossbar, crossbar + thickness], within, side="right")
+        levels, self._strip_of_row = np.unique(level.astype(np.int64), return_inverse=True)
+        strip_of, real = (
+            np.full(deepest + 2, len(levels)),
+            np.flatnonzero((levels >= 0) & (levels <= deepest)),
+        )
+        strip_of[levels[real]] = real
+        return strip_of
+
+    def _pixel(self, x: np.ndarray) -> np.ndarray:
+        return np.clip(x + 1, 0, self._width + 1).astype(np.int64)
+
+    def image(self, cards: Cards, marks: Marks) -> QImage:
+        colours, owners, bands = theme.colours, self._owners, self._bands
+        faded = [theme.blend(colours.card, colour, 0.25) for colour in cards.palette]
+        inks = (colours.card, colours.edge, colours.accent, *cards.palette, *faded)
+        is_faded = (owners >= marks.faded.start) & (owners < marks.faded.stop)
+        bands[:, _CARDS] = np.where(owners < 0, _PAPER, _FILLS + cards.shade[owners] + len(faded) * is_faded)
+        if len(marks.found) or len(marks.lit):
+            marked = np.isin(self._nodes, np.append(marks.found, marks.lit))
+            wider = self._pixel(self._x[marked, None] + np.append(self._spread, [-1, 1]))
+            bands[self._strip[marked, None], _CARDS, wider] = _ACCENT
+        coloured = np.take(np.array([QColor(ink).rgb() for ink in inks], np.uint32), bands[:, :, 1:-1])
+        pixels = coloured[self._strip_of_row, self._band_of_row]
+        pixels = np.ascontiguousarray(pixels.T if self._sideways else pixels)
+        return QImage(pixels.data, pixels.shape[1], len(pixels), QImage.Format.Format_RGB32).copy()
 
 
-@lru_cache(maxsize=1)
-def _outline_of(scene: Scene) -> Outline:
-    return Outline(scene)
+_sorted = lru_cache(maxsize=1)(_Sorted)
+_raster = lru_cache(maxsize=1)(_Raster)
 
 
 def outline_image(scene: Scene, cards: Cards, marks: Marks, view: QTransform, size: QSize) -> QImage:
-    return _outline_of(scene).image(cards, marks, view, size)
+    return _raster(scene, view, size).image(cards, marks)

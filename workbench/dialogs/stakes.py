@@ -37,6 +37,7 @@ class StakesDialog(Dialog):
     ) -> None:
         super().__init__(parent, "Error costs and weights")
         self._change, self.form = change, Form(label_width=110)
+        self._is_regression = not classes
         self.classes = classes if len(classes) <= _MOST_CLASSES else ()
         numeric = [
             column.name
@@ -122,7 +123,9 @@ class StakesDialog(Dialog):
         }
         try:
             values["costs"] = None if cost_matrix(costs, classes) is None else costs
-            if values["class_weights"] == "own":
+            if self._is_regression:
+                values["class_weights"] = None
+            elif values["class_weights"] == "own":
                 values["class_weights"] = {
                     name: self._number(row, len(classes)) for row, name in enumerate(classes)
                 }

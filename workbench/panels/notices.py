@@ -18,7 +18,9 @@ class Notices(QFrame):
         self.text = label(wrap=True)
         self.balance = button(
             "Use balanced weights",
-            lambda: session.grow(class_weights=BALANCED),
+            lambda: session.grow(
+                target=session.study.step.setup.target, task="classification", class_weights=BALANCED
+            ),
             tip="Regrow with every class counting the same in total.",
         )
         layout = row(
