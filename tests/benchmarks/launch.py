@@ -6,6 +6,8 @@ import sys
 import tempfile
 import time
 
+import psutil
+
 from tests.benchmarks.harness import best_time, report_limit
 from tests.tables import SAMPLES
 
@@ -50,6 +52,13 @@ def main():
         _, tree, stall = watch(environment, CREDIT, "--target", "class")
         report_limit("Very first launch to a tree, compiling included", tree, 10)
         print(f"  longest stall of the window meanwhile: {1000 * stall:.0f} ms")
+        psutil.wait_procs(
+            [
+                one
+                for one in psutil.process_iter(["cmdline"])
+                if "workbench.first_launch" in (one.info["cmdline"] or ())
+            ]
+        )
         report_limit("Launch to a usable window", min(watch(environment)[0] for _ in range(5)), 1)
         print(
             f"Launch to a tree on German credit: "
