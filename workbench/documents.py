@@ -61,6 +61,7 @@ class Document(QObject):
         self.study: Study | None = None
         self.path: Path | None = None
         self._saved: object = None
+        self._outputs: set[Path] = set()  # a node's rows have the table's columns, but may be saved again
         self._autosaved: object = None
         self._autosave = state_folder() / f"unsaved-{secrets.token_hex(4)}{SUFFIX}"
         self._lock = _lock_for(self._autosave)
@@ -78,6 +79,7 @@ class Document(QObject):
 
     def adopt(self, study: "Study", path: Path | None, recovered_from: Path | None = None) -> None:
         self.forget_autosave()
+        self._outputs.clear()
         self.study, self.path, self._saved = study, path, study.version if path else None
         if recovered_from:  # it becomes this window's autosave, so a second crash loses nothing either
             self._lock.tryLock(0)
@@ -99,8 +101,9 @@ class Document(QObject):
         from learners.scoring.guarding import refuse_to_replace_work
 
         refuse_to_overwrite(path, self.window.opener.source, self.path)
-        if self.study is not None and self.study.history.current is not None:
+        if self.study and self.study.history.current and path not in self._outputs:
             refuse_to_replace_work(path, self.study.model())
+            self._outputs.add(path)
 
     def save(self, then: Callable[[], object] = lambda: None, path: Path | None = None) -> None:
         """After any save that is under way, which may be giving the study its name."""

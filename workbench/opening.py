@@ -1,10 +1,12 @@
 """Opening tables and studies. Whatever is open stays open until the new one has been read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from learners.study.study import Study
     from workbench.session import Session
     from workbench.window import MainWindow
+
+    Reading = tuple[Dataset, Setup]
 
 Source = Path | Pasted
 
@@ -70,7 +74,7 @@ class Opener(QObject):
         self.window = window
         self.source: Source | None = None  # of the open table, unless it came from a study
         self._stamp: object = None
-        self._separate: dict[str, Path] = {}  # the validation and test files that were added to it
+        self._separate: WeakKeyDictionary[Dataset, dict[str, Path]] = WeakKeyDictionary()  # files, by role
 
     def ask(self) -> None:
         choose_to_open(self.window, "Open", ANYTHING, lambda path: self.open(Request(path)))
@@ -98,10 +102,10 @@ class Opener(QObject):
                 self._ask_how(request, None)
             elif request.again and self.window.workspace is not None:
                 self._stamp, session = stamp, self.window.workspace.session
-                roles = [role for role, _, _ in session.study.setup.separate_rows if role in self._separate]
+                files = self._separate.get(session.study.dataset, {})
                 session.use_dataset(study.dataset)
-                for role in roles:
-                    self._add(role, self._separate[role])
+                for role, path in files.items():
+                    self._add(role, path)
             else:
                 self.window.document.unless_work_is_lost(lambda: show(study))
 
@@ -130,15 +134,24 @@ class Opener(QObject):
     def _add(self, role: str, path: Path) -> None:
         from learners.study.appending import with_file
 
-        def arrived(made: "tuple[Dataset, Setup]") -> None:
-            self._separate[role], setup = path, self._session.study.setup
-            self._session.use_dataset(made[0], replace(setup, separate_rows=made[1].separate_rows))
+        def work(dataset: "Dataset", setup: "Setup", progress: Progress) -> "Reading":
+            return with_file(dataset, setup, role, path, progress)
 
-        def read() -> None:
-            work = partial(with_file, self._session.study.dataset, self._session.study.setup, role, path)
-            self.window.jobs.start(READ, f"Reading {path.name}", work, arrived)
+        self._session.when_read(partial(self._change_table, f"Reading {path.name}", work, {role: path}))
 
-        self._session.when_read(read)
+    def _change_table(
+        self, label: str, work: "Callable[[Dataset, Setup, Progress], Reading]", files: dict[str, Path]
+    ) -> None:
+        study, dataset = self._session.study, self._session.study.dataset
+
+        def arrived(made: "Reading") -> None:
+            if study.dataset is not dataset:  # Undo has brought back another reading meanwhile
+                self._change_table(label, work, files)
+                return
+            self._separate[made[0]] = self._separate.get(dataset, {}) | files
+            self._session.use_dataset(made[0], replace(study.setup, separate_rows=made[1].separate_rows))
+
+        self.window.jobs.start(READ, label, partial(work, dataset, study.setup), arrived)
 
     def change_kind(self, column: int, kind: Kind) -> None:
         self._session.when_read(partial(self._change_kind, column, kind))
@@ -153,11 +166,8 @@ class Opener(QObject):
             kinds = {**dataset.options.kinds, dataset.schema[column].name: kind}
             self.open(Request(self.source, replace(dataset.options, kinds=kinds), again=True))
         else:
-            self.window.jobs.start(
-                READ,
-                "Changing the column",
-                lambda _: with_kind(dataset, column, kind),
-                lambda made: session.use_dataset(made, session.study.setup),
+            self._change_table(
+                "Changing the column", lambda old, kept, _: (with_kind(old, column, kind), kept), {}
             )
 
     def _refused(self, request: Request, error: Exception) -> None:
@@ -174,7 +184,6 @@ class Opener(QObject):
     def _show(self, study: "Study", request: Request, stamp: object) -> None:
         path = request.source if isinstance(request.source, Path) else None
         self.source, self._stamp = None if request.is_study else request.source, stamp
-        self._separate.clear()
         self.window.document.adopt(
             study,
             path if request.is_study and not request.recover else None,

@@ -115,15 +115,15 @@ class Session(QObject):
         self.when_read(lambda: self._grow(then, changes))
 
     def _grow(self, then: Callable[[Step], Step], changes: dict[str, Any]) -> None:
-        study, drafted = self.study, (self.study.setup, self.study.growth)
+        study, drafted = self.study, (self.study.dataset, self.study.setup, self.study.growth)
         dataset, setup, pruning = study.dataset, study.setup.changed(**changes), study.pruning
         growth = replace(study.growth, omega=pruning.omega)
 
         def arrived(step: Step) -> None:
-            meanwhile = study.setup, study.growth
+            meanwhile = study.dataset, study.setup, study.growth
             study.record(step)
             if meanwhile != drafted:  # these are for the next tree
-                study.setup, study.growth = meanwhile
+                study.dataset, study.setup, study.growth = meanwhile
             self.refresh()
 
         self.jobs.start(

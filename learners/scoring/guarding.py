@@ -22,7 +22,8 @@ def refuse_to_replace_work(destination: str | os.PathLike[str], model: Model) ->
     if os.path.isfile(destination):
         with suppress(Refusal), open_table(destination, model.options, own) as table:
             names = table.names
-    places = set(match_names(own, names).values())
-    added = [name for place, name in enumerate(names) if place not in places]
-    if len(places) == len(own) and not any(name.startswith(("prediction", "leaf")) for name in added):
+    known = set(match_names([column.name for column in model.schema], names).values())
+    added = [name for place, name in enumerate(names) if place not in known]
+    is_output = any(name.startswith(("prediction", "leaf")) for name in added)
+    if len(match_names(own, names)) == len(own) and names and not is_output:
         raise Refusal(f"{destination} has the columns of the study's own table. Choose another name.")

@@ -5,15 +5,33 @@ from dataclasses import replace
 import numpy as np
 
 from learners.arrays import Floats
-from learners.data.cells import from_texts, joined, take
+from learners.data.cells import Cells, distinct, from_texts, joined, lengths, take
 from learners.data.dataset import Dataset
 from learners.data.matching import MatchReport, match_columns, matched_batches
 from learners.data.options import Source
-from learners.data.schema import Kind
+from learners.data.schema import Column, Kind
 from learners.errors import Refusal
 from learners.progress import Progress, unwatched
 from learners.study.setup import Setup
 from learners.wording import counted
+
+
+def _without_unused_levels(column: Column, codes: Floats) -> Column:
+    """The codes are renumbered in place."""
+    if column.kind != Kind.CATEGORICAL:
+        return column
+    known = ~np.isnan(codes)
+    used, codes[known] = np.unique(codes[known], return_inverse=True)
+    return replace(column, levels=tuple(column.levels[int(code)] for code in used))
+
+
+def _identify(text: Cells, values: Floats, own_rows: int) -> None:
+    """Give the added rows of an identifier the values of own rows with the same text, or else new ones."""
+    texts, codes = distinct(text)
+    value_of = np.nanmax(values[:own_rows], initial=0) + 1.0 + np.arange(len(texts))
+    value_of[lengths(texts) == 0] = np.nan
+    value_of[codes[:own_rows]] = values[:own_rows]
+    values[own_rows:] = value_of[codes[own_rows:]]
 
 
 def _without_file(dataset: Dataset, setup: Setup, role: str) -> tuple[Dataset, Setup]:
@@ -24,9 +42,11 @@ def _without_file(dataset: Dataset, setup: Setup, role: str) -> tuple[Dataset, S
     for other, start, end in others:
         spans.append((other, len(rows), len(rows) + end - start))
         rows = np.append(rows, np.arange(start, end))
+    values = dataset.values.take(rows, axis=1)
     shorter = replace(
         dataset,
-        values=dataset.values.take(rows, axis=1),
+        schema=tuple(map(_without_unused_levels, dataset.schema, values)),
+        values=values,
         texts={name: take(text, rows) for name, text in dataset.texts.items()},
         notes=tuple(note for note in dataset.notes if not note.startswith(f"In the {role} file: ")),
     )
@@ -36,10 +56,9 @@ def _without_file(dataset: Dataset, setup: Setup, role: str) -> tuple[Dataset, S
 def _refuse_a_copy(values: Floats, columns: list[int], setup: Setup) -> None:
     *earlier, (role, start, end) = setup.separate_rows
     for other, first, last in [("training", 0, setup.own_rows(end)), *earlier]:
-        pairs = (
-            (np.sort(values[column, first:last]), np.sort(values[column, start:end])) for column in columns
-        )
-        if last - first == end - start and all(np.array_equal(*pair, equal_nan=True) for pair in pairs):
+        blocks = (values[columns, low:high] for low, high in ((first, last), (start, end)))
+        in_order = (block[:, np.lexsort(block)] for block in blocks)
+        if last - first == end - start and np.array_equal(next(in_order), next(in_order), equal_nan=True):
             raise Refusal(f"The {role} file has the same rows as the {other} file, so it holds nothing out.")
 
 
@@ -76,6 +95,7 @@ def with_file(
             texts[column.name] = joined(
                 [texts[column.name], from_texts(written(index)).cast(texts[column.name].type)]
             )
+            _identify(texts[column.name], values[index], dataset.rows)
         elif column.kind == Kind.CATEGORICAL and (unseen := np.flatnonzero(added < 0)).size:
             new = np.array(written(index), dtype=object)[unseen]
             levels = np.array(sorted({*column.levels, *new}), dtype=object)

@@ -97,15 +97,13 @@ def _lacking_in_separate_files(dataset: Dataset, setup: Setup, features: tuple[i
     ]
 
 
-def _divide(problem: Problem, usable: Mask, setup: Setup) -> Partition:
+def _divide(problem: Problem, usable: Mask, setup: Setup, notes: list[str]) -> Partition:
     own = usable.copy()
     separate = {role: np.zeros(len(usable), np.bool_) for role in ("validation", "test")}
     for role, start, end in setup.separate_rows:
         own[start:end], separate[role][start:end] = False, usable[start:end]
     if not own.any():
-        raise Refusal(
-            f"No row is left to learn from: each needs a value for the target {problem.target.name!r}."
-        )
+        raise Refusal(" ".join(["No row is left to learn from.", *notes]))
     rows = np.flatnonzero(own)
     drawn = hold_out(problem, rows, *setup.shares(len(rows)), setup.seed)
     held = (np.append(getattr(drawn, role), np.flatnonzero(rows)) for role, rows in separate.items())
@@ -141,7 +139,7 @@ def pose(
     problem = Problem(
         dataset.schema, dataset.values, features, Target(name, classes), answers, weights, groups, times
     )
-    partition = partition or _divide(problem, usable, setup)
+    partition = partition or _divide(problem, usable, setup, notes)
     if classes:
         codes = answers[partition.training].astype(np.int64)
         totals = np.bincount(codes, problem.weights(partition.training), len(classes)).astype(np.float64)

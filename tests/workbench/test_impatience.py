@@ -117,3 +117,18 @@ def test_the_theme_waits_for_an_open_dialog(app, table):
     app.qtbot.waitUntil(lambda: app.window.workspace is not workspace)
     assert (len(app.study.candidates), app.details.isVisible()) == (1, True)
     app.window.use_theme("light")
+
+
+@pytest.mark.parametrize("job", ["growing", "changing a kind"])
+def test_undo_during_a_job_keeps_a_test_file_s_rows_out_of_training(app, table, job):
+    table.with_name("test.csv").write_text("".join(table.read_text().splitlines(keepends=True)[:51]))
+    app.commands["test_file"].trigger()
+    app.save_as(table.with_name("test.csv"))
+    app.grow()
+    if job == "growing":
+        app.commands["grow"].trigger()
+    else:
+        app.window.opener.change_kind(app.study.dataset.index("age"), Kind.IDENTIFIER)
+    app.commands["undo"].trigger()
+    app.settle()
+    assert app.study.setup.own_rows(app.study.dataset.rows) == 1000

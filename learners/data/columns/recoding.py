@@ -133,6 +133,7 @@ class Recoder:
         if parsed.unit and not self._unit:
             self._unit = parsed.unit
             note = f"“{name}” has the mark {quoted(parsed.unit)}, which it did not have in training."
+            note += " So 12% is taken to mean 12, and not 0.12." * (parsed.unit == "%")
         elif self._column.unit == "%" and parsed.units == ("",):
             note = f"“{name}” was in percent in training and has no % here, so 12 is taken to mean 12%."
         if note and note not in self.notes:

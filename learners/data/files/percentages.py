@@ -1,12 +1,15 @@
 """Cells that an .xlsx shows as 12% but stores as 0.12. They are read as shown, as in a CSV saved from it.
 
-Calamine, which reads the values, knows nothing of formats, so openpyxl looks at the first rows.
+Calamine, which reads the values, knows nothing of formats, so openpyxl, which is several times slower,
+reads along if the workbook has any such format.
 """
 
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
 from decimal import Decimal
+from itertools import repeat
 from typing import IO
 
 _STYLES = "xl/styles.xml"
@@ -25,19 +28,25 @@ def _has_percent_style(file: IO[bytes]) -> bool:
         return _STYLES in archive.namelist() and _MAY_BE_USED.search(archive.read(_STYLES)) is not None
 
 
-def percent_columns(file: IO[bytes], sheet: str, first_row: int, last_row: int) -> set[int]:
-    """Counted from column A, those in which most numbers in these rows are shown as percentages."""
-    if not _has_percent_style(file):
-        return set()
+def _by_row(file: IO[bytes], sheet: str) -> Iterator[list[int]]:
     from openpyxl import load_workbook
 
-    votes: dict[int, int] = {}
-    with warnings.catch_warnings(action="ignore"):  # about the parts of a workbook that it would not save
-        cells = load_workbook(file, read_only=True, data_only=True, keep_links=False)[sheet]
-        cells.reset_dimensions()
-        for row in cells.iter_rows(first_row, last_row):
-            for column, cell in enumerate(row):
-                if type(cell.value) in (int, float):
-                    is_percent = "%" in _LITERAL.sub("", cell.number_format)
-                    votes[column] = votes.get(column, 0) + (1 if is_percent else -1)
-    return {column for column, balance in votes.items() if balance > 0}
+    cells = load_workbook(file, read_only=True, data_only=True, keep_links=False)[sheet]
+    cells.reset_dimensions()
+    for row in cells.iter_rows():
+        numbers = ((column, cell) for column, cell in enumerate(row) if type(cell.value) in (int, float))
+        yield [column for column, cell in numbers if "%" in _LITERAL.sub("", cell.number_format)]
+
+
+def percent_cells(file: IO[bytes], sheet: str, notes: list[str]) -> Iterator[list[int]]:
+    """For each row from the first, without end, the columns shown as percentages, counted from A."""
+    rows = _by_row(file, sheet) if _has_percent_style(file) else None
+    while rows:
+        try:
+            with warnings.catch_warnings(action="ignore"):  # about the parts that it would not save
+                columns = next(rows, [])
+        except (TypeError, ValueError, LookupError, AttributeError, SyntaxError):  # it is the stricter
+            notes.append("The cells' formats cannot be read, so a cell that is shown as 12% is 0.12.")
+            break
+        yield columns
+    yield from repeat([])

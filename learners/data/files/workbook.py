@@ -17,9 +17,8 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from learners.data.files.headers import MOST_TITLE_ROWS
 from learners.data.files.layout import HEAD_ROWS, find_layout
-from learners.data.files.percentages import as_percent, percent_columns
+from learners.data.files.percentages import as_percent, percent_cells
 from learners.data.files.streams import check_unpacked
 from learners.data.files.table import Batch, Record, Table, check_width
 from learners.data.limits import MAX_WORKBOOK_BYTES
@@ -106,18 +105,6 @@ def _merged_down(sheet: CalamineSheet) -> dict[int, list[int]]:
     return merged
 
 
-def _all_begun(sheet: CalamineSheet, first_row: int) -> int:
-    """A row by which every column has shown what it holds, if it holds anything under its titles."""
-    waiting, last = set(range(sheet.width)), first_row + HEAD_ROWS
-    for line, row in enumerate(sheet.iter_rows(), 1):
-        is_text_data = line > first_row + MOST_TITLE_ROWS
-        begun = {at for at in waiting if type(row[at]) in (int, float) or (is_text_data and row[at] != "")}
-        waiting, last = waiting - begun, max(last, line) if begun else last
-        if not waiting:
-            break
-    return last
-
-
 def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[str]) -> Table:
     try:
         sheet, notes = _choose_sheet(file, options.sheet)
@@ -125,14 +112,8 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
         raise _damaged(error) from None
     check_width(sheet.width)
     fractional: set[int] = set()
-    merged, (top, left) = _merged_down(sheet), sheet.start or (0, 0)
-    first_row = max(top, options.skip_rows or 0) + 1
-    try:
-        shown_as_percent = percent_columns(file, sheet.name, first_row, _all_begun(sheet, first_row))
-    except (TypeError, ValueError, LookupError, SyntaxError):  # openpyxl is stricter than spreadsheets are
-        shown_as_percent = set()
-        notes.append("The cells' formats cannot be read, so a cell that is shown as 12% is 0.12.")
-    percents = [column - left for column in shown_as_percent if 0 <= column - left < sheet.width]
+    merged, (_, left) = _merged_down(sheet), sheet.start or (0, 0)
+    percents = percent_cells(file, sheet.name, notes)
 
     def all_records() -> Iterator[Record]:
         above: list[str] = []
@@ -141,9 +122,9 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
                 column for column, value in enumerate(row) if type(value) is float and value % 1
             )
             cells = list(map(_text, row))
-            for column in percents:
-                if type(share := row[column]) in (int, float):
-                    cells[column] = as_percent(share)  # type: ignore[arg-type]
+            for column in next(percents):
+                if 0 <= column - left < len(row) and isinstance(share := row[column - left], float | int):
+                    cells[column - left] = as_percent(share)
             for column in merged.get(line, ()):
                 cells[column] = above[column]
             if any(cells) or above:
@@ -164,4 +145,5 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
         while some := list(islice(data, _BATCH_CELLS // width)):
             yield Batch.of(some, width, some[-1].line / last_line)
 
-    return Table(layout.header, batches(), notes + layout.notes, stored_as_numbers=fractional)
+    notes += layout.notes
+    return Table(layout.header, batches(), notes, stored_as_numbers=fractional)

@@ -195,9 +195,11 @@ def test_options_in_python_take_numbers_and_refuse_unknown_names(read):
         read("x\n1\n", sep=",")
 
 
-def test_a_percent_column_may_begin_far_down(write):
+def test_only_the_cells_shown_as_percentages_are_scaled(write):
     rows = [["x", "share"], *([row, None] for row in range(400)), [7, 0.25]]
     book, packed = openpyxl.load_workbook(io.BytesIO(workbook({"s": rows}, top=2, left=2))), io.BytesIO()
     book["s"]["C403"].number_format = "0%"
+    book["s"]["C2"], book["s"]["C9"] = 2019, -999
     book.save(packed)
-    assert read_table(write(packed.getvalue(), "a.xlsx")).values[1, -1] == 25
+    dataset = read_table(write(packed.getvalue(), "a.xlsx"), header=True)
+    assert (dataset.schema[1].name, dataset.values[1, 6], dataset.values[1, -1]) == ("2019", -999, 25)

@@ -60,7 +60,9 @@ def test_long_parquet_is_read_as_its_csv_is(write, tmp_path, last):
     assert_array_equal(stored.values, written.values)
 
 
-@pytest.mark.parametrize("last", ["1,'?'", "2,'it\\'s'", "?, b c % remark", "{0 3}", "4 ,'b c'", "\n5,?"])
+@pytest.mark.parametrize(
+    "last", ["1,'?'", "2,'it\\'s'", "?, b c % remark", "{0 3}", "4 ,'b c'", "\n5,?", "6,?\xa0"]
+)
 def test_plain_arff_blocks_are_read_as_the_others_are(read, monkeypatch, last):
     labels = ["a", "'b c'", "?"]
     rows = "".join(f"{row / 4 if row % 7 else '?'},{labels[row % 3]}\n" for row in range(ROWS))

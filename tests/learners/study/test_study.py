@@ -256,15 +256,26 @@ def test_naming_a_node_costs_no_further_look():
     assert not study.override(study.step.pruned.leaf_nodes[-1], "bad").test_revealed
 
 
-def test_a_group_in_the_test_file_is_not_trained_on():
+@pytest.mark.parametrize("kind", ["categorical", "identifier"])
+def test_a_group_in_the_test_file_is_not_trained_on(kind):
     def table(groups):
         return Pasted(
             "g,x,y\n" + "".join(f"g{group},{row}.5,{'ab'[row % 2]}\n" for group in groups for row in range(6))
         )
 
     study = (
-        Study(read_table(table(range(20)))).use_file("test", table(range(17, 23))).grow("y", group_column="g")
+        Study(read_table(table(range(20)), kinds={"g": kind}))
+        .use_file("test", table(range(17, 23)))
+        .grow("y", group_column="g")
     )
     held, groups = study.step.grown.partition, study.dataset.values[0]
     assert (len(held.test), np.intersect1d(groups[held.unsealed], groups[held.test]).size) == (36, 0)
     assert "Left out 18 rows whose group is also in a separate file." in study.step.notes
+
+
+def test_a_replaced_file_leaves_no_classes_and_other_pairings_are_no_copy():
+    study = Study(read_table(part_of_table(0, 60, lambda row: "ab"[row % 2])))
+    study.use_file("test", part_of_table(60, 70, lambda _: "a cat"))
+    study.use_file("test", part_of_table(0, 60, lambda row: "ba"[row % 2])).grow("y")
+    assert study.tree.target.classes == ("a", "b")
+    assert study.dataset.values[1, [0, 1, 60, 61]].tolist() == [0, 1, 1, 0]
