@@ -51,6 +51,7 @@ class MatchReport:
     """`present` is known with the first batch, and the rest once the batches have run out."""
 
     present: set[int] = field(default_factory=set)  # the schema's columns that the file has
+    percent_differs: set[int] = field(default_factory=set)  # columns with a % on one side only
     rows: int = 0
     unseen: dict[str, Strays] = field(default_factory=lambda: defaultdict(Strays))
     dirty: dict[str, Strays] = field(default_factory=lambda: defaultdict(Strays))
@@ -95,6 +96,7 @@ def matched_batches(
                 {recoder.followed for recoder in recoders.values()} - {""}, needed
             ):
                 recoders[index].check_against(batch.columns[places[index]], followed)
+            report.percent_differs = {index for index in needed if recoders[index].percent_differs}
             report.rows += len(batch)
             text = pa.record_batch(
                 [cells.cast(pa.large_string()) for cells in batch.columns], names=table.names

@@ -65,6 +65,8 @@ def score_file(
     ):
         for batch in batches:
             if notes is None:
+                for column in matching.percent_differs:
+                    _refuse_another_scale(model, column, batch.values[column])
                 header, notes = added.header(batch.text.schema.names)
                 write(csv_bytes(header))
             for start in range(0, batch.text.num_rows, added.rows_at_a_time):
@@ -81,6 +83,19 @@ def score_file(
         unanswered = counted(matching.rows - metrics.rows, "row")
         notes.append(f"The metrics leave out {unanswered} with no value for “{model.tree.target.name}”.")
     return ScoreReport(matching.rows, tuple(notes), metrics if metrics and metrics.rows else None)
+
+
+def _refuse_another_scale(model: Model, column: int, values: Floats) -> None:
+    """12% may be written 12 or 0.12. The tree's thresholds tell which it was grown on."""
+    thresholds = np.abs(model.tree.threshold[model.tree.feature == column])
+    thresholds, sizes = thresholds[np.isfinite(thresholds)], np.abs(values[np.isfinite(values)])
+    if not (len(thresholds) and len(sizes)):
+        return
+    name = model.schema[column].name
+    if model.schema[column].unit == "%" and thresholds.min() > 1 >= sizes.max() and (sizes % 1).any():
+        raise Refusal(f"“{name}” was like 12% in training, but is like 0.12 here. Write it with the % sign.")
+    if model.schema[column].unit != "%" and thresholds.max() <= 1 < np.median(sizes):
+        raise Refusal(f"“{name}” was like 0.12 in training, but is like 12% here. Write it as a plain share.")
 
 
 def _read_schema(model: Model, tested: list[int]) -> Schema:

@@ -45,6 +45,7 @@ class Recoder:
     def __init__(self, column: Column, options: ReadOptions, separator: str = "") -> None:
         self.notes: list[str] = []
         self.followed = ""  # the file's own format, if it has replaced the study's
+        self.percent_differs = False  # whether just one of the file and the study has a % here
         self._column = column
         self._options = options
         self._separator = separator
@@ -136,5 +137,6 @@ class Recoder:
             note += " So 12% is taken to mean 12, and not 0.12." * (parsed.unit == "%")
         elif self._column.unit == "%" and parsed.units == ("",):
             note = f"“{name}” was in percent in training and has no % here, so 12 is taken to mean 12%."
+        self.percent_differs |= bool(note) and "%" in (parsed.unit, self._column.unit)
         if note and note not in self.notes:
             self.notes.append(note)

@@ -194,3 +194,22 @@ def test_an_output_is_not_given_another_format_s_name(model, tmp_path, name, wor
     with pytest.raises(Refusal, match=words):
         score_file(model, Pasted("x\n1\n"), tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("trained", "given", "refused"),
+    [
+        (("12%", "60%"), ("0.12", "0.6"), True),
+        (("0.12", "0.6"), ("12%", "60%"), True),
+        (("12%", "60%"), ("12", "60"), False),
+        (("0.12", "0.6"), ("0.12%", "0.6%"), False),
+    ],
+)
+def test_percentages_on_another_scale_are_refused(trained, given, refused):
+    study = Study(read_table(Pasted("x,y\n" + "{},a\n{},b\n".format(*trained) * 4))).grow("y")
+    source = "x\n{}\n{}\n".format(*given)
+    if refused:
+        with pytest.raises(Refusal, match="in training, but is like"):
+            scored(study.model(), source)
+    else:
+        assert column(scored(study.model(), source)[0], "prediction") == ["a", "b"]
