@@ -142,6 +142,7 @@ def test_a_change_of_theme_keeps_every_result_and_the_place(app):
     app.grow("Palmer penguins")
     app.click_node(0)
     app.show_details("Node")
+    app.ensembles.tab("Compare").form.fields["members"].setValue(10)
     for page in (app.evaluate.tab("Resampling"), app.evaluate.tab("Diagnosis"), app.ensembles.tab("Compare")):
         page.run.click()
     old = app.window.workspace
