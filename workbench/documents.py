@@ -12,6 +12,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QMessageBox
 
 from learners.saving import refuse_to_overwrite
+from learners.study_names import STUDY_SUFFIX
 from workbench.controls.widgets import ask
 from workbench.dialogs.files import choose_to_save, preferences
 from workbench.jobs import SAVE
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from learners.study.study import Study
     from workbench.window import MainWindow
 
-SUFFIX = ".secateur"
 _MOST_RECENT = 8
 _AUTOSAVE_MS, _AUTOSAVE_MS_A_MEGABYTE = 2000, 200
 
@@ -49,7 +49,9 @@ def _lock_for(autosave: Path) -> QLockFile:
 def abandoned_autosaves() -> list[Path]:
     """Those of windows that never closed, newest first."""
     with suppress(OSError):
-        found = sorted(state_folder().glob(f"unsaved-*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
+        found = sorted(
+            state_folder().glob(f"unsaved-*{STUDY_SUFFIX}"), key=lambda path: -path.stat().st_mtime
+        )
         return [path for path in found if _lock_for(path).tryLock(0)]
     return []
 
@@ -63,7 +65,7 @@ class Document(QObject):
         self._saved: object = None
         self._outputs: set[Path] = set()  # a node's rows have the table's columns, but may be saved again
         self._autosaved: object = None
-        self._autosave = state_folder() / f"unsaved-{secrets.token_hex(4)}{SUFFIX}"
+        self._autosave = state_folder() / f"unsaved-{secrets.token_hex(4)}{STUDY_SUFFIX}"
         self._lock = _lock_for(self._autosave)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.autosave)
@@ -139,7 +141,7 @@ class Document(QObject):
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         assert self.study is not None
-        name = self.path.name if self.path else self.study.dataset.name + SUFFIX
+        name = self.path.name if self.path else self.study.dataset.name + STUDY_SUFFIX
         choose_to_save(self.window, "Save the study", name, lambda path: self.save(then, path))
 
     def unless_work_is_lost(self, then: Callable[[], object]) -> None:

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from learners.errors import Cancelled
+from learners.errors import Cancelled, Refusal
 from learners.progress import Progress
 
 _Result = TypeVar("_Result")
@@ -74,6 +74,10 @@ class Jobs(QObject):
             self.running[lane].followers.append(act)
         else:
             act()
+
+    def refusals_to(self, show: Callable[[str], object]) -> Callable[[Exception], object]:
+        """For a job whose refusal is shown in place. Any other failure is reported as usual."""
+        return lambda error: show(str(error)) if isinstance(error, Refusal) else self.failed.emit(error)
 
     def cancel(self, *lanes: str) -> None:
         for lane in lanes:

@@ -15,8 +15,9 @@ from learners.data.options import Pasted, ReadOptions
 from learners.data.schema import Kind
 from learners.errors import Refusal
 from learners.progress import Progress
+from learners.study_names import is_study_name
 from workbench.dialogs.files import ANYTHING, TABLES, choose_to_open
-from workbench.documents import SUFFIX, remember
+from workbench.documents import remember
 from workbench.jobs import READ
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Request:
 
     @property
     def is_study(self) -> bool:
-        return isinstance(self.source, Path) and self.source.suffix.lower() == SUFFIX
+        return isinstance(self.source, Path) and is_study_name(self.source)
 
     def read(self, progress: Progress) -> "Study | None":
         """None if the user must first choose a sheet."""

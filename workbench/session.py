@@ -149,7 +149,7 @@ class Session(QObject):
             lambda made: self.record(made, at=at),
         )
 
-    def propose(self, work: Edit | None, refused: Callable[[Exception], object] | None = None) -> None:
+    def propose(self, work: Edit | None, refused: Callable[[str], object] | None = None) -> None:
         """Preview an edit of the selected node, as a cut is previewed."""
         step, pruning = self.study.step, self.study.pruning
 
@@ -163,7 +163,7 @@ class Session(QObject):
 
         def fail(error: Exception) -> None:
             show(None)
-            (refused if refused and isinstance(error, Refusal) else self.jobs.failed.emit)(error)
+            (self.jobs.refusals_to(refused) if refused else self.jobs.failed.emit)(error)
 
         if work is None:
             self.jobs.cancel(PROPOSAL)

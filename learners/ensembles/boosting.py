@@ -33,7 +33,7 @@ def _round(
     progress: Progress,
 ) -> Tree:
     """A stump leaves the sorted entries as they are, so only a deeper tree needs a copy."""
-    own = rows if settings.growth.max_depth == 1 else SortedRows(rows.rows, rows.entries.copy())
+    own = rows if settings.growth.max_depth == 1 else rows.copy()
     chance = Chance(seed, settings.features_of(len(problem.features), problem.target.regression))
     return grow(problem, own, settings.growth, n_jobs, progress, chance=chance)
 

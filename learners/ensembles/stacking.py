@@ -39,7 +39,8 @@ class Stack:
         )
         if self.target.regression:
             return scores, scores[:, 0]
-        return softmax(scores), self.target.decide(softmax(scores))
+        shares = softmax(scores)
+        return shares, self.target.decide(shares)
 
 
 def _fit_all(
@@ -52,13 +53,7 @@ def _fit_all(
 ) -> list[Any]:
     count = len(first_level)
     return [
-        procedure.fit(
-            problem,
-            SortedRows(rows.rows, rows.entries.copy()),
-            seed,
-            n_jobs,
-            part(progress, at / count, (at + 1) / count),
-        )
+        procedure.fit(problem, rows.copy(), seed, n_jobs, part(progress, at / count, (at + 1) / count))
         for at, procedure in enumerate(first_level)
     ]
 

@@ -2,13 +2,13 @@
 
 import os
 from contextlib import suppress
-from pathlib import Path
 
 from learners.data.files.opening import open_table
 from learners.data.names import match_names
 from learners.data.schema import Kind
 from learners.errors import Refusal
 from learners.export.model import Model
+from learners.study_names import is_study_name
 
 
 def refuse_to_replace_work(destination: str | os.PathLike[str], model: Model) -> None:
@@ -16,7 +16,7 @@ def refuse_to_replace_work(destination: str | os.PathLike[str], model: Model) ->
 
     A file that has the added columns as well is an earlier output, and may go.
     """
-    if Path(destination).suffix.lower() == ".secateur":
+    if is_study_name(destination):
         raise Refusal(f"{destination} is a study's name. Choose another for the output.")
     own, names = [column.name for column in model.schema if column.kind is not Kind.IDENTIFIER], []
     if os.path.isfile(destination):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from learners.errors import Refusal
 from learners.export.inputs import gap_values
 from learners.export.model import Model
 from learners.scoring.loading import read_model
+from learners.study_names import is_study_name
 from learners.tree.routing import outputs_for, predictions, route
 from learners.tree.tree import Tree
 
@@ -92,6 +92,6 @@ class Predictor:
 
 def load_model(path: str | os.PathLike[str]) -> Predictor:
     """From a tree that was exported as JSON."""
-    if Path(path).suffix.lower() == ".secateur":
+    if is_study_name(path):
         raise Refusal("load_model takes a tree exported as JSON. Open a study with Study.open.")
     return Predictor(read_model(path))

@@ -12,11 +12,12 @@ from learners.errors import Refusal
 from learners.progress import Progress, unwatched
 from learners.pruning.settings import Pruning
 from learners.saving import atomic_file
-from learners.study.container import DOCUMENT, Damaged, Reader, Writer, require
+from learners.study.container import Damaged, Reader, Writer, require
 from learners.study.records import read_dataset, read_step, write_dataset, write_step
 from learners.study.rival_records import read_rival, write_rival
 from learners.study.setup import Setup
 from learners.study.study import Study
+from learners.study_names import STUDY_DOCUMENT, is_study_name
 from learners.tree.growth import Growth
 
 SIGNATURE, VERSION = "secateur-study", 1
@@ -37,10 +38,10 @@ _FAULTS = (
 
 def _holds_something_else(path: Path) -> bool:
     with suppress(OSError, zipfile.BadZipFile):
-        if path.suffix.lower() == ".secateur" or not path.is_file() or path.stat().st_size == 0:
+        if is_study_name(path) or not path.is_file() or path.stat().st_size == 0:
             return False
         with zipfile.ZipFile(path) as archive:
-            return DOCUMENT not in archive.namelist()
+            return STUDY_DOCUMENT not in archive.namelist()
     return os.path.isfile(path)
 
 
@@ -76,7 +77,7 @@ def _reading(path: str | os.PathLike[str], progress: Progress) -> Iterator[Reade
             if not (start := file.read(len(_ZIP_START))) or not _ZIP_START.startswith(start):
                 raise foreign if start else Refusal(f"{name} is empty.")
             with zipfile.ZipFile(file) as archive:
-                source = Reader(archive, progress) if DOCUMENT in archive.namelist() else None
+                source = Reader(archive, progress) if STUDY_DOCUMENT in archive.namelist() else None
                 if (
                     source is None
                     or not isinstance(source.document, dict)

@@ -8,8 +8,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from learners.progress import Progress
+from learners.study_names import STUDY_DOCUMENT
 
-DOCUMENT = "study.json"
 _MOST_DOCUMENT_BYTES = 1_000_000_000
 
 
@@ -62,7 +62,7 @@ class Writer:
 
     def finish(self, document: dict[str, Any]) -> None:
         self._zip.writestr(
-            DOCUMENT, json.dumps(document | self.lists, indent=1, allow_nan=False, default=_plain)
+            STUDY_DOCUMENT, json.dumps(document | self.lists, indent=1, allow_nan=False, default=_plain)
         )
 
 
@@ -71,8 +71,8 @@ class Reader:
         self._zip, self._progress = archive, progress
         self._total, self._read = sum(member.file_size for member in archive.filelist), 0
         self._shared: dict[tuple[str, int], Any] = {}
-        require(archive.getinfo(DOCUMENT).file_size < _MOST_DOCUMENT_BYTES, "its description")
-        self.document = json.loads(archive.read(DOCUMENT))
+        require(archive.getinfo(STUDY_DOCUMENT).file_size < _MOST_DOCUMENT_BYTES, "its description")
+        self.document = json.loads(archive.read(STUDY_DOCUMENT))
 
     def array(self, name: str, dimensions: int = 1) -> np.ndarray:
         self._progress(min(self._read / self._total, 1))

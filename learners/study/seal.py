@@ -20,13 +20,13 @@ def _overlap(partition: Partition, others: frozenset[Partition], rows: int) -> i
 
 def _used_before(study: Study) -> str:
     """Another seed or share draws other test rows, and earlier choices were made with those in view."""
-    step, own = study.step, study.step.setup.own_rows(study.step.dataset.rows)
+    step = study.step
     earlier = frozenset(
         other.grown.partition
         for other in (*study.history.steps[: study.history.position], *study.candidates.values())
-        if other.edited and other.setup.own_rows(other.dataset.rows) == own
+        if other.edited and other.own_rows == step.own_rows
     )
-    count = _overlap(step.grown.partition, earlier - {step.grown.partition}, own)
+    count = _overlap(step.grown.partition, earlier - {step.grown.partition}, step.own_rows)
     if not count:
         return ""
     return (

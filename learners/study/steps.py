@@ -46,6 +46,10 @@ class Step:
         """For the nodes of the grown tree, cut or not."""
         return Phrases(Model(self.grown.tree, self.dataset.schema))
 
+    @property
+    def own_rows(self) -> int:
+        return self.setup.own_rows(self.dataset.rows)
+
     def model(self) -> Model:
         return Model(self.pruned.compact(), self.dataset.schema, self.dataset.options)
 

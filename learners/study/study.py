@@ -342,7 +342,7 @@ class Study:
         """Of the table for the next tree: a separate test file's rows, and the current tree's test rows."""
         spans = [np.arange(start, end) for role, start, end in self.setup.separate_rows if role == "test"]
         step, own = self.history.current, self.setup.own_rows(self.dataset.rows)
-        if step and step.setup.own_rows(step.dataset.rows) == own:
+        if step and step.own_rows == own:
             spans.append(step.grown.partition.test[step.grown.partition.test < own])
         return np.concatenate([np.empty(0, np.int64), *spans])
 

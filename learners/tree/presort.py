@@ -19,6 +19,10 @@ class SortedRows:
     rows: Ints  # of the problem; a slot is a position in this array
     entries: Ints  # [feature, place], laid out as kernels.buffers describes
 
+    def copy(self) -> "SortedRows":
+        """For a tree to be grown on, which reorders the entries."""
+        return SortedRows(self.rows, self.entries.copy())
+
     def subset(self, keep: Mask) -> "SortedRows":
         """A copy that holds only the marked slots."""
         entries = np.empty((len(self.entries), np.count_nonzero(keep)), np.int64)

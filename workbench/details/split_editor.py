@@ -21,7 +21,7 @@ from workbench.details.histogram import histogram_drawing
 from workbench.jobs import Latest
 from workbench.plots.chart import Chart
 from workbench.plots.legend import pen
-from workbench.session import Session
+from workbench.session import PROPOSAL, Session
 
 
 class SplitEditor(QWidget):
@@ -80,8 +80,13 @@ class SplitEditor(QWidget):
                 self.split = split
                 self._change()
 
-        self.session.jobs.start(
-            "proposal", "Finding the split", lambda _: split_for(step, node, column), take, self._refused
+        jobs = self.session.jobs
+        jobs.start(
+            PROPOSAL,
+            "Finding the split",
+            lambda _: split_for(step, node, column),
+            take,
+            jobs.refusals_to(self._say),
         )
 
     def _change(self, typing: bool = False, **changes: object) -> None:
@@ -91,9 +96,7 @@ class SplitEditor(QWidget):
         split = self.split = replace(self.split, **changes)  # type: ignore[arg-type]
         self._say("")
         self._show(typing)
-        self.session.propose(
-            lambda step, progress: with_split(step, node, split, below, progress), self._refused
-        )
+        self.session.propose(lambda step, progress: with_split(step, node, split, below, progress), self._say)
 
     def _use(self) -> None:
         if self.session.proposal or self.session.is_proposing:
@@ -102,12 +105,6 @@ class SplitEditor(QWidget):
     def _say(self, problem: str) -> None:
         self.problem.setText(problem)
         self.problem.setVisible(bool(problem))
-
-    def _refused(self, error: Exception) -> None:
-        if isinstance(error, Refusal):
-            self._say(str(error))
-        else:
-            self.session.jobs.failed.emit(error)
 
     def _drag(self, x: float, _y: float, _dragging: bool) -> None:
         if self.split and self.split.threshold is not None and (drawing := self.chart.drawing):
@@ -127,7 +124,7 @@ class SplitEditor(QWidget):
             )
         except Refusal as refusal:
             self.session.propose(None)
-            self._refused(refusal)
+            self._say(str(refusal))
 
     def _move(self, line: int) -> None:
         if self.split and self.split.groups:

@@ -95,10 +95,11 @@ class ExportDialog(Dialog):
             self.form.show_row(field, shown)
         self._show(b"", "", None, ready=False)
         self._timer.start()
+        refused = self.session.jobs.refusals_to(self.complain)
         grown, risk = study.step.grown, study.pruning.risk
         if needs_folds(name, values["subject"]) and grown.needs_folds(risk):
             self.session.jobs.start(
-                _LANE, "", partial(grown.run_folds, risk), lambda _: self._make(), self._refused
+                _LANE, "", partial(grown.run_folds, risk), lambda _: self._make(), refused
             )
             return
         small = values["subject"] != "tree" or study.step.pruned.leaves <= _PREVIEW_LEAVES
@@ -107,7 +108,7 @@ class ExportDialog(Dialog):
             preview = prepare_preview(study, values["subject"]) if name in PICTURES and small else None
         except Refusal as refusal:
             self.session.jobs.cancel(_LANE)
-            self._refused(refusal)
+            self.complain(str(refusal))
             return
 
         def work(progress: Progress) -> tuple[bytes, str, QImage | None]:
@@ -122,7 +123,7 @@ class ExportDialog(Dialog):
             )
             return *export(progress), fitted
 
-        self.session.jobs.start(_LANE, "", work, lambda result: self._show(*result), self._refused)
+        self.session.jobs.start(_LANE, "", work, lambda result: self._show(*result), refused)
 
     def _follow_progress(self) -> None:
         job = self.session.jobs.running.get(_LANE)
@@ -132,12 +133,6 @@ class ExportDialog(Dialog):
             self._timer.start()
         else:
             self._timer.stop()
-
-    def _refused(self, error: Exception) -> None:
-        if isinstance(error, Refusal):
-            self.complain(str(error))
-        else:
-            self.session.jobs.failed.emit(error)
 
     def _show(self, content: bytes, check: str, image: QImage | None, ready: bool = True) -> None:
         self._content, is_text = content, not OFFERS[self.name].binary

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from learners import wording
 from learners.evaluation import diagnosis
 from learners.evaluation.estimates import seconds_needed
@@ -16,7 +14,8 @@ from workbench.controls.forms import Form
 from workbench.controls.widgets import button, column, label, row
 from workbench.pages.running import PRUNINGS, RunsTab, out_of_bag_axis
 from workbench.plots.chart import Chart
-from workbench.plots.drawing import BARS, DASHED, LEVEL, Drawing, Series
+from workbench.plots.drawing import DASHED, LEVEL, Drawing, Series
+from workbench.plots.folds import paired_bars
 from workbench.results import Diagnosis
 from workbench.session import Session
 
@@ -133,13 +132,7 @@ class DiagnosisTab(RunsTab):
         self.parts.draw(Drawing(series, "leaves", *out_of_bag_axis(measure), logarithmic=True))
 
     def _show_chance(self, chance: diagnosis.ShuffleCheck, measure: str) -> None:
-        x, colours = np.arange(1.0, len(chance.shuffled) + 1), theme.colours
-        series = [
-            Series("training", x, chance.shuffled_training, colours.edge, BARS, width=0.36, shift=-0.2),
-            Series("cross-validated", x, chance.shuffled, colours.better, BARS, width=0.36, shift=0.2),
-            Series("cross-validated, real target", [], chance.real, colours.accent, LEVEL),
-        ]
-        self.chance.draw(
-            Drawing(series, "shuffle", measure, measure, names={at: f"{at:.0f}" for at in x.tolist()})
-        )
+        bars, names = paired_bars(chance.shuffled_training, chance.shuffled, "cross-validated")
+        real = Series("cross-validated, real target", [], chance.real, theme.colours.accent, LEVEL)
+        self.chance.draw(Drawing([*bars, real], "shuffle", measure, measure, names=names))
         self.verdict.setText(chance.in_words(measure))

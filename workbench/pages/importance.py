@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 
 from learners.ensembles.settings import Ensembling
-from learners.errors import Refusal
 from learners.export.phrases import one_line
 from learners.study.rivals import Importances, Rival, fit_rival, importances, overlooked_in_words
 from learners.wording import ERROR
@@ -36,7 +35,11 @@ class ImportanceTab(View):
         )
         self._forest = Latest[Rival](session.jobs, "importance forest", "Growing a forest", self.follow)
         self._found = Latest[Importances](
-            session.jobs, "importance", "Shuffling each column", self.follow, self._refused
+            session.jobs,
+            "importance",
+            "Shuffling each column",
+            self.follow,
+            session.jobs.refusals_to(self._say),
         )
         self.setLayout(
             column(
@@ -47,12 +50,6 @@ class ImportanceTab(View):
                 stretch=(0, 0, 1),
             )
         )
-
-    def _refused(self, error: Exception) -> None:
-        if isinstance(error, Refusal):
-            self._say(str(error))
-        else:
-            self.session.jobs.failed.emit(error)
 
     def _say(self, text: str) -> None:
         self.verdict.clear()

@@ -34,6 +34,7 @@ from workbench.session import Session
 from workbench.warming import prepared
 
 _METRICS = CLASS_METRICS | NUMBER_METRICS
+_LANE = "resampling"
 _MOST_BARS = 200
 _REDRAW_SECONDS = 0.1  # folds can arrive faster than they are drawn
 
@@ -134,17 +135,17 @@ class ResamplingTab(RunsTab):
         work = partial(
             estimate, plan, procedure, None, arrived=lambda found: self._arrived.emit((step, found))
         )
-        self.start("resampling", "Resampling", seconds_needed(plan, procedure), work, finished)
+        self.start(_LANE, "Resampling", seconds_needed(plan, procedure), work, finished)
 
     def _show_so_far(self, run: tuple[Step, Estimate]) -> None:
-        job = self.session.jobs.running.get("resampling")
+        job = self.session.jobs.running.get(_LANE)
         if job and job.is_slow and time.monotonic() > self._next_redraw:
             self._next_redraw = time.monotonic() + _REDRAW_SECONDS
             self._show(*run)
             self.summary.setText(f"{len(run[1].folds):,} of {len(run[1].plan):,} folds so far.")
 
     def _drop_unfinished(self) -> None:
-        if self._chosen and self._chosen not in self.runs and "resampling" not in self.session.jobs.running:
+        if self._chosen and self._chosen not in self.runs and _LANE not in self.session.jobs.running:
             self.show_results()
 
     def _list_runs(self) -> None:

@@ -17,6 +17,16 @@ _ABOUT = (
 )
 
 
+def paired_bars(training: Floats, held_out: Floats, name: str) -> tuple[list[Series], dict[float, str]]:
+    """Side by side and numbered from 1, with the names of their ticks."""
+    x, colours = np.arange(1.0, len(training) + 1), theme.colours
+    series = [
+        Series("training", x, training, colours.edge, BARS, width=0.36, shift=-0.2),
+        Series(name, x, held_out, colours.better, BARS, width=0.36, shift=0.2),
+    ]
+    return series, {place: f"{place:.0f}" for place in x.tolist()}
+
+
 def fold_bars(
     training: Floats,
     held_out: Floats,
@@ -26,15 +36,9 @@ def fold_bars(
     measure: str,
     top: float | None = None,
 ) -> Drawing:
-    x, colours = np.arange(1.0, len(training) + 1), theme.colours
-    series = [
-        Series("training", x, training, colours.edge, BARS, width=0.36, shift=-0.2),
-        Series("held out", x, held_out, colours.better, BARS, width=0.36, shift=0.2),
-        Series("mean held out", [], mean, colours.text, LEVEL),
-    ]
-    return Drawing(
-        series, x_label, name, measure, names={place: f"{place:.0f}" for place in x.tolist()}, top=top
-    )
+    bars, names = paired_bars(training, held_out, "held out")
+    level = Series("mean held out", [], mean, theme.colours.text, LEVEL)
+    return Drawing([*bars, level], x_label, name, measure, names=names, top=top)
 
 
 class FoldsPanel(Panel):

@@ -17,6 +17,7 @@ from learners.data.options import Pasted, Source
 from learners.data.pointing import quoted_list
 from learners.data.refusals import NeedsOption, WrongEncoding
 from learners.errors import Refusal
+from learners.study_names import STUDY_DOCUMENT
 
 FIRST_BLOCK_BYTES = 1 << 17  # small, so that a preview is quick
 BLOCK_BYTES = 1 << 22
@@ -56,7 +57,7 @@ def open_stream(source: Source, member: str | None, stack: ExitStack) -> Stream:
         file = stack.enter_context(gzip.GzipFile(fileobj=file))
     elif form == "zip":
         archive = stack.enter_context(zipfile.ZipFile(file))
-        if "study.json" in archive.namelist():
+        if STUDY_DOCUMENT in archive.namelist():
             raise Refusal("This is a saved study, and a table is needed here.")
         members = _tables_in(archive)
         entry = archive.getinfo(_choose(members, member))
