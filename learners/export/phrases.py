@@ -1,10 +1,14 @@
 """Conditions and predictions in words, for rules, cards and labels."""
 
 import math
+import re
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from learners.arrays import Floats, Ints
 from learners.data.schema import Column, Kind
 from learners.export.conditions import Categories, Condition, Interval, branch_condition
 from learners.export.model import Model
@@ -12,10 +16,22 @@ from learners.lazy import cached_property
 from learners.tree.tree import THRESHOLD
 from learners.wording import figure, listed
 
-FALLBACK_MARK = "*"
 REMEMBERED_CONDITIONS = 1024
 _LABEL_LEVELS = 3
 _LABEL_DIGITS = 7
+_LEAST_DIGITS = 4
+_MOST_DIGITS = 14  # two means that agree this far differ only by the rounding of their sums
+_SENTENCE_PARTS = re.compile(r"(?i)[,“”]|\b(?:n?or|and|not|neither|none of|missing|new category)\b")
+
+
+class Premise(NamedTuple):
+    """The "if" part of a rule."""
+
+    clauses: list[str]  # one for each column
+    proviso: str  # what the clauses leave unsaid about missing values; may be empty
+
+    def __str__(self) -> str:
+        return f"{' AND '.join(self.clauses)} {self.proviso}" if self.proviso else " AND ".join(self.clauses)
 
 
 def one_line(text: str) -> str:
@@ -32,22 +48,52 @@ def _short(column: Column, value: float) -> str:
     return f"{whole}.{fraction[:keep]}…"
 
 
+def _told_apart(value: float, among: Floats) -> str:
+    """A value with enough digits to differ from its neighbours among these sorted values."""
+
+    def rounded(number: float, digits: int) -> float:
+        return float(figure(number, digits).replace(",", ""))
+
+    noise = abs(value) * 10.0**-_MOST_DIGITS
+    below = among[: among.searchsorted(value - noise)][-1:]
+    above = among[among.searchsorted(value + noise, side="right") :][:1]
+    digits = _LEAST_DIGITS
+    while any(rounded(other, digits) == rounded(value, digits) for other in (*below, *above)):
+        digits += 1
+    return figure(value, digits)
+
+
 class Phrases:
-    def __init__(self, model: Model) -> None:
+    """The words for one tree's nodes. `leaves` are the nodes at which it ends, if it has cuts."""
+
+    def __init__(self, model: Model, leaves: Ints | None = None) -> None:
         self.tree, self.schema = model.tree, model.schema
+        self._is_leaf = self.tree.is_leaf
+        if leaves is not None:
+            self._is_leaf = np.zeros(len(self.tree), np.bool_)
+            self._is_leaf[leaves] = True
         # Neighbouring leaves share nearly all their conditions.
         self.condition = lru_cache(REMEMBERED_CONDITIONS)(self._condition)
 
     @cached_property
-    def _columns_with_gaps(self) -> set[int]:
+    def _columns_with_missing_values(self) -> set[int]:
         return set(self.tree.feature[self.tree.gap_branch >= 0].tolist())
+
+    @cached_property
+    def _leaf_values(self) -> Floats:
+        return np.sort(self.tree.prediction[self._is_leaf]).astype(np.float64)
 
     def column(self, node: int) -> str:
         return one_line(self.schema[self.tree.feature[node]].name)
 
     def prediction(self, node: int) -> str:
+        """A node's class, or its number with enough digits to differ from every other leaf's."""
         target, predicted = self.tree.target, self.tree.prediction[node]
-        return figure(float(predicted)) if target.regression else one_line(target.classes[int(predicted)])
+        if not target.regression:
+            return one_line(target.classes[int(predicted)])
+        if self._is_leaf[node]:
+            return _told_apart(float(predicted), self._leaf_values)
+        return figure(float(predicted))
 
     def branch(self, child: int, brief: bool = False) -> str:
         """The label on the branch into this node. A brief one counts categories instead of naming them."""
@@ -72,21 +118,31 @@ class Phrases:
         """The test that leads to this node, as a clause."""
         return self.condition(branch_condition(self.tree, child), most=most)
 
-    def _condition(self, condition: Condition, mark: str = "", most: int | None = None) -> str:
-        """`mark` flags the condition that new categories, and gaps unseen in training, count as meeting."""
-        name = one_line(self.schema[condition.column].name)
+    def premise(self, conditions: Sequence[Condition], most: int | None = None) -> Premise:
+        """A rule's conditions in words. `most` limits the categories that one condition names."""
+        # Saying "(or missing)" on every other line would bury the columns for which it was learned.
+        learned = self._columns_with_missing_values
+        aside = [one for one in conditions if one.missing and one.column not in learned]
+        clauses = [self.condition(one, most=most, say_missing=one not in aside) for one in conditions]
+        if self.tree.fractional and conditions:
+            return Premise(clauses, "(met in part if any of these is missing)")
+        names = [_quoted(self.schema[one.column].name) for one in aside]
+        return Premise(clauses or ["any row"], f"({listed(names)} may also be missing)" if names else "")
+
+    def _condition(self, condition: Condition, most: int | None = None, say_missing: bool = True) -> str:
+        """A missing value meets a condition only where the words say so."""
         column = self.schema[condition.column]
+        name = one_line(column.name)
         if isinstance(condition, Interval):
-            text, fallback = _interval(name, column, condition), False
+            text, negative = _interval(name, column, condition), False
         else:
-            text, fallback = _categories(name, column, condition, most), condition.excluding
-        if condition.missing and not text:
-            text = f"{name} is missing"
-        elif condition.missing and condition.column in self._columns_with_gaps:
-            text += " (or missing)"
-        elif condition.missing:
-            fallback = True
-        return (text or f"{name} is a new category") + (mark if fallback else "")
+            text, negative = _categories(name, column, condition, most)
+        if not text:
+            return f"{name} is missing" if condition.missing else f"{name} has no possible value"
+        if condition.missing:
+            return f"{text} (or missing)" if say_missing else text
+        # Otherwise a reader could take a missing value to be "not red".
+        return f"{text} (and not missing)" if negative and not self.tree.fractional else text
 
 
 def _interval(name: str, column: Column, interval: Interval) -> str:
@@ -99,25 +155,32 @@ def _interval(name: str, column: Column, interval: Interval) -> str:
     return f"{low} < {name}{high}" if high else f"{name} > {low}"
 
 
-def _categories(name: str, column: Column, categories: Categories, most: int | None) -> str:
-    named, verb = sorted(categories.codes), "is"
-    if categories.excluding:
-        if len(column.levels) - len(named) <= max(len(named), _LABEL_LEVELS):
-            named = np.setdiff1d(np.arange(len(column.levels)), named).tolist()
-        elif not named:
-            return f"{name} is not missing"
-        else:
-            verb = "is not"
-    words = [_quoted(column.levels[code]) for code in named]
-    return f"{name} {verb} {listed(words, 'or', most)}" if words else ""
+def _categories(name: str, column: Column, categories: Categories, most: int | None) -> tuple[str, bool]:
+    """The clause, and whether it names the categories that fail rather than those that pass."""
+
+    def words(codes: Iterable[int]) -> list[str]:
+        return [_quoted(column.levels[code]) for code in codes]
+
+    named = sorted(categories.codes)
+    if not categories.excluding:
+        return (f"{name} is {listed(words(named), 'or', most)}" if named else ""), False
+    if not named:
+        return f"{name} is not missing", False
+    others = len(column.levels) - len(named)
+    if others <= len(named):
+        passing = words(np.setdiff1d(np.arange(len(column.levels)), named).tolist())
+        if most is not None and others > most:
+            passing[most:] = [f"{others - most:,} more"]
+        return f"{name} is {listed([*passing, 'a new category'], 'or')}", False
+    if len(named) == 1:
+        return f"{name} is not {words(named)[0]}", True
+    if len(named) == 2:
+        return f"{name} is neither {' nor '.join(words(named))}", True
+    return f"{name} is none of {listed(words(named), 'or', most)}", True
 
 
-def _quoted(level: str) -> str:
+def _quoted(words: str) -> str:
     """Quoted only where it could be mistaken for part of the sentence."""
-    text = one_line(level)
-    unclear = (
-        "," in text
-        or text.endswith(FALLBACK_MARK)
-        or {"or", "and", "not", "missing"} & set(text.lower().split())
-    )
-    return f"“{text}”" if unclear else text
+    text = one_line(words)
+    unclear = text != text.strip() or _SENTENCE_PARTS.search(text)
+    return "“" + text.replace("”", "””") + "”" if unclear else text

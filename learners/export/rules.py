@@ -3,7 +3,7 @@
 from learners.export.conditions import leaf_conditions
 from learners.export.leaves import accuracy, deviation
 from learners.export.model import Model
-from learners.export.phrases import FALLBACK_MARK, Phrases, one_line
+from learners.export.phrases import Phrases, one_line
 from learners.tree.tree import Tree
 from learners.wording import counted, figure
 
@@ -17,15 +17,15 @@ def _support(tree: Tree, leaf: int) -> str:
 
 def rules_text(model: Model) -> str:
     tree, phrases = model.tree, Phrases(model)
-    blocks, marked = [], False
+    blocks = []
     for number, (leaf, conditions) in enumerate(leaf_conditions(tree), start=1):
-        clauses = [phrases.condition(condition, f" {FALLBACK_MARK}") for condition in conditions]
-        marked |= any(clause.endswith(FALLBACK_MARK) for clause in clauses)
-        premise = "\n   AND ".join(clauses) or "any row"
-        conclusion = f"{one_line(tree.target.name)} = {phrases.prediction(leaf)}"
-        blocks.append(f"Rule {number} ({_support(tree, leaf)})\n    IF {premise}\n  THEN {conclusion}\n")
-    if marked:
-        blocks.append(f"{FALLBACK_MARK} Also met by a new category or a gap, where training showed none.\n")
+        (first, *others), proviso = phrases.premise(conditions)
+        lines = [f"Rule {number} ({_support(tree, leaf)})", f"    IF {first}"]
+        lines += [f"   AND {clause}" for clause in others]
+        if proviso:
+            lines.append(f"       {proviso}")
+        lines.append(f"  THEN {one_line(tree.target.name)} = {phrases.prediction(leaf)}\n")
+        blocks.append("\n".join(lines))
     if tree.fractional:
-        blocks.append("A row with a gap in a tested column gets a blend of the rules that it could meet.\n")
+        blocks.append("A row with a missing value gets a blend of the rules that it meets in part.\n")
     return "\n".join(blocks)

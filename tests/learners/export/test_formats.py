@@ -65,7 +65,7 @@ def test_the_leaf_table_of_classes():
     assert read_csv(export(model, "leaves").content) == [
         ["leaf", "rule", "prediction", "rows", "support", "accuracy", "lift"],
         ["1", "x ≤ 1.5", "yes", "4", "0.4", "0.75", "2.5"],
-        ["2", "x > 1.5", "no", "6", "0.6", "1", repr(1 / 0.7)],
+        ["2", "x > 1.5 (x may also be missing)", "no", "6", "0.6", "1", repr(1 / 0.7)],
     ]
 
 
@@ -74,7 +74,7 @@ def test_the_leaf_table_of_numbers():
     model = models.study_of(models.quoted_table(["x", "y"], rows), "y", task="regression").model()
     assert read_csv(export(model, "leaves").content) == [
         ["leaf", "rule", "prediction", "rows", "support", "standard deviation", "lift"],
-        ["1", "x ≤ 1.5", "-2", "2", "0.5", "1", "-1"],
+        ["1", "x ≤ 1.5 (x may also be missing)", "-2", "2", "0.5", "1", "-1"],
         ["2", "x > 1.5", "6", "2", "0.5", "0", "3"],
     ]
 
