@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from learners.export.formats import DIALECTS
 from learners.export.inputs import gap_values, seconds_of
 from learners.export.model import Model
 from learners.export.sql import sql_text, table_parts
+from learners.export.written import as_written
 from learners.progress import Progress
 from learners.tree.routing import route
 from learners.wording import counted
@@ -29,28 +31,35 @@ from learners.wording import counted
 _MOST_ROWS = 100_000
 _MOST_CELLS = 1_000_000
 _MOST_WHENS = 5_000_000
-_MOST_PYTHON_STEPS = 1_500_000
+_MOST_PYTHON_STEPS = 500_000
 _LEAST_ROWS = 200
 _WHENS_AT_ONCE = 1000  # SQLite's time to prepare a statement grows with the square of its literals
 _ROWS_BETWEEN_REPORTS = 100
 _SQL_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|--.*|(?P<clause>WHEN |END )""")
 
 Rows = list[tuple[Any, ...]]
+Form = Callable[[Model, Floats], tuple[Rows, Floats]]  # gives encoded rows as cells, and those encoded again
 
 
 def check_python(model: Model, text: str, values: Floats | None, progress: Progress) -> str:
+    """Every row is given twice: as Python's values, and as text that the reader reads too."""
     module: dict[str, Any] = {"__name__": "exported_tree"}
     exec(compile(text, "the Python export", "exec"), module)
+    module["warnings"] = SimpleNamespace(warn=lambda *_, **__: None)  # they would be about made-up cells
     names = [column.name for column in model.narrowed.schema]
 
+    def answer(row: tuple[Any, ...]) -> Any:
+        try:
+            return module["predict"](dict(zip(names, row, strict=True)))
+        except ValueError as error:
+            return error
+
     def run(rows: Rows) -> list[Any]:
-        return [
-            module["predict"](dict(zip(names, row, strict=True)))
-            for row in _watched(rows, len(rows), progress)
-        ]
+        return [answer(row) for row in _watched(rows, len(rows), progress)]
 
     most = _MOST_PYTHON_STEPS // (int(model.tree.depth.max()) + 1)
-    return _compare(model, values, most, run, "the exported Python", progress)
+    what = "the exported Python, with values and with text,"
+    return _compare(model, values, most, run, what, progress, (as_cells, as_written))
 
 
 def check_sql(
@@ -80,7 +89,10 @@ def check_sql(
         return answers
 
     try:
-        return _compare(model, values, _MOST_WHENS // model.tree.leaves, run, what, progress) + caveat
+        return (
+            _compare(model, values, _MOST_WHENS // model.tree.leaves, run, what, progress, (as_cells,))
+            + caveat
+        )
     except sqlite3.Error as error:
         raise Refusal(f"The SQL was not exported, because SQLite could not run it: {error}.") from None
 
@@ -126,7 +138,9 @@ def _compare(
     run: Callable[[Rows], list[Any]],
     what: str,
     progress: Progress,
+    forms: tuple[Form, ...],
 ) -> str:
+    """A row agrees if it does so in each of the forms."""
     narrow = model.narrowed
     most = max(min(most, _MOST_ROWS, _MOST_CELLS // (len(narrow.schema) + 1)), _LEAST_ROWS)
     progress(0)
@@ -137,12 +151,17 @@ def _compare(
         rows = spread(values.shape[1], most)
         block = np.hstack([values[np.ix_(np.array(model.tested, np.int64), rows)], block])
         sources = f"{_some(len(rows), values.shape[1], 'study row')} and {sources}"
-    cells, encoded = as_cells(narrow, block)
-    expected = map(narrow.answer, route(narrow.tree, encoded).tolist())
-    wrong = [trial for trial in zip(cells, run(cells), expected, strict=True) if trial[1] != trial[2]]
-    outcome = f"{len(cells) - len(wrong):,} of {len(cells):,} rows agree"
+    cells: Rows = []
+    expected: list[Any] = []
+    for form in forms:
+        formed, encoded = form(narrow, block)
+        cells += formed
+        expected += map(narrow.answer, route(narrow.tree, encoded).tolist())
+    count, trials = block.shape[1], zip(cells, run(cells), expected, strict=True)
+    wrong = {place % count: trial for place, trial in enumerate(trials) if trial[1] != trial[2]}
+    outcome = f"{count - len(wrong):,} of {count:,} rows agree"
     if wrong:
-        row, given, right = wrong[0]
+        row, given, right = next(iter(wrong.values()))
         raise Refusal(
             f"Nothing was exported, because only {outcome}. Ran {what} on {sources}. "
             f"For {_shown(narrow, row)} it gives {given!r}, and the tree {right!r}."

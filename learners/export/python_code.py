@@ -10,6 +10,8 @@ from learners.data.options import ReadOptions
 from learners.data.schema import Column, Kind
 from learners.export.inputs import Labels, gap_values
 from learners.export.model import Model
+from learners.export.python_grammar import grammar
+from learners.export.written import text_format
 from learners.tree.tree import THRESHOLD
 
 _DOCSTRING = '"""A decision tree from Secateur. Call predict(row), predict_proba(row) or leaf(row)."""\n'
@@ -25,6 +27,10 @@ def python_text(model: Model) -> str:
         f"GAPS = {sorted({'', *map(tidy_text, model.options.missing)})!r}",
         "COLUMNS = {",
         *(f"    {column.name!r}: {_column(column, model.options)!r}," for column in model.schema),
+        "}",
+        "# How numbers and dates may be written.",
+        "GRAMMAR = {",
+        *(f"    {name!r}: {part!r}," for name, part in grammar().items()),
         "}",
         "# A row starts at node 0. Dates are compared as seconds since 1970.",
         "NODES = json.loads(r'''[",
@@ -45,9 +51,10 @@ def _column(column: Column, options: ReadOptions) -> dict[str, Any]:
         labels = Labels(column, options)
         levels = {text: spellings[0] for spellings in labels.spellings for text in spellings}
         return described | {"trim": not options.keep_spaces, "labels": levels}
-    shared = options.date_order if column.kind is Kind.DATE else options.decimal
-    chosen = options.formats.get(column.name) or column.format or shared or ""
-    return described | {"format": chosen, "unit": column.unit, "gaps": gap_values(column, options)}
+    described |= {"format": text_format(column, options), "gaps": gap_values(column, options)}
+    if column.kind is Kind.DATE:
+        return described | {"bare numbers": column.name in options.kinds}
+    return described | {"unit": column.unit}
 
 
 def _node(model: Model, node: int) -> dict[str, Any]:

@@ -5,14 +5,16 @@ from __future__ import annotations
 import json
 import re
 import unicodedata
+import warnings
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import date
 from typing import Any
 
 # tables
 CLASSES: tuple[str, ...] = ()
 GAPS: set[str] = set()
 COLUMNS: dict[str, dict[str, Any]] = {}
+GRAMMAR: dict[str, Any] = {}
 NODES: list[dict[str, Any]] = json.loads("[]")
 # end of tables
 
@@ -34,9 +36,12 @@ def leaf(row: Mapping[str, Any]) -> int:
 
 
 def _leaf(row: Mapping[str, Any]) -> dict[str, Any]:
-    node = NODES[0]
+    node, values = NODES[0], {}
     while "column" in node:
-        value = _value(row, node["column"])
+        name = node["column"]
+        if name not in values:
+            values[name] = _value(row, name)
+        value = values[name]
         if value is None:
             node = NODES[node["missing"]]
         elif "at_most" in node:
@@ -52,18 +57,28 @@ def _value(row: Mapping[str, Any], name: str) -> Any:
         return None
     if column["kind"] == "categorical":
         return _label(cell, column)
-    value: float | None
-    if column["kind"] == "numeric" and not isinstance(cell, str):
-        value = float(cell)
-    else:
-        text = _plain(str(cell)).strip().replace("\u2212", "-")
-        if text in GAPS or text.startswith("#") or not re.search(r"(?i)\d|^[-+]?(inf|infinity|∞)$", text):
-            return None
-        try:
-            value = _number(text, column) if column["kind"] == "numeric" else _seconds(text, column)
-        except ValueError:
-            raise ValueError(f"The {column['kind']} column {name!r} cannot hold {cell!r}.") from None
+    is_number = column["kind"] == "numeric" and not isinstance(cell, str)
+    value = float(cell) if is_number else _read(str(cell), name, column)
     return None if value in column["gaps"] else value
+
+
+def _read(cell: str, name: str, column: dict[str, Any]) -> float | None:
+    """Text as a number or date. Text that is neither is a gap, as it was in training."""
+    text = _plain(cell).strip()
+    if text in GAPS:
+        return None
+    text = text.translate(GRAMMAR["plain marks"])
+    read, formats = (
+        (_number, ["point", "comma"]) if column["kind"] == "numeric" else (_seconds, ["dmy", "mdy"])
+    )
+    value = read(text, column["format"], column)
+    if value is None and re.search(r"\d", text) and not text.startswith("#"):
+        problem = f"The {column['kind']} column {name!r} cannot hold {cell!r}."
+        # Going on would misread the cells that fit both formats, such as 1,234 or 01/02/2024.
+        if any(read(text, other, column) is not None for other in formats):
+            raise ValueError(f"{problem} It is not in the format that the tree was trained on.")
+        warnings.warn(f"{problem} It counts as missing.", stacklevel=5)
+    return value
 
 
 def _retyped(name: str, row: Mapping[str, Any]) -> str:
@@ -80,8 +95,7 @@ def _loose(name: str) -> str:
 
 def _plain(text: str) -> str:
     """One spelling for text that looks the same."""
-    text = re.sub("[\0\u200b\u200e\u200f\ufeff]", "", re.sub("[\xa0\u2007\u2009\u202f\u3000]", " ", text))
-    return unicodedata.normalize("NFC", re.sub("[\uff10-\uff19]", lambda digit: str(int(digit[0])), text))
+    return unicodedata.normalize("NFC", text.translate(GRAMMAR["plain letters"]))
 
 
 def _label(cell: Any, column: dict[str, Any]) -> str | None:
@@ -91,53 +105,67 @@ def _label(cell: Any, column: dict[str, Any]) -> str | None:
     return column["labels"].get(text, None if text.strip() in GAPS else text)
 
 
-def _number(text: str, column: dict[str, Any]) -> float:
-    if column["unit"]:
-        text = re.sub(re.escape(column["unit"]) + "s?", "", text, count=1).strip()
-    if text.endswith(("-", ")")):  # as accountants write negatives
-        text = "-" + text.strip("(-)")
-    point, thousands = ",." if column["format"] == "comma" else ".,"
-    text = re.sub(rf"(?<=\d)[{thousands}'’ ](?=\d\d\d(?!\d)|\d\d,\d)", "", text)
-    if thousands in text or "_" in text:
-        raise ValueError(text)
-    return float(re.sub(r"(?<=^[-+]) +", "", text).replace(point, ".").replace("∞", "inf"))
+def _parts(patterns: list[str], shape: str, text: str) -> dict[str, str]:
+    """The text's named parts, by the first pattern that its shape fits. A shape has 9 for each digit."""
+    for pattern in patterns:
+        if found := re.fullmatch(pattern, shape):
+            return {name: text[slice(*found.span(name))] for name, part in found.groupdict().items() if part}
+    return {}
 
 
-_MONTHS = (
-    "jan|ene feb|fév mar|mär|mrz apr|avr|abr may|mai jun|juin jul|juil aug|aoû|ago sep oct|okt nov d[eéi][cz]"
-)
-_TIME = re.compile(
-    r"(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: ?([ap])\.?m\.?)? ?(?:Z|UTC|GMT)?"
-    r"(?:([-+])(\d\d):?(\d\d)?)?$",
-    re.IGNORECASE,
-)
+def _number(text: str, decimal: str, column: dict[str, Any]) -> float | None:
+    if infinity := re.fullmatch(GRAMMAR["infinity"], text):
+        return float(infinity[1] + "inf")
+
+    def shape(text: str) -> str:
+        return re.sub("[1-9]|(?<=[0-9])0", "9", text)  # a leading zero stays
+
+    parts = _parts([GRAMMAR["number"]], shape(text), text)
+    if not parts or not re.fullmatch(GRAMMAR["digits"][decimal], shape(parts["body"])):
+        return None
+    unit = parts.get("before") or parts.get("after", "")
+    unit = unit[:-1] if len(unit) > 2 and unit.endswith("s") else unit
+    if ("before" in parts and "after" in parts) or (column["unit"] and unit not in ("", column["unit"])):
+        return None
+    signs = re.sub("[^-+()]", "", "".join(parts.get(name, "") for name in ("signs", "closing", "last")))
+    if signs not in GRAMMAR["negative"]:
+        return None
+    digits = re.sub("[^0-9,]" if decimal == "comma" else "[^0-9.]", "", parts["body"])
+    size = float(digits.replace(",", ".") + parts.get("exponent", ""))
+    return -size if GRAMMAR["negative"][signs] else size
 
 
-def _seconds(text: str, column: dict[str, Any]) -> float:
+def _seconds(text: str, order: str, column: dict[str, Any]) -> float | None:
     """Seconds since 1970 in UTC."""
-    if re.fullmatch(r"\d{5}(\.\d+)?", text):  # a spreadsheet's count of days
-        return round((float(text) - 25569) * 86400)
-    time = _TIME.search(text)
-    day = _day(text[: time.start()] if time else text, column["format"])
-    hour, minute, second, fraction, half, sign, zone_hour, zone_minute = time.groups("") if time else [""] * 8
-    hours = int(hour or 0) % 12 + 12 * (half.lower() == "p") if half else int(hour or 0)
-    offset = int(sign + "1") * (int(zone_hour or 0) * 60 + int(zone_minute or 0))
-    since = day - datetime(1970, 1, 1) + timedelta(0, int(second or 0), minutes=int(minute or 0) - offset)
-    return since.total_seconds() + hours * 3600 + int(fraction or 0) / 10 ** len(fraction)
+    shape, patterns = re.sub("[0-9]", "9", text), GRAMMAR["dates"]
+    if column["bare numbers"]:
+        if re.fullmatch(GRAMMAR["serial date"], shape):  # a spreadsheet's count of days
+            return round((float(text) - 25569) * 86400)
+        patterns = [*patterns, GRAMMAR["compact date"]]
+    parts = _parts(patterns, shape, text)
+    parts.update({role: parts[place] for place, role in zip("abc", order) if place in parts})  # noqa: B905
+    days, time = _days(parts), _time(parts)
+    if days is None or time is None or not -719162 <= days + time // 86400 < 2932897:  # the years 1 to 9999
+        return None
+    fraction = parts.get("fraction", "")
+    return days * 86400 + time + int(fraction or 0) / 10 ** len(fraction)
 
 
-def _day(text: str, order: str) -> datetime:
-    text = re.sub(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", "", text)
-    parts = re.findall(r"\d+", re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text))
-    named = [n for n, name in enumerate(_MONTHS.split(), 1) if re.search(name, text, re.IGNORECASE)]
-    if not 0 < len(parts) + len(named) <= 3 or not parts or (re.search(r"[:A-Za-z]{3}", text) and not named):
-        raise ValueError(text)
-    if len(parts[0]) == 4:
-        order = "yd" if named else "ymd"
-    elif named:
-        order = "dy"[-len(parts) :]
-    elif not order or len(parts) < 3:
-        raise ValueError(text)
-    fields = {order[place]: int(part) for place, part in enumerate(parts)}
-    year = fields["y"] if len(parts[order.index("y")]) > 2 else 1969 + (fields["y"] - 1969) % 100
-    return datetime(year, named[0] if named else fields.get("m", 1), fields.get("d", 1))
+def _days(parts: dict[str, str]) -> int | None:
+    try:
+        year = int(parts["y"]) if len(parts["y"]) > 2 else 1969 + (int(parts["y"]) - 1969) % 100
+        month = GRAMMAR["months"][parts["name"].lower()] if "name" in parts else int(parts.get("m", 1))
+        return (date(year, month, int(parts.get("d", 1))) - date(1970, 1, 1)).days
+    except (KeyError, ValueError):
+        return None
+
+
+def _time(parts: dict[str, str]) -> int | None:
+    """Whole seconds since midnight in UTC."""
+    hour, minute, second = (int(parts.get(name, 0)) for name in ("hour", "minute", "second"))
+    if hour > (12 if "half" in parts else 23) or minute > 59 or second > 60:
+        return None
+    if "half" in parts:
+        hour = hour % 12 + (12 if parts["half"] in "pP" else 0)
+    offset = int(parts.get("zone_hour", 0)) * 3600 + int(parts.get("zone_minute", 0)) * 60
+    return hour * 3600 + minute * 60 + second + (offset if parts.get("sign") == "-" else -offset)

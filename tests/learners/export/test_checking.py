@@ -55,6 +55,29 @@ def test_a_faulty_export_is_refused_on_the_edge_rows_alone(monkeypatch, kind, ri
         export(models.trial("gaps").model, kind)
 
 
+@pytest.mark.parametrize(
+    ("cells", "right", "wrong"),
+    [
+        ([f"{day:02}/Oct/2020:13:55:36 -0700" for day in range(1, 20)], "|:)", ")"),
+        ([f"({size},5)" for size in range(1, 20)], "'()': True", "'()': False"),
+        ([f"{size},5" for size in range(1, 20)], "'format': 'comma'", "'format': 'point'"),
+    ],
+)
+def test_python_that_misreads_text_is_refused(monkeypatch, cells, right, wrong):
+    study, write = models.labelled("x", cells), python_code.python_text
+    assert export(study.model(), "python").check
+    monkeypatch.setattr(python_code, "python_text", lambda model: write(model).replace(right, wrong))
+    with pytest.raises(Refusal, match=r"only [\d,]+ of [\d,]+ rows agree"):
+        export(study.model(), "python")
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_first_and_last_dates_pass_in_every_spelling():
+    cells = ["0001-01-01 00:00:00", "2024-01-01 12:00:00", "9999-12-31 23:59:59"]
+    study = models.labelled("x", [*cells, ""])
+    assert export(study.model(), "python", values=np.tile(study.dataset.values, 9)[:, 1:].repeat(7, 1)).check
+
+
 def reversed_whens(text):
     whens = re.findall(r"(?s)    WHEN .*?-- leaf \d+\n", text)
     return text.replace("".join(whens), "".join(reversed(whens)))

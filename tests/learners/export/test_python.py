@@ -4,6 +4,7 @@ import math
 import sys
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -52,6 +53,10 @@ def test_labels_are_matched_as_the_reader_matches_them():
         ["$1,234.50", "$1,234.75", "($12)", "-$11", "$1,000,000", "1e3", "NA", "\u22125", "13-"],
         ["1.234,5", "1.234,75", "1 235,5", "0,5", "-0,25", "", "inf"],
         ["5 kg", "5.5 kg", "6kg", "7", "#DIV/0!"],
+        ["01/Oct/2020:13:55:36 -0700", "01/Oct/2020:13:55:37 -0700", "02Oct2020:01:00:00", "2020-Oct-03"],
+        ["２０２３／４／５", "Mar 2023", "3 mars 2023", "Mon, 6 Mar 2023", "2023년 3월 7일", "4. März 2023"],
+        ["1，234．5", "－5", "（7）", "＋2", "12,34,567.5", "1’000.5", "3 ｋｇ", "1e−3"],
+        ["Rs. 5", "Rs. 6.5", "(Rs. 7)", "Rs.8"],
         ["12%", "12.5 %", "-3%", "１４%"],
         [
             "19/04/2023",
@@ -114,6 +119,88 @@ def test_names_may_be_retyped_but_not_left_out():
 def test_text_in_another_format_is_an_error_rather_than_a_guess(cells, text):
     with pytest.raises(ValueError, match=f"'x' cannot hold '{text}'"):
         module_of(models.labelled("x", cells).model())["predict"]({"x": text})
+
+
+def test_a_stray_cell_of_the_training_file_is_missing_here_too():
+    cells = [*(f"{size} kg" for size in range(1, 40)), "4o kg"]
+    predict = module_of(models.labelled("x", cells).model())["predict"]
+    with pytest.warns(UserWarning, match="cannot hold '4o kg'. It counts as missing"):
+        assert [predict({"x": cell}) for cell in cells] == [f"class {place}" for place in range(40)]
+
+
+def test_labels_in_full_width_letters():
+    cells = ["ＡＢ１", "ＣＤ２", "ef"]
+    predict = module_of(models.labelled("x", cells).model())["predict"]
+    assert [predict({"x": cell}) for cell in cells] == ["class 0", "class 1", "class 2"]
+
+
+NUMBER_PIECES = (
+    ["", "", "-", "+", "(", "−", "$", "-$", "$-", "($", "US$ ", "- "],
+    [
+        "0",
+        "7",
+        "012",
+        "1,234",
+        "1.234",
+        "1 234,5",
+        "1,234.50",
+        ".5",
+        "5.",
+        ",5",
+        "1,23,456",
+        "1'000",
+        "0,123",
+        "∞",
+    ],
+    ["", "", "", "e3", "E-02"],
+    ["", "", "", ")", "-", " $", "%", " kg", "x", " $)"],
+)
+DATE_PIECES = (
+    ["", "", "Tue, "],
+    [
+        *("2024-02-29", "2023-02-29", "1/2/2024", "13/01/24", "01-02-03", "1.2.10", "2024. 3. 4", "2024-07"),
+        *(
+            "5th Sept 68",
+            "5-Foo-69",
+            "Dec 1, 1999",
+            "août 2020",
+            "2020年3月",
+            "20240131",
+            "45322.5",
+            "0000-01-01",
+        ),
+    ],
+    ["", "", " 0:00", "T23:59:60", ":13:55:36", " 24:00", " 12:30:01,25", ", 1:60"],
+    ["", "", "", " PM", "a.m.", "Z", " -0700", " UTC+01", "+05:30"],
+)
+
+
+@pytest.mark.parametrize(
+    ("training", "reading", "pieces"),
+    [
+        (["$1.5", "$2.5"], {"formats": {"x": "point"}}, NUMBER_PIECES),
+        (["1,5 kg", "2,5 kg"], {"formats": {"x": "comma"}}, NUMBER_PIECES),
+        (["13/01/2024", "14/01/2024"], {"formats": {"x": "dmy"}}, DATE_PIECES),
+        (["01/13/2024", "01/14/2024"], {"formats": {"x": "mdy"}, "kinds": {"x": "date"}}, DATE_PIECES),
+        (["24-01-13", "24-01-14"], {"formats": {"x": "ymd"}}, DATE_PIECES),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*counts as missing")
+def test_it_reads_the_same_value_as_the_reader_from_any_text(training, reading, pieces):
+    study = models.labelled("x", training, reading)
+    cells = ["".join(parts) for parts in product(*map(dict.fromkeys, pieces))]
+    value = module_of(study.model())["_value"]
+
+    def read(cell):
+        try:
+            found = value({"x": cell}, "x")
+        except ValueError:
+            return math.nan
+        return math.nan if found is None else found
+
+    expected = models.trial_as_written(study, cells).encoded[0]
+    assert np.isfinite(expected).sum() > 200
+    np.testing.assert_array_equal([read(cell) for cell in cells], expected)
 
 
 def test_it_imports_only_the_standard_library():
