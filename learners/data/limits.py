@@ -4,6 +4,7 @@ MAX_COLUMNS = 20_000
 MAX_CLASSES = 1_000
 MAX_CELL_CHARACTERS = 100_000
 MAX_LINE_CHARACTERS = 16_000_000
+MAX_BLANK_LINES = 2_000_000  # and ten for each line that holds something; a spreadsheet has 1,048,576 rows
 MAX_UNPACKED_BYTES = 20 * 10**9
 MAX_WORKBOOK_BYTES = 2 * 10**9  # unpacked; a sheet cannot be read in parts
 

@@ -12,6 +12,7 @@ from typing import IO, Any
 import webencodings
 
 from learners.data.cells import count_lines
+from learners.data.files.blank_lines import BlankLineGuard
 from learners.data.limits import MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES
 from learners.data.options import Pasted, Source
 from learners.data.pointing import quoted_list
@@ -134,6 +135,7 @@ def text_blocks(file: IO[bytes], encoding: str | None) -> Iterator[bytes]:
         raise Refusal(f"“{label}” is not a known encoding. Try utf-8, windows-1252, gb18030 or shift_jis.")
     decoder = webencodings.IncrementalDecoder(label, errors="strict")
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+    blank_lines = BlankLineGuard()
     line, unfinished = 1, ""
     try:
         for chunk in _chunks(file):
@@ -145,8 +147,10 @@ def text_blocks(file: IO[bytes], encoding: str | None) -> Iterator[bytes]:
             unfinished = text[cut:]
             if cut:
                 block = text[:cut].encode()
+                lines = count_lines(block)
+                blank_lines.check(block, lines)
                 yield block
-                line += count_lines(block)
+                line += lines
             if len(unfinished) > MAX_LINE_CHARACTERS:
                 raise Refusal(f"Line {line} is longer than the limit of {MAX_LINE_CHARACTERS:,} characters.")
         unfinished += line_ends.decode(decoder.decode(b"", final=True), final=True)
