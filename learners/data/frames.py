@@ -4,9 +4,7 @@ A frame's author has already chosen its types, so the dtype decides the kind: te
 numbers, labels are taken exactly as they are, and no column is left out as an identifier.
 """
 
-from collections import Counter
 from collections.abc import Collection
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -14,21 +12,23 @@ import pandas as pd
 
 from learners.arrays import Floats, Ints
 from learners.data.cells import from_texts
+from learners.data.columns.codes import find_by_value
 from learners.data.columns.kinds import date_column, infinity_notes
 from learners.data.columns.labels import UNSEEN, LevelFinder
-from learners.data.columns.recoding import Recoder, options_for
+from learners.data.columns.recoding import Recoder, as_trained, options_for
 from learners.data.dataset import Dataset
+from learners.data.durations import duration_seconds
 from learners.data.files.table import check_width
+from learners.data.float32 import as_decimals
 from learners.data.matching import match_columns
 from learners.data.names import distinct_names
 from learners.data.options import ReadOptions
 from learners.data.pointing import Places, quoted
-from learners.data.schema import Column, Kind, Schema, show_number
+from learners.data.schema import Column, Kind, Schema, Storage, show_number
 from learners.errors import Refusal
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime64", "datetime", "date", "period"}
-_TRUTHS = {"false": 0.0, "no": 0.0, "true": 1.0, "yes": 1.0}
 _DURATIONS = {"timedelta64", "timedelta"}
 
 
@@ -45,7 +45,10 @@ def from_frame(frame: pd.DataFrame, name: str = "table") -> Dataset:
             values[index] = _positions(column, labels)[codes]
         else:
             values[index] = measures
-            column = date_column(names[index], measures) if kind is Kind.DATE else Column(names[index], kind)
+            if kind is Kind.DATE:
+                column = date_column(names[index], measures)
+            else:
+                column = Column(names[index], kind, storage=storage_of(series))
             notes += infinity_notes(column.name, measures, Places())
         schema.append(column)
     return Dataset(name, tuple(schema), values, tuple(notes))
@@ -75,23 +78,45 @@ def encode_frame(
             if options is not None:
                 tolerated = LevelFinder(column.levels, options).encode(from_texts([*labels, ""]))
                 found = np.where(found == UNSEEN, tolerated, found)
-            if pd.api.types.infer_dtype(series) in (*_NUMBERS, "boolean"):
-                found = np.where(found == UNSEEN, _positions_by_value(column, labels), found)
+            if _content(_uncategorised(series)) in (*_NUMBERS, "boolean"):
+                by_value = find_by_value(column.levels, [*labels, ""], reading.missing)
+                found = np.where(found == UNSEEN, by_value, found)
             values[index] = found[codes]
         else:
             values[index] = _as_measures(column, series, reading)
     return values
 
 
+def _content(series: pd.Series) -> str:
+    return pd.api.types.infer_dtype(series.dropna() if series.dtype == object else series)
+
+
+def _uncategorised(series: pd.Series) -> pd.Series:
+    """What tells the type of a series' values: its categories, if it has them."""
+    return series.cat.categories.to_series() if isinstance(series.dtype, pd.CategoricalDtype) else series
+
+
+def storage_of(series: pd.Series) -> Storage:
+    series = _uncategorised(series)
+    if _content(series) in _DURATIONS:
+        return Storage.DURATION
+    if series.dtype == object:
+        is_float32 = set(map(type, series.dropna().to_numpy())) == {np.float32}
+    else:  # NumPy's own type, or the one inside a nullable, Arrow or sparse type
+        is_float32 = np.float32 in (series.dtype.type, getattr(series.dtype, "numpy_dtype", None))
+    return Storage.FLOAT32 if is_float32 else Storage.PLAIN
+
+
 def _measures(name: str, series: pd.Series) -> tuple[Kind, Floats | None]:
     """The series' kind, with its values unless it is categorical."""
-    content = pd.api.types.infer_dtype(series.dropna() if series.dtype == object else series)
+    content = _content(series)
     if content == "complex":
         raise Refusal(f"“{name}” holds complex numbers, which have no order. Complex data not supported.")
     if content in _NUMBERS:
-        return Kind.NUMERIC, np.asarray(series.to_numpy(np.float64, na_value=np.nan), np.float64)
+        numbers = np.asarray(series.to_numpy(np.float64, na_value=np.nan), np.float64)
+        return Kind.NUMERIC, as_decimals(numbers) if storage_of(series) is Storage.FLOAT32 else numbers
     if content in _DURATIONS:
-        return Kind.NUMERIC, np.asarray(pd.to_timedelta(series).dt.total_seconds(), np.float64)
+        return Kind.NUMERIC, duration_seconds(pd.TimedeltaIndex(series).to_numpy())
     if content in _DATES:
         moments = (
             pd.PeriodIndex(series).to_timestamp()
@@ -109,6 +134,8 @@ def _measures(name: str, series: pd.Series) -> tuple[Kind, Floats | None]:
 
 def _as_measures(column: Column, series: pd.Series, options: ReadOptions) -> Floats:
     kind, measures = _measures(column.name, series)
+    if measures is not None and kind is column.kind is Kind.NUMERIC:
+        return as_trained(column, measures, options, storage_of(series))
     if measures is not None and (kind is column.kind or np.isnan(measures).all()):
         return measures
     if column.kind is Kind.NUMERIC and pd.api.types.is_bool_dtype(series):
@@ -126,7 +153,10 @@ def _labels(series: pd.Series) -> tuple[list[str], Ints]:
         codes, different = pd.factorize(series)
     except TypeError:
         raise Refusal(f"“{series.name}” holds lists or other containers, not single values.") from None
-    return [_text(value) for value in different.tolist()], codes
+    values = different.tolist()
+    if storage_of(series) is Storage.FLOAT32:
+        values = as_decimals(values).tolist()
+    return [_text(value) for value in values], codes
 
 
 def _text(value: Any) -> str:
@@ -138,17 +168,3 @@ def _positions(column: Column, labels: list[str]) -> Floats:
     """Each label's level, and then NaN, which the code -1 picks."""
     position = {level: float(index) for index, level in enumerate(column.levels)} | {"": np.nan}
     return np.array([position.get(label, UNSEEN) for label in [*labels, ""]])
-
-
-def _value(label: str) -> float | None:
-    with suppress(ValueError):
-        return float(label)
-    return _TRUTHS.get(label.lower())
-
-
-def _positions_by_value(column: Column, labels: list[str]) -> Floats:
-    """Like `_positions`, for numbers and booleans, which have lost their spelling: 2134 is the code 02134."""
-    meant = [_value(level) for level in column.levels]
-    uses = Counter(meant)
-    position = {value: float(at) for at, value in enumerate(meant) if value is not None and uses[value] == 1}
-    return np.array([*(position.get(_value(label), UNSEEN) for label in labels), np.nan])  # type: ignore[arg-type]

@@ -17,7 +17,7 @@ from learners.data.names import absent, match_names
 from learners.data.options import ReadOptions, Source
 from learners.data.pointing import Tally, quoted_list
 from learners.data.refusals import NeedsOption
-from learners.data.schema import Column, Kind, Schema
+from learners.data.schema import Column, Kind, Schema, Storage
 from learners.errors import Refusal
 from learners.progress import Progress, unwatched
 from learners.wording import counted
@@ -76,7 +76,15 @@ def matched_batches(
             raise Refusal(f"{refusal}{_layout_in_force(options)}") from None
         report.present = set(places)
         options = options_for(schema, options)
-        recoders = {index: Recoder(schema[index], options, table.separator) for index in places}
+        recoders = {
+            index: Recoder(schema[index], options, table.separator, table.storage.get(place))
+            for index, place in places.items()
+        }
+        table.wanted_as_counts.update(
+            place
+            for index, place in places.items()
+            if schema[index].storage is Storage.UNRECORDED and schema[index].kind is not Kind.DATE
+        )
         for batch in table.batches:
             values = np.full((len(schema), len(batch)), np.nan)
             for index, place in places.items():

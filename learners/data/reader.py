@@ -10,6 +10,7 @@ import numpy as np
 
 from learners.data.cells import Cells, from_texts, lengths, take, tidy, tidy_text
 from learners.data.columns.encoding import encode_columns
+from learners.data.columns.identifiers import unnamed_first_columns
 from learners.data.columns.kinds import Context, encode_column
 from learners.data.columns.packing import Packer, needs_text_again
 from learners.data.columns.parsed import Parsed
@@ -22,7 +23,7 @@ from learners.data.names import find_name
 from learners.data.options import Pasted, ReadOptions, Source
 from learners.data.pointing import Places
 from learners.data.refusals import AmbiguousColumn
-from learners.data.schema import Kind
+from learners.data.schema import Kind, Storage
 from learners.data.suspects import suspect_rows
 from learners.errors import Refusal
 from learners.progress import Progress, part, unwatched
@@ -165,13 +166,25 @@ def _encode(
         kinds={table.names[index]: kind for index, kind in table.declared.items()} | dict(options.kinds),
         formats=dict(options.formats) | {table.names[index]: "point" for index in table.stored_as_numbers},
     )
-    context = Context(stated, places, is_only_feature=len(chunks) <= 2)
+    storage = {table.names[index]: stored for index, stored in table.storage.items()}
+    context = Context(
+        stated,
+        places,
+        is_only_feature=len(chunks) <= 2,
+        unnamed=frozenset(table.names[: unnamed_first_columns(table.header)]),
+        float32=frozenset(name for name, stored in storage.items() if stored is Storage.FLOAT32),
+    )
     dataset = encode_columns(
         table_name(source), chunks, len(lines), context, table.separator, progress, questions
     )
-    return replace(
-        dataset, notes=(*table.notes, *suspect_rows(dataset, places), *dataset.notes), options=options
+    schema = tuple(
+        replace(column, storage=storage[column.name])
+        if column.kind is Kind.NUMERIC and column.name in storage
+        else column
+        for column in dataset.schema
     )
+    notes = (*table.notes, *suspect_rows(dataset, places), *dataset.notes)
+    return replace(dataset, schema=schema, notes=notes, options=options)
 
 
 def _are_empty(chunks: list[Cells]) -> bool:

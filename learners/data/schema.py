@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any, Self
@@ -18,6 +18,15 @@ class Kind(StrEnum):
     IDENTIFIER = "identifier"
 
 
+class Storage(StrEnum):
+    """How a numeric column was stored in training, where that bears on reading it again."""
+
+    PLAIN = "plain"
+    FLOAT32 = "float32"  # new values are rounded to 32 bits too, so a widened copy scores the same
+    DURATION = "duration"  # held as seconds
+    UNRECORDED = "unrecorded"  # saved by 0.1.0, which read Parquet's durations and periods as bare counts
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
@@ -27,6 +36,7 @@ class Column:
     unit: str = ""  # the currency, percent or unit mark that was taken off the numbers
     spellings: tuple[tuple[float, str], ...] = ()  # where few numbers occur, those written like "+1" or "2.0"
     has_times: bool = False  # whether any date has a time of day
+    storage: Storage = field(default=Storage.PLAIN, compare=False)
 
     def show(self, value: float) -> str:
         """A value, or a threshold between two values, as text. A gap is empty."""
@@ -46,6 +56,7 @@ class Column:
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {
             "kind": self.kind.value,
+            "storage": self.storage.value,
             "levels": list(self.levels),
             "spellings": [list(pair) for pair in self.spellings],
         }
@@ -54,6 +65,7 @@ class Column:
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
         typed: dict[str, Any] = {
             "kind": Kind(saved["kind"]),
+            "storage": Storage(saved.get("storage", Storage.UNRECORDED)),
             "levels": tuple(saved.get("levels", ())),
             "spellings": tuple((float(value), text) for value, text in saved.get("spellings", ())),
         }

@@ -11,8 +11,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
 from learners.arrays import Floats, Ints
+from learners.data.float32 import as_decimals
 from learners.data.frames import encode_frame, from_frame
-from learners.data.schema import Column, Kind, Schema
+from learners.data.schema import Column, Kind, Schema, Storage
 from learners.errors import Refusal
 from learners.tree.problem import Problem
 
@@ -20,11 +21,13 @@ _MOST_REPEATS = 5  # on average
 
 
 def _as_frame(table: Any) -> pd.DataFrame | None:
-    """The table as a DataFrame if it is one, or if it holds text."""
+    """The table as a DataFrame if it is one, or if it holds text, dates or durations."""
     if isinstance(table, pd.DataFrame):
         return table
     if hasattr(table, "to_pandas"):
         return table.to_pandas()
+    if isinstance(table, np.ndarray) and table.dtype.kind in "mM" and table.ndim == 2:
+        return pd.DataFrame(table)
     if isinstance(table, list | tuple) or (isinstance(table, np.ndarray) and table.dtype.kind in "OUS"):
         cells = np.asarray(table, dtype=object)
         if cells.ndim == 2 and any(isinstance(cell, str) for cell in cells.flat):
@@ -32,8 +35,18 @@ def _as_frame(table: Any) -> pd.DataFrame | None:
     return None
 
 
-def _numbers(estimator: BaseEstimator, table: Any, reset: bool) -> Floats:
-    return validate_data(estimator, table, reset=reset, dtype=np.float64, ensure_all_finite=False).T
+def _numbers(estimator: BaseEstimator, table: Any, reset: bool) -> NDArray[Any]:
+    """[column, row], in 32 bits if the table is, and otherwise in 64."""
+    if isinstance(table, list | tuple):
+        table = np.asarray(table)  # rows that are arrays have a type, which scikit-learn would not look at
+    return validate_data(
+        estimator, table, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite=False
+    ).T
+
+
+def _as_decimals(values: NDArray[Any]) -> Floats:
+    """In the same memory order, since changing that takes longer than the conversion."""
+    return as_decimals(values.T).T if values.flags.f_contiguous else as_decimals(values)
 
 
 def _is_named(frame: pd.DataFrame) -> bool:
@@ -45,7 +58,11 @@ def training_values(estimator: BaseEstimator, table: Any) -> tuple[Schema, Float
     frame = _as_frame(table)
     if frame is None or frame.empty:
         values = _numbers(estimator, table, reset=True)
-        return tuple(Column(f"x{position}", Kind.NUMERIC) for position in range(len(values))), values
+        storage = Storage.FLOAT32 if values.dtype == np.float32 else Storage.PLAIN
+        schema = tuple(
+            Column(f"x{position}", Kind.NUMERIC, storage=storage) for position in range(len(values))
+        )
+        return schema, _as_decimals(values) if storage is Storage.FLOAT32 else values
     validate_data(estimator, frame, skip_check_array=True)
     if not _is_named(frame):
         frame = frame.set_axis([f"x{position}" for position in range(frame.shape[1])], axis=1)
@@ -59,7 +76,14 @@ def scoring_values(estimator: BaseEstimator, schema: Schema, table: Any) -> Floa
     if frame is not None and _is_named(frame) and hasattr(estimator, "feature_names_in_"):
         return encode_frame(schema, frame)
     if frame is None and all(column.kind == Kind.NUMERIC for column in schema):
-        return _numbers(estimator, table, reset=False)
+        values = _numbers(estimator, table, reset=False)
+        narrow = np.array([column.storage is Storage.FLOAT32 for column in schema])
+        if values.dtype == np.float32 or narrow.all():
+            return _as_decimals(values)
+        if narrow.any():
+            values = values.copy()
+            values[narrow] = as_decimals(values[narrow])
+        return values
     if frame is None:
         frame = pd.DataFrame(check_array(table, dtype=None, ensure_all_finite=False))
     validate_data(estimator, frame, reset=False, skip_check_array=True)

@@ -86,6 +86,32 @@ def every_node_conditions(tree: Tree) -> Iterator[tuple[int, list[Condition]]]:
         yield node, list(above[depth].values())
 
 
+def ordered_leaf_conditions(tree: Tree, most_excluded: int) -> Iterator[tuple[int, list[Condition]]]:
+    """Each leaf with its conditions, in an order such that a row belongs to the first leaf that it meets.
+
+    A branch that takes all but more than `most_excluded` categories comes after its siblings and needs no
+    condition, which spares each leaf below it a copy of that list.
+    """
+    waiting: list[tuple[int, dict[int, Condition]]] = [(0, {})]
+    while waiting:
+        node, conditions = waiting.pop()
+        if tree.is_leaf[node]:
+            yield node, list(conditions.values())
+            continue
+        tested = []
+        for child in reversed(tree.children(node).tolist()):
+            condition = branch_condition(tree, child)
+            if (
+                isinstance(condition, Categories)
+                and condition.excluding
+                and len(condition.codes) > most_excluded
+            ):
+                waiting.append((child, conditions))
+            else:
+                tested.append((child, _narrowed(conditions, condition)))
+        waiting += tested
+
+
 def leaf_conditions(tree: Tree) -> Iterator[tuple[int, list[Condition]]]:
     """Each leaf from left to right, with its merged conditions. A whole row meets exactly one leaf's."""
     return ((node, conditions) for node, conditions in every_node_conditions(tree) if tree.is_leaf[node])

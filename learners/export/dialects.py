@@ -12,6 +12,7 @@ from functools import lru_cache
 
 _BACKSLASHED = {ord("\\"): "\\\\", ord("'"): "\\'", ord("\n"): "\\n", ord("\r"): "\\r"}
 _LARGEST_POWER = 2**62
+_HAS_OFFSET = "':.*[-+Z]'"  # a pattern for the text of a moment
 
 
 def _enclosed(opening: str, closing: str) -> Callable[[str], str]:
@@ -75,8 +76,13 @@ def _sqlite_real(value: float) -> str:
     return f"({text} /* {value!r} */)"
 
 
-def _cast_moment(kind: str) -> Callable[[datetime], str]:
-    return lambda moment: f"CAST('{moment.isoformat(' ')}' AS {kind})"
+def _cast_moment(kind: str, zone: str = "") -> Callable[[datetime], str]:
+    return lambda moment: f"CAST('{moment.isoformat(' ')}{zone}' AS {kind})"
+
+
+def _bits(text: str) -> str:
+    """A column's text with 1 and 0 for true and false. Some engines cast a boolean to no other number."""
+    return f"REPLACE(REPLACE({text}, 'true', '1'), 'false', '0')"
 
 
 @dataclass(frozen=True)
@@ -85,6 +91,11 @@ class Dialect:
     text: str
     date: str
     moment: Callable[[datetime], str]
+    code: str  # the value of a column that is stored as numbers or booleans, and NULL for text
+    number_or_boolean: str = ""  # where `number` cannot read a boolean
+    seconds: str = ""  # where `number` cannot read an interval
+    by_width: str = ""  # {narrow} for a column of 32-bit floats and otherwise {wide}, if the engine has both
+    nan: str = ""  # a literal that equals NaN
     exact: str = "{0}"  # makes text compare byte by byte, whatever its collation
     name: Callable[[str], str] = _standard_name
     string: Callable[[str], str] = _standard_string
@@ -93,7 +104,7 @@ class Dialect:
     or_missing: str = "({test} OR {value} IS NULL)"
     pads_spaces: bool = False  # 'a' = 'a ' under every collation
     names_ignore_case: bool = True
-    dates_are: str = "dates or timestamps in UTC"
+    dates_are: str = "dates or timestamps"
 
 
 SYNTAX = {
@@ -101,9 +112,12 @@ SYNTAX = {
     "sqlite": Dialect(
         number="IIF({0} = CAST({0} AS REAL), {0} + 0.0, NULL)",
         text="CAST({0} AS TEXT)",
-        # STRFTIME rounds to milliseconds, so text that has microseconds is taken as it is.
-        date="IIF({0} GLOB '????-??-?? ??:??:??.?????[0-9]', {0}, STRFTIME('%Y-%m-%d %H:%M:%f000', {0}))",
+        # STRFTIME rounds to milliseconds, so microseconds are put back once the rest has been moved to UTC.
+        date="IIF({0} GLOB '*:??.[0-9][0-9][0-9][0-9][0-9][0-9]*',"
+        " DATETIME(SUBSTR({0}, 1, 19) || LTRIM(SUBSTR({0}, 21), '0123456789')) || SUBSTR({0}, 20, 7),"
+        " STRFTIME('%Y-%m-%d %H:%M:%f000', {0}))",
         moment=lambda moment: f"'{moment.isoformat(' ', 'microseconds')}'",
+        code="IIF(TYPEOF({0}) = 'text', NULL, {0})",
         real=_sqlite_real,
         or_missing="IFNULL({test}, 1)",
         dates_are="ISO 8601 text, such as 2024-01-31",
@@ -111,7 +125,17 @@ SYNTAX = {
     "postgresql": Dialect(
         number="NULLIF({0}::float8, 'NaN')",
         text="{0}::text",
-        date="{0}::timestamp",
+        date="CASE WHEN pg_typeof({0}) = 'timestamptz'::regtype"
+        " OR pg_typeof({0}) <> ALL ('{{date,timestamp}}'::_regtype) AND {0}::text COLLATE \"C\" ~ "
+        + _HAS_OFFSET
+        + " THEN {0}::timestamptz AT TIME ZONE 'UTC' ELSE {0}::timestamp END",
+        code="CASE WHEN pg_typeof({0}) = ANY ('{{int2,int4,int8,numeric,float4,float8,bool,bit}}'::_regtype)"
+        " THEN " + _bits('{0}::text COLLATE "C"') + "::float8 END",
+        number_or_boolean="NULLIF(" + _bits('{0}::text COLLATE "C"') + "::float8, 'NaN')",
+        seconds="CASE WHEN pg_typeof({0}) = 'interval'::regtype THEN DATE_PART('epoch', {0}::text::interval)"
+        " ELSE NULLIF({0}::text::float8, 'NaN') END",
+        by_width="CASE WHEN pg_typeof({0}) = 'real'::regtype THEN {narrow} ELSE {wide} END",
+        nan="'NaN'",
         moment=_cast_moment("TIMESTAMP"),
         exact='{0} COLLATE "C"',
         string=_postgresql_string,
@@ -121,8 +145,16 @@ SYNTAX = {
     "mysql": Dialect(
         number="{0}",
         text="CONVERT({0} USING utf8mb4)",
-        date="CAST({0} AS DATETIME(6))",
+        # Only JSON tells a TIMESTAMP, which is shown in the connection's zone, from a DATETIME.
+        date="IF(JSON_TYPE(JSON_EXTRACT(JSON_ARRAY({0}), '$[0]')) = 'TIMESTAMP',"
+        " CAST('1970-01-01' AS DATETIME(6)) + INTERVAL UNIX_TIMESTAMP({0}) SECOND,"
+        " IF({0} REGEXP '[-+]..:..$', CONVERT_TZ(LEFT({0}, CHAR_LENGTH({0}) - 6), RIGHT({0}, 6), '+00:00'),"
+        " CAST({0} AS DATETIME(6))))",
         moment=_cast_moment("DATETIME(6)"),
+        # Only numbers have this coercibility, and only a BIT has an odd number of hexadecimal digits.
+        code="IF(COERCIBILITY({0}) = 5 OR HEX({0}) IN ('0', '1'), {0} + 0, NULL)",
+        # The text of a FLOAT has six digits, and that of any other type reads back exactly.
+        by_width="IF(CAST({0} AS CHAR) + 0e0 <> {0} + 0e0, {narrow}, {wide})",
         exact="CAST({0} AS BINARY)",
         name=_enclosed("`", "`"),
         string=_mysql_string,
@@ -130,8 +162,12 @@ SYNTAX = {
     "sqlserver": Dialect(
         number="CAST({0} AS FLOAT)",
         text="CAST({0} AS NVARCHAR(MAX))",
-        date="CAST({0} AS DATETIME2)",
-        moment=_cast_moment("DATETIME2"),
+        date="CAST({0} AS DATETIMEOFFSET)",
+        moment=_cast_moment("DATETIMEOFFSET"),
+        # Text is what has the bytes of its own text. SQL_VARIANT_PROPERTY would reject VARCHAR(MAX).
+        code="IIF(CAST({0} AS VARBINARY(MAX)) IN (CAST(CAST({0} AS VARCHAR(MAX)) AS VARBINARY(MAX)),"
+        " CAST(CAST({0} AS NVARCHAR(MAX)) AS VARBINARY(MAX))), NULL, TRY_CAST({0} AS FLOAT))",
+        by_width="IIF(SQL_VARIANT_PROPERTY({0}, 'BaseType') = 'real', {narrow}, {wide})",
         exact="{0} COLLATE Latin1_General_100_BIN2",
         name=_enclosed("[", "]"),
         string=_sqlserver_string,
@@ -141,15 +177,30 @@ SYNTAX = {
     "duckdb": Dialect(
         number="NULLIF(TRY_CAST({0} AS DOUBLE), 'NaN')",
         text="{0}::VARCHAR",
-        date="{0}::TIMESTAMP",
+        date="IF(TYPEOF({0}) LIKE '%ZONE' OR TYPEOF({0}) IN ('VARCHAR', 'TIMESTAMPTZ_NS')"
+        " AND REGEXP_MATCHES({0}::VARCHAR, " + _HAS_OFFSET + "),"
+        " MAKE_TIMESTAMP(EPOCH_US({0}::TIMESTAMPTZ)), {0}::TIMESTAMP)",
+        code="IF(TYPEOF({0}) LIKE 'VARCHAR%' OR TYPEOF({0}) LIKE 'ENUM%', NULL,"
+        " TRY_CAST(" + _bits("{0}::VARCHAR") + " AS DOUBLE))",
+        number_or_boolean="NULLIF(IF(TYPEOF({0}) = 'BIT', TRY_CAST({0}::VARCHAR AS DOUBLE),"
+        " TRY_CAST({0} AS DOUBLE)), 'NaN')",
+        seconds="IF(TYPEOF({0}) = 'INTERVAL', EPOCH(TRY_CAST({0} AS INTERVAL)),"
+        " NULLIF(TRY_CAST({0} AS DOUBLE), 'NaN'))",
+        by_width="IF(TYPEOF({0}) = 'FLOAT', {narrow}, {wide})",
+        nan="'NaN'",
         moment=_cast_moment("TIMESTAMP"),
         exact='{0} COLLATE "C"',
     ),
     "bigquery": Dialect(
         number="IF(IS_NAN(CAST({0} AS FLOAT64)), NULL, CAST({0} AS FLOAT64))",
         text="CAST({0} AS STRING)",
-        date="CAST({0} AS DATETIME)",
-        moment=_cast_moment("DATETIME"),
+        # TIMESTAMP fails if it is given a zone and the text has one too.
+        date="COALESCE(SAFE.TIMESTAMP(CAST({0} AS STRING), 'UTC'), CAST({0} AS TIMESTAMP))",
+        moment=_cast_moment("TIMESTAMP", "+00"),
+        code="IF(FORMAT('%T', {0}) LIKE '\"%', NULL, SAFE_CAST("
+        + _bits("CAST({0} AS STRING)")
+        + " AS FLOAT64))",
+        number_or_boolean="CAST(NULLIF(LOWER(" + _bits("CAST({0} AS STRING)") + "), 'nan') AS FLOAT64)",
         exact="COLLATE({0}, '')",
         name=_bigquery_name,
         string=_backslashed_string,
@@ -158,7 +209,13 @@ SYNTAX = {
     "snowflake": Dialect(
         number="NULLIF({0}::DOUBLE, 'NaN'::DOUBLE)",
         text="{0}::VARCHAR",
-        date="{0}::TIMESTAMP_NTZ",
+        date="IFF(TYPEOF(TO_VARIANT({0})) IN ('TIMESTAMP_LTZ', 'TIMESTAMP_TZ'),"
+        " CONVERT_TIMEZONE('UTC', {0}::TIMESTAMP_TZ)::TIMESTAMP_NTZ, {0}::TIMESTAMP_NTZ)",
+        code="IFF(IS_VARCHAR(TO_VARIANT({0})), NULL, TRY_TO_DOUBLE(" + _bits("{0}::VARCHAR") + "))",
+        # The text of a double may lack digits, so only a boolean is read through its text.
+        number_or_boolean="NULLIF(IFF(IS_BOOLEAN(TO_VARIANT({0})), IFF({0}::VARCHAR = 'true', 1, 0),"
+        " TO_VARIANT({0})::DOUBLE), 'NaN'::DOUBLE)",
+        nan="'NaN'::DOUBLE",
         moment=_cast_moment("TIMESTAMP_NTZ"),
         exact="COLLATE({0}, 'utf8')",
         string=_backslashed_string,
@@ -168,8 +225,14 @@ SYNTAX = {
     "spark": Dialect(
         number="NANVL(CAST({0} AS DOUBLE), NULL)",
         text="CAST({0} AS STRING)",
-        date="CAST({0} AS TIMESTAMP)",
-        moment=_cast_moment("TIMESTAMP"),
+        date="IF(TYPEOF({0}) = 'timestamp' OR CAST({0} AS STRING) RLIKE " + _HAS_OFFSET + ","
+        " CAST({0} AS TIMESTAMP), CAST(CONCAT(CAST({0} AS TIMESTAMP_NTZ), 'Z') AS TIMESTAMP))",
+        moment=_cast_moment("TIMESTAMP", "Z"),
+        code="IF(TYPEOF({0}) RLIKE 'string|char', NULL, TRY_CAST("
+        + _bits("CAST({0} AS STRING)")
+        + " AS DOUBLE))",
+        by_width="IF(TYPEOF({0}) = 'float', {narrow}, {wide})",
+        nan="DOUBLE('NaN')",
         name=_enclosed("`", "`"),
         string=_spark_string,
     ),

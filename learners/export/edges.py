@@ -6,7 +6,8 @@ import numpy as np
 
 from learners.arrays import Floats, Ints
 from learners.data.columns.labels import UNSEEN
-from learners.data.schema import Column, Kind
+from learners.data.float32 import as_decimals, floats_around
+from learners.data.schema import Column, Kind, Storage
 from learners.export.conditions import Condition, Interval, every_node_conditions
 from learners.export.inputs import TICK, gap_values, last_moment, seconds_of
 from learners.export.model import Model
@@ -62,6 +63,9 @@ def _around(column: Column, threshold: float) -> list[float]:
         return [0.0]
     if column.kind is Kind.DATE:
         return [seconds_of(last_moment(threshold) + step * TICK) for step in (-1, 0, 1)]
+    if column.storage is Storage.FLOAT32:
+        below, above = floats_around(threshold)
+        return as_decimals([np.nextafter(below, np.float32(-math.inf)), below, above]).tolist()
     return [math.nextafter(threshold, -math.inf), threshold, math.nextafter(threshold, math.inf)]
 
 

@@ -9,14 +9,20 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from learners.data.cells import from_texts, tidy_text
+from learners.data.columns.codes import levels_by_value
+from learners.data.columns.kinds import missing_numbers
 from learners.data.columns.labels import LevelFinder
 from learners.data.columns.recoding import Recoder
+from learners.data.float32 import as_decimals, float32_boundary, to_float32
 from learners.data.options import ReadOptions
-from learners.data.schema import EPOCH, Column, Kind
+from learners.data.schema import EPOCH, Column, Kind, Storage
 from learners.errors import Refusal
 from learners.export.conditions import Categories
+from learners.export.model import Model
+from learners.tree.tree import THRESHOLD
 
 TICK = timedelta(microseconds=1)
+_LARGEST_EXACT = 2**53  # beyond it, several whole numbers share one double
 
 
 class Labels:
@@ -49,16 +55,58 @@ class Labels:
         return self.of(condition.codes) + (self.gaps if condition.missing != condition.excluding else [])
 
 
+class Codes:
+    """The numbers that stand for a categorical column's levels, and for a gap, where it is not text."""
+
+    def __init__(self, column: Column, options: ReadOptions) -> None:
+        found = levels_by_value(column.levels, options.missing)
+        exact = {float(value): code for value, code in found.items() if abs(value) < _LARGEST_EXACT}
+        self.gaps = [value for value, code in exact.items() if math.isnan(code)]
+        self.of_level = {int(code): value for value, code in exact.items() if not math.isnan(code)}
+
+    def of(self, codes: Iterable[int]) -> list[float]:
+        return [self.of_level[code] for code in sorted(codes) if code in self.of_level]
+
+
 def gap_values(column: Column, options: ReadOptions) -> list[float]:
     """The numbers or dates, such as -999, that the user declared to mean missing."""
     values = set()
     for word in options.missing:
         with suppress(Refusal):
             values.add(float(Recoder(column, replace(options, missing=())).encode(from_texts([word]))[0][0]))
-        if column.kind is Kind.NUMERIC:
-            with suppress(ValueError):
-                values.add(float(word))
+    if column.kind is Kind.NUMERIC:
+        values |= missing_numbers(options, in_float32=column.storage is Storage.FLOAT32)
     return sorted(filter(math.isfinite, values))
+
+
+def for_doubles(model: Model) -> Model:
+    """The model for an export that compares doubles as they come, without rounding any to 32 bits.
+
+    Each threshold on a 32-bit column moves to where the rounding changes sides.
+    """
+    tree = model.tree
+    narrow = [index for index in model.tested if model.schema[index].storage is Storage.FLOAT32]
+    nodes = np.flatnonzero((tree.test == THRESHOLD) & np.isin(tree.feature, narrow))
+    if not nodes.size:
+        return model
+    threshold = tree.threshold.copy()
+    threshold[nodes] = [float32_boundary(value) for value in threshold[nodes].tolist()]
+    return replace(model, tree=replace(tree, threshold=threshold))
+
+
+def widened_columns(model: Model) -> set[int]:
+    """The columns of 32-bit floats that had been widened to doubles when the tree was grown.
+
+    Their thresholds are all like 0.699999988079071, so a 32-bit value is widened to meet them.
+    """
+    tree, widened = model.tree, set()
+    for index in model.tested:
+        column = model.schema[index]
+        if column.kind is Kind.NUMERIC and column.storage is not Storage.FLOAT32:
+            thresholds = tree.threshold[tree.feature == index]
+            if (to_float32(thresholds) == thresholds).all() and (as_decimals(thresholds) != thresholds).any():
+                widened.add(index)
+    return widened
 
 
 def seconds_of(moment: datetime) -> float:

@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from learners.data.schema import Column, Kind
 from learners.export.conditions import Categories, branch_condition
-from learners.export.inputs import Labels, added_names, gap_values
+from learners.export.inputs import Labels, added_names, for_doubles, gap_values
 from learners.export.model import Model
 from learners.tree.tree import THRESHOLD
 
@@ -121,7 +121,7 @@ class _Graph:
 
 
 def onnx_bytes(model: Model) -> bytes:
-    tree, narrow, graph = model.tree, model.narrowed, _Graph()
+    tree, narrow, graph = model.tree, for_doubles(model.narrowed), _Graph()
     # Even a single leaf needs an input, to tell it the number of rows.
     others = [column for column in model.schema if column.kind is not Kind.IDENTIFIER]
     others = [column for column in others if column.name != tree.target.name] or [

@@ -9,7 +9,7 @@ from learners.data.pointing import quoted
 from learners.data.schema import Kind, show_number
 from learners.errors import Refusal
 from learners.export.conditions import Categories, Interval, branch_condition
-from learners.export.inputs import Labels, added_names, gap_values
+from learners.export.inputs import Labels, added_names, for_doubles, gap_values
 from learners.export.model import Model
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -31,7 +31,7 @@ def _tag(element: str, content: str | None = None, /, **attributes: str | float)
 
 
 def pmml_text(model: Model) -> str:
-    return "\n".join(_Writer(model.narrowed).lines()) + "\n"
+    return "\n".join(_Writer(for_doubles(model.narrowed)).lines()) + "\n"
 
 
 class _Writer:

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.arrays import Floats, Ints
+from learners.data.float32 import to_float32
 from learners.data.matching import match_columns
 from learners.data.names import distinct_names
-from learners.data.schema import Kind
+from learners.data.schema import Kind, Storage
 from learners.errors import Refusal
-from learners.export.inputs import gap_values
+from learners.export.inputs import gap_values, widened_columns
 from learners.export.model import Model
 from learners.scoring.loading import read_model
 from learners.study_names import is_study_name
@@ -38,7 +39,9 @@ class Predictor:
             if column.kind is not Kind.CATEGORICAL
         }
         all_numeric = all(column.kind is Kind.NUMERIC for column in tested.values())
-        self._tests_plain_numbers = all_numeric and not any(self._gaps.values())
+        any_rounded = any(column.storage is Storage.FLOAT32 for column in tested.values())
+        self._tests_plain_numbers = all_numeric and not any_rounded and not any(self._gaps.values())
+        self._widened = widened_columns(model)
         self._last_layout: tuple[tuple[str, ...], Tree] | None = None
 
     def predict(self, frame: pd.DataFrame) -> NDArray[Any]:
@@ -80,10 +83,20 @@ class Predictor:
         return last[1]
 
     def _encoded(self, frame: pd.DataFrame) -> Floats:
-        from learners.data.frames import encode_frame  # loads pandas, which scoring a file does without
+        from learners.data.frames import (  # loads pandas, which scoring a file does without
+            encode_frame,
+            storage_of,
+        )
 
         model = self.model
         values = encode_frame(model.schema, frame, model.tested, model.options)
+        if self._widened:
+            places = match_columns(
+                model.schema, distinct_names(list(map(str, frame.columns)))[0], model.tested
+            )
+            for index in self._widened:
+                if storage_of(frame.iloc[:, places[index]]) is Storage.FLOAT32:
+                    values[index] = to_float32(values[index])
         for index, gaps in self._gaps.items():
             if gaps:
                 values[index, np.isin(values[index], gaps)] = np.nan

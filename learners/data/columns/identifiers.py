@@ -1,12 +1,14 @@
 """Telling a column that names rows from one that describes them."""
 
 import re
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from learners.arrays import Floats
-from learners.data.cells import Cells, lengths, take, to_numpy
+from learners.data.cells import Cells, lengths, take, tidy_text, to_numpy
 from learners.data.limits import MAX_LEVELS
 
 _ENOUGH_ROWS = 20  # in fewer, a real feature can be all different by chance
@@ -15,17 +17,36 @@ _NEARLY_ALL = 0.95
 _KEY_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|uuid|guid))|.*[a-z](?:Id|ID)|.*(?:编号|序号)")
 _COUNTER_NAME = re.compile(
     r"#|no\.?|nr\.?|index|idx|(?:row|record|case|obs|serial)[\W_]?(?:n|no|num|number|names?)?"
-    r"|unnamed: 0|column 1|__index_level_0__",
+    r"|column 1",
     re.IGNORECASE,
 )
+_STORED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
+# What pandas, R's readr and Spark call a first column that has no name.
+_UNNAMED = re.compile(r"|Unnamed: \d+(?:\.\d+)?|\.\.\.1|_c0")
+_RESET_INDEX = re.compile(r"index|level_0")  # the names that pandas gives in reset_index
+INDEX_REASON = "it is the index that was stored with the table"
 
 
-def why_numbers_identify(name: str, values: Floats, *, is_only_feature: bool) -> str:
+def is_stored_index(name: str) -> bool:
+    """Whether this is the name under which pandas or Dask stores an index that has none."""
+    return _STORED_INDEX.fullmatch(name) is not None
+
+
+def unnamed_first_columns(header: Sequence[str]) -> int:
+    """How many columns stand before the first that has a name, as an index does in a CSV."""
+    count = len(list(takewhile(_UNNAMED.fullmatch, map(tidy_text, header))))
+    return count if count < len(header) else 0
+
+
+def why_numbers_identify(name: str, values: Floats, *, is_only_feature: bool, is_unnamed: bool) -> str:
     """The reason to treat these numbers as an identifier, or nothing.
 
     Being all different is no reason by itself, since measurements are too.
     """
+    if is_unnamed and _are_row_labels(values):
+        return INDEX_REASON
     is_key = _KEY_NAME.fullmatch(name) is not None
+    is_key |= _RESET_INDEX.fullmatch(name) is not None and len(values) >= _ENOUGH_ROWS
     is_named = is_key or _COUNTER_NAME.fullmatch(name) is not None
     if len(values) < (_FEWEST_ROWS if is_named else _ENOUGH_ROWS) or not np.isfinite(values[[0, -1]]).all():
         return ""
@@ -41,6 +62,13 @@ def why_numbers_identify(name: str, values: Floats, *, is_only_feature: bool) ->
     if is_key and len(np.unique(values)) >= _NEARLY_ALL * len(values):
         return "it gives each row its own number"
     return ""
+
+
+def _are_row_labels(values: Floats) -> bool:
+    """Whole numbers in any order. They may repeat, as they do once tables are stacked or resampled."""
+    if len(values) < _FEWEST_ROWS or not (np.isfinite(values) & (values == np.floor(values))).all():
+        return False
+    return len(np.unique(values)) >= min(_ENOUGH_ROWS, _NEARLY_ALL * len(values))
 
 
 def why_text_identifies(name: str, texts: Cells, codes: Any) -> str:

@@ -10,13 +10,19 @@ import numpy as np
 from learners.arrays import Floats, Ints
 from learners.data.cells import Cells, distinct, lengths, spread, take, tidy, to_bytes
 from learners.data.columns.dates import parse_dates
-from learners.data.columns.identifiers import why_numbers_identify, why_text_identifies
+from learners.data.columns.identifiers import (
+    INDEX_REASON,
+    is_stored_index,
+    why_numbers_identify,
+    why_text_identifies,
+)
 from learners.data.columns.labels import find_levels
 from learners.data.columns.looks import Look, look_of
 from learners.data.columns.numbers import parse_numbers
 from learners.data.columns.parsed import Parsed, dirty_rows
 from learners.data.columns.plain_numbers import parse_plain_numbers
 from learners.data.columns.shapes import NINE, ZERO, shape_of
+from learners.data.float32 import float32_forms
 from learners.data.options import DATE_ORDERS, DECIMALS, ReadOptions
 from learners.data.pointing import Places, quoted, quoted_list
 from learners.data.schema import DAY, Column, Kind, show_number
@@ -38,6 +44,8 @@ class Context:
     options: ReadOptions
     places: Places = field(default_factory=Places)
     is_only_feature: bool = False
+    unnamed: frozenset[str] = frozenset()  # the columns before the first that the header names
+    float32: frozenset[str] = frozenset()  # the columns that are stored in 32 bits
 
 
 @dataclass(frozen=True)
@@ -60,16 +68,27 @@ def parse_measures(
     return parse_dates(name, cells, order, bare_numbers=options.kinds.get(name) is Kind.DATE)
 
 
-def without_missing_numbers(values: Floats, options: ReadOptions) -> Floats:
-    """If -999 is a missing word, so is -999.0."""
+def missing_numbers(options: ReadOptions, *, in_float32: bool = False) -> set[float]:
+    """If -999 is a missing word, so is -999.0, and so is whatever it becomes in a 32-bit column."""
+    numbers = set()
     for word in options.missing:
         with suppress(ValueError):
-            values = np.where(values == float(word), np.nan, values)
+            numbers.add(float(word))
+    return numbers | float32_forms(numbers) if in_float32 else numbers
+
+
+def without_missing_numbers(values: Floats, options: ReadOptions, *, in_float32: bool = False) -> Floats:
+    for number in missing_numbers(options, in_float32=in_float32):
+        values = np.where(values == number, np.nan, values)
     return values
 
 
 def encode_column(name: str, written: Cells, context: Context) -> Encoded:
     chosen = context.options.kinds.get(name)
+    if not chosen and is_stored_index(name):
+        cells = tidy(written)
+        codes = np.where(lengths(cells) > 0, distinct(cells)[1], np.nan)
+        return _identifier(name, cells, codes, INDEX_REASON, [])
     kind = chosen or _likely_measure(written, context.options)
     notes: list[str] = []
     if kind in _NOUNS:
@@ -156,7 +175,9 @@ def _measure(name: str, cells: Cells, kind: Kind, parsed: Parsed, dirty: Ints, c
         return Encoded(date_column(name, values, parsed.format), values, notes)
 
     if name not in context.options.kinds and (
-        reason := why_numbers_identify(name, values, is_only_feature=context.is_only_feature)
+        reason := why_numbers_identify(
+            name, values, is_only_feature=context.is_only_feature, is_unnamed=name in context.unnamed
+        )
     ):
         return _identifier(name, cells, values, reason, [])
     data = to_bytes(cells)[1]
@@ -168,7 +189,7 @@ def _measure(name: str, cells: Cells, kind: Kind, parsed: Parsed, dirty: Ints, c
 
 def encode_numbers(name: str, parsed: Parsed, context: Context) -> Encoded:
     """A column that is settled as numeric."""
-    values = without_missing_numbers(parsed.values, context.options)
+    values = without_missing_numbers(parsed.values, context.options, in_float32=name in context.float32)
     notes = infinity_notes(name, values, context.places)
     if name not in context.options.kinds and _DATE_NAME.search(name) and _may_be_dates(values):
         notes.append(

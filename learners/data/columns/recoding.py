@@ -6,16 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from learners.arrays import Floats, Ints
-from learners.data.cells import Cells, tidy
+from learners.data.cells import Cells, distinct, from_texts, take, tidy, to_bytes
+from learners.data.columns.codes import find_by_value
 from learners.data.columns.encoding import settle
 from learners.data.columns.kinds import parse_measures, without_missing_numbers
 from learners.data.columns.labels import UNSEEN, LevelFinder
 from learners.data.columns.parsed import Parsed, dirty_rows
+from learners.data.float32 import as_decimals
 from learners.data.names import match_names
 from learners.data.options import DATE_ORDERS, DECIMALS, FORMATS, ReadOptions
 from learners.data.pointing import quoted
 from learners.data.refusals import AmbiguousColumn, NeedsOption
-from learners.data.schema import Column, Kind, Schema
+from learners.data.schema import Column, Kind, Schema, Storage
+
+_BITS = {"false": "0", "true": "1"}
 
 
 def options_for(schema: Schema, options: ReadOptions) -> ReadOptions:
@@ -39,16 +43,34 @@ def options_for(schema: Schema, options: ReadOptions) -> ReadOptions:
     )
 
 
+def _with_bits_for_booleans(cells: Cells) -> Cells:
+    if to_bytes(cells)[1][:1].tobytes() not in (b"f", b"t"):  # stored cells are all booleans, or none is
+        return cells
+    texts, codes = distinct(cells)
+    return take(from_texts([_BITS.get(text, text) for text in texts.to_pylist()]), codes)
+
+
+def as_trained(column: Column, values: Floats, options: ReadOptions, storage: Storage | None) -> Floats:
+    """New numbers from this `storage`, at the column's own precision and with its declared gaps."""
+    if column.storage is Storage.FLOAT32 and storage is not Storage.FLOAT32:
+        values = as_decimals(values)
+    return without_missing_numbers(values, options, in_float32=Storage.FLOAT32 in (storage, column.storage))
+
+
 class Recoder:
     """Encodes one column, batch after batch, all in the same way."""
 
-    def __init__(self, column: Column, options: ReadOptions, separator: str = "") -> None:
+    def __init__(
+        self, column: Column, options: ReadOptions, separator: str = "", storage: Storage | None = None
+    ) -> None:
+        """`storage` is given where the cells are the text of stored numbers or booleans."""
         self.notes: list[str] = []
         self.followed = ""  # the file's own format, if it has replaced the study's
         self.percent_differs = False  # whether just one of the file and the study has a % here
         self._column = column
         self._options = options
         self._separator = separator
+        self._storage = storage
         self._levels = LevelFinder(column.levels, options)
         self._unit = column.unit
         general = options.date_order if column.kind is Kind.DATE else options.decimal
@@ -62,9 +84,14 @@ class Recoder:
             return np.full(len(written), np.nan), np.empty(0, np.int64)
         if column.kind is Kind.CATEGORICAL:
             values = self._levels.encode(written)
+            if self._storage and (unseen := np.flatnonzero(values == UNSEEN)).size:
+                texts, codes = distinct(take(written, unseen))
+                values[unseen] = find_by_value(column.levels, texts.to_pylist(), self._options.missing)[codes]
             return values, np.flatnonzero(values == UNSEEN)
         if stored_as_numbers and column.kind is Kind.NUMERIC:
             self._format, self._is_given, self._is_settled = "point", True, True
+        if self._storage and column.kind is Kind.NUMERIC:
+            written = _with_bits_for_booleans(written)
         cells = tidy(written, self._options.missing)
         try:
             parsed = self._parse(cells, self._format)
@@ -81,7 +108,7 @@ class Recoder:
         self._note_unit(parsed)
         if column.kind is Kind.DATE:
             return parsed.values, dirty
-        return without_missing_numbers(parsed.values, self._options), dirty
+        return as_trained(column, parsed.values, self._options, self._storage), dirty
 
     def check_against(self, written: Cells, followed: str) -> None:
         """Another column has shown the file to be in the format `followed`. Refuse if that matters here."""

@@ -3,6 +3,7 @@
 A column that its first rows have shown to be plain numbers is spared that.
 """
 
+import json
 from collections.abc import Iterator
 from functools import cache
 from typing import IO, Any
@@ -12,16 +13,52 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from learners.data.cells import Cells, from_texts
+from learners.data.cells import Cells, from_texts, to_numpy
 from learners.data.columns.numbers import EXACT_DIGITS
+from learners.data.durations import duration_seconds
 from learners.data.files.table import Batch, Table, check_width
 from learners.data.pointing import quoted_list
-from learners.data.schema import Kind
+from learners.data.schema import Kind, Storage
 from learners.errors import Refusal
 
 _BATCH_CELLS = 1_000_000
 _FIRST_ROWS = 1000
 (_EMPTY,) = from_texts([""]).cast(pa.large_string())
+
+
+def _period_frequency(field: Any) -> str:
+    """Empty unless pandas stored periods here. Arrow knows their type only once pandas has registered it."""
+    if getattr(field.type, "extension_name", "") == "pandas.period":
+        return str(field.type.freq)
+    metadata = field.metadata or {}
+    if metadata.get(b"ARROW:extension:name") == b"pandas.period":
+        return str(json.loads(metadata[b"ARROW:extension:metadata"])["freq"])
+    return ""
+
+
+def _without_units(array: Any, field: Any) -> Any:
+    """Durations as seconds, and periods as the moments at which they start."""
+    if pa.types.is_duration(field.type):
+        durations = to_numpy(array, np.int64).view(f"timedelta64[{field.type.unit}]")
+        seconds = pa.py_buffer(duration_seconds(durations))
+        everywhere = pa.Array.from_buffers(pa.float64(), len(array), [None, seconds])
+        return pc.if_else(array.is_valid(), everywhere, pa.nulls(len(array), pa.float64()))
+    if frequency := _period_frequency(field):
+        import pandas as pd
+
+        ordinals = array.cast(pa.int64()).fill_null(pd.NaT.value).to_numpy()
+        return pa.array(pd.PeriodIndex.from_ordinals(ordinals, freq=frequency).to_timestamp())
+    return array
+
+
+def _storage(kind: Any) -> Storage | None:
+    """None for anything but numbers and booleans."""
+    if pa.types.is_float32(kind):
+        return Storage.FLOAT32
+    if pa.types.is_duration(kind):
+        return Storage.DURATION
+    tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean)
+    return Storage.PLAIN if any(test(kind) for test in tests) else None
 
 
 def _text(array: Any) -> Cells:
@@ -72,6 +109,11 @@ def read_parquet(file: IO[bytes]) -> Table:
     if not usable:
         raise Refusal("The Parquet file has no column of numbers, text or dates.")
 
+    def cells(array: Any, field: Any, place: int) -> Cells:
+        if place not in table.wanted_as_counts:
+            array = _without_units(array, field)
+        return _numbers(array) if place in table.wanted_as_numbers else _text(array)
+
     def batches() -> Iterator[Batch]:
         done = 0
         try:
@@ -81,8 +123,8 @@ def read_parquet(file: IO[bytes]) -> Table:
                 rows = np.arange(done, done + len(batch)) + 1
                 done += len(batch)
                 columns = [
-                    (_numbers if place in table.wanted_as_numbers else _text)(batch.column(index))
-                    for place, index in enumerate(usable)
+                    cells(batch.column(index), field, place)
+                    for place, (index, field) in enumerate(usable.items())
                 ]
                 yield Batch(columns, rows, done / max(parquet.metadata.num_rows, 1))
         except pa.ArrowException as error:
@@ -100,7 +142,8 @@ def read_parquet(file: IO[bytes]) -> Table:
         stored_as_numbers={
             index
             for index, kind in enumerate(kinds)
-            if pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+            if pa.types.is_floating(kind) or pa.types.is_decimal(kind) or pa.types.is_duration(kind)
         },
+        storage={index: storage for index, kind in enumerate(kinds) if (storage := _storage(kind))},
     )
     return table

@@ -8,7 +8,7 @@ import numpy as np
 from learners.arrays import Ints
 from learners.data.cells import Cells, from_texts, take
 from learners.data.limits import MAX_COLUMNS
-from learners.data.schema import Kind
+from learners.data.schema import Kind, Storage
 from learners.errors import Refusal
 
 
@@ -51,6 +51,9 @@ class Table:
     is_typed_by_people: bool = True  # and so may have blank rows, totals and footnotes
     declared: dict[int, Kind] = field(default_factory=dict)  # kinds that the format itself states
     stored_as_numbers: set[int] = field(default_factory=set)  # columns whose decimal mark is surely a point
+    storage: dict[int, Storage] = field(default_factory=dict)  # of columns that are not text to the format
+    # Set before the first batch is read: durations and periods to send as the counts that the file stores.
+    wanted_as_counts: set[int] = field(default_factory=set)
     # Set by the reader once it needs no more text of these columns. A format may then send floats instead.
     wanted_as_numbers: set[int] = field(default_factory=set)
     names: list[str] = field(default_factory=list)  # the header, made distinct

@@ -7,8 +7,10 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from learners import Study, read_table
+from learners.data.frames import from_frame
 from learners.data.matching import MatchReport, matched_batches
 from learners.data.options import Pasted
 from learners.data.schema import Kind
@@ -22,6 +24,7 @@ from learners.tree.routing import route
 from tests.tables import SAMPLES, all_rows, random_problem
 
 CASE_FOLDER = Path(__file__).parents[2] / "cases"
+FAULTS = Path(__file__).parents[1] / "data" / "faults"
 CASES = {case["kind"]: case for case in json.loads((CASE_FOLDER / "cases.json").read_text("utf-8"))}
 SCORED_CASES = [kind for kind, case in CASES.items() if "predictions" in case["expect"]]
 
@@ -103,7 +106,29 @@ def _wild_numbers():
     return labelled("x", [*pairs, "inf", "-inf", ""], labels=["low", "high"] * 40 + ["a", "b", "c"])
 
 
+def _narrow_numbers():
+    largest = np.finfo(np.float32).max
+    numbers = np.array(
+        [-np.inf, -largest, 0, 1e-45, 0.3, 0.7, 1, 1.0000001, 1.2345679e8, largest, np.inf], "f4"
+    )
+    frame = pd.DataFrame({"x": numbers, "y": [f"class {place}" for place in range(len(numbers))]})
+    return Study(from_frame(pd.concat([frame] * 4))).grow("y", validation=0, min_leaf=1)
+
+
+def many_levels(levels, rows, **settings):
+    """A tree with one common category among many rare ones, and a subtree below it."""
+    generator = np.random.default_rng(0)
+    codes = np.where(generator.random(rows) < 0.5, 0, generator.integers(0, levels, rows))
+    frame = pd.DataFrame({"shop": [f"shop {code}" for code in codes]})
+    for name in "abcdef":
+        frame[name] = generator.choice(list("pqrs"), rows)
+    frame["y"] = np.where(codes == 0, generator.integers(0, 2, rows), codes % 2)
+    return Study(from_frame(frame)).grow("y", validation=0, min_leaf=1, **settings)
+
+
 BUILDERS = {
+    "32 bits": lambda: _of(_narrow_numbers()),
+    "long exclusion": lambda: _of(many_levels(40, 160, algorithm="id3")),
     "no gaps": lambda: _random(0),
     "gaps": lambda: _random(1, gaps=0.2, classes=3),
     "many-way": lambda: _random(2, gaps=0.15, classes=3, levels=9, growth={"algorithm": "id3"}),
@@ -224,6 +249,16 @@ def respelled():
         "new",
     ]
     return trial_as_written(study, cells)
+
+
+def widened():
+    """A C4.5 tree with a class for each of four 32-bit values, and those values widened to doubles."""
+    numbers = np.array([0.1, 0.3, 0.7, 0.9], np.float32)
+    frame = pd.DataFrame({"x": numbers, "y": [f"class {place}" for place in range(len(numbers))]})
+    dataset = from_frame(pd.concat([frame] * 4))
+    model = Study(dataset).grow("y", validation=0, min_leaf=1, algorithm="c45").model()
+    exact = numbers.astype(float)
+    return Trial(model, None, model.narrowed.schema, [(x,) for x in exact.tolist()], exact[None], None)
 
 
 def chain(depth):

@@ -44,3 +44,7 @@ def test_merged_cases_and_declared_gaps():
     assert run(replace(trial, rows=[(cell.strip(),) for (cell,) in trial.rows]))[0].tolist() == trial.answers
     trial = replace(models.trial("declared gaps"), encoded=np.array([[-999.0, -2000.0]]))
     assert run(trial)[0].tolist() == ["class 0", "class 1"]
+
+
+def test_widened_32_bit_values_keep_their_side_of_a_threshold():
+    assert run(models.widened())[0].tolist() == ["class 0", "class 1", "class 2", "class 3"]

@@ -54,3 +54,7 @@ def test_text_parses_back_as_itself():
 def test_a_character_that_xml_forbids_is_refused(cells, labels):
     with pytest.raises(Refusal, match="control character"):
         export(models.labelled("x", cells, labels=labels).model(), "pmml")
+
+
+def test_widened_32_bit_values_keep_their_side_of_a_threshold(run):
+    assert run(models.widened())[0] == ["class 0", "class 1", "class 2", "class 3"]
