@@ -7,11 +7,17 @@ import numpy as np
 from learners.arrays import Floats
 from learners.lazy import cached_property
 from learners.pruning.cuts import NodeCosts, Pruned
+from learners.tree.blocks import by_blocks
 from learners.tree.growth import Growth
 from learners.tree.tree import Tree
 
 _VARIANCE_ROUNDS = 20
 _LEAST_VARIANCE = 1e-12  # of the root's
+
+
+def _entropy(counts: Floats, weight: Floats) -> Floats:
+    shares = counts / weight[:, None]
+    return -(counts * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +41,13 @@ class Basis:
     @cached_property
     def counts(self) -> Floats:
         """Class counts as split search saw them, with error costs turned into class weights."""
-        counts = self.tree.tally.counts * self.tree.target.emphasis
-        return counts * (self.rows / counts[0].sum())
+        counts, emphasis = self.tree.tally.counts, self.tree.target.emphasis
+        scale = self.rows / (counts[0] * emphasis).sum()
+        if scale == 1 and (emphasis == 1).all():
+            return counts
+        weighted = counts * emphasis
+        weighted *= scale
+        return weighted
 
     @cached_property
     def cost_per_count(self) -> float:
@@ -60,15 +71,14 @@ class Basis:
     @cached_property
     def entropy(self) -> Floats:
         """In bits, summed over each node's rows."""
-        shares = self.counts / self.weight[:, None]
-        return -(self.counts * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
+        return by_blocks(_entropy, self.counts, self.weight)
 
     @cached_property
     def impurity(self) -> Floats:
         """Of the kind that the tree was grown with, summed over each node's rows."""
         criterion = self.growth.criterion_for(self.tree.target.regression)
         if criterion == "gini":
-            return self.weight - (self.counts**2).sum(axis=1) / self.weight
+            return self.weight - by_blocks(lambda counts: (counts**2).sum(axis=1), self.counts) / self.weight
         if criterion == "misclassification":
             return self.errors
         return self.loss if criterion == "squared_error" else self.entropy

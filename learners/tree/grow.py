@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
+from learners.arrays import Floats, Ints, Mask
 from learners.progress import Progress, part, unwatched
 from learners.threads import thread_count
+from learners.tree.blocks import by_blocks
 from learners.tree.growth import Chance, Growth
 from learners.tree.kernels import buffers
 from learners.tree.kernels.buffers import Output, Rules
+from learners.tree.limits import TreeTooLarge
 from learners.tree.preorder import preorder
 from learners.tree.presort import SortedRows, presort
 from learners.tree.problem import Problem
@@ -34,6 +36,42 @@ def grow(
 
     `shares` says how much of each row there is: a part of a fractional row, or a bootstrap's copies.
     """
+    try:
+        return _grow(problem, rows, growth, n_jobs, progress, shares, chance)
+    except TreeTooLarge:
+        if growth.max_leaves is None:
+            raise
+    # The best-first tree is usually cut from the whole one. It can also be cut from the top part in which
+    # every split reaches some gain, if that has enough leaves: best-first takes those splits before others.
+    own_rows = rows.rows if isinstance(rows, SortedRows) else rows
+    ordered = presort(problem, own_rows, n_jobs)
+    for least_gain in _falling_gains(problem, own_rows, growth.min_gain):
+        top = _grow(
+            problem, ordered.copy(), replace(growth, min_gain=least_gain), n_jobs, progress, shares, chance
+        )
+        if top.leaves == growth.max_leaves:
+            return replace(
+                top, stop=np.where(top.stop == buffers.TOO_LITTLE_GAIN, buffers.ENOUGH_LEAVES, top.stop)
+            )
+    return top
+
+
+def _falling_gains(problem: Problem, rows: Ints, least: float) -> list[float]:
+    """Minimum gains from about the root's impurity down to the least, which is the last."""
+    impurity = float(problem.answers[rows].var()) if problem.target.regression else 1.0
+    gains = impurity / 2.0 ** np.arange(1, len(rows).bit_length() + 4)
+    return [*gains[gains > least].tolist(), least]
+
+
+def _grow(
+    problem: Problem,
+    rows: Ints | SortedRows,
+    growth: Growth,
+    n_jobs: int | None,
+    progress: Progress,
+    shares: Floats | None,
+    chance: Chance | None,
+) -> Tree:
     growth.criterion_for(problem.target.regression)
     cells = cells_of(problem.values) if chance and chance.random_splits else None
     if not isinstance(rows, SortedRows) and cells:
@@ -47,6 +85,7 @@ def grow(
     nodes = preorder(grown.records[:, buffers.PARENT].copy(), grown.records[:, buffers.BRANCH].copy())
     records = grown.records.take(nodes, axis=0).T
     measures = grown.measures.take(nodes, axis=0).T
+    grown = grown._replace(measures=np.empty(0))  # with many classes, it is as large as the tree
     tree = _assemble(problem, grown, nodes, records, rules, _tally(problem, measures, mean_weight))
     numeric = np.flatnonzero(tree.test == THRESHOLD)
     if cells:
@@ -105,10 +144,14 @@ def _tally(problem: Problem, measures: Floats, mean_weight: float) -> Tally:
         squares = measures[buffers.NODE_SQUARES] * mean_weight
         return Tally(rows, weight, np.zeros((len(rows), 0)), measures[buffers.SUMS].copy(), squares)
     counts = np.zeros((len(rows), len(problem.target.classes)))
-    scale = mean_weight / problem.target.emphasis
     counts[:, problem.target.learnable] = measures[buffers.SUMS :].T
+    scale = mean_weight / problem.target.emphasis
     if (scale != 1).any():
         counts *= scale
-        counts = np.where(np.abs(counts - counts.round()) <= 1e-9 * counts, counts.round(), counts)
+        np.rint(counts, out=counts, where=by_blocks(_nearly_whole, counts))
         weight = counts.sum(axis=1)
     return Tally(rows, weight, counts, np.zeros(len(rows)), np.zeros(len(rows)))
+
+
+def _nearly_whole(counts: Floats) -> Mask:
+    return np.abs(counts - counts.round()) <= 1e-9 * counts

@@ -9,6 +9,7 @@ from learners.arrays import Floats, Ints
 from learners.data.schema import Schema
 from learners.errors import Refusal
 from learners.lazy import cached_property
+from learners.tree.blocks import by_blocks
 from learners.tree.stakes import balancing_weights
 
 _TIE = 1e-9
@@ -61,6 +62,9 @@ class Target:
 
     def decide(self, counts: Floats) -> Ints:
         """For each row of class counts or shares, the cheapest class. The first wins a tie."""
+        return by_blocks(self._decide, counts)
+
+    def _decide(self, counts: Floats) -> Ints:
         weighted = counts * self.importance
         merit = weighted if self.costs is None else -(weighted @ self.costs)
         best = merit.max(axis=1, keepdims=True)
@@ -68,6 +72,9 @@ class Target:
 
     def loss(self, counts: Floats, predicted: Ints) -> Floats:
         """For each row of class counts, the weighted errors or the cost of predicting one class for all."""
+        return by_blocks(self._loss, counts, predicted)
+
+    def _loss(self, counts: Floats, predicted: Ints) -> Floats:
         weighted = counts * self.importance
         if self.costs is not None:
             return (weighted * self.costs.T[predicted]).sum(axis=1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from learners.arrays import Floats, Ints
 from learners.threads import map_threads, thread_count
+from learners.tree.kernels.ordering import sum_upwards
 from learners.tree.kernels.routing import BLOCK, HEAVIEST, NODE, Cells, Routes, route_rows, spread_rows
 from learners.tree.problem import Problem
 from learners.tree.tree import Tally, Tree
@@ -91,20 +92,28 @@ def visits(tree: Tree, values: Floats, rows: Ints, as_grown: bool = False) -> "c
     starts = np.empty(len(rows) + 1, np.int64)
     cells = cells_of(values)
     walk = (cells, rows, _routes(tree, cells), tree.end, fraction, np.empty(len(tree), np.int64))
-    count = spread_rows(*walk, np.empty(len(tree)), starts, np.empty(0, np.int64), np.empty(0))
-    nodes, shares = np.empty(count, np.int64), np.empty(count)
+    count = spread_rows(*walk, np.empty(len(tree)), starts, np.empty(0, np.int32), np.empty(0))
+    nodes, shares = np.empty(count, np.int32), np.empty(count)
     spread_rows(*walk, np.empty(len(tree)), starts, nodes, shares)
-    return csr_array((shares, nodes, starts), shape=(len(rows), len(tree)))
+    # SciPy would widen the nodes to match wider starts.
+    narrow = starts.astype(np.int32) if count < 2**31 else starts
+    return csr_array((shares, nodes, narrow), shape=(len(rows), len(tree)))
+
+
+def _blends(tree: Tree, values: Floats, shared: Ints) -> Iterator[tuple[Ints, Floats]]:
+    """Batches of rows that are shared among branches, with the blend of their leaves' outputs."""
+    for start in range(0, len(shared), _SPREAD_BATCH):
+        rows = shared[start : start + _SPREAD_BATCH]
+        shares = visits(tree, values, rows)
+        shares.data *= tree.is_leaf[shares.indices]
+        yield rows, shares @ tree.outputs
 
 
 def outputs_for(tree: Tree, values: Floats, reached: Ints) -> Floats:
     """Each row's class shares, or its predicted number as the only column, given `route`'s answer."""
     outputs = tree.outputs[reached]
-    shared = np.flatnonzero(~tree.is_leaf[reached])
-    at_leaves = tree.outputs * tree.is_leaf[:, None] if len(shared) else tree.outputs
-    for start in range(0, len(shared), _SPREAD_BATCH):
-        rows = shared[start : start + _SPREAD_BATCH]
-        outputs[rows] = visits(tree, values, rows) @ at_leaves
+    for rows, blends in _blends(tree, values, np.flatnonzero(~tree.is_leaf[reached])):
+        outputs[rows] = blends
     return outputs
 
 
@@ -113,7 +122,8 @@ def predictions(tree: Tree, values: Floats, reached: Ints) -> Floats | Ints:
     predicted = tree.prediction[reached]
     if tree.fractional:
         shared = np.flatnonzero(~tree.is_leaf[reached])
-        predicted[shared] = tree.conclude(outputs_for(tree, values[:, shared], reached[shared]))
+        for rows, blends in _blends(tree, values, shared):
+            predicted[rows] = tree.conclude(blends)
     return predicted
 
 
@@ -132,7 +142,8 @@ def tally_at_leaves(tree: Tree, problem: Problem, rows: Ints, leaves: Ints, shar
     weight = total(weights)
     if classes:
         counts = np.bincount(leaves * classes + answers.astype(np.int64), weights, nodes * classes)
-        by_class = tree.sum_below(counts.astype(np.float64).reshape(nodes, classes))
+        by_class = counts.astype(np.float64, copy=False).reshape(nodes, classes)
+        sum_upwards(tree.parent, by_class)  # in place, since with many classes it is large
         return Tally(total(shares), weight, by_class, np.zeros(nodes), np.zeros(nodes))
     # Squares are summed about each node's own mean, so a large mean loses no digits.
     centre = tree.tally.mean[0]

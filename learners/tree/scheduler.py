@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.arrays import Floats, Ints
-from learners.errors import Refusal
 from learners.progress import Progress
 from learners.tree.kernels import buffers
 from learners.tree.kernels.buffers import END, PARENT, START, Output, Rules, Scratch, Workspace
 from learners.tree.kernels.growing import grow_nodes
 from learners.tree.kernels.routing import Cells
+from learners.tree.limits import SizeLimit
 
 _LEAST_BUDGET = 2_000_000  # cells scanned in one call
 _NODES_A_CALL = 8192
 _EVIDENCE_CELLS = 200_000
+_COUNTS_A_CALL = 1_000_000
 _PIECE_BITS = 32  # a node's id is (its piece << 32 | its place in the piece)
-MOST_FRACTIONAL_CELLS = 500_000_000
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,6 @@ def _with_room(task: _Task) -> _Task:
     """Move a task to a workspace of its own, with free slots at the end for copies of rows."""
     start, end = task.waiting[0, START], task.waiting[-1, END]
     slots = max(2 * (end - start), end - start + 2 * task.wanted, 256)
-    if task.wanted * len(task.space.entries) > MOST_FRACTIONAL_CELLS:
-        raise Refusal(
-            "Sharing rows with gaps among this many branches would take too much memory. Send them "
-            "down the best branch instead, or leave out the columns that have the most categories."
-        )
     entries = np.empty((len(task.space.entries), slots), np.int64)
     facts = np.empty((buffers.FACTS, slots))
     source = task.space.entries[:, start:end]
@@ -63,7 +58,9 @@ def _run(
     if rules.fractional:
         task = _with_room(task)
     columns, width, waiting = len(task.space.entries), rules.width, len(task.waiting)
-    nodes = min(_NODES_A_CALL, _EVIDENCE_CELLS // (columns + 1) + 1) if rules.keep_evidence else _NODES_A_CALL
+    nodes = min(_NODES_A_CALL, _COUNTS_A_CALL // width + 1)
+    if rules.keep_evidence:
+        nodes = min(nodes, _EVIDENCE_CELLS // (columns + 1) + 1)
     stack = np.empty((waiting + most_branches + nodes, buffers.WAITING_FIELDS), np.int64)
     stack[:waiting] = task.waiting
     scratch = Scratch(
@@ -113,12 +110,15 @@ def grow_pieces(
     budget = max(_LEAST_BUDGET, len(space.entries) * len(space.spare) // (4 if threads > 1 else 1))
     ready = [_Task(space, np.array([[0, len(space.spare), 0, -1, 0, rules.seed]]))]
     whole_effort = effort = ready[0].effort
+    limit = SizeLimit(len(space.spare), len(space.entries), rules.width, rules.fractional)
     pieces: dict[int, Output] = {}
     running: dict[Future[tuple[Output, list[_Task]]], tuple[int, _Task]] = {}
 
     def finish(piece: int, task: _Task, result: tuple[Output, list[_Task]]) -> None:
         nonlocal effort
         pieces[piece], following = result
+        limit.add(pieces[piece])
+        limit.require_slots(max((later.wanted for later in following), default=0))
         ready.extend(following)
         effort += sum(later.effort for later in following) - task.effort
         progress(min(max(1 - effort / whole_effort, 0), 1))

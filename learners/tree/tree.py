@@ -147,7 +147,9 @@ class Tree:
 
     @cached_property
     def prediction(self) -> Floats | Ints:
-        prediction = self.conclude(self.outputs).copy()
+        prediction = (
+            self.tally.mean.copy() if self.target.regression else self.target.decide(self.tally.counts)
+        )
         prediction[list(self.overrides)] = list(self.overrides.values())
         return prediction
 

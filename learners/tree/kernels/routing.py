@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learners.arrays import Floats, Ints
 from learners.compiled import kernel, subroutine
@@ -88,7 +89,7 @@ def route_rows(cells: Cells, rows: Ints, routes: Routes, active: Ints, reached: 
 @kernel
 def spread_rows(
     cells: Cells, rows: Ints, routes: Routes, end: Ints, fraction: Floats, pending: Ints, share_at: Floats,
-    starts: Ints, nodes: Ints, shares: Floats,
+    starts: Ints, nodes: NDArray[np.int32], shares: Floats,
 ) -> int:  # fmt: skip
     """List the nodes that each fractional row visits, with its share there, as a sparse matrix.
 
