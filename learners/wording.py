@@ -4,7 +4,13 @@ import math
 
 # What a tree's loss is measured in.
 ERROR, COST, MSE = "error", "cost", "MSE"
-_PLURALS = {"leaf": "leaves", "class": "classes", "category": "categories", "branch": "branches"}
+_PLURALS = {
+    "leaf": "leaves",
+    "class": "classes",
+    "category": "categories",
+    "branch": "branches",
+    "copy": "copies",
+}
 
 
 def amount(value: float) -> str:

@@ -162,7 +162,7 @@ class Commands(QObject):
     def _override(self) -> None:
         step, node = self.session.study.step, self._node
         usual = {None: Choice("The one that its rows call for", "")}
-        classes = usual | {name: Choice(one_line(name), "") for name in step.grown.tree.target.classes}
+        classes = usual | {name: Choice(one_line(name), "") for name in step.grown.tree.target.known_classes}
         ask_for(
             self.window,
             "Override the class",
@@ -193,8 +193,8 @@ class Commands(QObject):
         enabled = {
             **dict.fromkeys(_NEED_A_TREE, step is not None),
             **dict.fromkeys(_NEED_A_NODE, node is not None),
-            "undo": study.history.can_undo,
-            "redo": study.history.can_redo,
+            "undo": study.history.previous is not None,
+            "redo": study.history.next is not None,
             "suggested": step is not None and (len(session.suggested) > 0 or session.raising),
             "raising": classes,
             "merge": classes,

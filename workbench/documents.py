@@ -11,8 +11,9 @@ from platformdirs import user_state_path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QMessageBox
 
-from learners.saving import refuse_to_overwrite
-from learners.study_names import STUDY_SUFFIX
+from learners.errors import ChangedOnDisk
+from learners.paths import STUDY_SUFFIX, resolved
+from learners.saving import refuse_to_overwrite, remove_abandoned_drafts
 from workbench.controls.widgets import ask
 from workbench.dialogs.files import choose_to_save, preferences
 from workbench.jobs import SAVE
@@ -26,7 +27,7 @@ _AUTOSAVE_MS, _AUTOSAVE_MS_A_MEGABYTE = 2000, 200
 
 
 def state_folder() -> Path:
-    return Path(os.environ.get("SECATEUR_STATE") or user_state_path("secateur"))
+    return resolved(os.environ.get("SECATEUR_STATE") or user_state_path("secateur"))
 
 
 def recent_files() -> list[Path]:
@@ -36,7 +37,7 @@ def recent_files() -> list[Path]:
 
 
 def remember(path: Path) -> None:
-    paths = dict.fromkeys([path.resolve(), *recent_files()])
+    paths = dict.fromkeys([resolved(path), *recent_files()])
     preferences().setValue("recent", "\n".join(map(str, list(paths)[:_MOST_RECENT])))
 
 
@@ -44,6 +45,13 @@ def _lock_for(autosave: Path) -> QLockFile:
     lock = QLockFile(str(autosave.with_suffix(".lock")))
     lock.setStaleLockTime(0)  # stale only once its process has gone
     return lock
+
+
+def _remove_leftovers() -> None:
+    """A window that was killed leaves its lock and, if it was autosaving just then, a draft."""
+    remove_abandoned_drafts(state_folder())
+    for path in state_folder().glob("unsaved-*.lock"):
+        _lock_for(path).tryLock(0)  # which takes over a stale lock, and deletes it when dropped
 
 
 def abandoned_autosaves() -> list[Path]:
@@ -63,12 +71,12 @@ class Document(QObject):
         self.study: Study | None = None
         self.path: Path | None = None
         self._saved: object = None
-        self._outputs: set[Path] = set()  # a node's rows have the table's columns, but may be saved again
         self._autosaved: object = None
         self._autosave = state_folder() / f"unsaved-{secrets.token_hex(4)}{STUDY_SUFFIX}"
         self._lock = _lock_for(self._autosave)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.autosave)
+        _remove_leftovers()
 
     @property
     def modified(self) -> bool:
@@ -81,7 +89,6 @@ class Document(QObject):
 
     def adopt(self, study: "Study", path: Path | None, recovered_from: Path | None = None) -> None:
         self.forget_autosave()
-        self._outputs.clear()
         self.study, self.path, self._saved = study, path, study.version if path else None
         if recovered_from:  # it becomes this window's autosave, so a second crash loses nothing either
             self._lock.tryLock(0)
@@ -103,16 +110,19 @@ class Document(QObject):
         from learners.scoring.guarding import refuse_to_replace_work
 
         refuse_to_overwrite(path, self.window.opener.source, self.path)
-        if self.study and self.study.history.current and path not in self._outputs:
-            refuse_to_replace_work(path, self.study.model())
-            self._outputs.add(path)
+        if self.study:
+            refuse_to_replace_work(path, self.study.sources)
 
-    def save(self, then: Callable[[], object] = lambda: None, path: Path | None = None) -> None:
+    def save(
+        self, then: Callable[[], object] = lambda: None, path: Path | None = None, overwrite: bool = False
+    ) -> None:
         """After any save that is under way, which may be giving the study its name."""
         study = self.study
-        self.window.jobs.after(SAVE, lambda: self._save(then, path) if study is self.study else None)
+        self.window.jobs.after(
+            SAVE, lambda: self._save(then, path, overwrite) if study is self.study else None
+        )
 
-    def _save(self, then: Callable[[], object], path: Path | None) -> None:
+    def _save(self, then: Callable[[], object], path: Path | None, overwrite: bool) -> None:
         assert self.study is not None
         study = self.study
         snapshot = self.study.snapshot()
@@ -124,7 +134,7 @@ class Document(QObject):
 
         def write(progress: Callable[[float], None]) -> None:
             refuse_to_overwrite(destination, source)
-            snapshot.save(destination, progress)
+            snapshot.save(destination, progress, overwrite=overwrite)
 
         def saved(_: object) -> None:
             remember(destination)
@@ -137,11 +147,32 @@ class Document(QObject):
             else:
                 then()
 
-        self.window.jobs.start(SAVE, f"Saving {destination.name}", write, saved)
+        def failed(error: Exception) -> None:
+            if isinstance(error, ChangedOnDisk) and study is self.study:
+                self._offer_a_copy(destination, then)
+            else:
+                self.window.report(error)
 
-    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
+        self.window.jobs.start(SAVE, f"Saving {destination.name}", write, saved, failed)
+
+    def _offer_a_copy(self, path: Path, then: Callable[[], object]) -> None:
+        role = QMessageBox.ButtonRole
+        answers = {
+            "Save a copy…": (
+                role.AcceptRole,
+                lambda: self.save_as(then, f"{path.stem} (copy){STUDY_SUFFIX}"),
+            ),
+            "Replace it": (role.DestructiveRole, lambda: self.save(then, path, overwrite=True)),
+        }
+        question = (
+            f"{path.name} has been saved by another window or program since you opened it. "
+            "Replacing it would lose that work."
+        )
+        ask(self.window, question, answers)
+
+    def save_as(self, then: Callable[[], object] = lambda: None, name: str = "") -> None:
         assert self.study is not None
-        name = self.path.name if self.path else self.study.dataset.name + STUDY_SUFFIX
+        name = name or (self.path.name if self.path else self.study.dataset.name + STUDY_SUFFIX)
         choose_to_save(self.window, "Save the study", name, lambda path: self.save(then, path))
 
     def unless_work_is_lost(self, then: Callable[[], object]) -> None:
@@ -166,7 +197,7 @@ class Document(QObject):
         self.window.jobs.start(
             "autosave",
             "",
-            lambda progress: snapshot.save(self._autosave, progress),
+            lambda progress: snapshot.save(self._autosave, progress, overwrite=True),
             lambda _: setattr(self, "_autosaved", snapshot.version),
             lambda error: self.window.status.showMessage(
                 f"Autosave is not working, so save by hand. {error}", 15_000

@@ -15,6 +15,7 @@ EXPLANATIONS = {
     "time_column": (
         "The latest rows are held out, and each fold is tested on rows later than it was trained on."
     ),
+    "keep_copies_together": "Keeps a row and its copies on one side of every split and fold.",
     "method": "How the rows are divided, again and again, into training and testing.",
     "repeats": "How many times the whole thing is done with other random draws; 50 for the bootstrap.",
     "stratified": "Gives every fold the same mix of classes.",

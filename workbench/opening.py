@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from learners.data.options import Pasted, ReadOptions
 from learners.data.schema import Kind
 from learners.errors import Refusal
+from learners.paths import is_study
 from learners.progress import Progress
-from learners.study_names import is_study_name
 from workbench.dialogs.files import ANYTHING, TABLES, choose_to_open
 from workbench.documents import remember
 from workbench.jobs import READ
@@ -43,7 +43,7 @@ class Request:
 
     @property
     def is_study(self) -> bool:
-        return isinstance(self.source, Path) and is_study_name(self.source)
+        return isinstance(self.source, Path) and is_study(self.source)
 
     def read(self, progress: Progress) -> "Study | None":
         """None if the user must first choose a sheet."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from learners.errors import Refusal
 from learners.evaluation.cross_validation import CrossValidation
 from learners.evaluation.stability import Stability, stability
 from learners.progress import Progress
+from learners.pruning.sequence import Sequence
 from learners.pruning.settings import Pruning
 from learners.pruning.sizes import NoSuchSize
 from learners.study.curves import Curves, curves_of
-from learners.study.figures import Figures, Preview, figures_of
+from learners.study.figures import Figures, Preview, figures_beside
 from learners.study.setup import Setup
 from learners.study.steps import Step, first_step
 from learners.study.study import Study
@@ -35,7 +37,7 @@ class Session(QObject):
     changed = Signal()  # the tree, the pruning settings, the candidates or the folds
     previewed = Signal()  # the selection or the proposed edit; also follows every change
     highlighted = Signal()  # the nodes found, or the path lit
-    _fold_arrived = Signal(object)
+    _fold_arrived = Signal(object, object)  # the sequence on show when they began, and the folds
 
     def __init__(
         self, study: Study, jobs: Jobs, parent: QObject | None = None, with_folds: bool = True
@@ -122,8 +124,9 @@ class Session(QObject):
         def arrived(step: Step) -> None:
             meanwhile = study.dataset, study.setup, study.growth
             study.record(step)
-            if meanwhile != drafted:  # these are for the next tree
-                study.dataset, study.setup, study.growth = meanwhile
+            # What was changed while the tree grew is for the next one.
+            untouched = meanwhile == drafted
+            study.dataset, study.setup, study.growth = (dataset, setup, growth) if untouched else meanwhile
             self.refresh()
 
         self.jobs.start(
@@ -154,7 +157,7 @@ class Session(QObject):
         step, pruning = self.study.step, self.study.pruning
 
         def show(made: Step | None) -> None:
-            self.proposal = (made, figures_of(made.grown, made.pruned, pruning)) if made else None
+            self.proposal = (made, figures_beside(made, step, self.study.pruning)) if made else None
             wanted, self._use_when_ready = self._use_when_ready, False
             if wanted and made:
                 self.toggle_cut()
@@ -200,7 +203,7 @@ class Session(QObject):
         elif self.proposal is not None:
             self.record(self.proposal[0], at=self.selected)
         elif self.preview is not None:
-            self.record(self.study.step.toggled(self.preview.node))
+            self.record(self.study.step.toggled(self.preview.node, self.study.pruning))
 
     def apply_suggestions(self, raising: bool) -> None:
         pruning = self.study.pruning
@@ -242,7 +245,9 @@ class Session(QObject):
             self.jobs.start(
                 FOLDS,
                 f"Cross-validating in {grown.folds} folds",
-                lambda progress: grown.run_folds(risk, progress, self._fold_arrived.emit),
+                lambda progress: grown.run_folds(
+                    risk, progress, partial(self._fold_arrived.emit, grown.sequence(risk))
+                ),
                 lambda _: self.refresh(),
             )
 
@@ -254,15 +259,9 @@ class Session(QObject):
             if finished and self.folds is not finished:
                 self.refresh()
 
-    def _show_folds_so_far(self, folds: CrossValidation) -> None:
+    def _show_folds_so_far(self, sequence: Sequence, folds: CrossValidation) -> None:
         job = self.jobs.running.get(FOLDS)
-        if (
-            job
-            and job.is_slow
-            and self.curves
-            and folds.sequence is self.curves.sequence
-            and len(folds.folds) > 1
-        ):
+        if job and job.is_slow and self.curves and sequence is self.curves.sequence and len(folds.folds) > 1:
             self.curves = replace(self.curves, folds=folds)
             self.changed.emit()
 
@@ -290,7 +289,9 @@ class Session(QObject):
         if step is earlier and (self.proposal or self.is_proposing):
             # An edit under way outlasts a new setting.
             made = self.proposal and self.proposal[0]
-            self.proposal = (made, figures_of(made.grown, made.pruned, self.study.pruning)) if made else None
+            self.proposal = (
+                (made, figures_beside(made, self.study.step, self.study.pruning)) if made else None
+            )
             self._preview_cut()
         else:
             self.select(self.selected)

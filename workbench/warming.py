@@ -14,7 +14,7 @@ def prepared(step: Step, pruning: Pruning) -> Step:
     figures_of(step.grown, step.pruned, pruning)
     curves_of(step.grown, pruning.risk)
     step.pruned.best(step.grown.criterion("aic", pruning).costs)
-    for card in filter(None, (step.grown.training, step.grown.validation)):
-        card.interval(step.pruned)
+    if step.grown.validation:
+        step.grown.validation.interval(step.pruned)
     Scene(step.pruned, np.arange(1)).bounds  # noqa: B018
     return step

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 from learners.errors import Refusal
 from workbench import theme
 from workbench.actions import TOOLBAR, build_menus, choice_menu
+from workbench.collecting import collect_on_this_thread
 from workbench.controls.widgets import show_message
 from workbench.dialogs.files import preferences
 from workbench.dialogs.help import show_about, show_shortcuts
@@ -37,6 +38,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("Secateur")
         self.setAcceptDrops(True)
+        collect_on_this_thread(self)
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.report)
         self.commands, self.menus = build_menus(self, self._carry_out)

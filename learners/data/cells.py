@@ -24,7 +24,7 @@ Offsets = NDArray[Any]  # 32 or 64 bits
 _SPACES = dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f\u3000"), " ")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\ufeff"), "")
 _FULL_WIDTH = {ord(plain) + 0xFEE0: plain for plain in string.digits + string.ascii_letters}
-_PLAIN = _SPACES | _INVISIBLE | _FULL_WIDTH
+PLAIN_LETTERS = _SPACES | _INVISIBLE | _FULL_WIDTH
 
 
 def from_bytes(offsets: Offsets, data: Bytes | bytes, valid: Mask | None = None) -> Cells:
@@ -104,7 +104,7 @@ def count_lines(text: bytes) -> int:
 def tidy_text(text: str, *, trim: bool = True) -> str:
     """One spelling for text that looks the same: accents composed, plain spaces, digits and letters."""
     is_plain = text.isascii() and "\0" not in text
-    plain = text if is_plain else unicodedata.normalize("NFC", text.translate(_PLAIN))
+    plain = text if is_plain else unicodedata.normalize("NFC", text.translate(PLAIN_LETTERS))
     return plain.strip() if trim else plain
 
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from learners.arrays import Floats
-from learners.data.options import ReadOptions
+from learners.data.options import Pasted, ReadOptions, Source
 from learners.data.schema import Kind, Schema
+from learners.paths import Fingerprint, fingerprint, fingerprint_of_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,6 +31,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
     texts: Mapping[str, Any] = field(default_factory=dict)
+    sources: Mapping[str, Fingerprint] = field(default_factory=dict)  # by "table", "validation" or "test"
 
     @property
     def rows(self) -> int:
@@ -63,3 +65,9 @@ class Dataset:
             else:
                 series[column.name] = values
         return pd.DataFrame(series)
+
+
+def sources_of(role: str, source: Source) -> dict[str, Fingerprint]:
+    """The entry of `Dataset.sources` for a file or pasted text. A pipe has none."""
+    found = fingerprint_of_text(source.text) if isinstance(source, Pasted) else fingerprint(source)
+    return {role: found} if found else {}

@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from learners.data.columns.identifiers import unnamed_first_columns
 from learners.data.columns.kinds import Context, encode_column
 from learners.data.columns.packing import Packer, needs_text_again
 from learners.data.columns.parsed import Parsed
-from learners.data.dataset import Dataset
+from learners.data.dataset import Dataset, sources_of
 from learners.data.files.gathering import gather_sample, while_they_fit
 from learners.data.files.opening import no_rows, open_table, sheet_names
 from learners.data.files.streams import table_name
@@ -26,6 +25,7 @@ from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import Kind, Storage
 from learners.data.suspects import suspect_rows
 from learners.errors import Refusal
+from learners.paths import resolved
 from learners.progress import Progress, part, unwatched
 from learners.settings import sorted_by_kind
 from learners.threads import stream_threads
@@ -53,7 +53,8 @@ def read_table(
             )
             if total > options.sample:
                 table.notes.append(f"This is a random sample of {options.sample:,} of the {total:,} rows.")
-    return _encode(source, table, batches, options, part(progress, 0.7, 1))
+    dataset = _encode(source, table, batches, options, part(progress, 0.7, 1))
+    return replace(dataset, sources=sources_of("table", source))
 
 
 def _gather(source: Source, table: Table, options: ReadOptions, progress: Progress) -> list[Batch]:
@@ -61,7 +62,7 @@ def _gather(source: Source, table: Table, options: ReadOptions, progress: Progre
     first = next(arriving, None)
     if first is None:
         return []
-    can_be_read_again = isinstance(source, Pasted) or Path(source).is_file()  # unlike a pipe
+    can_be_read_again = isinstance(source, Pasted) or resolved(source).is_file()  # unlike a pipe
     if first.share > _LONG_TABLE_SHARE or len(first) < _FEWEST_OPENING_ROWS or not can_be_read_again:
         return [first, *arriving]
     opening = _encode(source, replace(table, notes=[]), [first], options, unwatched, [])
@@ -130,7 +131,9 @@ def with_kind(dataset: Dataset, column: int, kind: Kind) -> Dataset:
     }
     notes = [note for note in dataset.notes if not note.removeprefix("In ").startswith(f"“{old.name}”")]
     schema = (*dataset.schema[:column], encoded.column, *dataset.schema[column + 1 :])
-    return Dataset(dataset.name, schema, block, (*notes, *encoded.notes), options, texts)
+    return replace(
+        dataset, schema=schema, values=block, notes=(*notes, *encoded.notes), options=options, texts=texts
+    )
 
 
 def _by_exact_names(options: ReadOptions, names: list[str]) -> ReadOptions:

@@ -14,6 +14,7 @@ from learners.evaluation.partition import hold_out
 from learners.progress import Progress, part
 from learners.tree.grow import grow
 from learners.tree.growth import Chance
+from learners.tree.limits import CLASS_COUNTS_PER_ROW, MOST_CLASS_COUNTS
 from learners.tree.packing import pack
 from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem, Target
@@ -112,6 +113,11 @@ def gradient_members(
     """Squared error, or log loss with one Newton step in each leaf. Two classes need only one score."""
     everyone, labels = rows.rows, problem.target.learnable.tolist()
     classes = len(labels)
+    if len(everyone) * classes > max(MOST_CLASS_COUNTS, CLASS_COUNTS_PER_ROW * len(everyone)):
+        raise Refusal(
+            f"Gradient boosting keeps a score for each of {len(everyone):,} rows and {classes:,} classes, "
+            "which would take too much memory. Use a sample of the rows, or merge rare classes."
+        )
     scored = [(1, labels[1])] if classes == 2 else list(enumerate(labels or [0]))
     scores = np.tile(starting_scores(problem, everyone), (len(everyone), 1))
     actual = problem.answers[everyone]

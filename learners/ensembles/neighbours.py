@@ -34,6 +34,19 @@ class Neighbours:
     def tested(self) -> list[int]:
         return np.unique(self.columns).tolist()
 
+    @property
+    def is_sound(self) -> bool:
+        """Whether arrays that came from a file fit each other."""
+        axes, points = len(self.columns), len(self.points)
+        return bool(
+            len(self.levels) == len(self.centres) == len(self.scales) == axes
+            and len(self.answers) == len(self.weights) == points > 0
+            and self.points.shape[1] == max(axes, 1)
+            and (self.scales > 0).all()
+            and (self.weights > 0).all()
+            and (self.target.regression or np.isin(self.answers, range(len(self.target.classes))).all())
+        )
+
     def answer(self, values: Floats, rows: Ints) -> tuple[Floats, Floats | Ints]:
         from sklearn.neighbors import NearestNeighbors
 

@@ -1,5 +1,6 @@
 """Decision trees with scikit-learn's manners. docs/python.md describes the parameters."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from learners.arrays import Floats, Ints
 from learners.errors import Refusal
 from learners.estimators.base import Classifier, Regressor, Supervised, parameters
+from learners.evaluation.copies import find_copies
 from learners.evaluation.procedures import TreeProcedure
 from learners.export.model import Model
 from learners.export.rules import rules_text
@@ -79,6 +81,8 @@ class _Tree(Supervised):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         problem, rows = self._problem(X, y, sample_weight)
         procedure = self._procedure(len(rows))
+        if procedure.holds_rows_out:
+            problem = replace(problem, copies=find_copies(problem, rows))
         fitted = procedure.fit(problem, presort(problem, rows, self.n_jobs), self._seed(), self.n_jobs)
         if self.leaves is not None and fitted.leaves != self.leaves:
             fitted.grown.with_leaves(

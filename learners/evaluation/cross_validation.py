@@ -76,9 +76,7 @@ class CrossValidation:
     @cached_property
     def good_steps(self) -> tuple[int, int]:
         """The largest and the smallest tree within one standard error of the lowest error."""
-        lowest = smallest_within(self.error)
-        good = np.flatnonzero(self.error <= self.error[lowest] * (1 + 1e-9) + self.standard_error[lowest])
-        return int(good[0]), int(good[-1])
+        return within_one_standard_error(self.error, self.standard_error)
 
     def best_step(self, one_standard_error: bool) -> int:
         return self.good_steps[1] if one_standard_error else smallest_within(self.error)
@@ -87,6 +85,13 @@ class CrossValidation:
 def smallest_within(errors: Floats) -> int:
     """The step with the smallest tree among those with the lowest error."""
     return int(np.flatnonzero(errors <= errors.min() + 1e-9 * abs(errors.min()))[-1])
+
+
+def within_one_standard_error(errors: Floats, standard_errors: Floats) -> tuple[int, int]:
+    """The first and the last step whose error is within one standard error of the lowest."""
+    lowest = smallest_within(errors)
+    good = np.flatnonzero(errors <= errors[lowest] + 1e-9 * abs(errors[lowest]) + standard_errors[lowest])
+    return int(good[0]), int(good[-1])
 
 
 def grow_fold(

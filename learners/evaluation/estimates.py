@@ -10,6 +10,7 @@ import numpy as np
 from learners import wording
 from learners.arrays import Floats, Ints
 from learners.errors import Refusal
+from learners.evaluation.copies import merge_copies
 from learners.evaluation.intervals import from_losses, resampled_error
 from learners.evaluation.metrics import Outcomes, Residuals
 from learners.evaluation.procedures import Fitted, Procedure
@@ -156,7 +157,8 @@ def seconds_needed(plan: Plan, procedure: Procedure) -> float:
 def require_possible(plan: Plan) -> None:
     settings, rows = plan.resampling, len(plan.rows)
     if settings.method in ("cv", "nested") and plan.per_round < settings.folds:
-        units = "rows" if plan.problem.groups is None and plan.problem.times is None else "groups or times"
+        by_row = plan.problem.groups is None and plan.problem.times is None
+        units = "different rows" if by_row else "groups or times"
         raise Refusal(
             f"The number of folds cannot be {settings.folds}: the {units} allow only {plan.per_round}."
         )
@@ -180,12 +182,8 @@ def estimate(
     def so_far() -> Estimate:
         rows = np.flatnonzero(times)
         weights = problem.weights_times(problem.target.importance, rows)
-        return Estimate(
-            plan,
-            procedure,
-            tuple(folds),
-            from_losses(total[rows] / times[rows], weights, problem.target.measure),
-        )
+        losses, weights = merge_copies(problem, rows, total[rows] / times[rows], weights)
+        return Estimate(plan, procedure, tuple(folds), from_losses(losses, weights, problem.target.measure))
 
     for score, rows, losses in plan.run(
         partial(_score, procedure, problem.target), n_jobs, part(progress, 0, 0.98)

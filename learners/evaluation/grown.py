@@ -13,7 +13,7 @@ from learners.evaluation.partition import Partition
 from learners.evaluation.resampling import Plan
 from learners.evaluation.scorecard import Scorecard
 from learners.lazy import cached_property
-from learners.progress import Progress, unwatched
+from learners.progress import Progress, part, unwatched
 from learners.pruning.basis import Basis
 from learners.pruning.criteria import BY_NAME, C45, Criterion
 from learners.pruning.cuts import Pruned
@@ -21,6 +21,7 @@ from learners.pruning.raising import prune_with_raising
 from learners.pruning.sequence import Sequence, weakest_link_sequence
 from learners.pruning.settings import CRITERIA, Pruning
 from learners.pruning.sizes import with_leaves
+from learners.tree.grow import grow
 from learners.tree.growth import Growth
 from learners.tree.problem import Problem
 from learners.tree.tree import Tree
@@ -38,10 +39,10 @@ class Grown:
     seed: int
     n_jobs: int | None = None
     variance: float | None = None  # a numeric target's noise, kept through edits so that costs compare
+    as_grown: bool = True  # False once the tree has been edited
     # These depend on how trees are grown and not on this tree, so an edited tree inherits them.
-    _fold_curves: dict[str, tuple[FoldCurve, ...]] = field(default_factory=dict)
+    _folds: dict[str, CrossValidation | None] = field(default_factory=dict)
     _sequences: dict[str, Sequence] = field(default_factory=dict, init=False)
-    _cross_validations: dict[str, CrossValidation] = field(default_factory=dict, init=False)
     _criteria: dict[str, tuple[object, Criterion]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -65,15 +66,33 @@ class Grown:
     def with_tree(self, tree: Tree) -> "Grown":
         if tree is self.tree:
             return self
-        return replace(self, tree=tree, variance=self.basis.variance if tree.target.regression else None)
+        variance = self.basis.variance if tree.target.regression else None
+        return replace(self, tree=tree, variance=variance, as_grown=False)
 
     def sequence(self, risk: str) -> Sequence:
         if risk not in self._sequences:
             self._sequences[risk] = weakest_link_sequence(self.tree, self.basis.risk(risk))
         return self._sequences[risk]
 
+    def sequence_as_grown(self, risk: str, progress: Progress = unwatched) -> Sequence:
+        """The sequence that the folds follow. An edited tree's α values would prune them to other sizes."""
+        if self.as_grown:
+            return self.sequence(risk)
+        if folds := self._folds.get(risk):
+            return folds.sequence
+        tree = grow(self.problem, self.partition.training, self.growth, self.n_jobs, progress)
+        return self.with_tree(tree).sequence(risk)
+
+    @cached_property
+    def copied_test_rows(self) -> int:
+        """How many test rows are copies of other rows. A split made with copies kept together has none."""
+        copies = self.problem.copies
+        if copies is None:
+            return 0
+        return int(np.isin(copies[self.partition.test], copies[self.partition.unsealed]).sum())
+
     def needs_folds(self, risk: str) -> bool:
-        return risk not in self._fold_curves
+        return risk not in self._folds
 
     @cached_property
     def plan(self) -> Plan:
@@ -89,22 +108,21 @@ class Grown:
         """`arrived` is given the result so far, after each fold."""
         if not self.needs_folds(risk):
             return
-        curves: tuple[FoldCurve, ...] = ()
-        for curve in (
-            self.plan.run(partial(fold_curve, self.growth, risk), self.n_jobs, progress)
-            if self.plan.is_possible
-            else ()
-        ):
-            curves += (curve,)
-            if arrived:
-                arrived(CrossValidation(curves, self.sequence(risk)))
-        self._fold_curves[risk] = curves
+        folds = None
+        if self.plan.is_possible:
+            sequence = self.sequence_as_grown(risk, part(progress, 0, 0.05))
+            work = partial(fold_curve, self.growth, risk)
+            curves: tuple[FoldCurve, ...] = ()
+            for curve in self.plan.run(work, self.n_jobs, part(progress, 0.05, 1)):
+                curves += (curve,)
+                folds = CrossValidation(curves, sequence)
+                if arrived:
+                    arrived(folds)
+        self._folds[risk] = folds
 
     def cross_validation(self, risk: str) -> CrossValidation | None:
         """None until `run_folds` has finished, or if there are too few rows for folds."""
-        if risk not in self._cross_validations and self._fold_curves.get(risk):
-            self._cross_validations[risk] = CrossValidation(self._fold_curves[risk], self.sequence(risk))
-        return self._cross_validations.get(risk)
+        return self._folds.get(risk)
 
     def criterion(self, name: str, settings: Pruning) -> Criterion:
         kind = BY_NAME[name]
@@ -152,7 +170,7 @@ class Grown:
         if settings.alpha_rule == "validation" and self.validation:
             step = smallest_within(self.validation.errors_along(sequence))
         elif settings.alpha_rule != "validation" and folds:
-            step = folds.best_step(settings.alpha_rule == "one-se")
+            sequence, step = folds.sequence, folds.best_step(settings.alpha_rule == "one-se")
         else:
             return None
         typical = sequence.typical_alphas[step]

@@ -17,6 +17,25 @@ CLASS_METRICS = {
     "auc": "AUC",
 }
 NUMBER_METRICS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
+LOWER_IS_BETTER = ("rmse", "mae")
+
+_CURVE_POINTS = 200
+
+
+def is_weighted(problem: Problem) -> bool:
+    """Whether errors count some rows for more than others, by their class or by a weight column."""
+    return problem.target.class_weights is not None or problem.row_weights is not None
+
+
+def measure_name(problem: Problem) -> str:
+    """What the error is called: error, cost or MSE, and whether it is weighted."""
+    return f"weighted {problem.target.measure}" if is_weighted(problem) else problem.target.measure
+
+
+def metric_name(problem: Problem, metric: str) -> str:
+    """Metrics leave class weights aside, so only a weight column makes them weighted."""
+    name = (CLASS_METRICS | NUMBER_METRICS)[metric]
+    return name if problem.row_weights is None else f"{name}, weighted"
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:
@@ -50,6 +69,13 @@ class Ranking:
     def lift(self) -> Floats:
         return _ratio(self.precision, self.precision[-1:])
 
+    def filled_in(self) -> "Ranking":
+        """With points inside each batch too, where the hits grow evenly, but precision and lift curve."""
+        rows = self.hits + self.misses
+        # The first point is just past no rows, where precision and lift are those of the best batch.
+        taken = np.union1d(rows, rows[-1] * np.append(1e-9, np.arange(1, _CURVE_POINTS) / _CURVE_POINTS))[1:]
+        return Ranking(np.interp(taken, rows, self.hits), np.interp(taken, rows, self.misses))
+
     @property
     def auc(self) -> float:
         return float(np.trapezoid(self.recall, self.false_positive_rate))
@@ -57,6 +83,8 @@ class Ranking:
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
+    """What was predicted and what was true. Class weights play no part, so rates are of the real rows."""
+
     target: Target
     outputs: Floats  # [batch, class]
     predicted: Ints
@@ -88,27 +116,23 @@ class Outcomes:
         """Without those that only the test rows have, unless these are the test rows."""
         return np.union1d(self.target.learnable, np.flatnonzero(self.confusion.sum(axis=1))).tolist()
 
-    @cached_property
-    def _weighted(self) -> Floats:
-        return self.confusion * self.target.importance[:, None]
-
     @property
     def precision(self) -> Floats:
         """For each class; NaN if it is never predicted."""
-        return _ratio(self._weighted.diagonal(), self._weighted.sum(axis=0))
+        return _ratio(self.confusion.diagonal(), self.confusion.sum(axis=0))
 
     @property
     def recall(self) -> Floats:
-        return _ratio(self._weighted.diagonal(), self._weighted.sum(axis=1))
+        return _ratio(self.confusion.diagonal(), self.confusion.sum(axis=1))
 
     @property
     def f1(self) -> Floats:
-        return _ratio(2 * self._weighted.diagonal(), self._weighted.sum(axis=0) + self._weighted.sum(axis=1))
+        return _ratio(2 * self.confusion.diagonal(), self.confusion.sum(axis=0) + self.confusion.sum(axis=1))
 
     def ranking(self, label: int) -> Ranking:
         scores, batch = np.unique(-self.outputs[:, label].round(12), return_inverse=True)
-        hits = self.counts[:, label] * self.target.importance[label]
-        everything = self.counts @ self.target.importance
+        hits = self.counts[:, label]
+        everything = self.counts.sum(axis=1)
         return Ranking(
             *(
                 np.append(0, np.cumsum(np.bincount(batch, part, len(scores))))
@@ -128,7 +152,7 @@ class Outcomes:
             if len(present) > 1
             else math.nan
         )
-        return {"accuracy": float(self._weighted.trace() / self._weighted.sum()), **means, "auc": auc}
+        return {"accuracy": float(self.confusion.trace() / self.confusion.sum()), **means, "auc": auc}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Seeded division of rows into training, validation and test rows.
 
 It is stratified, unless the problem has groups, which stay whole, or times, which stay in order.
+Copies of a row always stay together.
 """
 
 from dataclasses import dataclass
@@ -23,6 +24,14 @@ class Partition:
         return np.sort(np.concatenate((self.training, self.validation)))
 
 
+def originals(problem: Problem, rows: Ints) -> tuple[Ints, Ints | slice]:
+    """One row for each set of copies, and an index that takes each of the rows to its own among those."""
+    if problem.copies is None:
+        return rows, slice(None)
+    _, first, member = np.unique(problem.copies[rows], return_index=True, return_inverse=True)
+    return rows[first], member
+
+
 def shuffled(problem: Problem, rows: Ints, seed: int, stratified: bool = True) -> Ints:
     """Positions in `rows`, grouped by class or in order of the numeric target, and otherwise at random."""
     order = np.random.default_rng(seed).permutation(len(rows))
@@ -39,7 +48,9 @@ def block_positions(problem: Problem, rows: Ints, seed: int) -> Floats | None:
     keys = problem.groups if problem.times is None else problem.times
     if keys is None:
         return None
-    _, block, sizes = np.unique(keys[rows], return_inverse=True, return_counts=True, equal_nan=False)
+    single, member = originals(problem, rows)
+    block = np.unique(keys[single], return_inverse=True, equal_nan=False)[1][member]
+    sizes = np.bincount(block)
     order = (
         np.random.default_rng(seed).permutation(len(sizes))
         if problem.times is None
@@ -59,13 +70,15 @@ def _take_share(problem: Problem, rows: Ints, share: float, seed: int) -> tuple[
             raise Refusal("Too few groups or times are left to hold any rows out. Hold out less, or nothing.")
         is_taken = (positions >= min(1 - share, positions.max())) & (positions > positions.min())
         return rows[~is_taken], rows[is_taken]
-    order = shuffled(problem, rows, seed)
-    taken = np.diff(np.floor(np.arange(len(rows) + 1) * share + 0.5)) > 0
-    classes = np.zeros(len(rows)) if problem.target.regression else problem.answers[rows[order]]
+    single, member = originals(problem, rows)
+    order = shuffled(problem, single, seed)
+    taken = np.diff(np.floor(np.arange(len(single) + 1) * share + 0.5)) > 0
+    classes = np.zeros(len(single)) if problem.target.regression else problem.answers[single[order]]
     starts = np.flatnonzero(np.diff(classes, prepend=-1))
     taken[starts[np.logical_and.reduceat(taken, starts)]] = False
-    is_taken = np.empty(len(rows), np.bool_)
+    is_taken = np.empty(len(single), np.bool_)
     is_taken[order] = taken
+    is_taken = is_taken[member]
     return rows[~is_taken], rows[is_taken]
 
 

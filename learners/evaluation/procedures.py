@@ -99,6 +99,11 @@ class TreeProcedure:
         return self.pruning.alpha_rule if self.pruning and by_alpha else None
 
     @property
+    def holds_rows_out(self) -> bool:
+        by_validation = self.leaves is None and self.pruning is not None and self.pruning.uses_validation
+        return by_validation or self.trees > 1
+
+    @property
     def trees(self) -> float:
         return 1 + self.folds * (self._alpha_rule() in ("cv", "one-se"))
 

@@ -9,7 +9,7 @@ import numpy as np
 from learners.arrays import Ints, Mask
 from learners.errors import Refusal
 from learners.evaluation.methods import Resampling
-from learners.evaluation.partition import block_positions, hold_out, shuffled
+from learners.evaluation.partition import block_positions, hold_out, originals, shuffled
 from learners.lazy import cached_property
 from learners.progress import Progress, unwatched
 from learners.threads import thread_count
@@ -31,9 +31,10 @@ def deal_folds(problem: Problem, rows: Ints, folds: int, seed: int, stratified: 
         # However uneven the blocks are, no fold is skipped or left empty.
         fold = index + np.minimum.accumulate(np.minimum((middles * count).astype(np.int64) - index, 0))
         return np.maximum(fold, index + count - len(middles))[block] - timed
-    fold = np.empty(len(rows), np.int64)
-    fold[shuffled(problem, rows, seed, stratified)] = np.arange(len(rows)) % folds
-    return fold
+    single, member = originals(problem, rows)
+    fold = np.empty(len(single), np.int64)
+    fold[shuffled(problem, single, seed, stratified)] = np.arange(len(single)) % folds
+    return fold[member]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +88,10 @@ class Plan:
                 tested = np.isin(rows, hold_out(problem, rows, settings.share, 0, seed).validation)
                 yield (~tested).astype(np.int64), tested
             elif settings.method == "bootstrap":
-                positions = block_positions(problem, rows, seed)
-                unit = (
-                    np.arange(len(rows))
-                    if positions is None
-                    else np.unique(positions, return_inverse=True)[1]
-                )
+                single, member = originals(problem, rows)
+                unit = np.arange(len(single))[member]
+                if (positions := block_positions(problem, rows, seed)) is not None:
+                    unit = np.unique(positions, return_inverse=True)[1]
                 units, generator = int(unit.max()) + 1, np.random.default_rng(seed)
                 copies = np.ones(len(rows), np.int64)
                 while copies.all() and units > 1:  # a tiny table can be drawn whole, leaving nothing to test

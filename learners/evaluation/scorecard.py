@@ -1,12 +1,13 @@
 """How a tree, under any set of cuts, does on one set of rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from learners import wording
 from learners.arrays import Floats, Ints
+from learners.evaluation.copies import effective_rows, merge_copies
 from learners.evaluation.intervals import Z_95, from_losses, wilson
 from learners.evaluation.metrics import Outcomes, Residuals
 from learners.lazy import cached_property
@@ -89,8 +90,14 @@ class Scorecard:
 
     @cached_property
     def node_error(self) -> Floats:
-        """Each node's error on its own rows, were it a leaf. NaN where it has none."""
-        return self.tree.loss_on(self.tally) / np.where(self.node_weight > 0, self.node_weight, np.nan)
+        """Each node's error on its own rows as a leaf, with class weights left aside. NaN with no rows."""
+        tree, weight = self.tree, self.tally.weight
+        if tree.target.regression:
+            loss = tree.loss_on(self.tally)
+        else:
+            plain = replace(tree.target, class_weights=None)
+            loss = plain.loss(self.tally.counts, tree.prediction.astype(np.int64))
+        return loss / np.where(weight > 0, weight, np.nan)
 
     def rows_at(self, node: int) -> tuple[Ints, Floats]:
         """The rows that reach a node, and how much of each."""
@@ -125,7 +132,7 @@ class Scorecard:
             return wilson(self.error(pruned), self.effective_rows)
         if len(self._shared_rows) or self.tree.target.regression:
             some = self._sample or self
-            low, high = from_losses(some.row_losses(pruned), some.weights, self.tree.target.measure)
+            low, high = from_losses(*some.independent_losses(pruned), self.tree.target.measure)
             half = (high - low) / 2 * np.sqrt(some.effective_rows / self.effective_rows)
             return (
                 (low, high)
@@ -161,6 +168,10 @@ class Scorecard:
     def row_losses(self, pruned: Pruned) -> Floats:
         return self.tree.target.row_loss(self.answers, self.predictions(pruned))
 
+    def independent_losses(self, pruned: Pruned) -> tuple[Floats, Floats]:
+        """The losses and weights for an interval or a test, in which copies of a row count once."""
+        return merge_copies(self.problem, self.rows, self.row_losses(pruned), self.weights)
+
     def outcomes(self, pruned: Pruned) -> Outcomes | Residuals:
         tree, target, leaves = self.tree, self.tree.target, pruned.leaf_nodes
         if target.regression:
@@ -186,7 +197,12 @@ class Scorecard:
 
     @cached_property
     def effective_rows(self) -> float:
-        return float(self.weights.sum() ** 2 / (self.weights**2).sum())
+        return effective_rows(self.problem, self.rows, self.weights)
+
+    @cached_property
+    def real_rows(self) -> float:
+        """Like `effective_rows`, for figures that leave class weights aside."""
+        return effective_rows(self.problem, self.rows, self.problem.weights(self.rows))
 
     def _blended(self, pruned: Pruned) -> Floats:
         return self._visits @ (self.tree.outputs * (pruned.present & pruned.ends_here)[:, None])

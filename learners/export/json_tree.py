@@ -10,7 +10,7 @@ from learners.export.model import Model
 from learners.tree.tree import THRESHOLD
 
 SIGNATURE = "secateur-tree"
-VERSION = 1
+VERSION = 2
 
 
 def json_text(model: Model) -> str:
@@ -27,6 +27,7 @@ def json_text(model: Model) -> str:
         },
         "fractional": bool(model.tree.fractional),
         "reading": model.options.to_json(),
+        "sources": [source._asdict() for source in model.sources],
     }
     lists = {
         "columns": [column.to_json() for column in _columns(model)],

@@ -8,6 +8,8 @@ from learners.arrays import Ints
 from learners.data.options import ReadOptions
 from learners.data.schema import Schema
 from learners.lazy import cached_property
+from learners.paths import Fingerprint
+from learners.tree.problem import Target
 from learners.tree.tree import Tree
 
 
@@ -16,6 +18,7 @@ class Model:
     tree: Tree  # compact: it has no cuts
     schema: Schema
     options: ReadOptions = field(default_factory=ReadOptions)  # for reading files to score
+    sources: tuple[Fingerprint, ...] = ()  # of the files that the tree came from
 
     @cached_property
     def tested(self) -> list[int]:
@@ -40,6 +43,28 @@ class Model:
         feature = np.where(self.tree.is_leaf, -1, np.searchsorted(self.tested, self.tree.feature))
         schema = tuple(self.schema[index] for index in self.tested)
         return Model(replace(self.tree, feature=feature), schema, options_for(self.schema, self.options))
+
+    def without_sealed_classes(self) -> "Model":
+        tree, target, column = self.tree, self.tree.target, self.target_column
+        if not target.sealed or column is None:
+            return self
+        kept = target.learnable
+        classes = tuple(target.classes[label] for label in kept)
+        weights = None if target.class_weights is None else target.class_weights[kept]
+        costs = None if target.costs is None else target.costs[np.ix_(kept, kept)]
+        tree = replace(
+            tree,
+            target=Target(target.name, classes, weights, costs, target.balanced),
+            tally=replace(tree.tally, counts=tree.tally.counts[:, kept]),
+            overrides={node: int(kept.searchsorted(label)) for node, label in tree.overrides.items()},
+        )
+        schema = list(self.schema)
+        schema[column] = replace(
+            schema[column],
+            levels=classes if schema[column].levels else (),
+            spellings=tuple(pair for pair in schema[column].spellings if pair[1] in classes),
+        )
+        return replace(self, tree=tree, schema=tuple(schema))
 
     def answer(self, node: int) -> str | float:
         """The class or number that a node predicts."""

@@ -8,7 +8,7 @@ from typing import Any
 from learners.data.cells import tidy_text
 from learners.data.options import ReadOptions
 from learners.data.schema import Column, Kind
-from learners.export.inputs import Labels, gap_values
+from learners.export.inputs import Codes, Labels, for_doubles, gap_values
 from learners.export.model import Model
 from learners.export.python_grammar import grammar
 from learners.export.written import text_format
@@ -18,7 +18,7 @@ _DOCSTRING = '"""A decision tree from Secateur. Call predict(row), predict_proba
 
 
 def python_text(model: Model) -> str:
-    model = model.narrowed
+    model = for_doubles(model.narrowed)
     runtime = files(__package__).joinpath("python_runtime.py").read_text("utf-8").partition("\n")[2]
     imports, _, functions = re.split(r"(?m)^# (?:end of )?tables\n", re.sub(r"  # noqa.*", "", runtime))
     # Users' text goes in only through repr or JSON, and never into a comment.
@@ -50,7 +50,10 @@ def _column(column: Column, options: ReadOptions) -> dict[str, Any]:
     if column.kind is Kind.CATEGORICAL:
         labels = Labels(column, options)
         levels = {text: spellings[0] for spellings in labels.spellings for text in spellings}
-        return described | {"trim": not options.keep_spaces, "labels": levels}
+        codes = Codes(column, options)
+        by_value: dict[float, str | None] = dict.fromkeys(codes.gaps)
+        by_value |= {value: column.levels[code] for code, value in codes.of_level.items()}
+        return described | {"trim": not options.keep_spaces, "labels": levels, "values": by_value}
     described |= {"format": text_format(column, options), "gaps": gap_values(column, options)}
     if column.kind is Kind.DATE:
         return described | {"bare numbers": column.name in options.kinds}

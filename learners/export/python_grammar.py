@@ -16,14 +16,14 @@ def _source(pattern: re.Pattern[str]) -> str:
 
 def grammar() -> dict[str, Any]:
     return {
-        "plain letters": cells._PLAIN,
-        "plain marks": shapes._PLAIN_MARKS,
-        "infinity": _source(numbers._INFINITY),
-        "number": _source(numbers._NUMBER),
-        "digits": {decimal: _source(body) for decimal, body in numbers._BODIES.items()},
-        "negative": numbers._SIGNS,
-        "dates": [_source(spelling) for spelling in dates._SPELLINGS],
-        "compact date": _source(dates._COMPACT),
-        "serial date": _source(dates._SERIAL),
-        "months": dates._MONTHS,
+        "plain letters": cells.PLAIN_LETTERS,
+        "plain marks": shapes.PLAIN_MARKS,
+        "infinity": _source(numbers.INFINITY),
+        "number": _source(numbers.NUMBER),
+        "digits": {decimal: _source(body) for decimal, body in numbers.BODIES.items()},
+        "negative": numbers.SIGNS,
+        "dates": [_source(spelling) for spelling in dates.SPELLINGS],
+        "compact date": _source(dates.COMPACT),
+        "serial date": _source(dates.SERIAL),
+        "months": dates.MONTHS,
     }

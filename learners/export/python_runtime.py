@@ -55,11 +55,22 @@ def _value(row: Mapping[str, Any], name: str) -> Any:
     column, cell = COLUMNS[name], row[name if name in row else _retyped(name, row)]
     if cell is None or type(cell).__name__ in ("NAType", "NaTType") or cell != cell:
         return None
+    cell = _plain_value(cell)
     if column["kind"] == "categorical":
         return _label(cell, column)
     is_number = column["kind"] == "numeric" and not isinstance(cell, str)
     value = float(cell) if is_number else _read(str(cell), name, column)
     return None if value in column["gaps"] else value
+
+
+def _plain_value(cell: Any) -> Any:
+    """A 32-bit float as the decimal that prints it, and a duration as seconds."""
+    kind = type(cell).__name__
+    if kind == "float32":
+        return float(str(cell))
+    if kind == "timedelta64":
+        return cell / type(cell)(1, "s")
+    return cell.total_seconds() if hasattr(cell, "total_seconds") else cell
 
 
 def _read(cell: str, name: str, column: dict[str, Any]) -> float | None:
@@ -100,6 +111,8 @@ def _plain(text: str) -> str:
 
 def _label(cell: Any, column: dict[str, Any]) -> str | None:
     text = str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+    if text not in column["labels"] and not isinstance(cell, str) and cell in column["values"]:
+        return column["values"][cell]
     if text not in column["labels"]:
         text = _plain(text).strip() if column["trim"] else _plain(text)
     return column["labels"].get(text, None if text.strip() in GAPS else text)

@@ -1,5 +1,7 @@
 """If-then rules in words: one for each leaf."""
 
+import numpy as np
+
 from learners.export.conditions import leaf_conditions
 from learners.export.leaves import accuracy, deviation
 from learners.export.model import Model
@@ -26,6 +28,8 @@ def rules_text(model: Model) -> str:
             lines.append(f"       {proviso}")
         lines.append(f"  THEN {one_line(tree.target.name)} = {phrases.prediction(leaf)}\n")
         blocks.append("\n".join(lines))
+    if not np.allclose(tree.tally.rows, tree.tally.weight):
+        blocks.append("The rows have weights, so the shares and means above are weighted.\n")
     if tree.fractional:
         blocks.append("A row with a missing value gets a blend of the rules that it meets in part.\n")
     return "\n".join(blocks)

@@ -59,3 +59,9 @@ class Pruning:
         require_number("The bits per leaf", self.leaf_bits)
         require_number("The bits per error", self.error_bits)
         require_number("α (alpha)", self.alpha)
+
+    @property
+    def uses_validation(self) -> bool:
+        """Whether the validation rows choose the cuts."""
+        by_alpha = self.criterion == "cost-complexity" and self.alpha_rule == "validation"
+        return by_alpha or self.criterion == "reduced-error"

@@ -12,7 +12,8 @@ import pyarrow as pa
 
 from learners.arrays import Floats, Ints
 from learners.data.cells import Cells, from_texts, take
-from learners.data.matching import MatchedBatch, MatchReport, matched_batches
+from learners.data.dataset import sources_of
+from learners.data.matching import MatchedBatch, MatchReport, match_columns, matched_batches
 from learners.data.options import ReadOptions, Source
 from learners.data.pointing import quoted_list
 from learners.data.schema import Kind, Schema
@@ -24,9 +25,10 @@ from learners.export.spreadsheet import csv_bytes, csv_fields, csv_lines, joined
 from learners.progress import Progress, unwatched
 from learners.saving import atomic_file, refuse_to_overwrite
 from learners.scoring.guarding import refuse_to_replace_work
-from learners.scoring.metrics import Metrics, metrics_for
+from learners.scoring.judging import Judge
+from learners.scoring.metrics import Metrics
+from learners.scoring.own_rows import OwnRows
 from learners.tree.routing import outputs_for, predictions, route
-from learners.wording import counted
 
 _MOST_ADDED_CELLS = 1_000_000  # at a time, which matters with hundreds of classes
 _OTHER_FORMATS = {".xlsx", ".xls", ".xlsb", ".ods", ".parquet", ".arff", ".gz", ".zip"}
@@ -48,16 +50,18 @@ def score_file(
     options: ReadOptions | None = None,
     progress: Progress = unwatched,
     ensemble: Ensemble | None = None,
+    own: OwnRows | None = None,
 ) -> ScoreReport:
     """Write the input's columns, then prediction, leaf and probabilities. `options` replace the model's.
 
-    An ensemble answers in place of the model's tree, and its rows have no one leaf.
+    An ensemble answers in place of the model's tree, and its rows have no one leaf. `own` keeps a study's
+    own rows out of the metrics.
     """
     tested = ensemble.tested if ensemble else model.tested
-    matching, metrics, added = MatchReport(), metrics_for(model), _AddedColumns(model)
-    batches = matched_batches(
-        source, _read_schema(model, tested), options or model.options, tested, matching, progress=progress
-    )
+    matching, added = MatchReport(), _AddedColumns(model)
+    schema = _read_schema(model, [*tested, *(own.columns if own else ())])
+    judge: Judge | None = None
+    batches = matched_batches(source, schema, options or model.options, tested, matching, progress=progress)
     notes: list[str] | None = None
     with (
         _writer(destination, source, model) as write,
@@ -69,20 +73,21 @@ def score_file(
                     _refuse_another_scale(model, column, batch.values[column])
                 header, notes = added.header(batch.text.schema.names)
                 write(csv_bytes(header))
+                if (target := model.target_column) is not None and target in matching.present:
+                    answers = match_columns(schema, batch.text.schema.names, ())[target]
+                    is_source = any(one in model.sources for one in sources_of("", source).values())
+                    judge = Judge(model, own, matching.present, is_source)
             for start in range(0, batch.text.num_rows, added.rows_at_a_time):
                 values = batch.values[:, start : start + added.rows_at_a_time]
                 predicted, endings = (
                     added.by_ensemble(ensemble, values) if ensemble else added.by_tree(values)
                 )
-                fields = [csv_fields(cells) for cells in batch.text.slice(start, len(predicted)).columns]
-                write(csv_lines([*fields, endings]))
-                if metrics and model.target_column in matching.present:
-                    metrics.add(values[model.target_column], predicted)
-    notes = [*matching.notes, *(notes or ())]
-    if metrics and model.target_column in matching.present and metrics.rows < matching.rows:
-        unanswered = counted(matching.rows - metrics.rows, "row")
-        notes.append(f"The metrics leave out {unanswered} with no value for “{model.tree.target.name}”.")
-    return ScoreReport(matching.rows, tuple(notes), metrics if metrics and metrics.rows else None)
+                written = batch.text.slice(start, len(predicted)).columns
+                write(csv_lines([*map(csv_fields, written), endings]))
+                if judge:
+                    judge.add(values, written[answers], predicted)
+    metrics, judged = judge.verdict() if judge else (None, [])
+    return ScoreReport(matching.rows, (*matching.notes, *(notes or ()), *judged), metrics)
 
 
 def _refuse_another_scale(model: Model, column: int, values: Floats) -> None:
@@ -111,7 +116,7 @@ def _read_schema(model: Model, tested: list[int]) -> Schema:
 def _writer(destination: Destination, source: Source, model: Model) -> Iterator[Callable[[bytes], object]]:
     if isinstance(destination, str | os.PathLike):
         refuse_to_overwrite(destination, source)
-        refuse_to_replace_work(destination, model)
+        refuse_to_replace_work(destination, model.sources)
         if Path(destination).suffix.lower() in _OTHER_FORMATS:
             raise Refusal(f"Predictions are written as CSV, so {destination} should end in .csv.")
         with atomic_file(destination) as file:
@@ -155,6 +160,9 @@ class _AddedColumns:
 
     def by_ensemble(self, ensemble: Ensemble, values: Floats) -> tuple[Floats | Ints, Cells]:
         outputs, predicted = ensemble.answer(np.ascontiguousarray(values), np.arange(values.shape[1]))
+        if ensemble.target.sealed:  # the model does not list those classes
+            known = ensemble.target.learnable
+            outputs, predicted = outputs[:, known], known.searchsorted(predicted)
         return predicted, self._fields(outputs, predicted, [""] * len(predicted))
 
     def _fields(self, outputs: Floats, predicted: Floats | Ints, leaves: list[str]) -> Cells:

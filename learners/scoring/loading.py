@@ -16,6 +16,7 @@ from learners.data.schema import Column, Kind, Schema
 from learners.errors import Refusal
 from learners.export.json_tree import SIGNATURE, VERSION
 from learners.export.model import Model
+from learners.paths import Fingerprint, resolved
 from learners.tree.kernels.buffers import CUT
 from learners.tree.problem import Target
 from learners.tree.tree import EACH_LEVEL, GROUPS, NO_TEST, THRESHOLD, Tally, Tree
@@ -26,7 +27,7 @@ _KINDS = {str: "text", bool: "true or false", list: "a list", dict: "an object",
 def read_model(path: str | os.PathLike[str]) -> Model:
     name = Path(path).name
     try:
-        document = json.loads(Path(path).read_bytes())
+        document = json.loads(resolved(path).read_bytes())
     except OSError as error:
         raise Refusal(f"Cannot read {path}: {error.strerror or error}.") from None
     except (ValueError, RecursionError) as error:
@@ -38,9 +39,11 @@ def read_model(path: str | os.PathLike[str]) -> Model:
     if isinstance(version := document.get("version"), int) and version > VERSION:
         raise Refusal(f"“{name}” comes from a newer Secateur (format {version}). Update to open it.")
     try:
-        _require(version == VERSION, "its version is unknown")
-        schema = _schema(_member(document, "columns", list))
-        return Model(_tree(document, schema), schema, _options(_member(document, "reading", dict)))
+        _require(version in (1, VERSION), "its version is unknown")
+        schema = checked_schema(_member(document, "columns", list))
+        options = checked_options(_member(document, "reading", dict))
+        sources = _member({"sources": []} | document, "sources", list)
+        return Model(_tree(document, schema), schema, options, tuple(map(checked_fingerprint, sources)))
     except Refusal as fault:
         raise Refusal(f"“{name}” is damaged: {str(fault).rstrip('.')}.") from None
 
@@ -73,7 +76,11 @@ def _texts(values: Sequence[Any], key: str) -> tuple[str, ...]:
     return tuple(values)
 
 
-def _schema(records: list[Any]) -> Schema:
+def checked_fingerprint(record: Any) -> Fingerprint:
+    return Fingerprint(_member(record, "size", int), _member(record, "checksum", int))
+
+
+def checked_schema(records: list[Any]) -> Schema:
     schema = []
     for record in records:
         for key, kind in (("name", str), ("kind", str), ("format", str), ("unit", str), ("has_times", bool)):
@@ -82,13 +89,14 @@ def _schema(records: list[Any]) -> Schema:
         _require(record["format"] in ("", *FORMATS), f"“{record['format']}” is not a column's format")
         try:
             schema.append(Column.from_json(record))
+            _texts([text for _, text in schema[-1].spellings], "spellings")
         except (TypeError, ValueError) as error:
             raise Refusal(f"the column “{record['name']}” cannot be read ({error})") from None
     _texts([column.name for column in schema], "the columns' names")
     return tuple(schema)
 
 
-def _options(record: dict[str, Any]) -> ReadOptions:
+def checked_options(record: dict[str, Any]) -> ReadOptions:
     for key, kind in (("encoding", str), ("sheet", str), ("separator", str), ("skip_rows", int)):
         if record.get(key) is not None:
             _member(record, key, kind)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
+from learners.arrays import Floats, Ints, Mask
 from learners.data.schema import Column, Kind
 from learners.export.inputs import seconds_of
 from learners.export.model import Model
@@ -30,6 +30,13 @@ class ClassMetrics:
         different, codes = np.unique(actual[known], return_inverse=True)
         places = np.array([self._places.get(value, -1) for value in different.tolist()], np.int64)
         np.add.at(self.confusion, (places[codes], predicted[known].astype(np.int64)), 1)
+
+    def is_new_class(self, actual: Floats) -> Mask:
+        return ~np.isnan(actual) & ~np.isin(actual, list(self._places))
+
+    def rows_by_class(self) -> dict[str, int]:
+        counts = zip(self._target.classes, self.confusion.sum(axis=1).tolist(), strict=False)
+        return {label: rows for label, rows in counts if rows}
 
     @property
     def rows(self) -> int:
@@ -99,6 +106,12 @@ class NumberMetrics:
             self._about_centre += float(offsets.sum())
             self._squares_about_centre += float(np.square(offsets).sum())
 
+    def is_new_class(self, actual: Floats) -> Mask:
+        return np.zeros(len(actual), np.bool_)
+
+    def rows_by_class(self) -> dict[str, int]:
+        return {}
+
     @property
     def error(self) -> float:
         """The mean squared error."""
@@ -119,9 +132,8 @@ class NumberMetrics:
 Metrics = ClassMetrics | NumberMetrics
 
 
-def metrics_for(model: Model) -> Metrics | None:
-    if model.target_column is None:
-        return None
+def metrics_for(model: Model) -> Metrics:
+    assert model.target_column is not None
     if model.tree.target.regression:
         return NumberMetrics(model)
     return ClassMetrics(model, model.schema[model.target_column])

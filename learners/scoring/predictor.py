@@ -17,8 +17,8 @@ from learners.data.schema import Kind, Storage
 from learners.errors import Refusal
 from learners.export.inputs import gap_values, widened_columns
 from learners.export.model import Model
+from learners.paths import is_study
 from learners.scoring.loading import read_model
-from learners.study_names import is_study_name
 from learners.tree.routing import outputs_for, predictions, route
 from learners.tree.tree import Tree
 
@@ -105,6 +105,6 @@ class Predictor:
 
 def load_model(path: str | os.PathLike[str]) -> Predictor:
     """From a tree that was exported as JSON."""
-    if is_study_name(path):
+    if is_study(path):
         raise Refusal("load_model takes a tree exported as JSON. Open a study with Study.open.")
     return Predictor(read_model(path))

@@ -6,9 +6,10 @@ import numpy as np
 
 from learners.arrays import Floats
 from learners.data.cells import Cells, distinct, from_texts, joined, lengths, take
-from learners.data.dataset import Dataset
+from learners.data.dataset import Dataset, sources_of
 from learners.data.matching import MatchReport, match_columns, matched_batches
 from learners.data.options import Source
+from learners.data.pointing import quoted_list
 from learners.data.schema import Column, Kind
 from learners.errors import Refusal
 from learners.progress import Progress, unwatched
@@ -48,6 +49,7 @@ def _without_file(dataset: Dataset, setup: Setup, role: str) -> tuple[Dataset, S
         schema=tuple(map(_without_unused_levels, dataset.schema, values)),
         values=values,
         texts={name: take(text, rows) for name, text in dataset.texts.items()},
+        sources={other: source for other, source in dataset.sources.items() if other != role},
         notes=tuple(note for note in dataset.notes if not note.startswith(f"In the {role} file: ")),
     )
     return shorter, replace(setup, separate_rows=tuple(spans))
@@ -79,6 +81,14 @@ def with_file(
         )
     except Refusal as refusal:
         raise Refusal(f"In the {role} file: {refusal}") from None
+    for name, unreadable in report.dirty.items():
+        if unreadable.lines.count == report.rows:
+            at = dataset.index(name)
+            shown = dict.fromkeys(dataset.cell(at, row) for row in range(min(dataset.rows, 1000)))
+            raise Refusal(
+                f"In the {role} file, “{name}” holds {quoted_list(sorted(unreadable.texts))}, "
+                f"but in the table it holds {quoted_list(sorted(filter(None, shown)))}."
+            )
     values = np.concatenate([dataset.values, *(batch.values for batch in batches)], axis=1)
     if role == "test":  # whose answers are sealed
         report.notes = [note for note in report.notes if not note.startswith(f"“{setup.target}” has")]
@@ -114,4 +124,7 @@ def with_file(
             for note in (f"{counted(report.rows, 'row')}, added below the table's own.", *report.notes)
         ),
     )
-    return replace(dataset, schema=tuple(schema), values=values, texts=texts, notes=notes), setup
+    sources = {**dataset.sources, **sources_of(role, source)}
+    return replace(
+        dataset, schema=tuple(schema), values=values, texts=texts, notes=notes, sources=sources
+    ), setup

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.study.steps import Step
-from learners.wording import counted
+from learners.wording import counted, figure
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,9 @@ def _test(step: Step, node: int) -> tuple[object, ...]:
     """By names, since the two trees may come from different readings of the table."""
     tree = step.grown.tree
     if step.pruned.ends_here[node]:
-        return (step.phrases.prediction(node),)
+        return (
+            figure(tree.prediction[node], 10) if tree.target.regression else step.phrases.prediction(node),
+        )
     column, threshold = step.dataset.schema[tree.feature[node]], tree.threshold[node]
     groups = [
         [column.levels[code] for code in tree.levels_into(child)]

@@ -2,13 +2,14 @@
 
 import json
 import zipfile
+import zlib
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from learners.paths import STUDY_DOCUMENT
 from learners.progress import Progress
-from learners.study_names import STUDY_DOCUMENT
 
 _MOST_DOCUMENT_BYTES = 1_000_000_000
 
@@ -26,6 +27,11 @@ def _plain(value: object) -> object:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     raise TypeError(f"{type(value).__name__} cannot be saved in a study")
+
+
+def revision_of(archive: zipfile.ZipFile) -> int:
+    """A number that changes with the content. The zip's own checksums give it, so nothing is read."""
+    return zlib.crc32(repr([(member.filename, member.CRC) for member in archive.filelist]).encode())
 
 
 class Writer:
@@ -60,10 +66,12 @@ class Writer:
             self.lists[kind].append(made)
         return known[thing]
 
-    def finish(self, document: dict[str, Any]) -> None:
+    def finish(self, document: dict[str, Any]) -> int:
+        """Returns the revision of the file."""
         self._zip.writestr(
             STUDY_DOCUMENT, json.dumps(document | self.lists, indent=1, allow_nan=False, default=_plain)
         )
+        return revision_of(self._zip)
 
 
 class Reader:
@@ -73,17 +81,25 @@ class Reader:
         self._shared: dict[tuple[str, int], Any] = {}
         require(archive.getinfo(STUDY_DOCUMENT).file_size < _MOST_DOCUMENT_BYTES, "its description")
         self.document = json.loads(archive.read(STUDY_DOCUMENT))
+        self.revision = revision_of(archive)
 
-    def array(self, name: str, dimensions: int = 1) -> np.ndarray:
+    def array(self, name: str, dimensions: int = 1, finite: bool = True) -> np.ndarray:
         self._progress(min(self._read / self._total, 1))
         with self._zip.open(name) as member:
             array = np.lib.format.read_array(member, allow_pickle=False)
         require(array.dtype.kind in "iuf" and array.ndim == dimensions, name)
+        require(not finite or array.dtype.kind != "f" or np.isfinite(array).all(), name)
         self._read += array.nbytes
         return np.ascontiguousarray(array)
 
-    def floats(self, name: str, dimensions: int = 1) -> np.ndarray:
-        return self.array(name, dimensions).astype(np.float64, copy=False)
+    def floats(self, name: str, dimensions: int = 1, finite: bool = True) -> np.ndarray:
+        return self.array(name, dimensions, finite).astype(np.float64, copy=False)
+
+    def tree_array(self, names: dict[str, str], array: str) -> np.ndarray:
+        return self.array(names[array], 1 + (array == "counts"), finite=array != "threshold")
+
+    def mask(self, name: str) -> np.ndarray:
+        return self.array(name) != 0
 
     def positions(self, name: str, limit: int) -> np.ndarray:
         array = self.array(name).astype(np.int64)

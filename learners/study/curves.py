@@ -28,19 +28,24 @@ class Curves:
         return self.sequence.leaves
 
     def records(self) -> list[dict[str, Any]]:
-        columns = {
-            "leaves": self.leaves,
-            "alpha": self.sequence.alphas,
-            "training": self.training,
-            "validation": self.validation,
-            "cross_validated": self.folds.error if self.folds else None,
-            "standard_error": self.folds.standard_error if self.folds else None,
-            "folds": self.folds.held_out.T if self.folds else None,
-        }
-        return [
-            {name: None if values is None else values[step].tolist() for name, values in columns.items()}
-            for step in range(len(self.leaves))
-        ]
+        """The folds follow the tree as it was grown, which may lack a size that an edited tree has."""
+        folds = self.folds
+        fold_step = {int(size): step for step, size in enumerate(folds.sequence.leaves)} if folds else {}
+        records = []
+        for step, leaves in enumerate(self.leaves.tolist()):
+            at = fold_step.get(leaves)
+            records.append(
+                {
+                    "leaves": leaves,
+                    "alpha": float(self.sequence.alphas[step]),
+                    "training": float(self.training[step]),
+                    "validation": None if self.validation is None else float(self.validation[step]),
+                    "cross_validated": float(folds.error[at]) if folds and at is not None else None,
+                    "standard_error": float(folds.standard_error[at]) if folds and at is not None else None,
+                    "folds": folds.held_out[:, at].tolist() if folds and at is not None else None,
+                }
+            )
+        return records
 
 
 def curves_of(grown: Grown, risk: str) -> Curves:
@@ -63,7 +68,7 @@ def grown_in_full(grown: Grown, settings: Pruning, progress: Progress) -> Grown:
     """The tree that the same rows give without the rules for stopping early."""
     growth = grown.growth.unstopped()
     tree = grow(grown.problem, grown.partition.training, growth, grown.n_jobs, part(progress, 0, 0.2))
-    full = replace(grown, tree=tree, growth=growth, _fold_curves={})
+    full = replace(grown, tree=tree, growth=growth, as_grown=True, _folds={})
     full.run_folds(settings.risk, part(progress, 0.2, 1))
     return full
 

@@ -10,6 +10,7 @@ import numpy as np
 from learners import wording
 from learners.evaluation.estimates import Estimate
 from learners.evaluation.methods import Resampling
+from learners.evaluation.metrics import measure_name
 from learners.evaluation.procedures import FittedTree, NestedProcedure, Procedure, TreeProcedure
 from learners.evaluation.resampling import Plan
 from learners.evaluation.scorecard import Scorecard
@@ -95,17 +96,20 @@ def estimate_in_words(found: Estimate) -> str:
         *extras,
         f"baseline {wording.rate(found.mean('baseline'), measure)}",
     ]
-    return f"{found.procedure.label}: {measure} {'; '.join(figures)}. By {method_in_words(found.plan)}."
+    name = measure_name(found.plan.problem)
+    return f"{found.procedure.label}: {name} {'; '.join(figures)}. By {method_in_words(found.plan)}."
 
 
 def fold_records(found: Estimate) -> list[dict[str, Any]]:
-    classes, size = found.plan.problem.target.classes, found.plan.per_round
+    target, size = found.plan.problem.target, found.plan.per_round
     return [
         {
             "repeat": number // size + 1,
             "fold": number % size + 1,
             "rows": fold.rows,
-            "classes": dict(zip(classes, fold.class_counts.tolist(), strict=True)),
+            "classes": dict(
+                zip(target.known_classes, fold.class_counts[target.learnable].tolist(), strict=True)
+            ),
             "leaves": fold.leaves,
             "training_error": fold.training_error,
             "error": fold.error,
@@ -117,8 +121,8 @@ def fold_records(found: Estimate) -> list[dict[str, Any]]:
 
 
 def compare_trees(reference: Step, rivals: Sequence[Step]) -> list[Verdict | None]:
-    """On the validation rows. None for a tree that was not validated on the same rows, at the same stakes."""
-    card = reference.grown.validation
+    """On the validation rows. None unless both trees have the same rows and stakes, and neither is tuned."""
+    card = None if reference.tuned else reference.grown.validation
 
     def comparable(other: Scorecard | None) -> bool:
         if card is None or other is None or card.tree.target.name != other.tree.target.name:
@@ -127,6 +131,7 @@ def compare_trees(reference: Step, rivals: Sequence[Step]) -> list[Verdict | Non
             (card.rows, other.rows),
             (card.answers, other.answers),
             (card.weights, other.weights),
+            (card.problem.copies, other.problem.copies),
             (card.tree.target.costs, other.tree.target.costs),
         )
         return all(np.array_equal(one, two) for one, two in pairs)  # type: ignore[arg-type]
@@ -134,18 +139,13 @@ def compare_trees(reference: Step, rivals: Sequence[Step]) -> list[Verdict | Non
     cards = {
         at: rival.grown.validation
         for at, rival in enumerate(rivals)
-        if comparable(rival.grown.validation) and not rival.same_tree(reference)
+        if comparable(rival.grown.validation) and not rival.tuned and not rival.same_tree(reference)
     }
     if card is None or not cards:
         return [None] * len(rivals)
-    losses = [other.row_losses(rivals[at].pruned) for at, other in cards.items() if other]
-    verdicts = dict(
-        zip(
-            cards,
-            compare_rows(card.row_losses(reference.pruned), losses, card.weights, card.tree.target.measure),
-            strict=True,
-        )
-    )
+    own, weights = card.independent_losses(reference.pruned)
+    losses = [other.independent_losses(rivals[at].pruned)[0] for at, other in cards.items() if other]
+    verdicts = dict(zip(cards, compare_rows(own, losses, weights, card.tree.target.measure), strict=True))
     return [verdicts.get(at) for at in range(len(rivals))]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from learners import wording
 from learners.evaluation.grown import Grown
+from learners.evaluation.metrics import is_weighted
 from learners.pruning.cuts import Pruned
 from learners.pruning.settings import CRITERIA, Pruning
 from learners.study.steps import Step
@@ -64,12 +65,6 @@ def baseline_error(grown: Grown) -> float:
     return float((grown.validation or grown.training).node_loss[0])
 
 
-def measure_name(grown: Grown) -> str:
-    target = grown.tree.target
-    weighted = target.class_weights is not None or grown.problem.row_weights is not None
-    return "weighted error" if weighted and target.measure == wording.ERROR else target.measure
-
-
 def _line(
     key: str, label: str, explanation: str, unit: str, decimals: int, now: float | None, after: float | None
 ) -> Line:
@@ -90,22 +85,30 @@ def _line(
     return Line(key, label, explanation, show(now), show(after), change + suffix, 1 if after > now else -1)
 
 
+def priced_like(reference: Step, settings: Pruning) -> Pruning:
+    """The settings with α fixed at the reference's, since costs at different α do not compare."""
+    alpha = reference.grown.criterion("cost-complexity", settings).alpha
+    return settings if alpha is None else replace(settings, alpha_rule="manual", alpha=alpha)
+
+
 def figures_beside(step: Step, reference: Step, settings: Pruning) -> Figures:
-    """Priced with the reference's noise, if both predict the same numbers."""
+    """Priced with the reference's α and noise, if both predict the same thing."""
     grown, other = step.grown, reference.grown
     same_target = grown.tree.target.regression and np.array_equal(
         grown.training.answers, other.training.answers
     )
     if same_target and other.tree.target.regression and grown.basis.variance != other.basis.variance:
         grown = replace(grown, variance=other.basis.variance)
+    if grown.tree.target.name == other.tree.target.name:
+        settings = priced_like(reference, settings)
     return figures_of(grown, step.pruned, settings)
 
 
 def table_lines(grown: Grown, settings: Pruning, now: Figures, after: Figures | None = None) -> list[Line]:
     measure = grown.tree.target.measure
-    meaning = {wording.COST: "cost per row", wording.MSE: "mean squared error"}.get(
-        measure, measure_name(grown)
-    )
+    meaning = {wording.COST: "cost per row", wording.MSE: "mean squared error"}.get(measure, measure)
+    if is_weighted(grown.problem):
+        meaning = f"weighted {meaning}"
     no_rows = "" if grown.validation else " None are held out."
     about_training = f"The {meaning} on the rows that the tree was grown on."
     about_validation = f"The {meaning} on the rows held out to guide pruning.{no_rows}"
@@ -133,6 +136,8 @@ def change_in_words(grown: Grown, settings: Pruning, preview: Preview) -> str:
         line for line in lines if line.key in ("leaves", "validation", settings.criterion) and line.change
     ]
     verb = "Cut here" if preview.after.leaves < preview.now.leaves else "Restore here"
+    if is_weighted(grown.problem):
+        verb += ", weighted"
     return f"{verb}: " + " · ".join(f"{line.label} {line.arrow}{line.change}" for line in shown)
 
 

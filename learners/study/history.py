@@ -1,4 +1,7 @@
-"""The steps taken, with a place among them for undo and redo."""
+"""The steps taken, with a place among them for undo and redo.
+
+Working on from an earlier step starts a branch, and the steps that were undone stay in the list.
+"""
 
 from dataclasses import replace
 
@@ -10,39 +13,66 @@ MOST_TREES = 20  # cuts are tiny, but each regrowth holds a whole tree
 class History:
     def __init__(self) -> None:
         self.steps: list[Step] = []
+        self.parents: list[int] = []  # the position of the step that each was made from, or -1
         self.position = -1
         self.changes = 0
+        self._furthest = -1  # where Redo leads
 
     @property
     def current(self) -> Step | None:
         return self.steps[self.position] if self.steps else None
 
-    @property
-    def can_undo(self) -> bool:
-        return self.position > 0
+    def line_to(self, position: int) -> list[int]:
+        """The positions of the steps that led to this one, which comes last."""
+        line = []
+        while position >= 0:
+            line.append(position)
+            position = self.parents[position]
+        return line[::-1]
 
     @property
-    def can_redo(self) -> bool:
-        return self.position + 1 < len(self.steps)
+    def previous(self) -> int | None:
+        """Where Undo goes, if anywhere."""
+        return self.parents[self.position] if self.steps and self.parents[self.position] >= 0 else None
+
+    @property
+    def next(self) -> int | None:
+        """Where Redo goes, if anywhere."""
+        return next((later for later in self.line_to(self._furthest) if later > self.position), None)
 
     def record(self, step: Step, amend: bool = False) -> None:
-        """Add a step after the current one or, to amend, in its place."""
+        """Add a step that follows from the current one or, to amend the latest, takes its place."""
         self.changes += 1
         self._release()
-        del self.steps[self.position + (not amend) :]
-        self.steps.append(step)
-        # Only a tree that was never edited is forgotten, so no work is ever lost.
-        edited = {id(kept.grown.partition) for kept in self.steps if kept.edited}
-        untouched = [kept for kept in self.steps if id(kept.grown.partition) not in edited]
-        self.steps = [kept for kept in self.steps if kept not in untouched[:-MOST_TREES]]
-        self.position = len(self.steps) - 1
+        if amend and self.position == len(self.steps) - 1:
+            self.steps[-1] = step
+        else:
+            self.steps.append(step)
+            self.parents.append(self.position)
+        self._forget_old_trees()
+        self.position = self._furthest = len(self.steps) - 1
 
-    def go_to(self, position: int) -> None:
-        if position != self.position and 0 <= position < len(self.steps):
-            self._release()
-            self.position = position
+    def go_to(self, position: int | None) -> None:
+        if position is None or position == self.position or not 0 <= position < len(self.steps):
+            return
+        self._release()
+        self.position = position
+        if position not in self.line_to(self._furthest):
+            self._furthest = position
+            for later in range(position + 1, len(self.steps)):
+                if self.parents[later] == self._furthest:
+                    self._furthest = later
+
+    def _forget_old_trees(self) -> None:
+        """Only a tree that was never edited is forgotten, so no work is ever lost."""
+        edited = {step.grown.partition for step in self.steps if step.edited}
+        untouched = [at for at, step in enumerate(self.steps) if step.grown.partition not in edited]
+        for gone in reversed(untouched[:-MOST_TREES]):
+            del self.steps[gone]
+            above = self.parents.pop(gone)
+            self.parents = [above if parent == gone else parent - (parent > gone) for parent in self.parents]
 
     def _release(self) -> None:
         """A copy of the step being left has none of the arrays that were worked out from its cuts."""
-        if self.steps:
+        if self.position >= 0:
             self.steps[self.position] = replace(self.steps[self.position])

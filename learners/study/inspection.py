@@ -7,10 +7,10 @@ import numpy as np
 from learners.arrays import Floats
 from learners.data.schema import Kind
 from learners.evaluation.intervals import Z_95, wilson
+from learners.evaluation.scorecard import Scorecard
 from learners.export.conditions import node_conditions
 from learners.export.leaves import lifts
 from learners.study.steps import Step
-from learners.tree.tree import Tally
 from learners.wording import amount, figure
 
 _BARS = 40
@@ -28,34 +28,40 @@ class Histogram:
 
 
 def path_in_words(step: Step, node: int, most: int | None = 8) -> str:
-    clauses = [
-        step.phrases.condition(condition, most=most) for condition in node_conditions(step.grown.tree, node)
-    ]
-    return " AND ".join(clauses) or "All rows"
+    conditions = node_conditions(step.grown.tree, node)
+    return str(step.phrases.premise(conditions, most)) if node else "All rows"
 
 
-def _share_in_words(tally: Tally, node: int, label: int | None) -> str:
-    rows, weight = tally.rows[node], tally.weight[node]
-    if rows == 0:
+def _share_in_words(step: Step, card: Scorecard | None, node: int, label: int | None) -> str:
+    if card is None or card.tally.rows[node] == 0:
         return "–"
+    tally, weight = card.tally, card.tally.weight[node]
+    # Unequal weights and copies make the rows worth fewer independent ones.
+    rows = tally.rows[node] * card.real_rows / len(card.rows) if step.is_independent(card) else 0
     if label is None:
-        margin = Z_95 * np.sqrt(tally.squares[node] / weight / max(rows - 1, 1))
-        return figure(tally.mean[node]) + (f" ± {figure(margin, 2)}" if rows > 1 else "")
+        if rows <= 1:
+            return step.phrases.prediction(node) if card.trained_on else figure(tally.mean[node])
+        margin = Z_95 * np.sqrt(tally.squares[node] / weight / (rows - 1))
+        return f"{figure(tally.mean[node])} ± {figure(margin, 2)}"
     share = tally.counts[node, label] / weight
+    words = f"{amount(tally.counts[node, label])} · {share:.0%}"
+    if not rows:
+        return words
     low, high = wilson(share, rows)
-    return f"{amount(tally.counts[node, label])} · {share:.0%} ({100 * low:.0f}–{100 * high:.0f})"
+    return f"{words} ({100 * low:.0f}–{100 * high:.0f})"
 
 
-def answers_at(step: Step, node: int) -> list[tuple[str, str, str]]:
-    """Each class's count, share and 95% interval, or the mean, on training and on validation rows."""
+def answers_at(step: Step, node: int) -> tuple[list[str], list[list[str]]]:
+    """The headings and lines of a table of each class's count and share, or of the mean."""
     grown, target = step.grown, step.grown.tree.target
-    tallies = [grown.tree.tally, grown.validation.tally if grown.validation else None]
-    common = np.sort(np.argsort(-grown.tree.tally.counts[node], kind="stable")[:_MOST_CLASSES]).tolist()
-    lines = [("rows", *(amount(tally.rows[node]) if tally else "–" for tally in tallies))]
-    for label in common or [None]:
+    cards = (grown.training, grown.validation)
+    common = np.argsort(-grown.tree.tally.counts[node, target.learnable], kind="stable")[:_MOST_CLASSES]
+    lines = [["rows", *(amount(card.tally.rows[node]) if card else "–" for card in cards)]]
+    for label in target.learnable[np.sort(common)].tolist() or [None]:
         name = "mean" if label is None else target.classes[label]
-        lines.append((name, *(_share_in_words(tally, node, label) if tally else "–" for tally in tallies)))
-    return [(name, training, validation) for name, training, validation in lines]
+        lines.append([name, *(_share_in_words(step, card, node, label) for card in cards)])
+    corner = "" if grown.problem.row_weights is None else "weighted"
+    return [corner, "training", "validation" if step.tuned else "validation (95%)"], lines
 
 
 def histogram_at(step: Step, node: int, column: int) -> Histogram:

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from learners.arrays import Floats, Ints
-from learners.evaluation.cross_validation import grow_fold
+from learners.evaluation.cross_validation import CrossValidation, grow_fold, within_one_standard_error
 from learners.evaluation.grown import Grown
+from learners.evaluation.metrics import LOWER_IS_BETTER
 from learners.evaluation.resampling import Fold
 from learners.evaluation.scorecard import Scorecard
 from learners.progress import Progress, part, unwatched
@@ -18,20 +19,45 @@ _METRIC_POINTS = 40
 
 
 @dataclass(frozen=True, eq=False)
+class FoldBand:
+    """A figure's mean over the folds and its standard error, at some steps of the tree as it was grown."""
+
+    sequence: Sequence
+    steps: Ints
+    mean: Floats
+    standard_error: Floats
+    good: tuple[int, int]  # the positions of the largest and smallest tree within one standard error
+
+    @classmethod
+    def of_error(cls, folds: CrossValidation) -> "FoldBand":
+        steps = np.arange(len(folds.error))
+        return cls(folds.sequence, steps, folds.error, folds.standard_error, folds.good_steps)
+
+
+@dataclass(frozen=True, eq=False)
 class MetricCurves:
-    """Each metric at some steps of the sequence. `folds` is [fold, point]."""
+    """Each metric at some steps of the sequence."""
 
     steps: Ints
     training: dict[str, Floats]
     validation: dict[str, Floats] | None
-    folds: dict[str, Floats] | None
+    folds: dict[str, FoldBand]  # without the metrics that fewer than two folds have
 
-    def over_folds(self, name: str) -> tuple[Floats, Floats] | tuple[None, None]:
-        """The mean and its standard error, over the folds in which the metric exists."""
-        scores = np.ma.masked_invalid(self.folds[name] if self.folds else np.full((1, 1), np.nan))
-        if scores.count(axis=0).min() < 2:
-            return None, None
-        return scores.mean(axis=0).data, (scores.std(axis=0, ddof=1) / np.sqrt(scores.count(axis=0))).data
+
+def _spread_steps(sequence: Sequence) -> Ints:
+    sizes = np.geomspace(1, sequence.tree.leaves, _METRIC_POINTS)
+    return np.unique([sequence.step_near(size) for size in sizes])
+
+
+def _band(name: str, sequence: Sequence, steps: Ints, by_fold: Floats) -> FoldBand | None:
+    scores = np.ma.masked_invalid(by_fold)
+    folds = scores.count(axis=0)
+    if folds.min() < 2:
+        return None
+    mean = scores.mean(axis=0).data
+    standard_error = (scores.std(axis=0, ddof=1) / np.sqrt(folds)).data
+    loss = mean if name in LOWER_IS_BETTER else -mean
+    return FoldBand(sequence, steps, mean, standard_error, within_one_standard_error(loss, standard_error))
 
 
 def _scores_at(card: Scorecard, sequence: Sequence, steps: Ints, progress: Progress) -> dict[str, Floats]:
@@ -53,17 +79,20 @@ def _fold_scores(
 
 def metric_curves(grown: Grown, risk: str, progress: Progress = unwatched) -> MetricCurves:
     sequence = grown.sequence(risk)
-    steps = np.unique(
-        [sequence.step_near(size) for size in np.geomspace(1, grown.tree.leaves, _METRIC_POINTS)]
-    )
+    steps = _spread_steps(sequence)
     training = _scores_at(grown.training, sequence, steps, part(progress, 0, 0.1))
     validation = (
         _scores_at(grown.validation, sequence, steps, part(progress, 0.1, 0.15)) if grown.validation else None
     )
     if not grown.plan.is_possible:
-        return MetricCurves(steps, training, validation, None)
-    work = partial(_fold_scores, grown.growth, risk, sequence.typical_alphas[steps])
-    folds = list(grown.plan.run(work, grown.n_jobs, part(progress, 0.15, 1)))
-    return MetricCurves(
-        steps, training, validation, {name: np.array([fold[name] for fold in folds]) for name in training}
-    )
+        return MetricCurves(steps, training, validation, {})
+    as_grown = grown.sequence_as_grown(risk, part(progress, 0.15, 0.2))
+    fold_steps = _spread_steps(as_grown)
+    work = partial(_fold_scores, grown.growth, risk, as_grown.typical_alphas[fold_steps])
+    folds = list(grown.plan.run(work, grown.n_jobs, part(progress, 0.2, 1)))
+    bands = {
+        name: band
+        for name in training
+        if (band := _band(name, as_grown, fold_steps, np.array([fold[name] for fold in folds])))
+    }
+    return MetricCurves(steps, training, validation, bands)

@@ -1,16 +1,19 @@
 """Turning a Dataset and a Setup into a Problem and a Partition, with notes on what was left out."""
 
 import weakref
+from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from learners.arrays import Floats, Mask
+from learners.arrays import Floats, Ints, Mask
+from learners.data.answers import is_placeholder, labels_differ
 from learners.data.dataset import Dataset
 from learners.data.schema import Kind
 from learners.data.target import as_classes, is_classes
 from learners.errors import Refusal
+from learners.evaluation.copies import copies_among, find_copies
 from learners.evaluation.partition import Partition, hold_out
 from learners.study.setup import BALANCED, Setup
 from learners.tree.problem import Problem, Target, require_squarable
@@ -52,6 +55,36 @@ def _answers(dataset: Dataset, setup: Setup) -> tuple[Floats, tuple[str, ...]]:
     numbers = np.where(np.isinf(dataset.values[column]), np.nan, dataset.values[column])
     require_squarable(name, numbers)
     return numbers, ()
+
+
+def classes_at_stake(dataset: Dataset, setup: Setup) -> tuple[str, ...]:
+    """The classes that can be given costs and weights. One that only the test file has stays sealed."""
+    answers, classes = _answers(dataset, setup)
+    shown = ~np.isnan(answers)
+    for role, start, end in setup.separate_rows:
+        shown[start:end] &= role != "test"
+    rows = np.bincount(answers[shown].astype(np.int64), minlength=len(classes)) if classes else ()
+    named = {*(setup.costs or ()), *(setup.class_weights or ())}
+    return tuple(label for label, count in zip(classes, rows, strict=True) if count or label in named)
+
+
+def _checked_labels(answers: Floats, classes: tuple[str, ...], setup: Setup) -> Floats:
+    """Refuse a separate file whose labels are not the table's. A placeholder in one becomes a gap."""
+
+    def counts(start: int, end: int) -> Counter[str]:
+        known = answers[start:end][~np.isnan(answers[start:end])].astype(np.int64)
+        return +Counter(dict(zip(classes, np.bincount(known, minlength=len(classes)).tolist(), strict=True)))
+
+    for role, start, end in setup.separate_rows:
+        if classes:
+            own = counts(0, setup.own_rows(len(answers)))
+            unknown = [at for at, label in enumerate(classes) if is_placeholder(label) and label not in own]
+            answers = np.where(np.isin(answers, unknown), np.nan, answers)
+            if difference := labels_differ(own, counts(start, end)):
+                raise Refusal(f"The {role} file cannot be used to score {setup.target!r}. {difference}")
+        if np.isnan(answers[start:end]).all():
+            raise Refusal(f"The {role} file has no answers for {setup.target!r}, so it cannot score a tree.")
+    return answers
 
 
 def _row_weights(dataset: Dataset, setup: Setup, usable: np.ndarray) -> Floats | None:
@@ -97,6 +130,40 @@ def _lacking_in_separate_files(dataset: Dataset, setup: Setup, features: tuple[i
     ]
 
 
+def _without_copied_rows(problem: Problem, usable: Mask, setup: Setup, notes: list[str]) -> None:
+    """Unmark the rows of a separate file that the table has too, or that the validation file has."""
+    earlier = np.flatnonzero(usable[: setup.own_rows(len(usable))])
+    for role, start, end in sorted(setup.separate_rows, reverse=True):  # validation comes before test
+        rows = start + np.flatnonzero(usable[start:end])
+        if not (len(rows) and len(earlier)):
+            continue
+        copied = copies_among(problem, rows, earlier)
+        if copied.all():
+            raise Refusal(f"Every row of the {role} file is already in use, so it holds nothing out.")
+        if copied.any():
+            count = counted(int(copied.sum()), "row")
+            others = "training" if role == "validation" else "training or validation"
+            notes.append(f"Left out {count} of the {role} file, for also being among the {others} rows.")
+        usable[rows[copied]] = False
+        earlier = np.concatenate((earlier, rows[~copied]))
+
+
+def _copies(problem: Problem, usable: Mask, setup: Setup, notes: list[str]) -> Ints | None:
+    """The table and each separate file are searched apart, so that adding a file moves no row."""
+    own = setup.own_rows(len(usable))
+    copies = np.arange(len(usable))
+    for _, start, end in (("table", 0, own), *setup.separate_rows):
+        if (found := find_copies(problem, start + np.flatnonzero(usable[start:end]))) is not None:
+            copies[start:end] = found[start:end]
+    is_copy = copies != np.arange(len(usable))
+    if count := int(is_copy[:own].sum()):
+        notes.append(
+            f"The table has {counted(count, 'copy')} of other rows. "
+            "A row and its copies are kept together, on one side of every split and fold."
+        )
+    return copies if is_copy.any() else None
+
+
 def _divide(problem: Problem, usable: Mask, setup: Setup, notes: list[str]) -> Partition:
     own = usable.copy()
     separate = {role: np.zeros(len(usable), np.bool_) for role in ("validation", "test")}
@@ -114,6 +181,8 @@ def pose(
     dataset: Dataset, setup: Setup, partition: Partition | None = None
 ) -> tuple[Problem, Partition, list[str]]:
     answers, classes = _answers(dataset, setup)
+    if partition is None:
+        answers = _checked_labels(answers, classes, setup)
     name, notes = dataset.schema[dataset.index(setup.target)].name, []
     weights = _row_weights(dataset, setup, ~np.isnan(answers))
     times = _times(dataset, setup)
@@ -139,6 +208,10 @@ def pose(
     problem = Problem(
         dataset.schema, dataset.values, features, Target(name, classes), answers, weights, groups, times
     )
+    if setup.keep_copies_together:
+        if partition is None:
+            _without_copied_rows(problem, usable, setup, notes)
+        problem = replace(problem, copies=_copies(problem, usable, setup, notes))
     partition = partition or _divide(problem, usable, setup, notes)
     if classes:
         codes = answers[partition.training].astype(np.int64)

@@ -1,16 +1,17 @@
 """How each part of a study is written to its file and read back. docs/study-format.md describes it."""
 
 from dataclasses import asdict, replace
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 
 from learners.data.cells import from_bytes, to_bytes
 from learners.data.dataset import Dataset
-from learners.data.options import ReadOptions
-from learners.data.schema import Column, Kind
+from learners.data.schema import EPOCH, Column, Kind
 from learners.evaluation.grown import Grown
 from learners.evaluation.partition import Partition
+from learners.scoring.loading import checked_fingerprint, checked_options, checked_schema
 from learners.study.container import Reader, Writer, require
 from learners.study.posing import pose
 from learners.study.setup import Setup
@@ -18,6 +19,9 @@ from learners.study.steps import Step
 from learners.tree.growth import Growth
 from learners.tree.packing import ARRAYS, is_sound, narrowest, pack, unpack
 from learners.tree.tree import Remark
+
+FIRST_DATE = (datetime.min - EPOCH).total_seconds()
+LAST_DATE = (datetime.max - EPOCH).total_seconds()
 
 
 def write_dataset(out: Writer, dataset: Dataset) -> int:
@@ -35,6 +39,7 @@ def write_dataset(out: Writer, dataset: Dataset) -> int:
             "rows": dataset.rows,
             "reading": dataset.options.to_json(),
             "notes": dataset.notes,
+            "sources": {role: source._asdict() for role, source in dataset.sources.items()},
             "columns": columns,
         }
 
@@ -43,28 +48,41 @@ def write_dataset(out: Writer, dataset: Dataset) -> int:
 
 def read_dataset(source: Reader, position: int) -> Dataset:
     def build(record: dict[str, Any]) -> Dataset:
-        schema = tuple(Column.from_json(one["column"]) for one in record["columns"])
+        schema = checked_schema([one["column"] for one in record["columns"]])
         values, texts = np.empty((len(schema), record["rows"])), {}
         for column, own, one in zip(schema, values, record["columns"], strict=True):
-            stored = source.array(one["values"])
+            stored = source.array(one["values"], finite=False)
             require(stored.shape == own.shape, f"column {column.name}")
             own[:] = stored
             if column.kind == Kind.CATEGORICAL:
                 require(not ((stored < 0) | (stored >= len(column.levels))).any(), f"column {column.name}")
+            if column.kind == Kind.DATE:
+                require(not ((own < FIRST_DATE) | (own > LAST_DATE)).any(), f"column {column.name}")
             if "text" in one:
                 texts[column.name] = from_bytes(source.array(one["text_offsets"]), source.array(one["text"]))
                 texts[column.name].validate(full=True)
                 require(len(texts[column.name]) == len(own), f"column {column.name}")
         return Dataset(
-            record["name"],
+            str(record["name"]),
             schema,
             values,
-            tuple(record["notes"]),
-            ReadOptions.from_json(record["reading"]),
+            tuple(map(str, record["notes"])),
+            checked_options(record["reading"]),
             texts,
+            {role: checked_fingerprint(source) for role, source in record["sources"].items()},
         )
 
     return source.once("datasets", position, build)
+
+
+def read_setup(record: dict[str, Any], dataset: Dataset) -> Setup:
+    setup = Setup(**record)
+    bounds = [bound for _, start, end in setup.separate_rows for bound in (start, end)]
+    whole = all(type(bound) is int for bound in bounds)
+    in_order = whole and bounds == sorted(bounds) and all(0 < bound <= dataset.rows for bound in bounds)
+    require(in_order, "the separate files")
+    dataset.index(setup.target)
+    return setup
 
 
 def _write_growing(out: Writer, step: Step) -> int:
@@ -81,18 +99,18 @@ def _write_growing(out: Writer, step: Step) -> int:
 
 
 def _read_growing(source: Reader, record: dict[str, Any]) -> dict[str, Any]:
-    dataset, setup = read_dataset(source, record["dataset"]), Setup(**record["setup"])
+    dataset = read_dataset(source, record["dataset"])
+    setup = read_setup(record["setup"], dataset)
     partition = Partition(
         **{role: source.positions(name, dataset.rows) for role, name in record["rows"].items()}
     )
+    answers = dataset.values[dataset.index(setup.target)]
+    answers = answers if record["classes"] else np.where(np.isinf(answers), np.nan, answers)
+    require(not any(np.isnan(answers[rows]).any() for rows in vars(partition).values()), "the target")
     problem = pose(
         dataset, replace(setup, task="classification" if record["classes"] else "regression"), partition
     )[0]
-    labelled = all(not np.isnan(problem.answers[rows]).any() for rows in vars(partition).values())
-    require(
-        labelled and len(partition.training) and list(problem.target.classes) == record["classes"],
-        "the target",
-    )
+    require(len(partition.training) and list(problem.target.classes) == record["classes"], "the target")
     grown = {
         "problem": problem,
         "partition": partition,
@@ -102,7 +120,7 @@ def _read_growing(source: Reader, record: dict[str, Any]) -> dict[str, Any]:
         "variance": None if record["classes"] else float(record["variance"]),
     }
     require(grown["variance"] is None or float(record["variance"]) > 0, "the target")
-    return {"dataset": dataset, "setup": setup, "grown": grown | {"_fold_curves": {}}}
+    return {"dataset": dataset, "setup": setup, "grown": grown | {"_folds": {}}}
 
 
 def write_step(out: Writer, step: Step) -> dict[str, Any]:
@@ -121,6 +139,7 @@ def write_step(out: Writer, step: Step) -> dict[str, Any]:
         "cuts": cuts,
         "locked": step.locked,
         "edited": step.edited,
+        "tuned": step.tuned,
         "notes": step.notes,
     }
 
@@ -128,14 +147,18 @@ def write_step(out: Writer, step: Step) -> dict[str, Any]:
 def read_step(source: Reader, record: dict[str, Any]) -> Step:
     def build(saved: dict[str, Any]) -> tuple[Dataset, Setup, Grown]:
         shared = source.once("growings", saved["growing"], lambda growing: _read_growing(source, growing))
-        packed = {name: source.array(saved["arrays"][name], 1 + (name == "counts")) for name in ARRAYS}
+        packed = {name: source.tree_array(saved["arrays"], name) for name in ARRAYS}
         tree = replace(
             unpack(packed, shared["grown"]["problem"].target, bool(saved["fractional"])),
             overrides={int(node): int(label) for node, label in saved["overrides"]},
             remarks={int(node): Remark(str(name), str(note)) for node, name, note in saved["remarks"]},
         )
         require(is_sound(tree, shared["dataset"].schema), "a tree")
-        return shared["dataset"], shared["setup"], Grown(tree, **shared["grown"])
+        return (
+            shared["dataset"],
+            shared["setup"],
+            Grown(tree, **shared["grown"], as_grown=not record["edited"]),
+        )
 
     dataset, setup, grown = source.once("trees", record["tree"], build)
     cuts = source.positions(record["cuts"], len(grown.tree))
@@ -153,4 +176,5 @@ def read_step(source: Reader, record: dict[str, Any]) -> Step:
         tuple(map(str, record["notes"])),
         locked,
         bool(record["edited"]),
+        bool(record["tuned"]),
     )

@@ -4,9 +4,9 @@ import base64
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
+from learners.evaluation.metrics import measure_name
 from learners.evaluation.scorecard import Scorecard
 from learners.export.leaves import leaf_table
-from learners.study.figures import measure_name
 from learners.study.seal import seal_in_words
 from learners.study.steps import Step
 from learners.study.study import Study
@@ -46,28 +46,30 @@ def _image(description: str, svg: bytes) -> str:
 
 def _error_row(name: str, card: Scorecard, step: Step) -> list[str]:
     measure = card.tree.target.measure
-    interval = " to ".join(rate(limit, measure) for limit in card.interval(step.pruned))
+    limits = card.interval(step.pruned) if step.is_independent(card) else ()
     return [
         name,
         f"{len(card.rows):,}",
         rate(card.error(step.pruned), measure),
-        interval,
+        " to ".join(rate(limit, measure) for limit in limits) or "–",
         rate(card.node_loss[0], measure),
     ]
 
 
 def _errors(study: Study) -> str:
     step, grown = study.step, study.step.grown
+    use = "they chose the cuts, so flattering" if step.tuned else "held out, but used to guide the pruning"
+    name = measure_name(grown.problem)
     cards = {
         "Training: the rows that the tree learned from, so flattering": grown.training,
-        "Validation: held out, but used to guide the pruning": grown.validation,
+        f"Validation: {use}": grown.validation,
         "Test: held out from growing and pruning this tree": grown.test if study.test_revealed else None,
     }
     answer = "the mean" if grown.tree.target.regression else f"“{step.phrases.prediction(0)}”"
     header = [
         "Rows",
         "Count",
-        measure_name(grown)[0].upper() + measure_name(grown)[1:],
+        name[0].upper() + name[1:],
         "95% interval",
         f"Always {answer}",
     ]
@@ -95,7 +97,7 @@ def _rules(step: Step) -> str:
                     ],
                 )
             ),
-            leaf.prediction if isinstance(leaf.prediction, str) else figure(leaf.prediction),
+            leaf.prediction_text,
             amount(leaf.rows),
             f"{leaf.support:.1%}",
             figure(leaf.deviation or 0, 3) if leaf.accuracy is None else f"{leaf.accuracy:.0%}",
@@ -109,11 +111,13 @@ def _rules(step: Step) -> str:
         if len(shown) < len(leaves)
         else ""
     )
+    if step.setup.weight_column:
+        rest += f'<p class="muted">Shares and lift are weighted by {escape(step.setup.weight_column)}.</p>'
     return _table(header, rows, words=(1, 2)) + rest
 
 
 def _edits(study: Study) -> str:
-    steps = study.history.steps[: study.history.position + 1]
+    steps = [study.history.steps[at] for at in study.history.line_to(study.history.position)]
     first = max((at for at, step in enumerate(steps) if not step.edited), default=0)
     notes = [
         f"{remark.name or 'A node'}: {remark.note}"

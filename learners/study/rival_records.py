@@ -52,14 +52,19 @@ def _read(source: Reader, record: dict[str, Any], problem: Problem) -> Any:
         slopes = np.array(record["slopes"], np.float64)
         intercepts = np.array(record["intercepts"], np.float64)
         require(slopes.shape == (width * len(first_level), width) and intercepts.shape == (width,), "a stack")
+        require(np.isfinite(slopes).all() and np.isfinite(intercepts).all(), "a stack")
         return Stack(target, first_level, slopes, intercepts)
     if record["kind"] == "neighbours":
-        arrays = (source.floats(record[name], 1 + (name == "points")) for name in _NEIGHBOURS)
-        return Neighbours(target, source.positions(record["columns"], len(problem.schema)), *arrays)
+        arrays = (
+            source.floats(record[name], 1 + (name == "points"), name != "levels") for name in _NEIGHBOURS
+        )
+        neighbours = Neighbours(target, source.positions(record["columns"], len(problem.schema)), *arrays)
+        require(neighbours.is_sound, "a stack's neighbours")
+        return neighbours
     nodes, levels, weights, scores = zip(*record["members"], strict=True)
     parts = {
         name: np.split(
-            source.array(record["arrays"][name], 1 + (name == "counts")),
+            source.tree_array(record["arrays"], name),
             np.cumsum(levels if name in BY_LEVEL else nodes)[:-1],
         )
         for name in ARRAYS
@@ -70,6 +75,7 @@ def _read(source: Reader, record: dict[str, Any], problem: Problem) -> Any:
     ]
     committee = Committee(record["kind"], target, members, np.array(record["start"], np.float64))
     require(record["kind"] in (AVERAGED, VOTED, BOOSTED) and committee.start.shape == (width,), "an ensemble")
+    require(np.isfinite([*committee.start, *(one.weight for one in members)]).all(), "an ensemble")
     require(
         all(0 <= one.score < width and is_sound(committee.tree(one), problem.schema) for one in members),
         "an ensemble",
@@ -90,5 +96,8 @@ def read_rival(source: Reader, record: dict[str, Any]) -> Rival:
     step, settings = read_step(source, record["step"]), record["settings"]
     settings = Ensembling(**settings | {"first_level": tuple(settings["first_level"])})
     return Rival(
-        step, settings, _read(source, record["learner"], step.grown.problem), tuple(record["errors"])
+        step,
+        settings,
+        _read(source, record["learner"], step.grown.problem),
+        tuple(map(float, record["errors"])),
     )

@@ -15,6 +15,7 @@ from learners.ensembles.settings import Ensembling
 from learners.errors import Refusal
 from learners.evaluation.diagnosis import bias_and_variance
 from learners.evaluation.estimates import Estimate, mean_loss
+from learners.evaluation.metrics import is_weighted
 from learners.evaluation.procedures import FittedTree, Procedure
 from learners.evaluation.significance import LEVEL, compare_folds
 from learners.progress import Progress, part, unwatched
@@ -87,6 +88,8 @@ def what_the_tree_gives_up(leaves: int, tree: Estimate, rivals: Sequence[Estimat
     figures = "; ".join(
         f"{name}: {with_margin(found.error, found.interval, measure)}" for name, found in named
     )
+    if is_weighted(tree.plan.problem):
+        figures += " (all weighted)"
     if not rivals:
         return f"{figures}."
     best = int(np.argmin([rival.error for rival in rivals]))

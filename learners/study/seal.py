@@ -1,38 +1,23 @@
 """How far the test rows can still be trusted."""
 
-from functools import lru_cache
-
 import numpy as np
 
-from learners.evaluation.partition import Partition
 from learners.study.study import Study
 from learners.wording import counted
 
 
-@lru_cache(maxsize=1)  # the window asks after every cut
-def _overlap(partition: Partition, others: frozenset[Partition], rows: int) -> int:
-    """Among the table's own `rows`, since separate files come and go."""
-    seen = np.zeros(rows + 1, np.bool_)
-    for other in others:
-        seen[np.minimum(other.unsealed, rows)] = True
-    return int(np.count_nonzero(seen[partition.test[partition.test < rows]]))
-
-
 def _used_before(study: Study) -> str:
-    """Another seed or share draws other test rows, and earlier choices were made with those in view."""
-    step = study.step
-    earlier = frozenset(
-        other.grown.partition
-        for other in (*study.history.steps[: study.history.position], *study.candidates.values())
-        if other.edited and other.own_rows == step.own_rows
-    )
-    count = _overlap(step.grown.partition, earlier - {step.grown.partition}, step.own_rows)
-    if not count:
-        return ""
-    return (
-        f"The split has changed: {count:,} of the test rows helped to shape an earlier tree, "
-        "so they are not untouched."
-    )
+    """Another seed, share or target draws other test rows, from among those that other trees have used."""
+    if count := study.exposure.among_test_rows(study.step):
+        return (
+            f"{count:,} of the test rows were training or validation rows of another tree in this study, "
+            "so they are not untouched."
+        )
+    if count := study.step.grown.copied_test_rows:
+        return (
+            f"{count:,} of the test rows are copies of training or validation rows, so their error flatters."
+        )
+    return ""
 
 
 def seal_warning(study: Study) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from learners.errors import Refusal
-from learners.settings import require_choice, require_number, require_whole
+from learners.settings import require_choice, require_number, require_text, require_whole
 
 TASKS = ("classification", "regression")
 BALANCED = "balanced"
@@ -27,6 +27,7 @@ class Setup:
     folds: int = 10
     group_column: str | None = None  # its groups are never parted, and it is not split on
     time_column: str | None = None  # the latest rows are the ones held out
+    keep_copies_together: bool = True  # on one side of every split and fold
     separate_rows: tuple[
         tuple[str, int, int], ...
     ] = ()  # ("validation" or "test", start, end), from other files
@@ -42,6 +43,8 @@ class Setup:
         object.__setattr__(self, "dropped_rows", tuple(sorted({int(row) for row in self.dropped_rows})))
         for name in ("class_weights", "costs"):  # the caller may go on to change its own
             object.__setattr__(self, name, deepcopy(getattr(self, name)))
+        for name in (self.target, self.time_column or "", *self.not_features):
+            require_text("A column's name", name)
         for role, _, _ in self.separate_rows:
             require_choice("The role of a separate file", role, ("validation", "test"))
         if self.group_column is not None and self.time_column is not None:

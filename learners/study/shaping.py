@@ -175,10 +175,9 @@ def with_label(step: Step, node: int, label: str | None) -> Step:
         raise Refusal(
             "Only a leaf's class can be overridden, and not in a tree that shares gaps among branches."
         )
-    if label is not None and label not in tree.target.classes:
-        raise Refusal(
-            f"There is no class {label!r}. The classes are {listed(list(tree.target.classes), most=12)}."
-        )
+    known = tree.target.known_classes
+    if label is not None and label not in known:
+        raise Refusal(f"There is no class {label!r}. The classes are {listed(known, most=12)}.")
     overrides = {other: value for other, value in tree.overrides.items() if other != node}
     overrides |= {} if label is None else {node: tree.target.classes.index(label)}
     action = "Usual label" if label is None else f"Label as {label}"

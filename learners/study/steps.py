@@ -10,6 +10,7 @@ from learners.data.summary import likely_leaks
 from learners.errors import Refusal
 from learners.evaluation.grown import Grown
 from learners.evaluation.partition import Partition
+from learners.evaluation.scorecard import Scorecard
 from learners.export.model import Model
 from learners.export.phrases import Phrases, one_line
 from learners.lazy import cached_property
@@ -36,6 +37,7 @@ class Step:
     notes: tuple[str, ...] = ()
     locked: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     edited: bool = False  # whether anything has been done since the tree was grown
+    tuned: bool = False  # whether the validation rows chose its cuts
 
     @cached_property
     def pruned(self) -> Pruned:
@@ -44,14 +46,21 @@ class Step:
     @cached_property
     def phrases(self) -> Phrases:
         """For the nodes of the grown tree, cut or not."""
-        return Phrases(Model(self.grown.tree, self.dataset.schema))
+        return Phrases(Model(self.grown.tree, self.dataset.schema), self.pruned.leaf_nodes)
 
     @property
     def own_rows(self) -> int:
         return self.setup.own_rows(self.dataset.rows)
 
+    def is_independent(self, card: Scorecard) -> bool:
+        """Whether these rows had no hand in the tree. Only then do they give an interval or a verdict."""
+        return not card.trained_on and not (self.tuned and card is self.grown.validation)
+
     def model(self) -> Model:
-        return Model(self.pruned.compact(), self.dataset.schema, self.dataset.options)
+        """The current tree by itself. It knows nothing of a class that only the test rows have."""
+        dataset = self.dataset
+        model = Model(self.pruned.compact(), dataset.schema, dataset.options, tuple(dataset.sources.values()))
+        return model.without_sealed_classes()
 
     def alone(self) -> "Step":
         """With the cut branches gone for good."""
@@ -90,27 +99,33 @@ class Step:
         if not numbered or not self.pruned.present[node]:
             raise Refusal(f"Node {node} is not in the current tree.")
 
-    def toggled(self, node: int) -> "Step":
+    def toggled(self, node: int, settings: Pruning) -> "Step":
         """With this node cut or, if it is cut, restored."""
         self.require_node(node)
         if self.grown.tree.is_leaf[node]:
             raise Refusal(f"Node {node} is a leaf, so there is nothing to cut or restore.")
         verb = "Restore" if self.pruned.is_cut[node] else "Cut at"
-        return self.then(f"{verb} {self.phrases.column(node)}", self.pruned.toggled(node))
+        return self.then(f"{verb} {self.phrases.column(node)}", self.pruned.toggled(node), settings)
 
     def unpruned(self) -> "Step":
         return self.then("Restore all", replace(self.pruned, cuts=self.cuts[:0]))
 
     def pruned_by(self, settings: Pruning, raising: bool = False, progress: Progress = unwatched) -> "Step":
         label = "C4.5 with raising" if raising else f"{CRITERIA[settings.criterion].label} cuts"
-        return self.then(label, self.grown.prune(self.pruned, settings, raising, progress))
+        return self.then(label, self.grown.prune(self.pruned, settings, raising, progress), settings)
 
     def at_step(self, step: int, risk: str) -> "Step":
         """Pruned to one of the trees of the weakest-link sequence."""
-        return self.then("Weakest links", self.pruned.instead(self.grown.sequence(risk).pruned(step).cuts))
+        cuts = self.grown.sequence(risk).pruned(step).cuts
+        return self._afresh().then("Weakest links", self.pruned.instead(cuts))
 
     def with_leaves(self, leaves: int, risk: str, progress: Progress = unwatched) -> "Step":
-        return self.then("Best of its size", self.grown.with_leaves(self.pruned, leaves, risk, progress))
+        pruned = self.grown.with_leaves(self.pruned, leaves, risk, progress)
+        return self._afresh().then("Best of its size", pruned)
+
+    def _afresh(self) -> "Step":
+        """Before all the cuts are replaced. Only those that are locked will stay."""
+        return replace(self, tuned=self.tuned and bool(self.pruned.is_cut[self.locked].any()))
 
     def merged(self) -> "Step":
         return self.then("Merge like leaves", self.pruned.merged())
@@ -141,11 +156,20 @@ class Step:
             f"Before, it scored {listed(scores)}."
         )
         everything = Grown(
-            pruned.tree, problem, partition, grown.growth, grown.folds, grown.seed, grown.n_jobs
+            pruned.tree,
+            problem,
+            partition,
+            grown.growth,
+            grown.folds,
+            grown.seed,
+            grown.n_jobs,
+            as_grown=False,
         )
         return replace(self, grown=everything, notes=(note,)).then("Refit on all rows", pruned)
 
-    def then(self, action: str, pruned: Pruned) -> "Step":
+    def then(self, action: str, pruned: Pruned, guide: Pruning | None = None) -> "Step":
+        """The step that an edit leads to. `guide` is the pruning that suggested it, if any did."""
+        tuned = self.tuned or (guide is not None and guide.uses_validation and bool(self.grown.validation))
         label = f"{one_line(action)} · {counted(pruned.leaves, 'leaf')}"
         made = replace(
             self,
@@ -154,6 +178,7 @@ class Step:
             cuts=pruned.cuts,
             locked=pruned.locked,
             edited=True,
+            tuned=tuned and len(pruned.cuts) > 0,
         )
         vars(made)["pruned"] = pruned  # with whatever has been worked out from it already
         return made

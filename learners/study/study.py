@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import chain, count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,11 +22,14 @@ from learners.evaluation.methods import Resampling
 from learners.export.formats import export
 from learners.export.model import Model
 from learners.export.rules import rules_text
+from learners.paths import Fingerprint
 from learners.progress import Progress, unwatched
 from learners.pruning.settings import Pruning
+from learners.scoring.own_rows import OwnRows
 from learners.settings import require_text, sorted_by_kind
 from learners.study import shaping
 from learners.study.evaluating import plan_for, procedure_for
+from learners.study.exposure import Exposure
 from learners.study.figures import Figures, Preview, figures_of
 from learners.study.history import History
 from learners.study.rivals import Rival, fit_rival
@@ -55,6 +59,8 @@ class Study:
         self.candidates: dict[str, Step] = {}
         self.ensembles: dict[str, Rival] = {}
         self.reveals: list[Step] = []
+        self.exposure = Exposure()
+        self.revisions: dict[Path, int] = {}  # of each file, as this study last opened or saved it
         self.n_jobs = n_jobs
 
     @staticmethod
@@ -63,15 +69,20 @@ class Study:
 
         return open_study(path, progress)
 
-    def save(self, path: str | os.PathLike[str], progress: Progress = unwatched) -> None:
+    def save(
+        self, path: str | os.PathLike[str], progress: Progress = unwatched, *, overwrite: bool = False
+    ) -> None:
+        """Refuses a file that has changed since this study opened or saved it, unless told to overwrite."""
         from learners.study.archive import save_study
 
-        save_study(self, path, progress)
+        save_study(self, path, progress, overwrite)
 
     def snapshot(self) -> "Study":
         """A copy for another thread. It shares the steps, which never change."""
         other = copy(self)
-        other.history, other.history.steps = copy(self.history), list(self.history.steps)
+        other.history = copy(self.history)
+        other.history.steps = list(self.history.steps)
+        other.history.parents = list(self.history.parents)
         other.candidates = dict(self.candidates)
         other.ensembles = dict(self.ensembles)
         other.reveals = list(self.reveals)
@@ -89,6 +100,15 @@ class Study:
         return self.dataset, self.setup, self.growth, self.pruning, len(self.reveals), *held
 
     @property
+    def sources(self) -> set[Fingerprint]:
+        """Of every file that the study has read rows from."""
+        datasets = {
+            self.dataset,
+            *(step.dataset for step in (*self.history.steps, *self.candidates.values())),
+        }
+        return {source for dataset in datasets for source in dataset.sources.values()}
+
+    @property
     def step(self) -> Step:
         if self.history.current is None:
             raise Refusal("No tree has been grown yet.")
@@ -104,26 +124,35 @@ class Study:
         last = self.history.current
         if last is None or not (step.same_tree(last) and np.array_equal(step.locked, last.locked)):
             self.history.record(step, amend)
+        if last is None or step.grown.partition is not last.grown.partition:
+            self.exposure = self.exposure.including(step)
         return self._follow(last)
 
-    def go_to(self, position: int) -> "Study":
+    def go_to(self, position: int | None) -> "Study":
         last = self.history.current
         self.history.go_to(position)
         return self._follow(last)
 
     def undo(self) -> "Study":
-        return self.go_to(self.history.position - 1)
+        return self.go_to(self.history.previous)
 
     def redo(self) -> "Study":
-        return self.go_to(self.history.position + 1)
+        return self.go_to(self.history.next)
 
     def _follow(self, last: Step | None) -> "Study":
-        """On arriving at another grown tree, its settings become those for the next."""
+        """On arriving at another grown tree, its settings become those for the next.
+
+        What has been changed for the next tree since the last one, such as an added file, is kept.
+        """
         step = self.history.current
-        if step and (last is None or step.grown.partition is not last.grown.partition):
-            self.dataset, self.setup, self.growth = step.dataset, step.setup, step.grown.growth
-            if step.grown.tree.target.regression and self.pruning.criterion in ("pessimistic", "c45"):
-                self.pruning = replace(self.pruning, criterion="cost-complexity")
+        if step is None or (last and step.grown.partition is last.grown.partition):
+            return self
+        if last is None or (self.dataset, self.setup) == (last.dataset, last.setup):
+            self.dataset, self.setup = step.dataset, step.setup
+        if last is None or self.growth == last.grown.growth:
+            self.growth = step.grown.growth
+        if step.grown.tree.target.regression and self.pruning.criterion in ("pessimistic", "c45"):
+            self.pruning = replace(self.pruning, criterion="cost-complexity")
         return self
 
     # Growing and pruning
@@ -135,7 +164,9 @@ class Study:
             of_growth.setdefault("criterion", None)
         setup = self.setup.changed(target=self.setup.target if target is None else str(target), **of_setup)
         growth = replace(self.growth, **of_growth)
-        return self.record(first_step(self.dataset, setup, growth, self.n_jobs, progress))
+        self.record(first_step(self.dataset, setup, growth, self.n_jobs, progress))
+        self.setup, self.growth = setup, growth
+        return self
 
     def use_dataset(self, dataset: Dataset, setup: Setup | None = None) -> "Study":
         """Grow the next tree on another reading of the table. Settings that no longer fit it are dropped."""
@@ -196,14 +227,14 @@ class Study:
 
     def cut(self, node: int) -> "Study":
         self.step.require_node(node)
-        return self if self.step.pruned.is_cut[node] else self.record(self.step.toggled(node))
+        return self if self.step.pruned.is_cut[node] else self.record(self.step.toggled(node, self.pruning))
 
     def restore(self, node: int | None = None) -> "Study":
         """Give a cut node its branches back or, with no node, undo every cut."""
         if node is None:
             return self.record(self.step.unpruned())
         self.step.require_node(node)
-        return self.record(self.step.toggled(node)) if self.step.pruned.is_cut[node] else self
+        return self.record(self.step.toggled(node, self.pruning)) if self.step.pruned.is_cut[node] else self
 
     def prune(self, criterion: str | None = None, *, raising: bool = False, **settings: Any) -> "Study":
         """Make all the suggested cuts. Takes the fields of Pruning, and keeps them."""
@@ -351,18 +382,28 @@ class Study:
         refitted = refitted or self.step.refitted()
         if self.step.grown.test:
             self.reveal_test()
-        return self.record(refitted)
+        added = [
+            f"The {role} file was added after this tree was grown, so it is kept for the next tree."
+            for role, _, _ in self.setup.separate_rows
+            if self.dataset.sources.get(role) != self.step.dataset.sources.get(role)
+        ]
+        exposure = self.exposure
+        self.record(replace(refitted, notes=(*refitted.notes, *added)))
+        self.exposure = exposure  # the look is what records this use of the test rows
+        return self
 
     def model(self) -> Model:
         return self.step.model()
 
-    def scorer(self, name: str = "tree") -> tuple[Model, Ensemble | None]:
+    def scorer(self, name: str = "tree") -> tuple[Model, Ensemble | None, OwnRows]:
         """What `score_file` needs for the current tree, or for a kept ensemble."""
-        if name == "tree":
-            return self.model(), None
-        if name not in self.ensembles:
+        if name != "tree" and name not in self.ensembles:
             raise Refusal(f"This study keeps no {name}. It has: {', '.join(['tree', *self.ensembles])}.")
-        return self.ensembles[name].step.model(), self.ensembles[name].ensemble
+        step = self.step if name == "tree" else self.ensembles[name].step
+        sizes = (step.own_rows, *(end - start for _, start, end in step.setup.separate_rows))
+        own = OwnRows(step.grown.problem, step.grown.partition, sizes)
+        model = replace(step.model(), sources=tuple(self.sources))
+        return model, None if name == "tree" else self.ensembles[name].ensemble, own
 
     def rules(self) -> str:
         return rules_text(self.model())

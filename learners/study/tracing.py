@@ -46,6 +46,9 @@ def path_of(step: Step, row: Floats) -> tuple[Ints, str]:
     )
     predicted = predictions(tree, values, reached)[0]
     if tree.target.regression:
-        return present[nodes], figure(predicted)
+        leaf = int(present[reached[0]])
+        return present[nodes], step.phrases.prediction(leaf) if tree.is_leaf[reached[0]] else figure(
+            predicted
+        )
     answer = f"{tree.target.classes[predicted]} ({output[0, predicted]:.0%} of such training rows)"
     return present[nodes], answer

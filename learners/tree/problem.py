@@ -48,6 +48,11 @@ class Target:
     def learnable(self) -> Ints:
         return np.delete(np.arange(len(self.classes)), self.sealed)
 
+    @property
+    def known_classes(self) -> list[str]:
+        """The classes that may be named while the test rows are sealed."""
+        return [self.classes[label] for label in self.learnable]
+
     @cached_property
     def importance(self) -> Floats:
         """The class weights, which are 1 unless set."""
@@ -100,6 +105,7 @@ class Problem:
     row_weights: Floats | None = None
     groups: Floats | None = None  # rows with the same value are never parted by resampling
     times: Floats | None = None  # resampling never trains on a later row than it tests
+    copies: Ints | None = None  # for each row, the first of its copies; these too are never parted
 
     def balanced_on(self, rows: Ints) -> "Problem":
         if not self.target.balanced:

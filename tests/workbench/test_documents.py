@@ -4,17 +4,20 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+import weakref
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox
 
-from learners import Study
+from learners import Study, read_table
 from tests.tables import SAMPLES
 from workbench.app import report_faults
 from workbench.dialogs.asking import FormDialog
 from workbench.dialogs.scoring import ScoredDialog
-from workbench.documents import abandoned_autosaves, recent_files
+from workbench.documents import Document, abandoned_autosaves, recent_files
 from workbench.welcome import Welcome
 
 
@@ -156,3 +159,42 @@ def test_a_change_of_theme_keeps_every_result_and_the_place(app):
     assert list(app.ensembles.tab("Compare").rivals) == ["forest", "gradient-boosting"]
     assert app.ensembles.tab("Compare").parts.drawing is not None
     app.window.themes["light"].trigger()
+
+
+def test_a_study_that_another_window_has_saved_is_offered_as_a_copy(app, tmp_path):
+    path = tmp_path / "shared.secateur"
+    Study(read_table(SAMPLES / "penguins.csv")).grow("species").save(path)
+    app.open(path)
+    Study.open(path).prune_to(2).save(path)
+    app.type(app.pruning.leaves, "3")
+    app.press("Ctrl+S")
+    answer(app, "Save a copy")
+    app.save_as(tmp_path / "copy.secateur")
+    assert [Study.open(tmp_path / name).figures().leaves for name in (path.name, "copy.secateur")] == [2, 3]
+    assert not app.window.isWindowModified()
+
+
+KILLED_WHILE_AUTOSAVING = KILLED.replace(
+    "application.exec()", "os.fsync = lambda _: os._exit(9); application.exec()"
+)
+
+
+def test_a_kill_while_autosaving_leaves_nothing_past_the_next_start(app, tmp_path):
+    command = [sys.executable, "-c", KILLED_WHILE_AUTOSAVING, SAMPLES / "credit-g.csv"]
+    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    assert subprocess.run(command, cwd=SAMPLES.parents[1], env=environment, timeout=120).returncode == 9
+    assert sorted(file.suffix for file in (tmp_path / "state").iterdir()) == [".lock", ".tmp"]
+    Document(app.window)
+    assert list((tmp_path / "state").iterdir()) == []
+
+
+def test_qt_objects_in_cycles_are_destroyed_on_the_window_s_thread(app):
+    destroyed_on = []
+    orphan = QObject()
+    orphan.itself = orphan
+    weakref.finalize(orphan, lambda: destroyed_on.append(threading.current_thread()))
+    del orphan
+    litter = []
+    app.window.jobs.start("litter", "", lambda _: [[] for _ in range(200_000)], litter.append)
+    app.qtbot.waitUntil(lambda: bool(destroyed_on))
+    assert destroyed_on == [threading.main_thread()]

@@ -85,6 +85,10 @@ class Cards:
         ).astype(np.int64)
 
     def legend(self) -> list[tuple[str, QColor | None]]:
+        weighted = self.grown.problem.row_weights is not None
+        return [*self._colours_explained(), *([("figures are weighted", None)] if weighted else [])]
+
+    def _colours_explained(self) -> list[tuple[str, QColor | None]]:
         target = self.tree.target
         if self.tint:
             return [(self.tint.low, self.palette[0]), (self.tint.high, self.palette[-1])]
@@ -113,7 +117,8 @@ class Cards:
             shares = tree.outputs[node]
             bar = [(float(shares[at]), self._answer_colours[at]) for at in np.flatnonzero(shares)]
             # With two classes every card quotes the same one, the rarer, so that cards can be compared.
-            quoted = int(tree.outputs[0].argmin() if len(shares) == 2 else tree.prediction[node])
+            known = tree.target.learnable
+            quoted = known[tree.outputs[0, known].argmin()] if len(known) == 2 else int(tree.prediction[node])
             rate = f"{_percent(shares[quoted])} {one_line(tree.target.classes[quoted])}"
         strength = 0.06 + 0.08 * math.log1p(tree.tally.rows[node]) / math.log1p(tree.tally.rows[0])
         fill = theme.blend(self.colours.card, self.palette[self.shade[node]], 0.4 if self.tint else strength)

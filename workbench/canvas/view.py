@@ -188,7 +188,8 @@ class Canvas(QWidget):
         if step is None:
             return
         same_tree = earlier is not None and earlier.grown is step.grown
-        if not same_tree or self.colouring in ("benefit", "stability"):
+        # How many digits tell the leaves of a regression tree apart depends on the cuts.
+        if not same_tree or step.grown.tree.target.regression or self.colouring in ("benefit", "stability"):
             self.colour_by(self.colouring)
         if earlier is step:
             return

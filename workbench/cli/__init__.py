@@ -2,12 +2,12 @@
 
 import argparse
 import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from learners.errors import Refusal
+from workbench.cli.output import silence, tell
 
 REFUSED = 2
 INTERRUPTED = 130
@@ -51,13 +51,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         status = arguments.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        silence(sys.stdout)  # every command writes its files before its results
         return 0
     except (Refusal, OSError) as refusal:
-        print(f"secateur: {refusal}", file=sys.stderr)
+        tell(f"secateur: {refusal}")
         return REFUSED
     except MemoryError:
-        print("secateur: There is not enough memory for this. Try a sample of the rows.", file=sys.stderr)
+        tell("secateur: There is not enough memory for this. Try a sample of the rows.")
         return REFUSED
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -12,6 +12,7 @@ from learners.errors import Refusal
 from learners.evaluation.methods import METHODS, Resampling
 from learners.pruning.settings import CRITERIA
 from learners.wording import duration, rate
+from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options
 from workbench.cli.tree_options import add_setting, add_tree_options, build, study_from_arguments
 
@@ -131,8 +132,7 @@ def run(arguments: argparse.Namespace) -> int:
     problem, partition, notes = pose(study.dataset, setup)
     if resampling.method in ("cv", "nested"):
         notes += fold_notes(problem, partition, setup.folds)
-    for note in (*study.dataset.notes, *notes):
-        print(note, file=sys.stderr)
+    tell(*study.dataset.notes, *notes)
     plan = Plan(problem, partition.training, resampling)
     main = arguments.prune if arguments.model in (None, "tree") else arguments.model
     procedures = [
@@ -165,6 +165,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _summary(found: "Estimate") -> dict[str, Any]:
+    from learners.evaluation.metrics import is_weighted
     from learners.study.evaluating import fold_records
 
     target = found.plan.problem.target
@@ -172,7 +173,8 @@ def _summary(found: "Estimate") -> dict[str, Any]:
         "procedure": found.procedure.label,
         "method": found.plan.resampling.method,
         "measure": target.measure,
-        "classes": target.classes,
+        "weighted": is_weighted(found.plan.problem),
+        "classes": target.known_classes,
         "rows": len(found.plan.rows),
         "error": found.error,
         "interval": found.interval,

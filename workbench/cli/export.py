@@ -9,6 +9,7 @@ from learners.errors import Refusal
 from learners.export.formats import DIALECTS
 from learners.progress import unwatched
 from learners.saving import refuse_to_overwrite, write_file
+from workbench.cli.output import tell
 from workbench.exporting import NEED_QT, OFFERS, SUBJECTS, needs_folds, prepare_export
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def export_to(
     if path is not None:
         from learners.scoring.guarding import refuse_to_replace_work
 
-        refuse_to_replace_work(path, study.model())
+        refuse_to_replace_work(path, study.sources)
     if name in NEED_QT:
         from workbench.qt_start import start_qt
 
@@ -68,7 +69,7 @@ def export_to(
         study.step.grown.run_folds(study.pruning.risk)
     content, check = prepare_export(study, name, dialect, table, subject)(unwatched)
     if check:
-        print(check, file=sys.stderr)
+        tell(check)
     if path is None:
         sys.stdout.buffer.write(content)
     else:

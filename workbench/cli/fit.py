@@ -2,12 +2,13 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learners.ensembles.settings import MODELS
 from learners.errors import Refusal
+from learners.paths import same_file
+from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options
 from workbench.cli.tree_options import add_tree_options, study_from_arguments
 
@@ -58,9 +59,9 @@ def run(arguments: argparse.Namespace) -> int:
     from workbench.cli.export import export_to, format_of
 
     formats = [format_of(path) for path in arguments.export]
-    outputs = [path.resolve() for path in (arguments.save, *arguments.export) if path]
-    for path in filter(None, (arguments.save, *arguments.export)):
-        if outputs.count(path.resolve()) > 1:
+    outputs = [path for path in (arguments.save, *arguments.export) if path]
+    for path in outputs:
+        if sum(same_file(path, other) for other in outputs) > 1:
             raise Refusal(f"{path} is named for two outputs. Give each a name of its own.")
         refuse_to_overwrite(path, arguments.data, arguments.validation_file, arguments.test_file)
     study = study_from_arguments(arguments).grow()
@@ -79,6 +80,8 @@ def run(arguments: argparse.Namespace) -> int:
         study.merge_leaves()
     if warning := rare_class_warning(study.step.grown, study.step.pruned):
         notes.append(f"{warning} Try --class-weight balanced.")
+    if study.step.tuned:
+        notes.append("The validation rows chose the cuts, so their error flatters the tree.")
     summary = _summary(study, arguments)
     figures = _figures_text(study, summary)
     for model in arguments.keep:
@@ -88,8 +91,7 @@ def run(arguments: argparse.Namespace) -> int:
         notes.append("The rules are refitted on all rows. The figures are from before, with rows held out.")
         if arguments.merge:
             study.merge_leaves()
-    for note in notes:
-        print(note, file=sys.stderr)
+    tell(*notes)
     if arguments.save:
         study.save(arguments.save)
     for name, path in zip(formats, arguments.export, strict=True):
@@ -104,6 +106,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
     from dataclasses import asdict
 
+    from learners.evaluation.metrics import is_weighted
     from learners.study.curves import curves_of
     from learners.study.figures import baseline_error
 
@@ -112,8 +115,9 @@ def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
     summary = {
         "target": target.name,
         "task": target.task,
-        "classes": list(target.classes),
+        "classes": target.known_classes,
         "measure": target.measure,
+        "weighted": is_weighted(grown.problem),
         "rows": {name: len(rows) for name, rows in vars(grown.partition).items()},
         **asdict(study.figures()),
         "baseline_error": baseline_error(grown),
@@ -134,6 +138,7 @@ def _figures_text(study: "Study", summary: dict[str, Any]) -> str:
         if summary[f"{label}_error"] is not None:
             figures.append((f"{label.capitalize()} {measure}", rate(summary[f"{label}_error"], measure)))
     lines = [", ".join(counted(count, f"{name} row") for name, count in summary["rows"].items() if count), ""]
+    lines += ["These figures are weighted."] if summary["weighted"] else []
     lines += [f"{label:<18}{value:>12}" for label, value in figures if value != "–"]
     if "curve" in summary:
         columns = ("training", "validation", "cross_validated", "standard_error")

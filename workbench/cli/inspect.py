@@ -2,10 +2,10 @@
 
 import argparse
 import json
-import sys
 import unicodedata
 from typing import Any
 
+from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options, read_from_arguments
 
 
@@ -24,8 +24,7 @@ def run(args: argparse.Namespace) -> int:
         print(json.dumps(report, indent=2))
     else:
         print(_as_text(report))
-        for note in report["notes"]:
-            print(f"Note: {note}", file=sys.stderr)
+        tell(*(f"Note: {note}" for note in report["notes"]))
     return 0
 
 

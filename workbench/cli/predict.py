@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from learners.ensembles.settings import MODELS
+from learners.paths import is_study
+from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options, options_from_arguments
 
 if TYPE_CHECKING:
     from learners.ensembles.procedures import Ensemble
     from learners.export.model import Model
+    from learners.scoring.own_rows import OwnRows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,22 +44,24 @@ def run(arguments: argparse.Namespace) -> int:
         raise Refusal("Scoring reads every row, so --sample does not apply.")
     if arguments.output:
         refuse_to_overwrite(arguments.output, arguments.model)
-    model, ensemble = _scorer(arguments.model, arguments.using)
+    model, ensemble, own = _scorer(arguments.model, arguments.using)
     options = options_from_arguments(arguments, model.options)
-    report = score_file(model, arguments.data, arguments.output or sys.stdout, options, ensemble=ensemble)
-    for note in (*report.notes, f"Scored {counted(report.rows, 'row')}."):
-        print(note, file=sys.stderr)
+    report = score_file(
+        model, arguments.data, arguments.output or sys.stdout, options, ensemble=ensemble, own=own
+    )
+    tell(*report.notes, f"Scored {counted(report.rows, 'row')}.")
     if report.metrics:
         # Where the rows take standard output, nothing else may.
-        print("\n".join(report.metrics.lines()), file=sys.stdout if arguments.output else sys.stderr)
+        show = print if arguments.output else tell
+        show("\n".join(report.metrics.lines()))
     return 0
 
 
-def _scorer(path: Path, name: str) -> "tuple[Model, Ensemble | None]":
-    if path.suffix.lower() == ".json" and name == "tree":
+def _scorer(path: Path, name: str) -> "tuple[Model, Ensemble | None, OwnRows | None]":
+    if path.suffix.lower() == ".json" and name == "tree" and not is_study(path):
         from learners.scoring.loading import read_model
 
-        return read_model(path), None
+        return read_model(path), None, None
     from learners.study.study import Study
 
     return Study.open(path).scorer(name)

@@ -66,6 +66,10 @@ def add_tree_options(parser: argparse.ArgumentParser) -> None:
     for flag in ("--group-column", "--time-column", "--weight-column"):
         add_setting(group, flag, str, "COL", Setup)
     group.add_argument(
+        "--keep-copies-together", action=argparse.BooleanOptionalAction,
+        help=f"{EXPLANATIONS['keep_copies_together']} (default: yes)",
+    )  # fmt: skip
+    group.add_argument(
         "--class-weight", action="append", default=[], metavar="CLASS=W",
         help=f"{EXPLANATIONS['class_weights']} Repeatable, or the one word {BALANCED}.",
     )  # fmt: skip

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from learners.paths import resolved
 from workbench.cli.reading import add_reading_options, options_from_arguments
 from workbench.explanations import EXPLANATIONS
 
@@ -19,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
     from learners.errors import Refusal
     from workbench.qt_start import start_qt
 
-    if arguments.file is not None and not arguments.file.is_file():
+    if arguments.file is not None and not resolved(arguments.file).is_file():
         raise Refusal(f"There is no such file or command: {arguments.file}")
     if arguments.target is not None and arguments.file is None:
         raise Refusal("--target needs a FILE to open.")
@@ -29,5 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     from workbench.app import run_workbench
     from workbench.opening import Request
 
-    request = Request(arguments.file, options, arguments.target, arguments.target is not None)
-    return run_workbench(application, request if arguments.file else None)
+    if arguments.file is None:
+        return run_workbench(application, None)
+    request = Request(resolved(arguments.file), options, arguments.target, arguments.target is not None)
+    return run_workbench(application, request)

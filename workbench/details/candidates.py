@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QMessageBox
 
+from learners.evaluation.metrics import is_weighted
 from learners.pruning.settings import CRITERIA
 from learners.study.comparing import differences
 from learners.study.evaluating import compare_trees
@@ -85,6 +86,8 @@ class CandidatesTab(View):
             leaves, *figures = (
                 cell.now for cell in table_lines(one.grown, pruning, figures_beside(one, step, pruning))
             )
+            if verdict is None and (one.tuned or step.tuned) and not one.same_tree(step):
+                verdict = "no verdict: validation chose the cuts"
             return [name, leaves, *figures[:2], str(verdict or "–"), *figures[2:]]
 
         def work(_: object) -> list[list[str]]:
@@ -100,14 +103,15 @@ class CandidatesTab(View):
         lines = self._lines.get((step, pruning, named, self.session.folds), work)
         self.table.setEnabled(lines is not None)
         if lines is not None:
+            weighted = ", weighted" if is_weighted(step.grown.problem) else ""
             headers = [
                 "Tree",
                 "Leaves",
-                "Training",
-                "Validation",
+                f"Training{weighted}",
+                f"Validation{weighted}",
                 "Beside the current tree",
                 *(choice.label for choice in CRITERIA.values()),
             ]
-            self.table.show_lines(headers, lines, numeric=(1, 2, 3, *range(5, 12)), widest=230)
+            self.table.show_lines(headers, lines, numeric=(1, 2, 3, *range(5, 12)), widest=260)
             self.table.setToolTip(_ABOUT)
             self._choose(0)

@@ -58,17 +58,18 @@ class LeavesTab(View):
                 value = figures[field][order[line]]
                 return "–" if np.isnan(value) else writers[field](value)
 
+            name = measure if step.grown.problem.row_weights is None else f"{measure}, weighted"
             headers = [
                 "Leaf",
                 "Predicts",
                 "Rows",
-                f"Training {measure}",
-                f"Validation {measure}",
+                f"Training {name}",
+                f"Validation {name}",
                 "Lift",
                 "Rule",
             ]
             self.table.cells.show(headers, len(leaves), text, numeric=(0, 2, 3, 4, 5))
-            self.table.fit_columns(140, most=_RULE)
+            self.table.fit_columns(190, most=_RULE)
             header.setSectionResizeMode(_RULE, QHeaderView.ResizeMode.Stretch)
         lines = np.flatnonzero(leaves[self.order] == self.session.selected)
         with QSignalBlocker(self.table):

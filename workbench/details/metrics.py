@@ -17,7 +17,7 @@ from workbench import theme
 from workbench.controls.forms import Form
 from workbench.controls.tables import RowsTable, Table
 from workbench.controls.views import View
-from workbench.controls.widgets import Dialog, column, row
+from workbench.controls.widgets import Dialog, column, label, row
 from workbench.details.rows import save_rows
 from workbench.jobs import Latest
 from workbench.plots.chart import Chart
@@ -52,10 +52,9 @@ class ConfusionTable(Table):
         if 1 <= index.column() <= len(self._classes):
             self.opened.emit(self._classes[index.row()], self._classes[index.column() - 1])
 
-    def show_outcomes(self, outcomes: Outcomes, with_rates: bool = True) -> None:
+    def show_outcomes(self, outcomes: Outcomes, rates: list[list[str]] | None = None) -> None:
         classes = self._classes = outcomes.known_classes
         names = [one_line(outcomes.target.classes[at])[:16] for at in classes]
-        rates = rates_by_class(outcomes) if with_rates else None
 
         def text(line: int, field: int) -> str:
             actual = classes[line]
@@ -74,7 +73,7 @@ class ConfusionTable(Table):
         self.fit_columns(130)
 
 
-def _class_drawing(outcomes: Outcomes, label: int, kind: str) -> Drawing:
+def _class_drawing(outcomes: Outcomes, label: int, kind: str, weighted: bool) -> Drawing:
     ranking = outcomes.ranking(label)
     colour = theme.class_colour(label)
     chance = theme.colours.faint
@@ -84,6 +83,7 @@ def _class_drawing(outcomes: Outcomes, label: int, kind: str) -> Drawing:
             Series("chance", [0, 1], np.array([0, 1]), chance, DASHED),
         ]
         return Drawing(series, "false positive rate", "recall", top=1)
+    ranking = ranking.filled_in()
     if kind == "precision":
         series = [
             Series("precision", ranking.recall, ranking.precision, colour),
@@ -92,7 +92,7 @@ def _class_drawing(outcomes: Outcomes, label: int, kind: str) -> Drawing:
         return Drawing(series, "recall", "precision", top=1)
     return Drawing(
         [Series("lift", ranking.taken, ranking.lift, colour), Series("chance", [], 1.0, chance, LEVEL)],
-        "share of rows taken, likeliest first",
+        f"share of {'weight' if weighted else 'rows'} taken, likeliest first",
         "lift",
     )
 
@@ -148,7 +148,8 @@ class MetricsTab(View):
         for form in self.forms:
             form.edited.connect(self.refresh)
         self.confusion.opened.connect(self._open_rows)
-        self._tables = column(self.confusion, self.scores, spacing=4, stretch=(3, 4))
+        self.about = label(style="small", wrap=True)
+        self._tables = column(self.confusion, self.scores, self.about, spacing=4, stretch=(3, 4))
         plot = column(row(*self.forms, spacing=10, stretch=(4, 3, 3)), self.chart, spacing=2)
         self.setLayout(row(self._tables, plot, spacing=12, stretch=(1, 1)))
 
@@ -191,18 +192,28 @@ class MetricsTab(View):
         self.forms[2].setVisible(bool(classes))
         self.confusion.setVisible(bool(classes))
         card = cards[self.rows.value()]
-        sheet = self._sheet.get((step, card), partial(score_sheet, card, step.pruned))
+        sheet = self._sheet.get((step, card), partial(score_sheet, step, card))
         for part in (self.confusion, self.scores, self.chart):
             part.setEnabled(sheet is not None)
         if sheet is None:
             return
+        weighted = card.problem.row_weights is not None
+        notes = (
+            [f"Counts and rates are weighted by {one_line(step.setup.weight_column or '')}."]
+            if weighted
+            else []
+        )
+        if sheet.rows is None:
+            notes.append("These rows shaped the tree, so they flatter it and give no interval.")
+        self.about.setText(" ".join(notes))
+        self.about.setVisible(bool(notes))
         self.scores.show_lines(["", *sheet.names], sheet.lines, numeric=range(1, 7))
         if not isinstance(sheet.outcomes, Outcomes):
             self.chart.draw(_number_drawing(sheet.outcomes, self.kind.value()))
             return
-        self.confusion.show_outcomes(sheet.outcomes)
+        self.confusion.show_outcomes(sheet.outcomes, rates_by_class(sheet.outcomes, sheet.rows))
         self._tables.setStretch(0, min(len(classes), 8) + 1)  # room by lines, with the headings
         if np.isnan(sheet.outcomes.ranking(self.label.value()).auc):
             self.chart.say("These rows need some of this class, and some of another.")
         else:
-            self.chart.draw(_class_drawing(sheet.outcomes, self.label.value(), self.kind.value()))
+            self.chart.draw(_class_drawing(sheet.outcomes, self.label.value(), self.kind.value(), weighted))

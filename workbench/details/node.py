@@ -39,7 +39,7 @@ class NodeTab(View):
                 f"Split on {step.phrases.column(node)}. {stability_in_words(step, stability, node)}."
             )
         self.about.setPlainText("\n".join(filter(None, lines)))
-        self.answers.show_lines(["", "training (95%)", "validation (95%)"], answers_at(step, node))
+        self.answers.show_lines(*answers_at(step, node))
         tested = int(tree.feature[node])
         histogram = self._histogram.get(
             (step.grown, node) if tested >= 0 else None, lambda _: histogram_at(step, node, tested)

@@ -28,6 +28,7 @@ def ask_hold_out(parent: QWidget, session: Session) -> None:
     form.number("test", "Sealed test rows, %", NumberBox(0, 90, 5))
     form.choice("group_column", "Keep together by", columns(*Kind))
     form.choice("time_column", "Keep in order of", columns(Kind.DATE, Kind.NUMERIC, Kind.IDENTIFIER))
+    form.switch("keep_copies_together", "Keep copies of a row together")
     form.number("folds", "Folds", NumberBox(2, 1000))
     form.number("seed", "Seed", NumberBox(0))
     validation, test = setup.shares(dataset.rows)

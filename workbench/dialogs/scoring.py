@@ -48,10 +48,10 @@ def score(
     destination: Path,
     options: ReadOptions | None = None,
 ) -> None:
-    tree, ensemble = session.study.scorer(model)
+    tree, ensemble, own = session.study.scorer(model)
 
     def work(progress: Progress) -> ScoreReport:
-        return score_file(tree, source, destination, options, progress, ensemble)
+        return score_file(tree, source, destination, options, progress, ensemble, own)
 
     def refused(error: Exception) -> None:
         if not isinstance(error, NeedsOption):

@@ -44,7 +44,7 @@ class TreeViewer(Dialog):
         card = step.grown.validation
         self.confusion.setVisible(card is not None and not step.grown.tree.target.regression)
         if card and isinstance(outcomes := card.outcomes(step.pruned), Outcomes):
-            self.confusion.show_outcomes(outcomes, with_rates=False)
+            self.confusion.show_outcomes(outcomes)
             self.confusion.setFixedWidth(min(self.confusion.horizontalHeader().length() + 4, 420))
         self.resize(parent.window().size() * 0.86)
         self.session.refresh()

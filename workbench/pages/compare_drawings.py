@@ -3,6 +3,7 @@
 import numpy as np
 
 from learners.ensembles.settings import MODELS
+from learners.evaluation.metrics import measure_name
 from workbench import theme
 from workbench.pages.running import out_of_bag_axis
 from workbench.plots.drawing import BARS, LEVEL, Drawing, Series
@@ -26,7 +27,14 @@ def errors_drawing(found: Comparison) -> Drawing:
     names = ["Your tree", *(one.name for one in series[1:]), "Baseline"]
     series.append(bar(len(series), "no tree", found.estimates["tree"].mean("baseline"), theme.colours.edge))
     measure = found.step.grown.tree.target.measure
-    return Drawing(series, "model", measure, measure, dict(enumerate(names)), sideways=True)
+    return Drawing(
+        series,
+        "model",
+        measure_name(found.step.grown.problem),
+        measure,
+        dict(enumerate(names)),
+        sideways=True,
+    )
 
 
 def growth_drawing(found: Comparison) -> Drawing | None:
@@ -39,7 +47,7 @@ def growth_drawing(found: Comparison) -> Drawing | None:
     if card is None or not series:
         return None
     series.append(Series("your tree", [], card.error(found.step.pruned), theme.colours.accent, LEVEL))
-    return Drawing(series, "trees", f"validation {measure}", measure, from_zero=False)
+    return Drawing(series, "trees", f"validation {measure_name(card.problem)}", measure, from_zero=False)
 
 
 def parts_drawing(found: Comparison) -> Drawing:
@@ -51,5 +59,5 @@ def parts_drawing(found: Comparison) -> Drawing:
             "variance", x, np.array(variance), theme.class_colour(0), BARS, base=np.array(bias), width=0.6
         ),
     ]
-    name, measure = out_of_bag_axis(found.step.grown.tree.target.measure)
+    name, measure = out_of_bag_axis(found.step.grown.problem)
     return Drawing(series, "model", name, measure, dict(enumerate(names)), sideways=True)

@@ -8,7 +8,9 @@ from learners import wording
 from learners.evaluation import diagnosis
 from learners.evaluation.estimates import seconds_needed
 from learners.evaluation.methods import Resampling
+from learners.evaluation.metrics import measure_name
 from learners.study.evaluating import procedure_for
+from learners.tree.problem import Problem
 from workbench import theme
 from workbench.controls.forms import Form
 from workbench.controls.widgets import button, column, label, row
@@ -69,13 +71,13 @@ class DiagnosisTab(RunsTab):
         for chart, why in zip((self.learning, self.parts, self.chance), _EMPTY, strict=True):
             chart.say(why)
         if found := self.session.results.diagnosis:
-            measure = found.step.grown.tree.target.measure
+            problem = found.step.grown.problem
             if found.learning:
-                self._show_learning(found.learning, measure)
+                self._show_learning(found.learning, problem)
             if found.parts:
-                self._show_parts(found.parts, measure)
+                self._show_parts(found.parts, problem)
             if found.chance:
-                self._show_chance(found.chance, measure)
+                self._show_chance(found.chance, problem)
         self.refresh()
 
     def _run(self) -> None:
@@ -110,7 +112,7 @@ class DiagnosisTab(RunsTab):
 
         run_next(seconds_needed(plan, procedure) * (diagnosis.SHUFFLES + 10))
 
-    def _show_learning(self, curve: diagnosis.LearningCurve, measure: str) -> None:
+    def _show_learning(self, curve: diagnosis.LearningCurve, problem: Problem) -> None:
         series = [
             Series("training", curve.rows.round(), curve.training, theme.colours.muted),
             Series(
@@ -121,18 +123,19 @@ class DiagnosisTab(RunsTab):
                 margin=curve.standard_error,
             ),
         ]
-        self.learning.draw(Drawing(series, "training rows", measure, measure))
+        self.learning.draw(Drawing(series, "training rows", measure_name(problem), problem.target.measure))
 
-    def _show_parts(self, parts: diagnosis.BiasVariance, measure: str) -> None:
+    def _show_parts(self, parts: diagnosis.BiasVariance, problem: Problem) -> None:
         series = [
             Series("bias², with noise", parts.sizes, parts.bias, theme.class_colour(1)),
             Series("variance", parts.sizes, parts.variance, theme.class_colour(0)),
             Series("their sum", parts.sizes, parts.bias + parts.variance, theme.colours.text, DASHED),
         ]
-        self.parts.draw(Drawing(series, "leaves", *out_of_bag_axis(measure), logarithmic=True))
+        self.parts.draw(Drawing(series, "leaves", *out_of_bag_axis(problem), logarithmic=True))
 
-    def _show_chance(self, chance: diagnosis.ShuffleCheck, measure: str) -> None:
+    def _show_chance(self, chance: diagnosis.ShuffleCheck, problem: Problem) -> None:
         bars, names = paired_bars(chance.shuffled_training, chance.shuffled, "cross-validated")
         real = Series("cross-validated, real target", [], chance.real, theme.colours.accent, LEVEL)
-        self.chance.draw(Drawing([*bars, real], "shuffle", measure, measure, names=names))
+        measure = problem.target.measure
+        self.chance.draw(Drawing([*bars, real], "shuffle", measure_name(problem), measure, names=names))
         self.verdict.setText(chance.in_words(measure))

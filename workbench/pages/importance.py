@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from learners.ensembles.settings import Ensembling
+from learners.evaluation.metrics import measure_name
 from learners.export.phrases import one_line
 from learners.study.rivals import Importances, Rival, fit_rival, importances, overlooked_in_words
 from learners.wording import ERROR
@@ -84,7 +85,7 @@ class ImportanceTab(View):
                 found.permuted[name].rise[columns],
                 colour,
                 BARS,
-                found.permuted[name].margin[columns],
+                None if name == "tree" and step.tuned else found.permuted[name].margin[columns],
                 width=0.38,
                 shift=shift,
             )
@@ -95,7 +96,14 @@ class ImportanceTab(View):
             for name, (colour, shift) in looks.items()
         ]
         self.permuted.draw(
-            Drawing(permuted, "column", f"rise in validation {measure}", measure, names, sideways=True)
+            Drawing(
+                permuted,
+                "column",
+                f"rise in validation {measure_name(step.grown.problem)}",
+                measure,
+                names,
+                sideways=True,
+            )
         )
         self.impurity.draw(
             Drawing(impurity, "column", "share of the fall in impurity", ERROR, names, sideways=True)

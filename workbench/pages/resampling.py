@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 
 from learners.evaluation.estimates import Estimate, estimate, require_possible, seconds_needed
 from learners.evaluation.methods import METHODS, Resampling
-from learners.evaluation.metrics import CLASS_METRICS, NUMBER_METRICS
+from learners.evaluation.metrics import CLASS_METRICS, NUMBER_METRICS, is_weighted, measure_name
 from learners.evaluation.significance import compare_folds
 from learners.study.curves import curves_of
 from learners.study.evaluating import (
@@ -176,7 +176,8 @@ class ResamplingTab(RunsTab):
                     str(number),
                     found.plan.problem.target.name,
                     found.procedure.label,
-                    with_margin(found.error, found.interval, measure),
+                    with_margin(found.error, found.interval, measure)
+                    + (", weighted" if is_weighted(found.plan.problem) else ""),
                     rate(found.mean("baseline"), measure),
                     verdicts[found],
                     method_in_words(found.plan),
@@ -201,7 +202,7 @@ class ResamplingTab(RunsTab):
                 found.errors[:_MOST_BARS],
                 found.error,
                 "fold · click to see its tree",
-                target.measure,
+                measure_name(found.plan.problem),
                 target.measure,
             )
         )
@@ -210,7 +211,7 @@ class ResamplingTab(RunsTab):
 
         def text(line: int, field: int) -> str:
             fold = folds[line]
-            mix = " : ".join(f"{count:,}" for count in fold.class_counts[:8]) or "–"
+            mix = " : ".join(f"{count:,}" for count in fold.class_counts[target.learnable][:8]) or "–"
             scores = [score(value) for value in fold.metrics.values()]
             errors = [rate(error, target.measure) for error in (fold.training_error, fold.error)]
             return [
@@ -223,7 +224,8 @@ class ResamplingTab(RunsTab):
                 *scores,
             ][field]
 
-        mix_name = " : ".join(target.classes) if 0 < len(" : ".join(target.classes)) < 24 else "Class mix"
+        classes = " : ".join(target.known_classes)
+        mix_name = classes if 0 < len(classes) < 24 else "Class mix"
         headers = [
             "Fold",
             "Rows",
@@ -243,6 +245,7 @@ class ResamplingTab(RunsTab):
         if self._chosen is None or not 0 <= number < len(self._chosen[1].folds):
             return
         chosen, pruning = self._chosen, self.session.study.pruning
+        step = chosen[0]
         self.look.setEnabled(False)
 
         def show(fold: Step) -> None:
@@ -255,7 +258,13 @@ class ResamplingTab(RunsTab):
             ]
             measure = fold.grown.tree.target.measure
             self.curve.draw(
-                Drawing(series, f"leaves · fold {number + 1}", measure, measure, logarithmic=True)
+                Drawing(
+                    series,
+                    f"leaves · fold {number + 1}",
+                    measure_name(step.grown.problem),
+                    measure,
+                    logarithmic=True,
+                )
             )
             self.look.setEnabled(True)
             if then_look:

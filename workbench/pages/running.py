@@ -6,9 +6,11 @@ from typing import Any
 from PySide6.QtWidgets import QMessageBox
 
 from learners.errors import Refusal
+from learners.evaluation.metrics import measure_name
 from learners.progress import Progress
 from learners.settings import Choice
 from learners.study.steps import Step
+from learners.tree.problem import Problem
 from learners.wording import COST, ERROR, duration
 from workbench.controls.views import View
 from workbench.controls.widgets import ask
@@ -25,9 +27,12 @@ PRUNINGS = {
 _LONG_SECONDS = 90
 
 
-def out_of_bag_axis(measure: str) -> tuple[str, str]:
+def out_of_bag_axis(problem: Problem) -> tuple[str, str]:
     """The name and measure of an axis of bias and variance, in which error costs play no part."""
-    return ("error out of bag, costs aside", ERROR) if measure == COST else (f"{measure} out of bag", measure)
+    name, measure = measure_name(problem), problem.target.measure
+    if measure == COST:
+        return f"{name.replace(COST, ERROR)} out of bag, costs aside", ERROR
+    return f"{name} out of bag", measure
 
 
 class RunsTab(View):

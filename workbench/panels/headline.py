@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from learners import wording
+from learners.evaluation.metrics import measure_name
 from learners.study.evaluating import with_margin
-from learners.study.figures import baseline_error, measure_name
+from learners.study.figures import baseline_error
 from learners.study.seal import seal_in_words
 from learners.wording import counted, rate
 from workbench.controls.widgets import ElidedLabel, button, column, row, tooltip
@@ -55,14 +55,15 @@ class Headline(QWidget):
         if step is None or figures is None:
             return
         grown, measure = step.grown, step.grown.tree.target.measure
-        name = "cost" if measure == wording.COST else measure_name(grown)
+        name = measure_name(grown.problem)
+        guidance = " · chose the cuts, so it flatters" if step.tuned else " · guides your cuts"
         self.leaves.say("Leaves", f"{figures.leaves:,}", f"of {grown.tree.leaves:,} grown")
         cards = {
             self.training: ("Training", grown.training, ""),
             self.validation: (
                 "Validation",
                 grown.validation,
-                " · guides your cuts" if self._editable else "",
+                guidance if self._editable else "",
             ),
             self.test: ("Test", grown.test, f" · {counted(len(study.reveals), 'look')}"),
         }
@@ -74,16 +75,16 @@ class Headline(QWidget):
                     f"{title} {name}", "sealed", f"{counted(len(card.rows), 'row')} ·", seal_in_words(study)
                 )
             else:
-                error, interval = card.error(step.pruned), card.interval(step.pruned)
-                limits = " to ".join(rate(limit, measure) for limit in interval)
-                explanation = f"95% interval: {limits}. With no tree: {rate(card.node_loss[0], measure)}."
-                value = (
-                    rate(error, measure)
-                    if tile is self.training
-                    else with_margin(error, interval, measure, brief=True)
-                )
+                error = card.error(step.pruned)
+                value = rate(error, measure)
+                about = "These rows shaped the tree, so they flatter it and give no interval."
+                if step.is_independent(card):
+                    interval = card.interval(step.pruned)
+                    value = with_margin(error, interval, measure, brief=True)
+                    about = f"95% interval: {' to '.join(rate(limit, measure) for limit in interval)}."
+                explanation = f"{about} With no tree: {rate(card.node_loss[0], measure)}."
                 tile.say(f"{title} {name}", value, counted(len(card.rows), "row") + use, explanation)
         self.reveal.setVisible(grown.test is not None and not study.test_revealed)
         answer = "the mean" if grown.tree.target.regression else f"“{step.phrases.prediction(0)}”"
         where = f"What no tree at all scores on the {'validation' if grown.validation else 'training'} rows."
-        self.baseline.say(f"Always {answer}", rate(baseline_error(grown), measure), "baseline", where)
+        self.baseline.say(f"Always {answer}", rate(baseline_error(grown), measure), f"baseline {name}", where)

@@ -38,8 +38,9 @@ class HistoryPanel(Card):
             while steps.count() > len(history.steps):
                 steps.takeItem(steps.count() - 1)
             steps.addItems([""] * (len(history.steps) - steps.count()))
+            in_force = set(history.line_to(history.position))
             for position, step in enumerate(history.steps):
-                item, undone = steps.item(position), position > history.position
+                item, undone = steps.item(position), position not in in_force
                 if item.data(Qt.ItemDataRole.UserRole) != f"{undone}{step.label}":
                     item.setData(Qt.ItemDataRole.UserRole, f"{undone}{step.label}")
                     item.setText(step.label)

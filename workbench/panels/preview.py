@@ -6,8 +6,9 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QMouseEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from learners.evaluation.metrics import is_weighted
 from learners.pruning.settings import CRITERIA
-from learners.study.figures import Line, table_lines
+from learners.study.figures import Line, priced_like, table_lines
 from learners.tree.tree import STOP_REASONS
 from workbench import theme
 from workbench.controls.widgets import (
@@ -118,10 +119,13 @@ class PreviewPanel(Panel):
             self._say_nothing()
             return
 
+        self.header.name.setText("all weighted" if is_weighted(step.grown.problem) else "")
         for line in table_lines(step.grown, pruning, session.figures, session.after):
             self.lines[line.key].say(line, line.key == pruning.criterion)
         proposed = session.proposal[0] if session.proposal else None
-        criterion = (proposed or step).grown.criterion(pruning.criterion, pruning)
+        criterion = (proposed or step).grown.criterion(
+            pruning.criterion, priced_like(step, pruning) if proposed else pruning
+        )
         formula = criterion.obstacle or criterion.formula((proposed or preview or step).pruned)
         self.formula.setText(
             formula if criterion.obstacle else f"{'After' if session.after else 'Now'}: {formula}"

@@ -5,10 +5,9 @@ from collections.abc import Callable
 from PySide6.QtGui import QAction
 
 from learners.data.schema import Kind
-from learners.data.target import as_classes
 from learners.export.phrases import one_line
 from learners.settings import Choice
-from learners.study.posing import is_regression
+from learners.study.posing import classes_at_stake, is_regression
 from learners.wording import counted
 from workbench.controls.forms import Form
 from workbench.controls.widgets import ActionButton, Card, ElidedLabel, button, row
@@ -50,8 +49,7 @@ class SetupCard(Card):
 
     def edit_stakes(self) -> None:
         dataset, setup = self.session.study.dataset, self.session.study.setup
-        classes = () if is_regression(dataset, setup) else as_classes(dataset, dataset.index(setup.target))[1]
-        StakesDialog(self, dataset, setup, classes, self.session.draft).open()
+        StakesDialog(self, dataset, setup, classes_at_stake(dataset, setup), self.session.draft).open()
 
     def _take_edit(self, name: str) -> None:
         value = self.form.values()[name]

@@ -13,7 +13,7 @@ from learners.evaluation.metrics import CLASS_METRICS
 from learners.pruning.settings import CRITERIA
 from learners.settings import Choice
 from learners.study.curves import grown_in_full, post_pruned
-from learners.study.metric_curves import metric_curves
+from learners.study.metric_curves import FoldBand, metric_curves
 from workbench import theme
 from workbench.actions import choice_menu
 from workbench.controls.widgets import Panel, menu_button, tooltip
@@ -22,7 +22,16 @@ from workbench.plots.captions import Caption, Captions
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import POINTS, Series
 from workbench.plots.legend import pen
-from workbench.plots.size_drawing import AXES, METRICS, CurveView, places, point_of, size_drawing, with_cost
+from workbench.plots.size_drawing import (
+    AXES,
+    METRICS,
+    CurveView,
+    fold_band,
+    places,
+    point_of,
+    size_drawing,
+    with_cost,
+)
 from workbench.session import Session
 
 
@@ -79,7 +88,8 @@ class ErrorCurvePanel(Panel):
         step, drawing = self.session.study.step, self.chart.drawing
         assert drawing is not None
         self._dragged &= dragging
-        nearest = int(np.abs(drawing.across(places(self.session, self.view.axis)) - x).argmin())
+        sequence = step.grown.sequence(self.session.study.pruning.risk)
+        nearest = int(np.abs(drawing.across(places(sequence, self.view.axis)) - x).argmin())
         pruned = step.at_step(nearest, self.session.study.pruning.risk)
         if not pruned.same_tree(step):
             self.session.record(pruned, amend=self._dragged)
@@ -103,6 +113,8 @@ class ErrorCurvePanel(Panel):
         if not self.metrics[self.view.metric].isVisible():
             self.metrics["error"].trigger()
         view = self.view
+        self.chart.name = f"{METRICS.get(view.metric, 'Error')} by tree size"
+        self.heading.setText(self.chart.name)
         self.compare.setEnabled(grown.growth != grown.growth.unstopped())
         wants_full = self.compare.isEnabled() and self.compare.isChecked()
         full = self._full.get(
@@ -153,26 +165,25 @@ class ErrorCurvePanel(Panel):
             self.chart.plot.showAxis("right", bool(scale))
             if scale:
                 self.chart.plot.set_axis("right", "", scale)
-            self._shade()
+            self._shade(fold_band(session, view, metrics))
         assert self.chart.drawing is not None
         at = float(self.chart.drawing.across(x))
         self.marker.setPos(at)
         self.dot.setData([at], [y])
         self.captions.show([Caption("your tree", self.chart.plot.colours.accent, at, at), *self._verdicts])
 
-    def _shade(self) -> None:
+    def _shade(self, band: FoldBand | None) -> None:
         """The sizes on either side of those within one standard error of the best."""
-        drawing, folds = self.chart.drawing, self.session.folds
+        drawing = self.chart.drawing
         assert drawing is not None
-        x, edges = drawing.across(places(self.session, self.view.axis)), drawing.x_range()
         self._verdicts = []
-        for region, verdict, good, last in zip(
-            self.ranges,
-            ("underfitted", "overfitted"),
-            folds.good_steps[::-1] if folds else (-1, 0),
-            (-1, 0),
-            strict=True,
-        ):
+        for region in self.ranges:
+            region.hide()
+        if band is None:
+            return
+        x, edges = drawing.across(places(band.sequence, self.view.axis)[band.steps]), drawing.x_range()
+        sides = zip(self.ranges, ("underfitted", "overfitted"), band.good[::-1], (-1, 0), strict=True)
+        for region, verdict, good, last in sides:
             span = x[good], edges[int(x[last] > x[good])]
             region.setRegion(span)
             region.setVisible(bool(x[last] != x[good]))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from learners.arrays import Floats
-from learners.study.figures import measure_name
-from learners.wording import rate
+from learners.evaluation.metrics import measure_name
+from learners.wording import counted, rate
 from workbench import theme
 from workbench.controls.widgets import Panel, button, label, tooltip
 from workbench.plots.chart import Chart
@@ -73,9 +73,12 @@ class FoldsPanel(Panel):
             return
         at = folds.sequence.step_near(step.pruned.leaves)
         measure = step.grown.tree.target.measure
+        size = folds.sequence.leaves[at]
+        exact = size == step.pruned.leaves
+        self.heading.setText("Folds at this size" if exact else f"Folds at {counted(size, 'leaf')}")
         if (folds, at) != self._drawn:
             self._drawn = folds, at
-            about = f"fold · pruned like the {folds.sequence.leaves[at]:,}-leaf tree"
+            about = f"fold · pruned like the {size:,}-leaf tree"
             # One scale for every size, to compare while dragging.
             top = max(folds.held_out.max(), folds.training.max())
             self.chart.draw(
@@ -84,7 +87,7 @@ class FoldsPanel(Panel):
                     folds.held_out[:, at],
                     folds.error[at],
                     about,
-                    measure_name(step.grown),
+                    measure_name(step.grown.problem),
                     measure,
                     top,
                 )

@@ -1,5 +1,6 @@
 """The side panels' plots for a report or an export, at a fixed size and always light."""
 
+import shiboken6
 from PySide6.QtCore import Qt
 
 from learners.study.study import Study
@@ -13,7 +14,8 @@ from workbench.session import Session
 def plot_on_paper(study: Study, name: str, form: str) -> bytes:
     """`name` is "curve" or "folds". For the UI thread."""
     with theme.on_paper():
-        session = Session(study, Jobs(), with_folds=False)
+        jobs = Jobs()
+        session = Session(study, jobs, jobs, with_folds=False)
         panel = ErrorCurvePanel(session) if name == "curve" else FoldsPanel(session)
         panel.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         panel.resize(600, 400)
@@ -28,5 +30,7 @@ def plot_on_paper(study: Study, name: str, form: str) -> bytes:
         try:
             return panel.chart.exported(form)
         finally:
+            # Now, and on this thread: left to Python's collector, they could be destroyed on any.
             panel.close()
-            panel.deleteLater()
+            shiboken6.delete(panel)
+            shiboken6.delete(jobs)

@@ -6,12 +6,12 @@ import numpy as np
 
 from learners import wording
 from learners.arrays import Floats
-from learners.evaluation.metrics import CLASS_METRICS, NUMBER_METRICS
+from learners.evaluation.metrics import CLASS_METRICS, NUMBER_METRICS, measure_name, metric_name
+from learners.pruning.sequence import Sequence
 from learners.pruning.settings import CRITERIA
 from learners.settings import Choice
 from learners.study.curves import cost_curve
-from learners.study.figures import measure_name
-from learners.study.metric_curves import MetricCurves
+from learners.study.metric_curves import FoldBand, MetricCurves
 from learners.study.steps import Step
 from workbench import theme
 from workbench.plots.drawing import DASHED, LEVEL, POINTS, Drawing, Series, round_ticks, tick_text
@@ -32,10 +32,8 @@ class CurveView:
     overlay: str | None = None
 
 
-def places(session: Session, axis: str) -> Floats:
+def places(sequence: Sequence, axis: str) -> Floats:
     """Where each tree of the sequence lies across."""
-    assert session.curves is not None
-    sequence = session.curves.sequence
     if axis == "alpha":  # whose scale is logarithmic, so the trees at 0 go just below the rest
         positive = sequence.alphas[sequence.alphas > 0]
         return np.maximum(
@@ -51,10 +49,17 @@ def point_of(session: Session, view: CurveView, step: Step) -> tuple[float, floa
     card, pruned = step.grown.validation or step.grown.training, step.pruned
     height = card.error(pruned) if view.metric == "error" else card.outcomes(pruned).scores()[view.metric]
     if view.axis == "alpha":
-        return float(places(session, "alpha")[session.curves.sequence.step_near(pruned.leaves)]), height
+        sequence = session.curves.sequence
+        return float(places(sequence, "alpha")[sequence.step_near(pruned.leaves)]), height
     return float(
         pruned.leaves if view.axis == "leaves" else pruned.tree.depth[pruned.leaf_nodes].max()
     ), height
+
+
+def fold_band(session: Session, view: CurveView, metrics: MetricCurves | None) -> FoldBand | None:
+    if metrics:
+        return metrics.folds.get(view.metric)
+    return FoldBand.of_error(session.folds) if session.folds else None
 
 
 def size_drawing(
@@ -62,32 +67,30 @@ def size_drawing(
 ) -> Drawing:
     curves, grown, colours = session.curves, session.study.step.grown, theme.colours
     assert curves is not None
-    x = places(session, view.axis)
+    x = places(curves.sequence, view.axis)
     folds = curves.folds
     measure = grown.tree.target.measure
-    name = measure_name(grown)
+    name = measure_name(grown.problem)
     training, validation = curves.training, curves.validation
-    mean, margin = (folds.error, folds.standard_error) if folds else (None, None)
     if metrics:
         x = x[metrics.steps]
-        name = METRICS[view.metric]
+        name = metric_name(grown.problem, view.metric)
         measure = wording.ERROR if view.metric in ("accuracy", "precision", "recall") else ""
         training = metrics.training[view.metric]
         validation = metrics.validation[view.metric] if metrics.validation else None
-        mean, margin = metrics.over_folds(view.metric)
     series = [Series("training", x, training, colours.muted)]
     if validation is not None:
         series.append(Series("validation", x, validation, colours.validation))
-    if mean is not None:
-        count = len(folds.folds) if folds else grown.folds
-        so_far = folds and grown.needs_folds(session.study.pruning.risk)
+    if band := fold_band(session, view, metrics):
+        count = len(folds.folds) if folds and not metrics else len(grown.plan)
+        so_far = not metrics and grown.needs_folds(session.study.pruning.risk)
         series.append(
             Series(
                 f"CV, {count} folds so far" if so_far else f"{count}-fold CV ± 1 SE",
-                x,
-                mean,
+                places(band.sequence, view.axis)[band.steps],
+                band.mean,
                 colours.better,
-                margin=margin,
+                margin=band.standard_error,
             )
         )
     if session.results.forest and view.metric == "error":
@@ -110,7 +113,7 @@ def with_cost(session: Session, view: CurveView, drawing: Drawing) -> tuple[Draw
     found = cost_curve(grown, view.overlay, pruning) if view.overlay else None
     if found is None or view.overlay is None:
         return drawing, []
-    (totals, lowest), ticks, x = found, drawing.y_ticks(), places(session, view.axis)
+    (totals, lowest), ticks, x = found, drawing.y_ticks(), places(grown.sequence(pruning.risk), view.axis)
     own = round_ticks(totals.min() - 0.05 * np.ptp(totals), totals.max())
     heights = np.interp(totals, (own[0], own[-1]), (ticks[0], ticks[-1]))
     measure = grown.tree.target.measure if grown.criterion(view.overlay, pruning).unit == "error" else ""

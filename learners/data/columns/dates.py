@@ -20,7 +20,7 @@ _MONTH_NAMES = (
     *("august août agosto", "september septembre septiembre", "october oktober octobre octubre"),
     *("november novembre noviembre", "december dezember décembre diciembre"),
 )
-_MONTHS = {
+MONTHS = {
     name[:length]: month
     for month, names in enumerate(_MONTH_NAMES, 1)
     for name in names.split()
@@ -35,7 +35,7 @@ _TIME = (
     r"(?: ?(?P<half>[ap])\.?m\.?)? ?(?:Z|UTC|GMT)?"
     r"(?:(?P<sign>[-+])(?P<zone_hour>99)(?::?(?P<zone_minute>99))?)?)?"
 )
-_SPELLINGS = [
+SPELLINGS = [
     re.compile(_WEEKDAY + date + _TIME, re.IGNORECASE)
     for date in (
         r"(?P<y>9999)(?P<mark>[-/.]) ?(?P<m>99?)(?P=mark) ?(?P<d>99?)",
@@ -50,8 +50,8 @@ _SPELLINGS = [
         rf"{_NAME}[- ](?P<y>9999)",
     )
 ]
-_COMPACT = re.compile(r"(?P<y>9999)(?:(?P<m>99)(?P<d>99))?")
-_SERIAL = re.compile(r"99999(?:\.9+)?")
+COMPACT = re.compile(r"(?P<y>9999)(?:(?P<m>99)(?P<d>99))?")
+SERIAL = re.compile(r"99999(?:\.9+)?")
 _SERIAL_OF_1970 = 25_569  # spreadsheets count days from the end of 1899
 _GLANCE = 20_000
 _FIRST_SHORT_YEAR = 1969  # as POSIX reads two-digit years
@@ -69,14 +69,14 @@ class DateShape:
 @lru_cache(maxsize=4096)
 def date_shape(shape: str) -> DateShape | None:
     text = plain_marks(shape)
-    return _describe(shape, next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None))
+    return _describe(shape, next(filter(None, (spelling.fullmatch(text) for spelling in SPELLINGS)), None))
 
 
 def _describe(shape: str, found: re.Match[str] | None) -> DateShape | None:
     if found is None:
         return None
     parts = {field: text.lower() for field, text in found.groupdict().items() if text}
-    if "name" in parts and parts["name"] not in _MONTHS:
+    if "name" in parts and parts["name"] not in MONTHS:
         return None
     places = {
         field: byte_places(shape, *found.span(field)) for field, text in parts.items() if text[0] == "9"
@@ -84,7 +84,7 @@ def _describe(shape: str, found: re.Match[str] | None) -> DateShape | None:
     orders: tuple[str, ...] = ("dmy", "mdy") if "a" in parts else ()
     if orders and parts["mark"] == "-" and len(parts["a"]) == len(parts["c"]):
         orders += ("ymd",)
-    month = _MONTHS.get(parts.get("name", ""), 1)
+    month = MONTHS.get(parts.get("name", ""), 1)
     return DateShape(places, month, orders, parts.get("half", ""), parts.get("sign") == "-")
 
 
@@ -100,7 +100,7 @@ def parse_dates(name: str, cells: Cells, order: str | None, *, bare_numbers: boo
     shapes = Shapes(cells)
     known = shapes.meanings(date_shape)
     if bare_numbers:
-        known |= shapes.meanings(lambda shape: _describe(shape, _COMPACT.fullmatch(shape)))
+        known |= shapes.meanings(lambda shape: _describe(shape, COMPACT.fullmatch(shape)))
     plausible = sorted({choice for shape in known.values() for choice in shape.orders})
     readings = {choice: np.full(len(cells), np.nan) for choice in ([order] if order else plausible or [""])}
     for code, rows in shapes.groups(list(known)):
@@ -109,7 +109,7 @@ def parse_dates(name: str, cells: Cells, order: str | None, *, bare_numbers: boo
     order = _best_order(name, cells, readings)
     values = readings[order]
     if bare_numbers:
-        for row in shapes.rows_with(list(shapes.meanings(_SERIAL.fullmatch))):
+        for row in shapes.rows_with(list(shapes.meanings(SERIAL.fullmatch))):
             values[row] = round((float(cells[int(row)].as_py()) - _SERIAL_OF_1970) * DAY)
     return Parsed(values, order)
 

@@ -23,15 +23,15 @@ _UNIT = (
     r"|[kMG]?(?:Wh?|Hz|Pa)|[kKMGT]B|kcal|px|[元円岁天年个人次米克吨]|万元|公斤|千克|公里|厘米|小时|分钟"
     r"|(?<= )°?[^\W\d_]{1,12}(?:/[^\W\d_]{1,6})?[²³.]?"
 )
-_NUMBER = re.compile(
+NUMBER = re.compile(
     rf"(?P<signs>[-+(]? ?(?:(?P<before>{_CURRENCY}) ?[-+(]?)?)"
     r"(?P<body>[.,]?[09](?:[09.,' ]*[09])?\.?)(?P<exponent>[eE][-+]?[09]{1,3})?"
     rf"(?P<closing>[-)]?)(?: ?(?P<after>{_CURRENCY}|{_UNIT}))?(?P<last>[-)]?)"
 )
-_INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
-_SIGNS = {"": False, "+": False, "-": True, "()": True}
+INFINITY = re.compile(r"([-+]?)(?:inf|infinity|∞)", re.IGNORECASE)
+SIGNS = {"": False, "+": False, "-": True, "()": True}
 _MARKS = {"point": ".", "comma": ","}
-_BODIES = {
+BODIES = {
     decimal: re.compile(
         rf"(?:[09]*|9{{1,3}}([{other}' ])(?:[09]9\1)*[09]99(?:\1[09]99)*)(?:[{_MARKS[decimal]}][09]*)?"
     )
@@ -59,9 +59,9 @@ class NumberShape:
 @lru_cache(maxsize=4096)
 def number_shape(shape: str) -> NumberShape | None:
     text = plain_marks(shape)
-    if infinity := _INFINITY.fullmatch(text):
+    if infinity := INFINITY.fullmatch(text):
         return NumberShape(dict.fromkeys(DECIMALS, ((), None)), infinity[1] == "-", is_infinite=True)
-    found = _NUMBER.fullmatch(text) if len(text) <= _LONGEST else None
+    found = NUMBER.fullmatch(text) if len(text) <= _LONGEST else None
     if found is None or (found["before"] and found["after"]):
         return None
     signs = re.sub(r"[^-+()]", "", found["signs"] + found["closing"] + found["last"])
@@ -69,15 +69,15 @@ def number_shape(shape: str) -> NumberShape | None:
     places = byte_places(shape, found.start("body"), found.start("body") + len(number))
     readings = {}
     for decimal, mark in _MARKS.items():
-        if _BODIES[decimal].fullmatch(found["body"]):
+        if BODIES[decimal].fullmatch(found["body"]):
             kept = [index for index, letter in enumerate(number) if letter == mark or letter not in ".,' "]
             point = kept.index(number.index(mark)) if mark in number else None
             readings[decimal] = tuple(places[index] for index in kept), point
-    if not readings or signs not in _SIGNS:
+    if not readings or signs not in SIGNS:
         return None
     return NumberShape(
         readings,
-        negative=_SIGNS[signs],
+        negative=SIGNS[signs],
         unit=_singular(found["before"] or found["after"] or ""),
         is_plain=re.fullmatch(r"[-+]?[09]*\.?[09]*(?:[eE][-+]?[09]+)?", shape) is not None,
         is_code=text.isdigit() and len(text) > 1 and (text[0] == "0" or len(text) > EXACT_DIGITS),

@@ -17,7 +17,7 @@ ZERO, NINE = np.uint8(ord("0")), np.uint8(ord("9"))
 _NINES = bytes.maketrans(b"012345678", b"999999999")
 
 # One character for one, so that positions in a shape stay put.
-_PLAIN_MARKS = str.maketrans("−–－＋．，％（）／：’＄￥", "---+.,%()/:'$¥")
+PLAIN_MARKS = str.maketrans("−–－＋．，％（）／：’＄￥", "---+.,%()/:'$¥")
 
 
 def shape_of(text: str) -> str:
@@ -25,7 +25,7 @@ def shape_of(text: str) -> str:
 
 
 def plain_marks(shape: str) -> str:
-    return shape.translate(_PLAIN_MARKS)
+    return shape.translate(PLAIN_MARKS)
 
 
 def byte_places(shape: str, start: int, end: int) -> tuple[int, ...]:

@@ -18,7 +18,7 @@ from learners.data.options import Pasted, Source
 from learners.data.pointing import quoted_list
 from learners.data.refusals import NeedsOption, WrongEncoding
 from learners.errors import Refusal
-from learners.study_names import STUDY_DOCUMENT
+from learners.paths import STUDY_DOCUMENT, resolved
 
 FIRST_BLOCK_BYTES = 1 << 17  # small, so that a preview is quick
 BLOCK_BYTES = 1 << 22
@@ -48,7 +48,7 @@ def open_stream(source: Source, member: str | None, stack: ExitStack) -> Stream:
     if isinstance(source, Pasted):
         file = io.BytesIO(source.text.encode("utf-8-sig", errors="replace"))  # the mark outranks any option
     else:
-        file = stack.enter_context(Path(source).expanduser().open("rb"))
+        file = stack.enter_context(resolved(source).open("rb"))
         if not file.seekable():
             file = io.BytesIO(file.read())
     packed, size = file, max(1, file.seek(0, io.SEEK_END))

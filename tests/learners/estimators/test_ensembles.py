@@ -151,3 +151,9 @@ def test_class_weights_name_their_classes_by_value(kind):
     X, y = np.zeros((4, 1)), np.array([0, 0, 0, 1]).astype(kind)
     model = learners.TreeClassifier(class_weight={0: 1, 1: 9}).fit(X, y)
     assert model.predict_proba(X)[0] == pytest.approx([0.25, 0.75])
+
+
+def test_boosting_refuses_more_scores_than_memory_would_hold():
+    rows = np.arange(30_000)
+    with pytest.raises(ValueError, match="30,000 rows and 1,000 classes"):
+        learners.GradientBoostingClassifier().fit(rows[:, None], rows % 1000)

@@ -136,19 +136,6 @@ def test_the_input_is_never_overwritten(model, tmp_path, link):
     assert source.read_text() == "x\n1\n"
 
 
-@pytest.mark.parametrize("header", ["x,prediction,y", "Y;X;Prediction;later", "leaf_id,x,prediction,y"])
-def test_the_training_table_is_known_by_its_columns_and_an_earlier_output_is_not(tmp_path, header):
-    table, output = tmp_path / "renamed.txt", tmp_path / "out.csv"
-    text = "leaf_id,x,prediction,y\n" + "".join(f"{row},{row % 2},u,{'ab'[row % 2]}\n" for row in range(6))
-    model = Study(read_table(Pasted(text))).grow("y").model()
-    table.write_text(header + "\n")
-    with pytest.raises(Refusal, match="own table"):
-        score_file(model, Pasted("x,y\n1,a\n"), table)
-    assert table.read_text() == header + "\n"
-    for rows in (1, 2):
-        assert score_file(model, Pasted("x,y\n" + "1,a\n" * rows), output).rows == rows
-
-
 def test_rows_are_written_as_they_are_read(model, long_file):
     stream, sizes = io.StringIO(), []
     report = score_file(model, long_file, stream, progress=lambda _: sizes.append(stream.tell()))

@@ -91,7 +91,7 @@ def test_a_very_deep_tree(tmp_path):
         (b"\x89PNG\xff\xfe", "not JSON"),
         (b"[" * 100_000, "not JSON"),
         (b"[1]", "not a tree that Secateur exported"),
-        (b'{"format": "secateur-tree", "version": 2}', "newer Secateur"),
+        (b'{"format": "secateur-tree", "version": 3}', "newer Secateur"),
         (b'{"format": "secateur-tree", "version": 1}', "“columns” must be a list"),
     ],
     ids=range(7),

@@ -132,7 +132,7 @@ def with_array(array):
         ),
         (
             lambda path: rewritten(
-                path, lambda _, content, __: content.replace(b'"version": 1', b'"version": 2')
+                path, lambda _, content, __: content.replace(b'"version": 2', b'"version": 3')
             ),
             "newer Secateur",
         ),

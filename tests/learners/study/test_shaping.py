@@ -128,7 +128,7 @@ def test_candidates_can_be_told_apart_and_gone_back_to(credit):
 
 def test_the_inspector_counts_what_pandas_counts(credit):
     frame = credit.dataset.to_frame().query("checking_status in ['<0', '0<=X<200']")
-    assert answers_at(credit.step, 1)[1][1].startswith(f"{(frame['class'] == 'bad').sum()} · 44% (40–48)")
+    assert answers_at(credit.step, 1)[1][1][1] == f"{(frame['class'] == 'bad').sum()} · 44%"
     np.testing.assert_array_equal(
         histogram_at(credit.step, 1, 3).counts, pd.crosstab(frame["purpose"], frame["class"])
     )

@@ -6,10 +6,9 @@ from learners import Refusal, Study, read_table
 from learners.data.frames import from_frame
 from learners.data.options import Pasted
 from learners.evaluation.intervals import wilson
+from learners.evaluation.scorecard import Scorecard
 from learners.study.figures import rare_class_warning
-from learners.study.history import MOST_TREES
 from learners.study.scores import score_sheet
-from learners.study.seal import seal_in_words
 from tests.tables import SAMPLES
 
 
@@ -143,13 +142,6 @@ def test_a_bad_setting_is_refused_by_name_and_changes_nothing(edit, words):
     assert (study.step, study.pruning) == before
 
 
-def test_history_forgets_only_the_oldest_trees():
-    study = sample("weather")
-    for seed in range(MOST_TREES + 5):
-        study.grow("play", seed=seed)
-    assert [step.setup.seed for step in study.history.steps] == list(range(5, MOST_TREES + 5))
-
-
 @pytest.mark.parametrize(
     "settings", [{}, {"costs": {"bad": {"good": 5}, "good": {"bad": 2}}}, {"algorithm": "c45"}]
 )
@@ -221,18 +213,10 @@ def test_a_copy_of_another_file_is_no_test_file(span, other):
 
 
 def test_a_test_file_s_answers_do_not_decide_the_task():
-    study = Study(read_table(part_of_table(0, 60))).use_file("test", part_of_table(60, 99, lambda row: row))
+    study = Study(read_table(part_of_table(0, 60))).use_file(
+        "test", part_of_table(60, 99, lambda row: row % 3 + (row == 60) / 2)
+    )
     assert study.grow("y").tree.target.task == "classification"
-
-
-def test_test_rows_that_shaped_an_earlier_tree_are_not_called_sealed():
-    study = sample("credit-g").grow("class").prune_to(6)
-    used = study.step.grown.partition.unsealed
-    assert "are sealed" in seal_in_words(study.grow(validation=0.3))
-    overlap = np.intersect1d(used, study.grow(seed=1).step.grown.partition.test)
-    assert f"{len(overlap)} of the test rows helped" in seal_in_words(study)
-    study.reveal_test()
-    assert "honest" not in seal_in_words(study)
 
 
 def test_a_constant_answer_is_half_wrong_on_balanced_classes_under_the_bootstrap():
@@ -244,7 +228,9 @@ def test_a_constant_answer_is_half_wrong_on_balanced_classes_under_the_bootstrap
 def test_a_faultless_score_on_few_rows_has_about_wilsons_margin():
     frame = pd.DataFrame({"x": np.arange(20.0), "y": ["a"] * 10 + ["b"] * 10})
     step = Study(from_frame(frame)).grow("y").step
-    scores, margins, _ = score_sheet(step.grown.training, step.pruned).lines
+    scores, margins, _ = score_sheet(
+        step, Scorecard(step.grown.tree, step.grown.problem, np.arange(20))
+    ).lines
     assert float(scores[1]) == 1
     assert float(margins[1].removeprefix("± ")) == pytest.approx(np.ptp(wilson(1, 20)) / 2, abs=0.05)
 

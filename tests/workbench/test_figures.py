@@ -1,0 +1,119 @@
+"""Each figure in the window is what its label says."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics as reference
+
+from learners.evaluation.metrics import Outcomes
+from learners.study import shaping
+from learners.tree.problem import Target
+from tests.tables import SAMPLES
+
+
+@pytest.fixture
+def credit(app):
+    app.open(SAMPLES / "credit-g.csv", "class")
+    return app
+
+
+def test_precision_and_rates_are_those_of_the_real_rows_under_class_weights(credit):
+    credit.session.grow(class_weights="balanced")
+    credit.settle()
+    credit.type(credit.pruning.leaves, "4")
+    credit.show_details("Metrics")
+    credit.settle()
+    step, table = credit.study.step, credit.details.tab("Metrics").confusion.model()
+    card = step.grown.validation
+    predicted = card.predictions(step.pruned)
+    precision = reference.precision_score(card.answers, predicted, pos_label=0)
+    assert table.index(0, 3).data().startswith(f"{precision:.0%} ±")
+    assert card.outcomes(step.pruned).scores()["accuracy"] == pytest.approx(
+        np.mean(card.answers == predicted)
+    )
+    leaf = step.pruned.leaf_nodes[0]
+    wrong = (card.answers != predicted)[card.leaves_of_rows(step.pruned) == leaf].mean()
+    assert credit.canvas.painter.cards.text(leaf).validation == f"validation {wrong:.0%} wrong"
+    assert "weighted" in credit.headline.validation.title.text()
+    assert "weighted" in credit.preview.header.name.text()
+
+
+def test_lift_inside_a_segment_is_its_gains_over_the_depth():
+    counts = np.array([[60.0, 40], [60, 240], [30, 570]])
+    outcomes = Outcomes(
+        Target("y", ("event", "none")), counts / counts.sum(axis=1)[:, None], np.zeros(3), counts
+    )
+    curve = outcomes.ranking(0).filled_in()
+    assert np.interp([0.01, 0.1, 0.2, 1], curve.taken, curve.lift) == pytest.approx(
+        [4, 4, 2.667, 1], abs=1e-3
+    )
+    assert outcomes.ranking(0).auc == pytest.approx(0.7824, abs=1e-4)
+
+
+def test_the_lift_chart_follows_the_rows(credit):
+    credit.type(credit.pruning.leaves, "3")
+    credit.show_details("Metrics")
+    tab = credit.details.tab("Metrics")
+    credit.settle()
+    credit.choose(tab.kind, "Lift")
+    step, drawn = credit.study.step, tab.chart.drawing.series[0]
+    card = step.grown.validation
+    rows = pd.DataFrame({"leaf": card.leaves_of_rows(step.pruned), "bad": card.answers == 0})
+    rows["expected"] = rows.groupby("leaf")["bad"].transform("mean")
+    best_first = rows.iloc[np.argsort(-step.grown.tree.outputs[rows["leaf"], 0])]
+    for share in (0.05, 0.2, 0.4, 0.8):
+        lift = best_first["expected"][: round(share * len(rows))].mean() / rows["bad"].mean()
+        assert np.interp(share, drawn.x, drawn.y) == pytest.approx(lift)
+
+
+@pytest.mark.parametrize("rule", ["cv", "validation"])
+def test_a_split_is_priced_at_the_same_alpha_before_and_after(credit, rule):
+    session = credit.session
+    session.adjust(criterion="cost-complexity", alpha_rule=rule)
+    credit.type(credit.pruning.leaves, "5")
+    now, alpha = (
+        session.figures,
+        credit.study.step.grown.criterion("cost-complexity", credit.study.pruning).alpha,
+    )
+    session.select(0)
+    split = shaping.named_split(credit.study.step, credit.study.dataset.index("age"), 40, None, None)
+    session.propose(lambda step, _: shaping.with_split(step, 0, split))
+    credit.settle()
+    assert session.after.costs["cost-complexity"] == pytest.approx(session.after.training_error + 2 * alpha)
+    assert now.costs["cost-complexity"] == pytest.approx(now.training_error + 5 * alpha)
+    assert f"α {alpha:.3g} × 2 leaves" in credit.preview.formula.text()
+
+
+@pytest.mark.parametrize("reopened", [False, True])
+def test_the_folds_after_a_hand_edit_are_those_of_the_new_size(app, reopened, tmp_path):
+    app.open(SAMPLES / "penguins.csv", "species")
+    app.type(app.pruning.leaves, "2")
+    of_two_leaves = app.folds.summary.text()
+    app.session.do(lambda study: study.restore().split(0, "bill_length_mm", threshold=45, below="leaves"))
+    if reopened:
+        app.press("Ctrl+S")
+        app.save_as(tmp_path / "a.secateur")
+        app.open(tmp_path / "a.secateur")
+    app.settle()
+    assert (app.session.figures.leaves, app.folds.summary.text()) == (2, of_two_leaves)
+
+
+def test_the_title_and_the_shading_follow_the_metric(credit):
+    by_error = [region.getRegion() for region in credit.curve.ranges]
+    credit.curve.metrics["auc"].trigger()
+    credit.settle()
+    band = next(series for series in credit.curve.chart.drawing.series if series.margin is not None)
+    best = band.y.argmax()
+    good = band.x[band.y >= band.y[best] - band.margin[best]]
+    under, over = (region.getRegion() for region in credit.curve.ranges)
+    assert credit.curve.heading.text() == "AUC by tree size"
+    assert (10 ** max(under), 10 ** min(over)) == pytest.approx((good.min(), good.max()))
+    assert [under, over] != by_error
+
+
+def test_the_headline_has_no_interval_from_rows_that_chose_the_cuts(credit):
+    assert "±" in credit.headline.validation.value.text()
+    credit.session.adjust(criterion="reduced-error")
+    credit.click(credit.pruning.apply)
+    assert "±" not in credit.headline.validation.value.text()
+    assert "chose the cuts" in credit.headline.validation.note.text()
