@@ -5,7 +5,7 @@ from typing import Any
 
 _ENSEMBLES = ("Bagging", "Forest", "ExtraTrees", "GradientBoosting", "Stacking")
 _HOMES = {
-    "Refusal": "learners.errors",
+    "Refusal": "learners.support.errors",
     "read_table": "learners.data.reader",
     "Study": "learners.study.study",
     "load_model": "learners.scoring.predictor",

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from learners.arrays import Floats, Ints, Mask
+from learners.support.arrays import Floats, Ints, Mask
 
 Cells = Any  # an Arrow array of strings with no nulls; pyarrow has no type stubs
 Bytes = NDArray[np.uint8]

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from learners.arrays import Floats
 from learners.data.options import Pasted, ReadOptions, Source
 from learners.data.schema import Kind, Schema
-from learners.paths import Fingerprint, fingerprint, fingerprint_of_text
+from learners.support.arrays import Floats
+from learners.support.paths import Fingerprint, fingerprint, fingerprint_of_text
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,8 +10,8 @@ from learners.data.pointing import listed, quoted
 from learners.data.schema import Kind
 from learners.data.summary import likely_leaks
 from learners.data.target import as_classes, is_classes, suggest_target
-from learners.threads import map_threads, thread_count
-from learners.wording import counted
+from learners.support.threads import map_threads, thread_count
+from learners.support.wording import counted
 
 
 def describe(dataset: Dataset, target_name: str | None = None) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.arrays import Floats
+from learners.support.arrays import Floats
 
 
 def duration_seconds(durations: NDArray[np.timedelta64]) -> Floats:

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from learners.arrays import Floats
 from learners.data.cells import to_numpy
-from learners.threads import map_threads, thread_count
+from learners.support.arrays import Floats
+from learners.support.threads import map_threads, thread_count
 
 _WORTH_COMPILING = 10_000  # values
 _CHUNK = 1 << 18

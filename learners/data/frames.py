@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from learners.arrays import Floats, Ints
 from learners.data.cells import from_texts
 from learners.data.columns.codes import find_by_value
 from learners.data.columns.kinds import date_column, infinity_notes
@@ -25,7 +24,8 @@ from learners.data.names import distinct_names
 from learners.data.options import ReadOptions
 from learners.data.pointing import Places, quoted
 from learners.data.schema import Column, Kind, Schema, Storage, show_number
-from learners.errors import Refusal
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime64", "datetime", "date", "period"}

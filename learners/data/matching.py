@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from learners.arrays import Floats, Ints
 from learners.data.cells import Cells, distinct, take
 from learners.data.columns.recoding import Recoder, options_for
 from learners.data.files.opening import no_rows, open_table
@@ -18,9 +17,10 @@ from learners.data.options import ReadOptions, Source
 from learners.data.pointing import Tally, quoted_list
 from learners.data.refusals import NeedsOption
 from learners.data.schema import Column, Kind, Schema, Storage
-from learners.errors import Refusal
-from learners.progress import Progress, unwatched
-from learners.wording import counted
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
+from learners.support.progress import Progress, unwatched
+from learners.support.wording import counted
 
 _REMEMBERED_TEXTS = 100
 

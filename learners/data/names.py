@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from learners.data.cells import tidy_text
 from learners.data.pointing import listed, quoted, quoted_list
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 
 def stand_in(position: int) -> str:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
 from learners.data.schema import Kind
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ","}
 DECIMALS = {"point": "a decimal point", "comma": "a decimal comma"}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from learners.arrays import Ints
+from learners.support.arrays import Ints
 
 SHOWN = 8
 

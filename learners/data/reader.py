@@ -24,11 +24,11 @@ from learners.data.pointing import Places
 from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import Kind, Storage
 from learners.data.suspects import suspect_rows
-from learners.errors import Refusal
-from learners.paths import resolved
-from learners.progress import Progress, part, unwatched
-from learners.settings import sorted_by_kind
-from learners.threads import stream_threads
+from learners.support.errors import Refusal
+from learners.support.paths import resolved
+from learners.support.progress import Progress, part, unwatched
+from learners.support.settings import sorted_by_kind
+from learners.support.threads import stream_threads
 
 __all__ = ["Pasted", "Preview", "preview", "read_table", "sheet_names", "with_kind"]
 

@@ -1,7 +1,7 @@
 """Refusals that a reading option can resolve. They carry what a dialog needs in order to ask."""
 
 from learners.data.options import DECIMALS, FORMATS
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 
 class NeedsOption(Refusal):

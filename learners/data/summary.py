@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.dataset import Dataset
 from learners.data.schema import Kind
-from learners.progress import Progress, unwatched
+from learners.support.arrays import Floats, Ints
+from learners.support.progress import Progress, unwatched
 
 BARS = 12
 

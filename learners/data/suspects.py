@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from learners.arrays import Floats
 from learners.data.dataset import Dataset
 from learners.data.files.stray_rows import TOTAL
 from learners.data.pointing import Places, quoted, quoted_list
 from learners.data.schema import Kind
+from learners.support.arrays import Floats
 
 
 def suspect_rows(dataset: Dataset, places: Places) -> list[str]:

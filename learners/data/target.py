@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.dataset import Dataset
 from learners.data.limits import MAX_CLASSES
 from learners.data.schema import Kind
-from learners.errors import Refusal
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
 
 _TARGET_NAMES = (
     "target",

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.ensembles.committee import Member, softmax
 from learners.ensembles.forests import member_seeds
 from learners.ensembles.settings import Ensembling
-from learners.errors import Refusal
 from learners.evaluation.partition import hold_out
-from learners.progress import Progress, part
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
+from learners.support.progress import Progress, part
 from learners.tree.grow import grow
-from learners.tree.growth import Chance
+from learners.tree.growth import Randomization
 from learners.tree.limits import CLASS_COUNTS_PER_ROW, MOST_CLASS_COUNTS
 from learners.tree.packing import pack
 from learners.tree.presort import SortedRows
@@ -35,7 +35,7 @@ def _round(
 ) -> Tree:
     """A stump leaves the sorted entries as they are, so only a deeper tree needs a copy."""
     own = rows if settings.growth.max_depth == 1 else rows.copy()
-    chance = Chance(seed, settings.features_of(len(problem.features), problem.target.regression))
+    chance = Randomization(seed, settings.features_of(len(problem.features), problem.target.regression))
     return grow(problem, own, settings.growth, n_jobs, progress, chance=chance)
 
 
@@ -50,10 +50,10 @@ def adaboost_members(
     """SAMME. It stops at a tree that is perfect, or no better than guessing."""
     if problem.target.regression:
         raise Refusal("AdaBoost predicts classes, and this target is a number. Use gradient boosting.")
-    actual, weights = problem.answers[rows.rows], np.zeros(len(problem.answers))
+    actual, weights = problem.y[rows.rows], np.zeros(len(problem.y))
     classes = len(np.unique(actual))
     plain = replace(problem.target, class_weights=None, costs=None)
-    own = problem.weights_times(problem.target.emphasis, rows.rows)
+    own = problem.weights_times(problem.target.split_weights, rows.rows)
     for done, own_seed in enumerate(member_seeds(seed, settings.members)):
         weights[rows.rows] = own = np.maximum(own / own.sum(), _TINY / len(own))
         stage = part(progress, done / settings.members, (done + 1) / settings.members)
@@ -73,17 +73,17 @@ def adaboost_members(
 
 def starting_scores(problem: Problem, rows: Ints) -> Floats:
     """The mean, or the logarithms of the class shares."""
-    weights, answers = problem.weights(rows), problem.answers[rows]
+    weights, y = problem.weights(rows), problem.y[rows]
     if problem.target.regression:
-        return np.array([np.average(answers, weights=weights)])
-    shares = np.bincount(answers.astype(np.int64), weights, len(problem.target.classes)) / weights.sum()
+        return np.array([np.average(y, weights=weights)])
+    shares = np.bincount(y.astype(np.int64), weights, len(problem.target.classes)) / weights.sum()
     return np.log(np.maximum(shares, _TINY))
 
 
 def _held_back_loss(problem: Problem, rows: Ints, scores: Floats) -> float:
     if problem.target.regression:
-        return float(np.average((problem.answers[rows] - scores[:, 0]) ** 2, weights=problem.weights(rows)))
-    right = softmax(scores)[np.arange(len(rows)), problem.answers[rows].astype(np.int64)]
+        return float(np.average((problem.y[rows] - scores[:, 0]) ** 2, weights=problem.weights(rows)))
+    right = softmax(scores)[np.arange(len(rows)), problem.y[rows].astype(np.int64)]
     return float(np.average(-np.log(np.maximum(right, _TINY)), weights=problem.weights(rows)))
 
 
@@ -120,14 +120,14 @@ def gradient_members(
         )
     scored = [(1, labels[1])] if classes == 2 else list(enumerate(labels or [0]))
     scores = np.tile(starting_scores(problem, everyone), (len(everyone), 1))
-    actual = problem.answers[everyone]
+    actual = problem.y[everyone]
     share = settings.validation if settings.patience else 0
     held = np.isin(everyone, hold_out(problem, everyone, share, 0, seed).validation)
     weights = problem.weights(everyone)
-    residuals = np.zeros(len(problem.answers))
+    residuals = np.zeros(len(problem.y))
     lowest = np.inf
     waited = 0
-    numeric = replace(problem, target=Target(problem.target.name), answers=residuals)
+    numeric = replace(problem, target=Target(problem.target.name), y=residuals)
     settings = replace(
         settings, criterion=None, max_features=settings.features_of(len(problem.features), False)
     )

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.pruning.basis import Basis
-from learners.threads import stream_threads, thread_count
+from learners.pruning.node_statistics import NodeStatistics
+from learners.support.arrays import Floats, Ints
+from learners.support.threads import stream_threads, thread_count
 from learners.tree.growth import Growth
 from learners.tree.packing import Packed, unpack
 from learners.tree.problem import Target
@@ -84,6 +84,6 @@ class Committee:
         total = np.zeros(columns)
         for member in self.members:
             tree = self.tree(member)
-            falls = Basis(tree, Growth(), columns).falls_by_column(columns)
+            falls = NodeStatistics(tree, Growth(), columns).falls_by_column(columns)
             total += falls if self.kind == BOOSTED else member.weight * falls / (falls.sum() or 1)
         return total / (total.sum() or 1)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.ensembles.committee import Committee, Member
 from learners.ensembles.settings import Ensembling
-from learners.progress import Progress
-from learners.threads import stream_threads, thread_count
+from learners.support.arrays import Floats, Ints
+from learners.support.progress import Progress
+from learners.support.threads import stream_threads, thread_count
 from learners.tree.grow import grow
-from learners.tree.growth import Chance
+from learners.tree.growth import Randomization
 from learners.tree.packing import pack
 from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem
@@ -42,11 +42,17 @@ def forest_members(
 
         if settings.model == "extra-trees":
             return Member(
-                pack(grow(problem, rows.rows, growth, 1, watched, chance=Chance(own_seed, features, True)))
+                pack(
+                    grow(
+                        problem, rows.rows, growth, 1, watched, chance=Randomization(own_seed, features, True)
+                    )
+                )
             )
         copies = _copies(own_seed, len(rows.rows))
         drawn, shares = rows.subset(copies > 0), copies[copies > 0].astype(np.float64)
-        return Member(pack(grow(problem, drawn, growth, 1, watched, shares, Chance(own_seed, features))))
+        return Member(
+            pack(grow(problem, drawn, growth, 1, watched, shares, Randomization(own_seed, features)))
+        )
 
     threads = thread_count(n_jobs, len(rows.rows) * len(problem.features))
     for grown in stream_threads(member, member_seeds(seed, settings.members), threads):
@@ -65,7 +71,7 @@ def out_of_bag(forest: Committee, problem: Problem, rows: Ints, seed: int) -> tu
     if not judged.any():
         return outputs, np.nan
     predicted = forest.conclude(outputs[judged], forest.members[:1])[1]
-    losses = problem.target.row_loss(problem.answers[rows[judged]], predicted)
+    losses = problem.target.row_loss(problem.y[rows[judged]], predicted)
     return outputs, float(
         np.average(losses, weights=problem.weights_times(problem.target.importance, rows[judged]))
     )

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.evaluation.intervals import Z_95
 from learners.evaluation.procedures import Fitted
-from learners.progress import Progress, unwatched
+from learners.support.arrays import Floats, Ints
+from learners.support.progress import Progress, unwatched
 from learners.tree.problem import Problem
 
 _SHUFFLES = 5
@@ -28,7 +28,7 @@ def permutation_importance(
 ) -> Importance:
     generator = np.random.default_rng(seed)
     rows = np.sort(generator.permutation(rows)[:_MOST_ROWS])
-    cells, actual, target = problem.values[:, rows], problem.answers[rows], problem.target
+    cells, actual, target = problem.values[:, rows], problem.y[rows], problem.target
     shares = problem.weights_times(target.importance, rows)
     shares /= shares.sum()
     before = target.row_loss(actual, fitted.answer(problem.values, rows)[1])

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.schema import Kind
-from learners.progress import Progress
+from learners.support.arrays import Floats, Ints
+from learners.support.progress import Progress
 from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem, Target
 
@@ -25,7 +25,7 @@ class Neighbours:
     centres: Floats
     scales: Floats
     points: Floats
-    answers: Floats
+    y: Floats
     weights: Floats
     leaves = None
     choice = ""
@@ -40,11 +40,11 @@ class Neighbours:
         axes, points = len(self.columns), len(self.points)
         return bool(
             len(self.levels) == len(self.centres) == len(self.scales) == axes
-            and len(self.answers) == len(self.weights) == points > 0
+            and len(self.y) == len(self.weights) == points > 0
             and self.points.shape[1] == max(axes, 1)
             and (self.scales > 0).all()
             and (self.weights > 0).all()
-            and (self.target.regression or np.isin(self.answers, range(len(self.target.classes))).all())
+            and (self.target.regression or np.isin(self.y, range(len(self.target.classes))).all())
         )
 
     def answer(self, values: Floats, rows: Ints) -> tuple[Floats, Floats | Ints]:
@@ -59,10 +59,10 @@ class Neighbours:
         )
         shares = self.weights[near] / self.weights[near].sum(axis=1, keepdims=True)
         if self.target.regression:
-            means = (shares * self.answers[near]).sum(axis=1)
+            means = (shares * self.y[near]).sum(axis=1)
             return means[:, None], means
         outputs = np.zeros((len(rows), len(self.target.classes)))
-        np.add.at(outputs, (np.arange(len(rows))[:, None], self.answers[near].astype(np.int64)), shares)
+        np.add.at(outputs, (np.arange(len(rows))[:, None], self.y[near].astype(np.int64)), shares)
         return outputs, self.target.decide(outputs)
 
 
@@ -109,6 +109,6 @@ class NeighboursProcedure:
             centres,
             scales,
             points,
-            problem.answers[kept],
+            problem.y[kept],
             problem.weights(kept),
         )

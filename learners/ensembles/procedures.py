@@ -12,8 +12,8 @@ from learners.ensembles.neighbours import NeighboursProcedure
 from learners.ensembles.settings import MODELS, Ensembling
 from learners.ensembles.stacking import STACKING_FOLDS, Stack, fit_stack
 from learners.evaluation.procedures import Procedure, TreeProcedure
-from learners.progress import Progress, unwatched
 from learners.pruning.settings import Pruning
+from learners.support.progress import Progress, unwatched
 from learners.tree.packing import pack
 from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem

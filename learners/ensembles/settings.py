@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from learners.errors import Refusal
-from learners.settings import Choice, require_choice, require_number, require_whole
+from learners.support.errors import Refusal
+from learners.support.settings import Choice, require_choice, require_number, require_whole
 from learners.tree.growth import Growth
 
 MODELS = {

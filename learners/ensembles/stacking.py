@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.ensembles.committee import softmax
 from learners.evaluation.methods import Resampling
 from learners.evaluation.procedures import Procedure
 from learners.evaluation.resampling import Fold, Plan
-from learners.progress import Progress, part
+from learners.support.arrays import Floats, Ints
+from learners.support.progress import Progress, part
 from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem, Target
 
@@ -65,21 +65,21 @@ def _held_out_answers(
     return fold.tested, np.hstack([learner.answer(fold.problem.values, fold.tested)[0] for learner in fitted])
 
 
-def _second_level(problem: Problem, rows: Ints, answers: Floats) -> tuple[Floats, Floats]:
+def _second_level(problem: Problem, rows: Ints, y: Floats) -> tuple[Floats, Floats]:
     from sklearn.linear_model import LinearRegression, LogisticRegression
 
-    actual = problem.answers[rows]
+    actual = problem.y[rows]
     weights = problem.weights(rows)
     classes = len(problem.target.classes)
     if not classes:  # the answers are much alike, so slopes of either sign would cancel wildly
-        line = LinearRegression(positive=True).fit(answers, actual, weights)
+        line = LinearRegression(positive=True).fit(y, actual, weights)
         return line.coef_[:, None], np.array([line.intercept_])
-    slopes = np.zeros((answers.shape[1], classes))
+    slopes = np.zeros((y.shape[1], classes))
     intercepts = np.full(classes, -50.0)
     present = np.unique(actual).astype(np.int64)
     intercepts[present] = 0
     if len(present) > 1:
-        odds = LogisticRegression(max_iter=1000).fit(answers, actual, weights / weights.mean())
+        odds = LogisticRegression(max_iter=1000).fit(y, actual, weights / weights.mean())
         scored = present[-len(odds.coef_) :]
         slopes[:, scored], intercepts[scored] = odds.coef_.T, odds.intercept_
     return slopes, intercepts
@@ -104,5 +104,5 @@ def fit_stack(
     found = found or [
         (rows.rows, np.hstack([learner.answer(problem.values, rows.rows)[0] for learner in fitted]))
     ]  # one row
-    tested, answers = (np.concatenate(parts) for parts in zip(*found, strict=True))
-    return Stack(problem.target, fitted, *_second_level(problem, tested, answers))
+    tested, y = (np.concatenate(parts) for parts in zip(*found, strict=True))
+    return Stack(problem.target, fitted, *_second_level(problem, tested, y))

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.schema import Schema
 from learners.ensembles.forests import member_seeds
-from learners.progress import Progress, part, unwatched
-from learners.threads import stream_threads, thread_count
+from learners.support.arrays import Floats, Ints
+from learners.support.progress import Progress, part, unwatched
+from learners.support.threads import stream_threads, thread_count
 from learners.tree.grow import grow
-from learners.tree.growth import Chance, Growth
+from learners.tree.growth import Growth, Randomization
 from learners.tree.problem import Problem, Target
 from learners.tree.routing import route, summed
 from learners.tree.tree import Tree
@@ -89,7 +89,7 @@ def random_trees(
             own = replace(
                 problem, features=tuple(generator.choice(problem.features, features, replace=False).tolist())
             )
-        return grow(own, drawn, growth, 1, chance=Chance(own_seed, 1, True))
+        return grow(own, drawn, growth, 1, chance=Randomization(own_seed, 1, True))
 
     trees: list[Tree] = []
     for tree in stream_threads(

@@ -12,13 +12,13 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d
 
-from learners.arrays import Floats, Ints
 from learners.data.schema import Kind, Schema
-from learners.errors import Refusal
 from learners.estimators.inputs import row_weights, scoring_values, training_values
-from learners.settings import require_whole
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
+from learners.support.settings import require_whole
+from learners.tree.costs import class_weight_array, cost_matrix
 from learners.tree.problem import Problem, Target, require_squarable
-from learners.tree.stakes import class_weight_array, cost_matrix
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -92,14 +92,14 @@ class Supervised(Estimator):
         values, name = self._training_values(X), getattr(y, "name", None)
         y = column_or_1d(y, warn=True)
         check_consistent_length(values.T, y)
-        target, answers, weights = self._target(
+        target, y, weights = self._target(
             y, "y" if name is None else str(name), row_weights(sample_weight, len(y))
         )
         if not weights.any():
             raise Refusal("Every weight is zero, so there are no rows to learn from.")
         unequal = None if (weights == 1).all() else weights
         return Problem(
-            self.schema_, values, usable_columns(self.schema_), target, answers, unequal
+            self.schema_, values, usable_columns(self.schema_), target, y, unequal
         ), np.flatnonzero(weights)
 
 
@@ -138,9 +138,9 @@ class Classifier(ClassifierMixin, Supervised):
 
 class Regressor(RegressorMixin, Supervised):
     def _target(self, y: Any, name: str, weights: Floats) -> tuple[Target, Floats, Floats]:
-        answers = check_array(y.astype(np.float64), ensure_2d=False, input_name="y")
-        require_squarable(name, answers)
-        return Target(name), answers, weights
+        y = check_array(y.astype(np.float64), ensure_2d=False, input_name="y")
+        require_squarable(name, y)
+        return Target(name), y, weights
 
     def predict(self, X: Any) -> np.ndarray:
         return self._answer(self._values(X), outputs=False)

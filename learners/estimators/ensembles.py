@@ -6,13 +6,13 @@ import numpy as np
 from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
 
-from learners.arrays import Floats, Ints
 from learners.ensembles.committee import Committee
 from learners.ensembles.forests import out_of_bag
 from learners.ensembles.procedures import EnsembleProcedure
 from learners.ensembles.settings import FIRST_LEVEL, USUAL, Ensembling
 from learners.estimators.base import Classifier, Regressor, Supervised, parameters
 from learners.estimators.inputs import by_content
+from learners.support.arrays import Floats, Ints
 from learners.tree.presort import SortedRows, presort
 from learners.tree.problem import Problem
 
@@ -45,7 +45,7 @@ class _Ensemble(Supervised):
         unsorted = SortedRows(rows, np.empty((len(problem.features), 0), np.int64))
         prepared = unsorted if self._model == "extra-trees" else presort(problem, rows, self.n_jobs)
         self.ensemble_ = EnsembleProcedure(settings).fit(problem, prepared, seed, self.n_jobs)
-        self._after_fit(problem, source, seed, len(given.answers))
+        self._after_fit(problem, source, seed, len(given.y))
         return self
 
     def _after_fit(self, problem: Problem, source: Ints, seed: int, given_rows: int) -> None:
@@ -89,7 +89,7 @@ class _Bagged(_Averaged):
         by_row = np.full((given_rows, outputs.shape[1]), np.nan)
         judged = ~np.isnan(outputs[:, 0])
         by_row[source[judged]] = outputs[judged]
-        actual, weights = problem.answers[judged], problem.weights(np.flatnonzero(judged))
+        actual, weights = problem.y[judged], problem.weights(np.flatnonzero(judged))
         if problem.target.regression:
             self.oob_prediction_ = by_row[:, 0]
             self.oob_score_ = r2_score(actual, outputs[judged, 0], sample_weight=weights)

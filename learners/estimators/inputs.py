@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, validate_data
 
-from learners.arrays import Floats, Ints
 from learners.data.float32 import as_decimals
 from learners.data.frames import encode_frame, from_frame
 from learners.data.schema import Column, Kind, Schema, Storage
-from learners.errors import Refusal
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
 from learners.tree.problem import Problem
 
 _MOST_REPEATS = 5  # on average
@@ -120,7 +120,7 @@ def by_content(problem: Problem, rows: Ints, may_repeat: bool) -> tuple[Problem,
     tested on a row that it trained on. Also returns the original of each row.
     """
     keys = _fingerprints(problem.values, rows)
-    order = np.lexsort((problem.answers[rows], keys))
+    order = np.lexsort((problem.y[rows], keys))
     rows, weights = rows[order], problem.weights(rows)[order]
     groups = np.cumsum(np.append(False, np.diff(keys[order]) != 0), dtype=np.float64)
     few_copies = may_repeat and weights.sum() <= _MOST_REPEATS * (groups[-1] + 1)
@@ -131,7 +131,7 @@ def by_content(problem: Problem, rows: Ints, may_repeat: bool) -> tuple[Problem,
     own = replace(
         problem,
         values=np.take(problem.values, rows, axis=1),
-        answers=problem.answers[rows],
+        y=problem.y[rows],
         row_weights=None if as_repeats else weights,
         groups=groups if few_copies and 0 < groups[-1] < len(rows) - 1 else None,
     )

@@ -8,15 +8,15 @@ from sklearn.base import clone
 from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
-from learners.arrays import Floats, Ints
-from learners.errors import Refusal
 from learners.estimators.base import Classifier, Regressor, Supervised, parameters
 from learners.evaluation.copies import find_copies
 from learners.evaluation.procedures import TreeProcedure
 from learners.export.model import Model
 from learners.export.rules import rules_text
 from learners.pruning.settings import CRITERIA, Pruning
-from learners.settings import require_choice, require_number, require_whole
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
+from learners.support.settings import require_choice, require_number, require_whole
 from learners.tree.growth import Growth
 from learners.tree.presort import presort
 from learners.tree.routing import outputs_for, predict, route
@@ -85,11 +85,13 @@ class _Tree(Supervised):
             problem = replace(problem, copies=find_copies(problem, rows))
         fitted = procedure.fit(problem, presort(problem, rows, self.n_jobs), self._seed(), self.n_jobs)
         if self.leaves is not None and fitted.leaves != self.leaves:
-            fitted.grown.with_leaves(
+            fitted.scored.with_leaves(
                 fitted.pruned, self.leaves, procedure.risk
             )  # which refuses, and says why
         self.model_ = Model(fitted.pruned.compact(), problem.schema)
-        self.feature_importances_ = fitted.grown.with_tree(self.tree_).basis.importances(len(problem.schema))
+        self.feature_importances_ = fitted.scored.with_tree(self.tree_).statistics.importances(
+            len(problem.schema)
+        )
         return self
 
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
@@ -97,9 +99,9 @@ class _Tree(Supervised):
         problem, rows = clone(self)._problem(X, y, sample_weight)
         procedure = TreeProcedure(self._procedure(len(rows)).growth)
         risk = self.risk or "impurity"
-        grown = procedure.grow(problem, presort(problem, rows, self.n_jobs), 0, self.n_jobs)
-        sequence = grown.sequence(risk)
-        impurities = np.maximum(sequence.over_leaves(grown.basis.risk(risk)), 0)
+        scored = procedure.grow(problem, presort(problem, rows, self.n_jobs), 0, self.n_jobs)
+        sequence = scored.sequence(risk)
+        impurities = np.maximum(sequence.over_leaves(scored.statistics.risk(risk)), 0)
         return Bunch(ccp_alphas=sequence.alphas, impurities=impurities, leaves=sequence.leaves)
 
     @property

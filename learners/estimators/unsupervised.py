@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, OutlierMixin, TransformerMixin
 
-from learners.arrays import Floats, Ints
 from learners.ensembles.settings import Ensembling
 from learners.ensembles.unsupervised import ISOLATION_SAMPLE, isolation_depth, random_trees, without_target
 from learners.estimators.base import Estimator, parameters, usable_columns
-from learners.settings import require_number, require_whole
+from learners.support.arrays import Floats, Ints
+from learners.support.settings import require_number, require_whole
 
 
 @parameters

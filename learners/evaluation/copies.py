@@ -19,8 +19,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.arrays import Floats, Ints, Mask
 from learners.data.schema import Kind
+from learners.support.arrays import Floats, Ints, Mask
 from learners.tree.problem import Problem
 
 Keys = NDArray[np.uint64]
@@ -136,7 +136,7 @@ def _copying(problem: Problem, rows: Ints, candidates: Sequence[int]) -> _Copyin
     described = [at for at in others if not _names_rows(problem.values[at, span], problem.schema[at].kind)]
     target_kind = Kind.NUMERIC if problem.target.regression else Kind.CATEGORICAL
     for chosen in filter(None, (described, others) if described != others else (others,)):
-        columns = [*(problem.values[at] for at in chosen), problem.answers]
+        columns = [*(problem.values[at] for at in chosen), problem.y]
         twins, keys = _recurring_rows(columns, rows)
         if not len(twins):
             return None
@@ -161,16 +161,16 @@ def find_copies(problem: Problem, rows: Ints) -> Ints | None:
     if copying is None:
         return None
     columns = [problem.values[at, rows] for at in copying.columns]
-    copies = np.arange(len(problem.answers))
+    copies = np.arange(len(problem.y))
     if copying.times:
-        in_order = rows[np.argsort(row_keys([*columns, problem.answers[rows]], len(rows)), kind="stable")]
+        in_order = rows[np.argsort(row_keys([*columns, problem.y[rows]], len(rows)), kind="stable")]
         copies[in_order] = in_order[:: copying.times].repeat(copying.times)
         return copies
     # Rows with other answers join the set, or the tree would learn the opposite of each held-out row.
     keys = row_keys(columns, len(rows))
     _, first, member, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-    answers = np.zeros(len(first)) if problem.target.regression else problem.answers[rows[first]]
-    label = np.unique(answers, return_inverse=True)[1]
+    y = np.zeros(len(first)) if problem.target.regression else problem.y[rows[first]]
+    label = np.unique(y, return_inverse=True)[1]
     usual = np.bincount(label, sizes) / np.bincount(label)
     is_copied = (sizes <= _COMMON * usual[label])[member]
     copies[rows[is_copied]] = rows[first][member[is_copied]]
@@ -183,7 +183,7 @@ def copies_among(problem: Problem, rows: Ints, earlier: Ints) -> Mask:
     copying = _copying(problem, np.concatenate((earlier, rows)), present)
     if copying is None or copying.times:
         return np.zeros(len(rows), np.bool_)
-    keys = row_keys([*(problem.values[at] for at in copying.columns), problem.answers], len(problem.answers))
+    keys = row_keys([*(problem.values[at] for at in copying.columns), problem.y], len(problem.y))
     return np.isin(keys[rows], keys[earlier])
 
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.evaluation.resampling import Fold
 from learners.evaluation.scorecard import Scorecard
-from learners.lazy import cached_property
-from learners.progress import Progress
-from learners.pruning.basis import Basis
-from learners.pruning.sequence import Sequence, weakest_link_sequence
+from learners.pruning.node_statistics import NodeStatistics
+from learners.pruning.sequence import PruningSequence, weakest_link_sequence
+from learners.support.arrays import Floats, Ints
+from learners.support.lazy import cached_property
+from learners.support.progress import Progress
 from learners.tree.grow import grow
 from learners.tree.growth import Growth
 from learners.tree.tree import Tree
@@ -40,12 +40,12 @@ class CrossValidation:
     """Arrays are [fold, step of the main sequence]."""
 
     folds: tuple[FoldCurve, ...]
-    sequence: Sequence
+    sequence: PruningSequence
 
     def _along(self, name: str) -> Floats:
         typical = self.sequence.typical_alphas
         return np.array(
-            [getattr(fold, name)[Sequence.steps_among(fold.alphas, typical)] for fold in self.folds]
+            [getattr(fold, name)[PruningSequence.steps_among(fold.alphas, typical)] for fold in self.folds]
         )
 
     @cached_property
@@ -96,11 +96,11 @@ def within_one_standard_error(errors: Floats, standard_errors: Floats) -> tuple[
 
 def grow_fold(
     fold: Fold, growth: Growth, risk: str, progress: Progress
-) -> tuple[Sequence, Scorecard, Scorecard]:
+) -> tuple[PruningSequence, Scorecard, Scorecard]:
     """The fold's own tree: its sequence, and its scorecards on its training and held-out rows."""
     problem, rows = fold.problem, fold.training.rows
-    tree = grow(problem, fold.training, growth, 1, progress)
-    sequence = weakest_link_sequence(tree, Basis(tree, growth, len(problem.features)).risk(risk))
+    tree = grow(problem, fold.training, growth, 1, progress, omega=growth.omega)
+    sequence = weakest_link_sequence(tree, NodeStatistics(tree, growth, len(problem.features)).risk(risk))
     return sequence, Scorecard(tree, problem, rows, trained_on=True), Scorecard(tree, problem, fold.tested)
 
 

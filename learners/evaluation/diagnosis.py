@@ -6,18 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.errors import Refusal
 from learners.evaluation.cross_validation import grow_fold
 from learners.evaluation.estimates import estimate, losses_of, mean_loss, require_possible, training_error
 from learners.evaluation.methods import Resampling
 from learners.evaluation.partition import shuffled
 from learners.evaluation.procedures import Procedure
 from learners.evaluation.resampling import Fold, Plan
-from learners.progress import Progress, part, unwatched
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
+from learners.support.progress import Progress, part, unwatched
+from learners.support.wording import rate
 from learners.tree.growth import Growth
 from learners.tree.problem import Problem
-from learners.wording import rate
 
 TRAINING_SHARES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
 BOOTSTRAPS, SHUFFLES, QUICK_FOLDS = 30, 19, 5
@@ -127,7 +127,7 @@ def _decompose(
     plan = Plan(replace(problem, times=None), rows, Resampling("bootstrap", repeats=samples, seed=seed))
     require_possible(plan)
     judged = np.sort(np.random.default_rng(seed).permutation(rows)[: _JUDGED_CELLS // max(classes, 10)])
-    actual, times = problem.answers[judged], np.zeros(len(judged))
+    actual, times = problem.y[judged], np.zeros(len(judged))
     sums = np.zeros((len(sizes), len(judged), classes or 1))
     losses = np.zeros((len(sizes), len(judged)))
     for places, predictions in plan.run(partial(_on_judged, predict, judged), None, progress):
@@ -181,12 +181,12 @@ def shuffled_target_check(plan: Plan, procedure: Procedure, progress: Progress =
     problem = plan.problem
     rows = plan.rows
     generator = np.random.default_rng(plan.resampling.seed)
-    answers, results = problem.answers, []
+    y, results = problem.y, []
     for turn in range(SHUFFLES + 1):
         stage = part(progress, turn / (SHUFFLES + 1), (turn + 1) / (SHUFFLES + 1))
-        found = estimate(replace(plan, problem=replace(problem, answers=answers)), procedure, None, stage)
+        found = estimate(replace(plan, problem=replace(problem, y=y)), procedure, None, stage)
         results.append((found.error, found.mean("training_error")))
-        answers = problem.answers.copy()
-        answers[rows] = generator.permutation(answers[rows])
+        y = problem.y.copy()
+        y[rows] = generator.permutation(y[rows])
     errors, training = np.array(results).T
     return ShuffleCheck(float(errors[0]), errors[1:], training[1:])

@@ -7,16 +7,16 @@ from functools import partial
 
 import numpy as np
 
-from learners import wording
-from learners.arrays import Floats, Ints
-from learners.errors import Refusal
 from learners.evaluation.copies import merge_copies
 from learners.evaluation.intervals import from_losses, resampled_error
 from learners.evaluation.metrics import Outcomes, Residuals
 from learners.evaluation.procedures import Fitted, Procedure
 from learners.evaluation.resampling import Fold, Plan
-from learners.progress import Progress, part, unwatched
-from learners.threads import thread_count
+from learners.support import wording
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
+from learners.support.progress import Progress, part, unwatched
+from learners.support.threads import thread_count
 from learners.tree.presort import presort
 from learners.tree.problem import Problem, Target
 
@@ -61,7 +61,7 @@ class Estimate:
         return (
             mine == theirs
             and np.array_equal(rows, other.plan.rows)
-            and np.array_equal(self.plan.problem.answers[rows], other.plan.problem.answers[rows])
+            and np.array_equal(self.plan.problem.y[rows], other.plan.problem.y[rows])
         )
 
     def mean(self, name: str) -> float:
@@ -94,7 +94,7 @@ class Estimate:
 
 
 def losses_of(fitted: Fitted, problem: Problem, rows: Ints) -> Floats:
-    return problem.target.row_loss(problem.answers[rows], fitted.answer(problem.values, rows)[1])
+    return problem.target.row_loss(problem.y[rows], fitted.answer(problem.values, rows)[1])
 
 
 def mean_loss(problem: Problem, rows: Ints, losses: Floats) -> float:
@@ -109,10 +109,8 @@ def training_error(fitted: Fitted, problem: Problem, rows: Ints) -> float:
 
 def _single_answer(problem: Problem, rows: Ints) -> float:
     if problem.target.regression:
-        return float(np.average(problem.answers[rows], weights=problem.weights(rows)))
-    counts = np.bincount(
-        problem.answers[rows].astype(np.int64), problem.weights(rows), len(problem.target.classes)
-    )
+        return float(np.average(problem.y[rows], weights=problem.weights(rows)))
+    counts = np.bincount(problem.y[rows].astype(np.int64), problem.weights(rows), len(problem.target.classes))
     return float(problem.target.decide(counts[None].astype(np.float64))[0])
 
 
@@ -126,7 +124,7 @@ def _score(
     problem, trained, rows = replace(fold.problem, target=target), fold.training.rows, fold.tested
     fitted = procedure.fit(fold.problem, fold.training, fold.seed, 1, progress)
     outputs, predicted = fitted.answer(problem.values, rows)
-    actual, weights = problem.answers[rows], problem.weights_times(target.importance, rows)
+    actual, weights = problem.y[rows], problem.weights_times(target.importance, rows)
     losses, outcomes = target.row_loss(actual, predicted), None
     if not target.regression:
         outcomes = Outcomes.of_rows(problem, rows, outputs, predicted.astype(np.int64))
@@ -177,7 +175,7 @@ def estimate(
     require_possible(plan)
     problem = plan.problem
     folds: list[FoldScore] = []
-    total, times = np.zeros(len(problem.answers)), np.zeros(len(problem.answers))
+    total, times = np.zeros(len(problem.y)), np.zeros(len(problem.y))
 
     def so_far() -> Estimate:
         rows = np.flatnonzero(times)
@@ -210,7 +208,7 @@ def estimate(
 def _bootstrap_estimates(plan: Plan, whole: Fitted, out_of_bag: float) -> dict[str, float]:
     """Efron's .632, and Efron and Tibshirani's .632+, which leans out of bag as overfitting grows."""
     problem, target, rows = plan.problem, plan.problem.target, plan.rows
-    actual, predicted = problem.answers[rows], whole.answer(problem.values, rows)[1]
+    actual, predicted = problem.y[rows], whole.answer(problem.values, rows)[1]
     shares = problem.weights_times(target.importance, rows)
     shares /= shares.sum()
     apparent = float(shares @ target.row_loss(actual, predicted))

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from learners import wording
-from learners.arrays import Floats
+from learners.support import wording
+from learners.support.arrays import Floats
 
 Z_95 = 1.959964
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from learners.settings import Choice, require_choice, require_number, require_whole
+from learners.support.settings import Choice, require_choice, require_number, require_whole
 
 METHODS = {
     "cv": Choice(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.lazy import cached_property
+from learners.support.arrays import Floats, Ints
+from learners.support.lazy import cached_property
 from learners.tree.problem import Problem, Target
 
 CLASS_METRICS = {
@@ -93,7 +93,7 @@ class Outcomes:
     @classmethod
     def of_rows(cls, problem: Problem, rows: Ints, outputs: Floats, predicted: Ints) -> "Outcomes":
         counts = np.zeros(outputs.shape)
-        counts[np.arange(len(rows)), problem.answers[rows].astype(np.int64)] = problem.weights(rows)
+        counts[np.arange(len(rows)), problem.y[rows].astype(np.int64)] = problem.weights(rows)
         return cls(problem.target, outputs, predicted, counts)
 
     def __add__(self, other: "Outcomes") -> "Outcomes":

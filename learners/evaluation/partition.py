@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.errors import Refusal
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
 from learners.tree.problem import Problem
 
 
@@ -37,10 +37,10 @@ def shuffled(problem: Problem, rows: Ints, seed: int, stratified: bool = True) -
     order = np.random.default_rng(seed).permutation(len(rows))
     if not stratified:
         return order
-    answers = problem.answers[rows[order]]
+    y = problem.y[rows[order]]
     if problem.target.regression:  # ten bands, so that the seed still matters
-        answers = np.searchsorted(np.quantile(answers, np.linspace(0.1, 0.9, 9)), answers).astype(np.float64)
-    return order[np.argsort(answers.astype(np.uint16), kind="stable")]
+        y = np.searchsorted(np.quantile(y, np.linspace(0.1, 0.9, 9)), y).astype(np.float64)
+    return order[np.argsort(y.astype(np.uint16), kind="stable")]
 
 
 def block_positions(problem: Problem, rows: Ints, seed: int) -> Floats | None:
@@ -73,7 +73,7 @@ def _take_share(problem: Problem, rows: Ints, share: float, seed: int) -> tuple[
     single, member = originals(problem, rows)
     order = shuffled(problem, single, seed)
     taken = np.diff(np.floor(np.arange(len(single) + 1) * share + 0.5)) > 0
-    classes = np.zeros(len(single)) if problem.target.regression else problem.answers[single[order]]
+    classes = np.zeros(len(single)) if problem.target.regression else problem.y[single[order]]
     starts = np.flatnonzero(np.diff(classes, prepend=-1))
     taken[starts[np.logical_and.reduceat(taken, starts)]] = False
     is_taken = np.empty(len(single), np.bool_)

@@ -6,24 +6,24 @@ from typing import Protocol
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.evaluation.cross_validation import grow_fold
-from learners.evaluation.grown import Grown
 from learners.evaluation.partition import hold_out
 from learners.evaluation.resampling import Fold
-from learners.progress import Progress, part, unwatched
-from learners.pruning.basis import Basis
+from learners.evaluation.scored_tree import ScoredTree
 from learners.pruning.criteria import BY_NAME
 from learners.pruning.cuts import Pruned
-from learners.pruning.sequence import Sequence
+from learners.pruning.node_statistics import NodeStatistics
+from learners.pruning.sequence import PruningSequence
 from learners.pruning.settings import CRITERIA, Pruning
 from learners.pruning.sizes import NoSuchSize
+from learners.support.arrays import Floats, Ints
+from learners.support.progress import Progress, part, unwatched
+from learners.support.wording import counted
 from learners.tree.grow import grow
 from learners.tree.growth import ALGORITHMS, Growth
 from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem
 from learners.tree.routing import outputs_for, predictions, route
-from learners.wording import counted
 
 _INNER_FOLDS = 5
 
@@ -55,7 +55,7 @@ class Procedure(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class FittedTree:
-    grown: Grown
+    scored: ScoredTree
     pruned: Pruned
     choice: str = ""
 
@@ -114,13 +114,13 @@ class TreeProcedure:
         seed: int,
         n_jobs: int | None,
         progress: Progress = unwatched,
-    ) -> Grown:
+    ) -> ScoredTree:
         by_error = self.leaves is None and self.pruning and self.pruning.criterion == "reduced-error"
         guided = by_error or self._alpha_rule() == "validation"
         partition = hold_out(problem, rows.rows, self.validation if guided else 0, 0, seed)
         training = rows.subset(np.isin(rows.rows, partition.training)) if guided else rows
-        tree = grow(problem, training, self.growth, n_jobs, progress)
-        return Grown(tree, problem, partition, self.growth, self.folds, seed, n_jobs)
+        tree = grow(problem, training, self.growth, n_jobs, progress, omega=self.growth.omega)
+        return ScoredTree(tree, problem, partition, self.growth, self.folds, seed, n_jobs)
 
     def fit(
         self,
@@ -130,28 +130,32 @@ class TreeProcedure:
         n_jobs: int | None,
         progress: Progress = unwatched,
     ) -> FittedTree:
-        grown = self.grow(problem, rows, seed, n_jobs, part(progress, 0, 1 / self.trees))
-        pruned, rest = Pruned.whole(grown.tree), part(progress, 1 / self.trees, 1)
+        scored = self.grow(problem, rows, seed, n_jobs, part(progress, 0, 1 / self.trees))
+        pruned, rest = Pruned.whole(scored.tree), part(progress, 1 / self.trees, 1)
         if self.leaves is not None:
             try:
-                pruned = grown.with_leaves(pruned, min(self.leaves, grown.tree.leaves), self.risk, rest)
+                pruned = scored.with_leaves(pruned, min(self.leaves, scored.tree.leaves), self.risk, rest)
             except NoSuchSize as gap:
-                pruned = grown.with_leaves(pruned, gap.smaller, self.risk, rest)
+                pruned = scored.with_leaves(pruned, gap.smaller, self.risk, rest)
         elif self.pruning:
-            pruned = grown.prune(pruned, self.pruning, self.raising, rest)
+            pruned = scored.prune(pruned, self.pruning, self.raising, rest)
         chosen = self.pruning and self._alpha_rule() not in (None, "manual")
-        alpha = grown.criterion("cost-complexity", self.pruning).alpha if self.pruning and chosen else None
-        return FittedTree(grown, pruned, "" if alpha is None else f"α {alpha:.3g}")
+        alpha = scored.criterion("cost-complexity", self.pruning).alpha if self.pruning and chosen else None
+        return FittedTree(scored, pruned, "" if alpha is None else f"α {alpha:.3g}")
 
 
 def _inner_errors(
     growth: Growth, risk: str, rivals: list[Pruning], alphas: Floats, fold: Fold, progress: Progress
 ) -> Floats:
     sequence, _, held_out = grow_fold(fold, growth, risk, progress)
-    basis = Basis(sequence.tree, growth, len(fold.problem.features))
+    statistics = NodeStatistics(sequence.tree, growth, len(fold.problem.features))
     whole = Pruned.whole(sequence.tree)
-    errors = [held_out.error(whole.best(BY_NAME[rival.criterion](basis, rival).costs)) for rival in rivals]
-    return np.append(errors, held_out.errors_along(sequence)[Sequence.steps_among(sequence.alphas, alphas)])
+    errors = [
+        held_out.error(whole.best(BY_NAME[rival.criterion](statistics, rival).costs)) for rival in rivals
+    ]
+    return np.append(
+        errors, held_out.errors_along(sequence)[PruningSequence.steps_among(sequence.alphas, alphas)]
+    )
 
 
 @dataclass(frozen=True)
@@ -175,23 +179,23 @@ class NestedProcedure:
         progress: Progress = unwatched,
     ) -> FittedTree:
         plain = TreeProcedure(self.growth, folds=_INNER_FOLDS)
-        grown = plain.grow(problem, rows, seed, n_jobs, part(progress, 0, 1 / self.trees))
-        whole, sequence = Pruned.whole(grown.tree), grown.sequence(self.risk)
-        if not grown.plan.is_possible:
-            return FittedTree(grown, whole, describe(None))
+        scored = plain.grow(problem, rows, seed, n_jobs, part(progress, 0, 1 / self.trees))
+        whole, sequence = Pruned.whole(scored.tree), scored.sequence(self.risk)
+        if not scored.plan.is_possible:
+            return FittedTree(scored, whole, describe(None))
         rivals = [Pruning(name) for name in ("mdl", "aic", "bic")]
         if not problem.target.regression:
             rivals += [Pruning("pessimistic", omega=omega) for omega in (0.5, 1, 2)]
             rivals += [Pruning("c45", confidence=confidence) for confidence in (0.01, 0.05, 0.25)]
         work = partial(_inner_errors, self.growth, self.risk, rivals, sequence.typical_alphas)
-        errors = np.mean(list(grown.plan.run(work, n_jobs, part(progress, 1 / self.trees, 1))), axis=0)
-        prunings = [grown.prune(whole, rival) for rival in rivals]
+        errors = np.mean(list(scored.plan.run(work, n_jobs, part(progress, 1 / self.trees, 1))), axis=0)
+        prunings = [scored.prune(whole, rival) for rival in rivals]
         sizes = np.append([pruned.leaves for pruned in prunings], sequence.leaves)
         best = int(np.where(errors <= errors.min() * (1 + 1e-9), sizes, np.inf).argmin())
         if best < len(rivals):
-            return FittedTree(grown, prunings[best], describe(rivals[best]))
+            return FittedTree(scored, prunings[best], describe(rivals[best]))
         step = best - len(rivals)
         by_alpha = replace(
             Pruning("cost-complexity", alpha_rule="manual"), alpha=float(sequence.alphas[step])
         )
-        return FittedTree(grown, sequence.pruned(step), describe(by_alpha if step else None))
+        return FittedTree(scored, sequence.pruned(step), describe(by_alpha if step else None))

@@ -6,13 +6,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from learners.arrays import Ints, Mask
-from learners.errors import Refusal
 from learners.evaluation.methods import Resampling
 from learners.evaluation.partition import block_positions, hold_out, originals, shuffled
-from learners.lazy import cached_property
-from learners.progress import Progress, unwatched
-from learners.threads import thread_count
+from learners.support.arrays import Ints, Mask
+from learners.support.errors import Refusal
+from learners.support.lazy import cached_property
+from learners.support.progress import Progress, unwatched
+from learners.support.threads import thread_count
 from learners.tree.presort import SortedRows, presort
 from learners.tree.problem import Problem
 
@@ -157,7 +157,7 @@ def _fold(
 ) -> Fold:
     training = everything.subset(copies > 0)
     if copies.max() > 1:
-        weights = np.zeros(len(problem.answers))
+        weights = np.zeros(len(problem.y))
         weights[everything.rows] = problem.weights(everything.rows) * np.maximum(copies, 1)
         problem = replace(problem, row_weights=weights)
     return Fold(number, problem.balanced_on(training.rows), training, everything.rows[tested], seed + number)

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from learners import wording
-from learners.arrays import Floats, Ints
 from learners.evaluation.copies import effective_rows, merge_copies
 from learners.evaluation.intervals import Z_95, from_losses, wilson
 from learners.evaluation.metrics import Outcomes, Residuals
-from learners.lazy import cached_property
 from learners.pruning.cuts import Pruned
-from learners.pruning.sequence import Sequence
+from learners.pruning.sequence import PruningSequence
+from learners.support import wording
+from learners.support.arrays import Floats, Ints
+from learners.support.lazy import cached_property
 from learners.tree.problem import Problem
 from learners.tree.routing import route, tally_at_leaves, visits
 from learners.tree.tree import Tally, Tree
@@ -52,7 +52,7 @@ class Scorecard:
     @cached_property
     def _arrivals(self) -> "csr_array":
         """Training rows are at each node in the shares that grew it."""
-        if self.trained_on and (self.tree.target.emphasis != 1).any():
+        if self.trained_on and (self.tree.target.split_weights != 1).any():
             return visits(self.tree, self.problem.values, self._shared_rows, as_grown=True)
         return self._visits
 
@@ -117,7 +117,7 @@ class Scorecard:
             loss += self._weighted_loss(self._shared_rows, self._blended(pruned)).sum()
         return float(loss / self.node_weight[0])
 
-    def errors_along(self, sequence: Sequence) -> Floats:
+    def errors_along(self, sequence: PruningSequence) -> Floats:
         losses = sequence.over_leaves(self._whole_loss)
         if len(self._shared_rows):
             per_row = self._visits.nnz / len(self._shared_rows) * self.tree.outputs.shape[1]
@@ -166,7 +166,7 @@ class Scorecard:
         return predicted
 
     def row_losses(self, pruned: Pruned) -> Floats:
-        return self.tree.target.row_loss(self.answers, self.predictions(pruned))
+        return self.tree.target.row_loss(self.y, self.predictions(pruned))
 
     def independent_losses(self, pruned: Pruned) -> tuple[Floats, Floats]:
         """The losses and weights for an interval or a test, in which copies of a row count once."""
@@ -175,7 +175,7 @@ class Scorecard:
     def outcomes(self, pruned: Pruned) -> Outcomes | Residuals:
         tree, target, leaves = self.tree, self.tree.target, pruned.leaf_nodes
         if target.regression:
-            return Residuals(self.answers, self.predictions(pruned).astype(np.float64), self.weights)
+            return Residuals(self.y, self.predictions(pruned).astype(np.float64), self.weights)
         whole = Outcomes(
             target,
             tree.outputs[leaves],
@@ -188,8 +188,8 @@ class Scorecard:
         return whole + Outcomes.of_rows(self.problem, self._shared_rows, blended, target.decide(blended))
 
     @cached_property
-    def answers(self) -> Floats:
-        return self.problem.answers[self.rows]
+    def y(self) -> Floats:
+        return self.problem.y[self.rows]
 
     @cached_property
     def weights(self) -> Floats:
@@ -208,10 +208,10 @@ class Scorecard:
         return self._visits @ (self.tree.outputs * (pruned.present & pruned.ends_here)[:, None])
 
     def _weighted_loss(self, rows: Ints, outputs: Floats) -> Floats:
-        losses = self.tree.target.row_loss(self.problem.answers[rows], self.tree.conclude(outputs))
+        losses = self.tree.target.row_loss(self.problem.y[rows], self.tree.conclude(outputs))
         return losses * self.problem.weights_times(self.tree.target.importance, rows)
 
-    def _shared_losses_along(self, sequence: Sequence, span: slice) -> Floats:
+    def _shared_losses_along(self, sequence: PruningSequence, span: slice) -> Floats:
         """A row's blend changes only at steps where a node that it visits starts or stops being a leaf."""
         parts, steps = self._visits[span].tocoo(), len(sequence.alphas)
         ever_a_leaf = (sequence.leaf_from < sequence.leaf_until)[parts.col]

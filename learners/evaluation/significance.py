@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners import wording
-from learners.arrays import Floats
 from learners.evaluation.estimates import Estimate
 from learners.evaluation.intervals import resampled_error
+from learners.support import wording
+from learners.support.arrays import Floats
 
 LEVEL = 0.05
 

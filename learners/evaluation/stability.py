@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats
+from learners.support.arrays import Floats
 from learners.tree.tree import THRESHOLD, Tree
 
 

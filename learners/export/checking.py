@@ -13,9 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Floats
 from learners.data.schema import EPOCH, Column, Kind
-from learners.errors import Refusal
 from learners.export.dialects import SYNTAX
 from learners.export.edges import edge_rows, spread
 from learners.export.formats import DIALECTS
@@ -23,9 +21,11 @@ from learners.export.inputs import gap_values, seconds_of
 from learners.export.model import Model
 from learners.export.sql import sql_text, table_parts
 from learners.export.written import as_written
-from learners.progress import Progress
+from learners.support.arrays import Floats
+from learners.support.errors import Refusal
+from learners.support.progress import Progress
+from learners.support.wording import counted
 from learners.tree.routing import route
-from learners.wording import counted
 
 # Each bounds one cost to a few seconds, for the study's rows and again for the edge rows.
 _MOST_ROWS = 100_000

@@ -5,7 +5,7 @@ import textwrap
 from learners.export.leaves import accuracy
 from learners.export.model import Model
 from learners.export.phrases import Phrases, one_line
-from learners.wording import counted
+from learners.support.wording import counted
 
 _LINE = 40
 _MOST_LINES = 8

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.columns.labels import UNSEEN
 from learners.data.float32 import as_decimals, floats_around
 from learners.data.schema import Column, Kind, Storage
 from learners.export.conditions import Condition, Interval, every_node_conditions
 from learners.export.inputs import TICK, gap_values, last_moment, seconds_of
 from learners.export.model import Model
+from learners.support.arrays import Floats, Ints
 from learners.tree.tree import THRESHOLD
 
 

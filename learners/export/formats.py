@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from learners.errors import Refusal
-from learners.progress import Progress, unwatched
-from learners.settings import Choice, require_choice
+from learners.support.errors import Refusal
+from learners.support.progress import Progress, unwatched
+from learners.support.settings import Choice, require_choice
 
 if TYPE_CHECKING:
-    from learners.arrays import Floats
     from learners.export.model import Model
+    from learners.support.arrays import Floats
 
 
 class Format(NamedTuple):

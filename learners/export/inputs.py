@@ -16,9 +16,9 @@ from learners.data.columns.recoding import Recoder
 from learners.data.float32 import as_decimals, float32_boundary, to_float32
 from learners.data.options import ReadOptions
 from learners.data.schema import EPOCH, Column, Kind, Storage
-from learners.errors import Refusal
 from learners.export.conditions import Categories
 from learners.export.model import Model
+from learners.support.errors import Refusal
 from learners.tree.tree import THRESHOLD
 
 TICK = timedelta(microseconds=1)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learners.arrays import Floats
 from learners.export.conditions import leaf_conditions
 from learners.export.model import Model
 from learners.export.phrases import Phrases
+from learners.support.arrays import Floats
 from learners.tree.tree import Tree
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from learners.arrays import Ints
 from learners.data.options import ReadOptions
 from learners.data.schema import Schema
-from learners.lazy import cached_property
-from learners.paths import Fingerprint
+from learners.support.arrays import Ints
+from learners.support.lazy import cached_property
+from learners.support.paths import Fingerprint
 from learners.tree.problem import Target
 from learners.tree.tree import Tree
 

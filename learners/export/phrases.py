@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.schema import Column, Kind
 from learners.export.conditions import Categories, Condition, Interval, branch_condition
 from learners.export.model import Model
-from learners.lazy import cached_property
+from learners.support.arrays import Floats, Ints
+from learners.support.lazy import cached_property
+from learners.support.wording import figure, listed
 from learners.tree.tree import THRESHOLD
-from learners.wording import figure, listed
 
 REMEMBERED_CONDITIONS = 1024
 _LABEL_LEVELS = 3
@@ -114,7 +114,7 @@ class Phrases:
                 label = "all others" if tree.heaviest_child[parent] == child else f"{len(codes):,} categories"
         return label + ((" or ?" if brief else " or missing") if takes_gaps else "")
 
-    def step(self, child: int, most: int | None = None) -> str:
+    def condition_into(self, child: int, most: int | None = None) -> str:
         """The test that leads to this node, as a clause."""
         return self.condition(branch_condition(self.tree, child), most=most)
 

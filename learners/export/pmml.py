@@ -7,10 +7,10 @@ from xml.sax.saxutils import escape, quoteattr
 
 from learners.data.pointing import quoted
 from learners.data.schema import Kind, show_number
-from learners.errors import Refusal
 from learners.export.conditions import Categories, Interval, branch_condition
 from learners.export.inputs import Labels, added_names, for_doubles, gap_values
 from learners.export.model import Model
+from learners.support.errors import Refusal
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _UNSAFE_IN_ARRAY = re.compile(r'["\\]|[^\S ]|  |^ | $|^$')  # readers differ on how these are quoted

@@ -6,8 +6,8 @@ from learners.export.conditions import leaf_conditions
 from learners.export.leaves import accuracy, deviation
 from learners.export.model import Model
 from learners.export.phrases import Phrases, one_line
+from learners.support.wording import counted, figure
 from learners.tree.tree import Tree
-from learners.wording import counted, figure
 
 
 def _support(tree: Tree, leaf: int) -> str:

@@ -9,7 +9,6 @@ from itertools import chain
 from learners.data.float32 import float32_boundary, floats_around, to_float32
 from learners.data.options import ReadOptions
 from learners.data.schema import Column, Kind, Storage, show_number
-from learners.errors import Refusal
 from learners.export.conditions import Categories, Condition, Interval, ordered_leaf_conditions
 from learners.export.dialects import SYNTAX, Dialect
 from learners.export.formats import DIALECTS
@@ -25,6 +24,7 @@ from learners.export.inputs import (
 from learners.export.model import Model
 from learners.export.phrases import REMEMBERED_CONDITIONS
 from learners.export.sql_size import check_size
+from learners.support.errors import Refusal
 
 _ALWAYS, _NEVER = "1 = 1", "1 = 0"
 _MOST_EXCLUDED = 20  # categories in a NOT IN that each leaf below it repeats

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from learners.errors import Refusal
 from learners.export.formats import DIALECTS
+from learners.support.errors import Refusal
 
 _BIGQUERY_CHARACTERS = 1_024_000
 _SQLSERVER_TERMS = 65_535

@@ -6,13 +6,13 @@ from datetime import timedelta
 
 import numpy as np
 
-from learners.arrays import Floats
 from learners.data.cells import from_texts
 from learners.data.columns.recoding import Recoder
 from learners.data.options import ReadOptions
 from learners.data.schema import EPOCH, Column, Kind, show_number
 from learners.export.inputs import Labels
 from learners.export.model import Model
+from learners.support.arrays import Floats
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _DAYS = (

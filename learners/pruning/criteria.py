@@ -10,14 +10,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from learners.arrays import Floats
-from learners.lazy import cached_property
-from learners.pruning.basis import Basis
 from learners.pruning.cuts import NodeCosts, Pruned
 from learners.pruning.kernels.bounds import estimate_errors, label_bits
+from learners.pruning.node_statistics import NodeStatistics
 from learners.pruning.settings import Pruning
+from learners.support.arrays import Floats
+from learners.support.lazy import cached_property
+from learners.support.wording import amount, counted, rate
 from learners.tree.tree import GROUPS, THRESHOLD
-from learners.wording import amount, counted, rate
 
 J48_SLACK = 0.1  # J48 makes a cut that adds less than this many estimated errors
 _NEEDS_CLASSES = "It counts misclassified rows, and this target is a number."
@@ -25,7 +25,7 @@ _NEEDS_CLASSES = "It counts misclassified rows, and this target is a number."
 
 @dataclass(frozen=True, eq=False)
 class Criterion(ABC):
-    basis: Basis
+    statistics: NodeStatistics
     settings: Pruning
     validation_loss: Floats | None = None  # each node's part of the validation error, as a leaf
     alpha: float | None = None  # None while the rule that chooses it has no answer
@@ -50,11 +50,11 @@ class Criterion(ABC):
         return NodeCosts(leaf, np.zeros(len(leaf)), slack)
 
     def _losses(self, pruned: Pruned) -> str:
-        loss = float(self.basis.loss[pruned.leaf_nodes].sum())
-        return counted(loss, "error") if self.basis.tree.target.costs is None else f"{amount(loss)} cost"
+        loss = float(self.statistics.loss[pruned.leaf_nodes].sum())
+        return counted(loss, "error") if self.statistics.tree.target.costs is None else f"{amount(loss)} cost"
 
     def _rate(self, value: float) -> str:
-        return rate(value, self.basis.tree.target.measure, decimals=2)
+        return rate(value, self.statistics.tree.target.measure, decimals=2)
 
 
 class Pessimistic(Criterion):
@@ -62,16 +62,16 @@ class Pessimistic(Criterion):
 
     @property
     def obstacle(self) -> str | None:
-        return _NEEDS_CLASSES if self.basis.tree.target.regression else None
+        return _NEEDS_CLASSES if self.statistics.tree.target.regression else None
 
     @cached_property
     def costs(self) -> NodeCosts:
-        return self._leaves_only((self.basis.loss + self.settings.omega) / self.basis.rows)
+        return self._leaves_only((self.statistics.loss + self.settings.omega) / self.statistics.rows)
 
     def formula(self, pruned: Pruned) -> str:
         charge = f"{self.settings.omega:g} × {counted(pruned.leaves, 'leaf')}"
         total = self._rate(pruned.total(self.costs))
-        return f"({self._losses(pruned)} + {charge}) / {counted(self.basis.rows, 'row')} = {total}"
+        return f"({self._losses(pruned)} + {charge}) / {counted(self.statistics.rows, 'row')} = {total}"
 
 
 class C45(Criterion):
@@ -79,7 +79,7 @@ class C45(Criterion):
 
     @property
     def obstacle(self) -> str | None:
-        return _NEEDS_CLASSES if self.basis.tree.target.regression else None
+        return _NEEDS_CLASSES if self.statistics.tree.target.regression else None
 
     @property
     def bound(self) -> tuple[float, float, bool]:
@@ -94,20 +94,20 @@ class C45(Criterion):
 
     @property
     def slack(self) -> float:
-        return J48_SLACK if self.basis.growth.algorithm == "c45" else 0.0
+        return J48_SLACK if self.statistics.growth.algorithm == "c45" else 0.0
 
     @cached_property
     def costs(self) -> NodeCosts:
-        upper = np.empty(len(self.basis.tree))
-        scale = self.basis.cost_per_count / self.basis.rows
-        estimate_errors(self.basis.weight, self.basis.errors, *self.bound, upper)
+        upper = np.empty(len(self.statistics.tree))
+        scale = self.statistics.cost_per_count / self.statistics.rows
+        estimate_errors(self.statistics.weight, self.statistics.errors, *self.bound, upper)
         return self._leaves_only(upper * scale, self.slack * scale)
 
     def formula(self, pruned: Pruned) -> str:
         total = pruned.total(self.costs)
-        margin = total * self.basis.rows - self.basis.loss[pruned.leaf_nodes].sum()
+        margin = total * self.statistics.rows - self.statistics.loss[pruned.leaf_nodes].sum()
         allowance = f"{margin:,.1f} margin at CF {self.settings.confidence:g}"
-        rows = counted(self.basis.rows, "row")
+        rows = counted(self.statistics.rows, "row")
         return f"({self._losses(pruned)} + {allowance}) / {rows} = {self._rate(total)}"
 
 
@@ -119,30 +119,36 @@ class Mdl(Criterion):
     def obstacle(self) -> str | None:
         simple = self.settings.mdl_code == "simple"
         return (
-            _NEEDS_CLASSES + " Use the full code." if simple and self.basis.tree.target.regression else None
+            _NEEDS_CLASSES + " Use the full code."
+            if simple and self.statistics.tree.target.regression
+            else None
         )
 
     @cached_property
     def _answer_bits(self) -> Floats:
-        basis = self.basis
-        if basis.tree.target.regression:
+        statistics = self.statistics
+        if statistics.tree.target.regression:
             # Gaussian residuals to a precision of one σ, and half a log n for stating the leaf's mean.
-            residuals = (basis.loss / basis.variance + basis.weight * np.log(2 * np.pi)) / (2 * np.log(2))
-            return residuals + np.log2(basis.rows) / 2
-        bits = np.empty(len(basis.tree))
-        label_bits(basis.counts.compress(basis.counts[0] > 0, axis=1), bits)
+            residuals = (statistics.loss / statistics.variance + statistics.weight * np.log(2 * np.pi)) / (
+                2 * np.log(2)
+            )
+            return residuals + np.log2(statistics.rows) / 2
+        bits = np.empty(len(statistics.tree))
+        label_bits(statistics.counts.compress(statistics.counts[0] > 0, axis=1), bits)
         return bits
 
     @cached_property
     def costs(self) -> NodeCosts:
-        tree = self.basis.tree
+        tree = self.statistics.tree
         if self.settings.mdl_code == "simple":
-            return self._leaves_only(self.settings.leaf_bits + self.settings.error_bits * self.basis.loss)
+            return self._leaves_only(
+                self.settings.leaf_bits + self.settings.error_bits * self.statistics.loss
+            )
         siblings = np.append(2, tree.branches[tree.parent[1:]])
         others = np.maximum(tree.distinct - 1.0, 1)
         groupings = others + np.log2(1 - np.exp2(-others))
         choice = np.select([tree.test == THRESHOLD, tree.test == GROUPS], [np.log2(others), groupings])
-        split = np.log2(siblings) + np.log2(max(self.basis.features, 1)) + choice
+        split = np.log2(siblings) + np.log2(max(self.statistics.features, 1)) + choice
         return NodeCosts(np.log2(siblings / (siblings - 1)) + self._answer_bits, split)
 
     def formula(self, pruned: Pruned) -> str:
@@ -183,10 +189,10 @@ class CostComplexity(Criterion):
     @cached_property
     def costs(self) -> NodeCosts:
         assert self.alpha is not None
-        return self._leaves_only(self.basis.risk(self.settings.risk) + self.alpha)
+        return self._leaves_only(self.statistics.risk(self.settings.risk) + self.alpha)
 
     def formula(self, pruned: Pruned) -> str:
-        risk = self.basis.risk(self.settings.risk)[pruned.leaf_nodes].sum()
+        risk = self.statistics.risk(self.settings.risk)[pruned.leaf_nodes].sum()
         charge = f"α {self.alpha:.3g} × {counted(pruned.leaves, 'leaf')}"
         return f"{self.settings.risk} {self._rate(risk)} + {charge} = {self._rate(pruned.total(self.costs))}"
 
@@ -200,15 +206,16 @@ class Aic(Criterion):
 
     @cached_property
     def costs(self) -> NodeCosts:
-        target = self.basis.tree.target
-        per_leaf = 1 if target.regression else np.count_nonzero(self.basis.counts[0]) - 1
+        target = self.statistics.tree.target
+        per_leaf = 1 if target.regression else np.count_nonzero(self.statistics.counts[0]) - 1
         return NodeCosts(
-            self.basis.deviance + self._charge * per_leaf, np.full(len(self.basis.tree), self._charge)
+            self.statistics.deviance + self._charge * per_leaf,
+            np.full(len(self.statistics.tree), self._charge),
         )
 
     def formula(self, pruned: Pruned) -> str:
         total = pruned.total(self.costs)
-        deviance = self.basis.deviance[pruned.leaf_nodes].sum()
+        deviance = self.statistics.deviance[pruned.leaf_nodes].sum()
         free = round((total - deviance) / self._charge) if self._charge else 0
         return f"{self._charge:.3g} × {counted(free, 'parameter')} + {deviance:,.1f} (−2 ln L) = {total:,.1f}"
 
@@ -216,7 +223,7 @@ class Aic(Criterion):
 class Bic(Aic):
     @property
     def _charge(self) -> float:
-        return float(np.log(self.basis.rows))
+        return float(np.log(self.statistics.rows))
 
 
 BY_NAME: dict[str, type[Criterion]] = {

@@ -1,13 +1,15 @@
 """Pruning as a set of cuts over a grown tree, and the best cuts under a cost."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from learners.arrays import Floats, Ints, Mask
-from learners.lazy import cached_property
 from learners.pruning.kernels.upwards import choose_cuts
-from learners.tree.tree import Tree
+from learners.support.arrays import Floats, Ints, Mask
+from learners.support.lazy import cached_property
+from learners.tree.tree import Tree, renumbered_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,13 +21,24 @@ class NodeCosts:
     slack: float = 0.0  # how much a cut may add and still be made
 
 
+class Remark(NamedTuple):
+    """What the analyst wrote about a node."""
+
+    name: str = ""
+    note: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Pruned:
-    """A tree with cuts. Cuts below a cut are remembered, so restoring a node gives back what it had."""
+    """A tree with the cuts, locks and remarks that lie beside it.
+
+    Cuts below a cut are remembered, so restoring a node gives back what it had.
+    """
 
     tree: Tree
     cuts: Ints  # sorted
     locked: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    remarks: Mapping[int, Remark] = field(default_factory=dict)
 
     @classmethod
     def whole(cls, tree: Tree) -> "Pruned":
@@ -122,3 +135,8 @@ class Pruned:
     def compact(self) -> Tree:
         """The chosen tree by itself, for predicting and exporting."""
         return self.tree.pruned(self.is_cut)
+
+    def alone(self) -> "Pruned":
+        """The compact tree with its remarks, and with no cuts or locks."""
+        remarks = renumbered_keys(self.remarks, np.flatnonzero(self.present))
+        return Pruned(self.compact(), self.cuts[:0], remarks=remarks)

@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Ints
 from learners.pruning.cuts import Pruned
-from learners.tree.tree import BY_LEVEL, BY_NODE, Tally, Tree
+from learners.support.arrays import Ints
+from learners.tree.tree import BY_LEVEL, BY_NODE, Tally, Tree, renumbered_keys
 
 
 def rearranged(pruned: Pruned, nodes: Ints, parent: Ints | None = None) -> Pruned:
-    """`Tree.take`, with the cuts and locks following their nodes."""
+    """`Tree.take`, with the cuts, locks and remarks following their nodes."""
     tree = pruned.tree.take(nodes, parent)
     is_cut = pruned.is_cut[nodes] & ~tree.is_leaf
-    return Pruned(tree, np.flatnonzero(is_cut), np.flatnonzero(np.isin(nodes, pruned.locked)))
+    locked = np.flatnonzero(np.isin(nodes, pruned.locked))
+    return Pruned(tree, np.flatnonzero(is_cut), locked, renumbered_keys(pruned.remarks, nodes))
 
 
 def branch_of(pruned: Pruned, node: int) -> Pruned:
@@ -33,11 +34,11 @@ def side_by_side(parts: list[Pruned]) -> tuple[Pruned, Ints]:
             [array + start for array, start in zip(arrays, starts, strict=True)] if shifted else arrays
         )
 
-    def merged(name: str) -> dict:
+    def merged(owners: list, name: str) -> dict:
         return {
             node + int(start): value
-            for tree, start in zip(trees, starts, strict=True)
-            for node, value in getattr(tree, name).items()
+            for owner, start in zip(owners, starts, strict=True)
+            for node, value in getattr(owner, name).items()
         }
 
     arrays: dict[str, Any] = {
@@ -48,21 +49,22 @@ def side_by_side(parts: list[Pruned]) -> tuple[Pruned, Ints]:
         trees[0],
         tally=Tally(*(joined([tree.tally for tree in trees], field.name) for field in fields(Tally))),
         **arrays,
-        overrides=merged("overrides"),
-        remarks=merged("remarks"),
+        overrides=merged(trees, "overrides"),
     )
-    return Pruned(forest, joined(parts, "cuts", True), joined(parts, "locked", True)), starts
+    return Pruned(
+        forest, joined(parts, "cuts", True), joined(parts, "locked", True), merged(parts, "remarks")
+    ), starts
 
 
 def graft(stock: Pruned, scions: Mapping[int, Pruned]) -> Pruned:
     """Replace the subtrees at these nodes, none of which is below another. Each node keeps its remark."""
     places, tree = sorted(scions), stock.tree
     forest, starts = side_by_side([stock, *(scions[node] for node in places)])
-    parent, remarks = forest.tree.parent.copy(), dict(forest.tree.remarks)
+    parent, remarks = forest.tree.parent.copy(), dict(forest.remarks)
     runs, following = [], 0
     for node, start in zip(places, starts[1:].tolist(), strict=True):
         runs += [np.arange(following, node), np.arange(start, start + len(scions[node].tree))]
         parent[start], following = tree.parent[node], int(tree.end[node])
-        remarks |= {start: tree.remarks[node]} if node in tree.remarks else {}
-    forest = replace(forest, tree=replace(forest.tree, parent=parent, remarks=remarks))
+        remarks |= {start: stock.remarks[node]} if node in stock.remarks else {}
+    forest = replace(forest, tree=replace(forest.tree, parent=parent), remarks=remarks)
     return rearranged(forest, np.concatenate([*runs, np.arange(following, len(tree))]))

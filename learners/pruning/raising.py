@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from learners.arrays import Ints
-from learners.errors import Refusal
-from learners.progress import Progress, unwatched
 from learners.pruning.criteria import C45
 from learners.pruning.cuts import Pruned
 from learners.pruning.kernels.raising import FRESH
 from learners.pruning.refitting import refit
 from learners.pruning.walking import empty_log, shape_of, walk
+from learners.support.arrays import Ints
+from learners.support.errors import Refusal
+from learners.support.progress import Progress, unwatched
 from learners.tree.problem import Problem
 
 
@@ -19,7 +19,7 @@ def prune_with_raising(
     pruned: Pruned, problem: Problem, rows: Ints, criterion: C45, progress: Progress = unwatched
 ) -> Pruned:
     """C4.5's pruning in full. If any subtree is raised, the cuts are over a new tree."""
-    shape, weights = shape_of(pruned), problem.weights_times(problem.target.emphasis, rows)
+    shape, weights = shape_of(pruned), problem.weights_times(problem.target.split_weights, rows)
     before, bound = shape.children.copy(), (*criterion.bound, criterion.slack)
     walk(pruned.tree, problem, rows, weights / weights.mean(), shape, FRESH, empty_log(0, 0), bound, progress)
     pruned = replace(pruned, cuts=np.flatnonzero(shape.cut))

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.progress import Progress, part, unwatched
 from learners.pruning.cuts import Pruned
 from learners.pruning.grafting import rearranged, side_by_side
 from learners.pruning.kernels.raising import NEW, TRIAL_FRESH, Log, Shape
 from learners.pruning.walking import empty_log, shape_of, walk
+from learners.support.arrays import Floats, Ints
+from learners.support.progress import Progress, part, unwatched
 from learners.tree.kernels import buffers
 from learners.tree.preorder import preorder
 from learners.tree.problem import Problem
@@ -36,8 +36,8 @@ def refit(
     shape = shape._replace(
         cut=np.zeros(len(old), np.bool_), children=shape.children if children is None else children
     )
-    whole = np.zeros(len(problem.answers))
-    whole[rows] = problem.weights_times(problem.target.emphasis, rows)
+    whole = np.zeros(len(problem.y))
+    whole[rows] = problem.weights_times(problem.target.split_weights, rows)
     log = empty_log(0, 0)
     for stage in (part(progress, 0, 0.2), part(progress, 0.2, 0.4)):  # the first pass only measures the log
         log = empty_log(*log.used)
@@ -56,7 +56,7 @@ def refit(
     entries, parent, key = _in_preorder(log, old)
     source = log.nodes[entries, 1]
     # Each new leaf starts as a copy of the root alone.
-    blank = Pruned.whole(replace(old.pruned(np.ones(len(old), np.bool_)), overrides={}, remarks={}))
+    blank = Pruned.whole(replace(old.pruned(np.ones(len(old), np.bool_)), overrides={}))
     forest, starts = side_by_side([pruned, *[blank] * int(np.count_nonzero(source == NEW))])
     source[source == NEW] = starts[1:]
     pruned = rearranged(forest, source, parent)
@@ -69,7 +69,7 @@ def refit(
     leaf_of = np.repeat(leaf_of, ends - log.nodes[:, 3])
     at_leaves, weights = log.rows[leaf_of >= 0], log.weights[leaf_of >= 0]
     tally = tally_at_leaves(tree, problem, at_leaves, leaf_of[leaf_of >= 0], weights / whole[at_leaves])
-    return Pruned(replace(tree, tally=tally), pruned.cuts[~tree.is_leaf[pruned.cuts]], pruned.locked)
+    return replace(pruned, tree=replace(tree, tally=tally), cuts=pruned.cuts[~tree.is_leaf[pruned.cuts]])
 
 
 def _in_preorder(log: Log, old: Tree) -> tuple[Ints, Ints, Ints]:

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.lazy import cached_property
 from learners.pruning.cuts import NodeCosts, Pruned
 from learners.pruning.kernels.upwards import weakest_links
+from learners.support.arrays import Floats, Ints
+from learners.support.lazy import cached_property
 from learners.tree.tree import Tree
 
 _TIE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Sequence:
+class PruningSequence:
     """Step 0 is the whole tree, and the last step the root alone."""
 
     tree: Tree
@@ -68,7 +68,7 @@ class Sequence:
         return np.cumsum(np.bincount(first, amounts, steps + 1) - np.bincount(until, amounts, steps + 1))[:-1]
 
 
-def weakest_link_sequence(tree: Tree, risk: Floats) -> Sequence:
+def weakest_link_sequence(tree: Tree, risk: Floats) -> PruningSequence:
     """`risk` is each node's share of the tree's error or impurity, were it a leaf."""
     nodes, splits = len(tree), np.flatnonzero(~tree.is_leaf)
     saved = risk - tree.sum_children(risk)
@@ -81,4 +81,4 @@ def weakest_link_sequence(tree: Tree, risk: Floats) -> Sequence:
     begins = np.diff(rising, prepend=-np.inf) > _TIE * rising
     leaf_from = np.zeros(nodes, np.int64)
     leaf_from[in_order] = np.cumsum(begins)
-    return Sequence(tree, np.append(0.0, rising[begins]), leaf_from)
+    return PruningSequence(tree, np.append(0.0, rising[begins]), leaf_from)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from learners.settings import Choice, require_choice, require_number
+from learners.support.settings import Choice, require_choice, require_number
 
 CRITERIA = {
     "pessimistic": Choice("Pessimistic", "The training error plus a charge of Ω errors for each leaf."),

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.errors import Refusal
-from learners.progress import Progress, unwatched
 from learners.pruning.cuts import Pruned
 from learners.pruning.kernels.upwards import combine_sizes
-from learners.settings import require_whole
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
+from learners.support.progress import Progress, unwatched
+from learners.support.settings import require_whole
 
 
 class NoSuchSize(Refusal):

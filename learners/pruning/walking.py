@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.progress import Progress
 from learners.pruning.cuts import Pruned
 from learners.pruning.kernels import raising as kernels
 from learners.pruning.kernels.raising import Arena, Log, Shape
+from learners.support.arrays import Floats, Ints
+from learners.support.progress import Progress
 from learners.tree.problem import Problem
 from learners.tree.routing import cells_of
 from learners.tree.tree import EACH_LEVEL, Tree
@@ -57,12 +57,12 @@ def walk(
         np.zeros(keys),
         np.empty(keys, np.int64),
     )
-    answers = np.zeros(len(problem.answers)) if problem.target.regression else problem.answers
+    y = np.zeros(len(problem.y)) if problem.target.regression else problem.y
     top, outcome, calls = 0, kernels.PAUSED, 0
     while outcome != kernels.DONE:
         progress(calls / (calls + 1 + len(rows) / 20_000))  # the total work is not known in advance
         top, outcome = kernels.prune_and_raise(
-            top, _BUDGET, cells_of(problem.values), answers, shape, arena, log, tree.fractional, *bound
+            top, _BUDGET, cells_of(problem.values), y, shape, arena, log, tree.fractional, *bound
         )
         calls += 1
         if outcome == kernels.NEEDS_ROOM:

@@ -10,7 +10,6 @@ from typing import TextIO, cast
 import numpy as np
 import pyarrow as pa
 
-from learners.arrays import Floats, Ints
 from learners.data.cells import Cells, from_texts, take
 from learners.data.dataset import sources_of
 from learners.data.matching import MatchedBatch, MatchReport, match_columns, matched_batches
@@ -18,16 +17,17 @@ from learners.data.options import ReadOptions, Source
 from learners.data.pointing import quoted_list
 from learners.data.schema import Kind, Schema
 from learners.ensembles.procedures import Ensemble
-from learners.errors import Refusal
 from learners.export.inputs import added_names
 from learners.export.model import Model
 from learners.export.spreadsheet import csv_bytes, csv_fields, csv_lines, joined_fields
-from learners.progress import Progress, unwatched
-from learners.saving import atomic_file, refuse_to_overwrite
 from learners.scoring.guarding import refuse_to_replace_work
 from learners.scoring.judging import Judge
 from learners.scoring.metrics import Metrics
 from learners.scoring.own_rows import OwnRows
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
+from learners.support.progress import Progress, unwatched
+from learners.support.saving import atomic_file, refuse_to_overwrite
 from learners.tree.routing import outputs_for, predictions, route
 
 _MOST_ADDED_CELLS = 1_000_000  # at a time, which matters with hundreds of classes

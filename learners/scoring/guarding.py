@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from learners.errors import Refusal
-from learners.paths import AnyPath, Fingerprint, fingerprint, is_study
+from learners.support.errors import Refusal
+from learners.support.paths import AnyPath, Fingerprint, fingerprint, is_study
 
 
 def refuse_to_replace_work(destination: AnyPath, sources: Collection[Fingerprint]) -> None:

@@ -5,13 +5,13 @@ from collections.abc import Collection
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.answers import is_placeholder, labels_differ
 from learners.data.cells import Cells, distinct, take
 from learners.export.model import Model
 from learners.scoring.metrics import Metrics, metrics_for
 from learners.scoring.own_rows import NEW, ROLES, TEST, TRAINING, VALIDATION, OwnRows, RowMatcher
-from learners.wording import counted, listed
+from learners.support.arrays import Floats, Ints
+from learners.support.wording import counted, listed
 
 _MOST_LABELS = 1000
 

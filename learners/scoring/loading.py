@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.options import FORMATS, ReadOptions
 from learners.data.schema import Column, Kind, Schema
-from learners.errors import Refusal
 from learners.export.json_tree import SIGNATURE, VERSION
 from learners.export.model import Model
-from learners.paths import Fingerprint, resolved
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
+from learners.support.paths import Fingerprint, resolved
 from learners.tree.kernels.buffers import CUT
 from learners.tree.problem import Target
 from learners.tree.tree import EACH_LEVEL, GROUPS, NO_TEST, THRESHOLD, Tally, Tree

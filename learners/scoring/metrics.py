@@ -5,12 +5,12 @@ from datetime import datetime
 
 import numpy as np
 
-from learners.arrays import Floats, Ints, Mask
 from learners.data.schema import Column, Kind
 from learners.export.inputs import seconds_of
 from learners.export.model import Model
 from learners.export.phrases import one_line
-from learners.wording import ERROR, counted, figure, rate
+from learners.support.arrays import Floats, Ints, Mask
+from learners.support.wording import ERROR, counted, figure, rate
 
 _MOST_CLASS_LINES = 20
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.schema import Kind
 from learners.evaluation.copies import beyond_chance, row_keys
 from learners.evaluation.partition import Partition
-from learners.lazy import cached_property
+from learners.support.arrays import Floats, Ints
+from learners.support.lazy import cached_property
 from learners.tree.problem import Problem
 
 ROLES = ("new", "validation", "training", "test")  # the fittest to judge a tree first
@@ -47,7 +47,7 @@ class RowMatcher:
         problem, partition = own.problem, own.partition
         self._file_sizes = own.file_sizes
         self._columns = [at for at in own.columns if at in present]
-        roles = np.full(len(problem.answers), NEW)
+        roles = np.full(len(problem.y), NEW)
         roles[partition.training] = TRAINING
         roles[partition.validation] = VALIDATION
         roles[partition.test] = TEST

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.arrays import Floats, Ints
 from learners.data.float32 import to_float32
 from learners.data.matching import match_columns
 from learners.data.names import distinct_names
 from learners.data.schema import Kind, Storage
-from learners.errors import Refusal
 from learners.export.inputs import gap_values, widened_columns
 from learners.export.model import Model
-from learners.paths import is_study
 from learners.scoring.loading import read_model
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
+from learners.support.paths import is_study
 from learners.tree.routing import outputs_for, predictions, route
 from learners.tree.tree import Tree
 

@@ -5,8 +5,8 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
-from learners.errors import Refusal
-from learners.settings import require_choice, require_number, require_text, require_whole
+from learners.support.errors import Refusal
+from learners.support.settings import require_choice, require_number, require_text, require_whole
 
 TASKS = ("classification", "regression")
 BALANCED = "balanced"
@@ -80,7 +80,7 @@ class Setup:
             if name is not None
         }
 
-    def same_stakes(self, other: "Setup") -> bool:
+    def same_errors(self, other: "Setup") -> bool:
         """Whether errors under the two mean the same: they may differ only in the columns used."""
         return replace(self, excluded=()) == replace(other, excluded=())
 

@@ -10,32 +10,32 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Ints
+from learners.analysis.ensembles import FittedEnsemble, fit_ensemble
+from learners.analysis.tracing import path_of, typed_row
 from learners.data.dataset import Dataset
 from learners.data.options import Source
 from learners.data.target import suggest_target
 from learners.ensembles.procedures import Ensemble, EnsembleProcedure
 from learners.ensembles.settings import Ensembling
-from learners.errors import Refusal
 from learners.evaluation.estimates import Estimate, estimate
 from learners.evaluation.methods import Resampling
 from learners.export.formats import export
 from learners.export.model import Model
 from learners.export.rules import rules_text
-from learners.paths import Fingerprint
-from learners.progress import Progress, unwatched
 from learners.pruning.settings import Pruning
+from learners.reports.estimates import plan_for, procedure_for
+from learners.reports.figures import Figures, Preview, figures_of
 from learners.scoring.own_rows import OwnRows
-from learners.settings import require_text, sorted_by_kind
-from learners.study import shaping
-from learners.study.evaluating import plan_for, procedure_for
+from learners.study import edits, splitting
 from learners.study.exposure import Exposure
-from learners.study.figures import Figures, Preview, figures_of
 from learners.study.history import History
-from learners.study.rivals import Rival, fit_rival
 from learners.study.setup import Setup
-from learners.study.steps import Step, first_step
-from learners.study.tracing import path_of, typed_row
+from learners.study.state import TreeState, first_state
+from learners.support.arrays import Ints
+from learners.support.errors import Refusal
+from learners.support.paths import Fingerprint
+from learners.support.progress import Progress, unwatched
+from learners.support.settings import require_text, sorted_by_kind
 from learners.tree.growth import Growth
 from learners.tree.ranking import Ranked
 from learners.tree.tree import Tree
@@ -56,16 +56,16 @@ class Study:
         self.growth = Growth()
         self.pruning = Pruning()
         self.history = History()
-        self.candidates: dict[str, Step] = {}
-        self.ensembles: dict[str, Rival] = {}
-        self.reveals: list[Step] = []
+        self.candidates: dict[str, TreeState] = {}
+        self.ensembles: dict[str, FittedEnsemble] = {}
+        self.reveals: list[TreeState] = []
         self.exposure = Exposure()
         self.revisions: dict[Path, int] = {}  # of each file, as this study last opened or saved it
         self.n_jobs = n_jobs
 
     @staticmethod
     def open(path: str | os.PathLike[str], progress: Progress = unwatched) -> "Study":
-        from learners.study.archive import open_study
+        from learners.study.storage.archive import open_study
 
         return open_study(path, progress)
 
@@ -73,7 +73,7 @@ class Study:
         self, path: str | os.PathLike[str], progress: Progress = unwatched, *, overwrite: bool = False
     ) -> None:
         """Refuses a file that has changed since this study opened or saved it, unless told to overwrite."""
-        from learners.study.archive import save_study
+        from learners.study.storage.archive import save_study
 
         save_study(self, path, progress, overwrite)
 
@@ -81,7 +81,7 @@ class Study:
         """A copy for another thread. It shares the steps, which never change."""
         other = copy(self)
         other.history = copy(self.history)
-        other.history.steps = list(self.history.steps)
+        other.history.states = list(self.history.states)
         other.history.parents = list(self.history.parents)
         other.candidates = dict(self.candidates)
         other.ensembles = dict(self.ensembles)
@@ -104,12 +104,12 @@ class Study:
         """Of every file that the study has read rows from."""
         datasets = {
             self.dataset,
-            *(step.dataset for step in (*self.history.steps, *self.candidates.values())),
+            *(state.dataset for state in (*self.history.states, *self.candidates.values())),
         }
         return {source for dataset in datasets for source in dataset.sources.values()}
 
     @property
-    def step(self) -> Step:
+    def state(self) -> TreeState:
         if self.history.current is None:
             raise Refusal("No tree has been grown yet.")
         return self.history.current
@@ -117,15 +117,19 @@ class Study:
     @property
     def tree(self) -> Tree:
         """The grown tree, including the branches that are cut."""
-        return self.step.grown.tree
+        return self.state.scored.tree
 
-    def record(self, step: Step, amend: bool = False) -> "Study":
+    def record(self, state: TreeState, amend: bool = False) -> "Study":
         """Make this the current step, unless it changes nothing."""
         last = self.history.current
-        if last is None or not (step.same_tree(last) and np.array_equal(step.locked, last.locked)):
-            self.history.record(step, amend)
-        if last is None or step.grown.partition is not last.grown.partition:
-            self.exposure = self.exposure.including(step)
+        if last is None or not (
+            state.same_tree(last)
+            and np.array_equal(state.locked, last.locked)
+            and state.remarks == last.remarks
+        ):
+            self.history.record(state, amend)
+        if last is None or state.scored.partition is not last.scored.partition:
+            self.exposure = self.exposure.including(state)
         return self._follow(last)
 
     def go_to(self, position: int | None) -> "Study":
@@ -139,19 +143,19 @@ class Study:
     def redo(self) -> "Study":
         return self.go_to(self.history.next)
 
-    def _follow(self, last: Step | None) -> "Study":
+    def _follow(self, last: TreeState | None) -> "Study":
         """On arriving at another grown tree, its settings become those for the next.
 
         What has been changed for the next tree since the last one, such as an added file, is kept.
         """
-        step = self.history.current
-        if step is None or (last and step.grown.partition is last.grown.partition):
+        state = self.history.current
+        if state is None or (last and state.scored.partition is last.scored.partition):
             return self
         if last is None or (self.dataset, self.setup) == (last.dataset, last.setup):
-            self.dataset, self.setup = step.dataset, step.setup
-        if last is None or self.growth == last.grown.growth:
-            self.growth = step.grown.growth
-        if step.grown.tree.target.regression and self.pruning.criterion in ("pessimistic", "c45"):
+            self.dataset, self.setup = state.dataset, state.setup
+        if last is None or self.growth == last.scored.growth:
+            self.growth = state.scored.growth
+        if state.scored.tree.target.regression and self.pruning.criterion in ("pessimistic", "c45"):
             self.pruning = replace(self.pruning, criterion="cost-complexity")
         return self
 
@@ -164,7 +168,7 @@ class Study:
             of_growth.setdefault("criterion", None)
         setup = self.setup.changed(target=self.setup.target if target is None else str(target), **of_setup)
         growth = replace(self.growth, **of_growth)
-        self.record(first_step(self.dataset, setup, growth, self.n_jobs, progress))
+        self.record(first_state(self.dataset, setup, growth, self.n_jobs, progress))
         self.setup, self.growth = setup, growth
         return self
 
@@ -193,7 +197,7 @@ class Study:
 
     def use_file(self, role: str, source: Source) -> "Study":
         """Take the next tree's "validation" or "test" rows from a separate file."""
-        from learners.study.appending import with_file
+        from learners.study.separate_files import with_file
 
         return self.use_dataset(*with_file(self.dataset, self.setup, role, source))
 
@@ -203,38 +207,38 @@ class Study:
         return self
 
     def figures(self) -> Figures:
-        return figures_of(self.step.grown, self.step.pruned, self.pruning)
+        return figures_of(self.state.scored, self.state.pruned, self.pruning)
 
     def preview(self, node: int, now: Figures | None = None) -> Preview:
         """The figures now, and after cutting this node or, if it is cut, restoring it."""
-        self.step.require_node(node)
-        after = self.step.pruned.toggled(node)
-        return Preview(node, now or self.figures(), figures_of(self.step.grown, after, self.pruning), after)
+        self.state.require_node(node)
+        after = self.state.pruned.toggled(node)
+        return Preview(node, now or self.figures(), figures_of(self.state.scored, after, self.pruning), after)
 
     def suggested_cuts(self) -> Ints:
         """The topmost nodes at which the chosen criterion would cut."""
-        criterion = self.step.grown.criterion(self.pruning.criterion, self.pruning)
-        pruned = self.step.pruned
+        criterion = self.state.scored.criterion(self.pruning.criterion, self.pruning)
+        pruned = self.state.pruned
         return (
             np.empty(0, np.int64) if criterion.obstacle else pruned.new_leaves(pruned.best(criterion.costs))
         )
 
     def cuts_by_benefit(self) -> Ints:
         """Every split that is not locked, in order of how far cutting it alone lowers the chosen cost."""
-        pruned = self.step.pruned
+        pruned = self.state.pruned
         splits = pruned.split_nodes[~pruned.protected[pruned.split_nodes]]
-        return splits[np.argsort(-self.step.benefits(self.pruning)[splits].round(12), kind="stable")]
+        return splits[np.argsort(-self.state.benefits(self.pruning)[splits].round(12), kind="stable")]
 
     def cut(self, node: int) -> "Study":
-        self.step.require_node(node)
-        return self if self.step.pruned.is_cut[node] else self.record(self.step.toggled(node, self.pruning))
+        self.state.require_node(node)
+        return self if self.state.pruned.is_cut[node] else self.record(self.state.toggled(node, self.pruning))
 
     def restore(self, node: int | None = None) -> "Study":
         """Give a cut node its branches back or, with no node, undo every cut."""
         if node is None:
-            return self.record(self.step.unpruned())
-        self.step.require_node(node)
-        return self.record(self.step.toggled(node, self.pruning)) if self.step.pruned.is_cut[node] else self
+            return self.record(self.state.unpruned())
+        self.state.require_node(node)
+        return self.record(self.state.toggled(node, self.pruning)) if self.state.pruned.is_cut[node] else self
 
     def prune(self, criterion: str | None = None, *, raising: bool = False, **settings: Any) -> "Study":
         """Make all the suggested cuts. Takes the fields of Pruning, and keeps them."""
@@ -243,24 +247,24 @@ class Study:
             criterion=criterion or self.pruning.criterion,
             **sorted_by_kind(settings, Pruning)[0],
         )
-        step = self.step.pruned_by(pruning, raising)
+        state = self.state.pruned_by(pruning, raising)
         self.pruning = pruning
-        return self.record(step)
+        return self.record(state)
 
     def prune_to(self, leaves: int) -> "Study":
         """Take the best subtree of the grown tree that has exactly this many leaves."""
-        return self.record(self.step.with_leaves(leaves, self.pruning.risk))
+        return self.record(self.state.with_leaves(leaves, self.pruning.risk))
 
     def merge_leaves(self) -> "Study":
-        return self.record(self.step.merged())
+        return self.record(self.state.merged())
 
     def raise_subtree(self, node: int) -> "Study":
-        return self.record(self.step.raised(node))
+        return self.record(self.state.raised(node))
 
     # Shaping by hand
 
     def other_splits(self, node: int) -> list[Ranked]:
-        return shaping.ranked_at(self.step, node)
+        return splitting.ranked_at(self.state, node)
 
     def split(
         self,
@@ -273,41 +277,41 @@ class Study:
         below: str = "keep",
     ) -> "Study":
         """With no threshold or groups, the best split on the column; with no column, on any."""
-        index = None if column is None else self.step.dataset.index(column)
+        index = None if column is None else self.state.dataset.index(column)
         if threshold is not None or groups is not None:
             if index is None:
                 raise Refusal("Name the column that the threshold or groups are for.")
-            split = shaping.named_split(self.step, index, threshold, groups, gaps)
+            split = splitting.named_split(self.state, index, threshold, groups, gaps)
         else:
-            split = shaping.split_for(self.step, node, index)
+            split = splitting.split_for(self.state, node, index)
             split = split if gaps is None else replace(split, gap_branch=gaps)
-        return self.record(shaping.with_split(self.step, node, split, below))
+        return self.record(splitting.with_split(self.state, node, split, below))
 
     def regrow(self, node: int) -> "Study":
-        return self.record(shaping.regrown(self.step, node))
+        return self.record(edits.regrown(self.state, node))
 
     def start_from_root(self) -> "Study":
-        return self.record(shaping.root_alone(self.step))
+        return self.record(edits.root_alone(self.state))
 
     def exclude(self, column: str) -> "Study":
         """Grow the tree again without this column."""
         return self.grow(excluded=(*self.setup.excluded, column))
 
     def lock(self, node: int, locked: bool = True) -> "Study":
-        return self.record(shaping.with_lock(self.step, node, locked))
+        return self.record(edits.with_lock(self.state, node, locked))
 
     def override(self, node: int, label: str | None) -> "Study":
-        return self.record(shaping.with_label(self.step, node, label))
+        return self.record(edits.with_label(self.state, node, label))
 
     def annotate(self, node: int, name: str = "", note: str = "") -> "Study":
-        return self.record(shaping.with_remark(self.step, node, name, note))
+        return self.record(edits.with_remark(self.state, node, name, note))
 
-    def keep(self, name: str, step: Step | None = None) -> "Study":
+    def keep(self, name: str, state: TreeState | None = None) -> "Study":
         """Keep the current tree as a named candidate."""
         require_text("A candidate's name", name)
         if not name.strip() or name.strip() in self.candidates:
             raise Refusal(f"A candidate needs a name of its own, and {name!r} is empty or taken.")
-        self.candidates[name.strip()] = replace(step or self.step)
+        self.candidates[name.strip()] = replace(state or self.state)
         return self
 
     def free_name(self, name: str) -> str:
@@ -323,7 +327,7 @@ class Study:
         return self.record(replace(self.candidates[name], label=f"Back to {name}", edited=True))
 
     def path(self, row: Mapping[str, object]) -> Ints:
-        return path_of(self.step, typed_row(self.step, row))[0]
+        return path_of(self.state, typed_row(self.state, row))[0]
 
     # Judging and handing over
 
@@ -342,50 +346,50 @@ class Study:
             raise Refusal(f"{min(of_ensembling)} is for an ensemble here. For the tree, pass it to grow.")
         if raising and not by_criterion:
             raise Refusal("Raising is part of pruning by a criterion, so it needs by_criterion=True.")
-        usual = Resampling(method, folds=self.step.setup.folds, seed=self.step.setup.seed)
+        usual = Resampling(method, folds=self.state.setup.folds, seed=self.state.setup.seed)
         resampling = replace(usual, **of_resampling)
-        tree = procedure_for(self.step, self.pruning, by_criterion, resampling, raising)
+        tree = procedure_for(self.state, self.pruning, by_criterion, resampling, raising)
         procedure = tree if model == "tree" else EnsembleProcedure(Ensembling(model, **of_ensembling))
-        return estimate(plan_for(self.step, resampling), procedure, self.n_jobs)
+        return estimate(plan_for(self.state, resampling), procedure, self.n_jobs)
 
     def keep_ensemble(self, model: str, **settings: Any) -> "Study":
         """Fit an ensemble on the training rows, to be saved with the study and used for scoring."""
-        self.ensembles[model] = fit_rival(
-            self.step, Ensembling(model, **sorted_by_kind(settings, Ensembling)[0])
+        self.ensembles[model] = fit_ensemble(
+            self.state, Ensembling(model, **sorted_by_kind(settings, Ensembling)[0])
         )
         return self
 
     def reveal_test(self) -> float:
         """The error on the sealed test rows. Each look at a different tree is counted."""
-        test = self.step.grown.test
+        test = self.state.scored.test
         if test is None:
             raise Refusal("No test rows are held out.")
         if not self.test_revealed:
-            self.reveals.append(self.step)
-        return test.error(self.step.pruned)
+            self.reveals.append(self.state)
+        return test.error(self.state.pruned)
 
     @property
     def test_revealed(self) -> bool:
-        return any(self.step.answers_like(seen) for seen in self.reveals)
+        return any(self.state.answers_like(seen) for seen in self.reveals)
 
     @property
     def sealed_rows(self) -> Ints:
         """Of the table for the next tree: a separate test file's rows, and the current tree's test rows."""
         spans = [np.arange(start, end) for role, start, end in self.setup.separate_rows if role == "test"]
-        step, own = self.history.current, self.setup.own_rows(self.dataset.rows)
-        if step and step.own_rows == own:
-            spans.append(step.grown.partition.test[step.grown.partition.test < own])
+        state, own = self.history.current, self.setup.own_rows(self.dataset.rows)
+        if state and state.own_rows == own:
+            spans.append(state.scored.partition.test[state.scored.partition.test < own])
         return np.concatenate([np.empty(0, np.int64), *spans])
 
-    def refit_on_all_rows(self, refitted: Step | None = None) -> "Study":
+    def refit_on_all_rows(self, refitted: TreeState | None = None) -> "Study":
         """This uses the test rows, so it counts as a look at them."""
-        refitted = refitted or self.step.refitted()
-        if self.step.grown.test:
+        refitted = refitted or self.state.refitted()
+        if self.state.scored.test:
             self.reveal_test()
         added = [
             f"The {role} file was added after this tree was grown, so it is kept for the next tree."
             for role, _, _ in self.setup.separate_rows
-            if self.dataset.sources.get(role) != self.step.dataset.sources.get(role)
+            if self.dataset.sources.get(role) != self.state.dataset.sources.get(role)
         ]
         exposure = self.exposure
         self.record(replace(refitted, notes=(*refitted.notes, *added)))
@@ -393,16 +397,16 @@ class Study:
         return self
 
     def model(self) -> Model:
-        return self.step.model()
+        return self.state.model()
 
     def scorer(self, name: str = "tree") -> tuple[Model, Ensemble | None, OwnRows]:
         """What `score_file` needs for the current tree, or for a kept ensemble."""
         if name != "tree" and name not in self.ensembles:
             raise Refusal(f"This study keeps no {name}. It has: {', '.join(['tree', *self.ensembles])}.")
-        step = self.step if name == "tree" else self.ensembles[name].step
-        sizes = (step.own_rows, *(end - start for _, start, end in step.setup.separate_rows))
-        own = OwnRows(step.grown.problem, step.grown.partition, sizes)
-        model = replace(step.model(), sources=tuple(self.sources))
+        state = self.state if name == "tree" else self.ensembles[name].state
+        sizes = (state.own_rows, *(end - start for _, start, end in state.setup.separate_rows))
+        own = OwnRows(state.scored.problem, state.scored.partition, sizes)
+        model = replace(state.model(), sources=tuple(self.sources))
         return model, None if name == "tree" else self.ensembles[name].ensemble, own
 
     def rules(self) -> str:
@@ -410,5 +414,5 @@ class Study:
 
     def export(self, name: str, progress: Progress = unwatched, **options: str) -> tuple[bytes, str]:
         """The content, and the result of its self-check if it has one. `options` are for SQL."""
-        exported = export(self.model(), name, values=self.step.dataset.values, progress=progress, **options)
+        exported = export(self.model(), name, values=self.state.dataset.values, progress=progress, **options)
         return exported.content, exported.check

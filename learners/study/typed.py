@@ -4,7 +4,7 @@ import math
 from datetime import datetime
 
 from learners.data.schema import DAY, EPOCH, Column, Kind
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 _UNSEEN = -1.0
 

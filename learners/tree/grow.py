@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from learners.arrays import Floats, Ints, Mask
-from learners.progress import Progress, part, unwatched
-from learners.threads import thread_count
+from learners.support.arrays import Floats, Ints, Mask
+from learners.support.progress import Progress, part, unwatched
+from learners.support.threads import thread_count
 from learners.tree.blocks import by_blocks
-from learners.tree.growth import Chance, Growth
+from learners.tree.growth import Growth, Randomization
 from learners.tree.kernels import buffers
 from learners.tree.kernels.buffers import Output, Rules
 from learners.tree.limits import TreeTooLarge
@@ -30,14 +30,16 @@ def grow(
     n_jobs: int | None = None,
     progress: Progress = unwatched,
     shares: Floats | None = None,
-    chance: Chance | None = None,
+    chance: Randomization | None = None,
+    omega: float = 0.5,
 ) -> Tree:
     """Grow a tree on these rows, which all weigh more than 0. SortedRows are used up.
 
     `shares` says how much of each row there is: a part of a fractional row, or a bootstrap's copies.
+    `omega` is the pessimistic cost of a leaf, for the rule `min_pessimistic_gain`.
     """
     try:
-        return _grow(problem, rows, growth, n_jobs, progress, shares, chance)
+        return _grow(problem, rows, growth, n_jobs, progress, shares, chance, omega)
     except TreeTooLarge:
         if growth.max_leaves is None:
             raise
@@ -47,7 +49,14 @@ def grow(
     ordered = presort(problem, own_rows, n_jobs)
     for least_gain in _falling_gains(problem, own_rows, growth.min_gain):
         top = _grow(
-            problem, ordered.copy(), replace(growth, min_gain=least_gain), n_jobs, progress, shares, chance
+            problem,
+            ordered.copy(),
+            replace(growth, min_gain=least_gain),
+            n_jobs,
+            progress,
+            shares,
+            chance,
+            omega,
         )
         if top.leaves == growth.max_leaves:
             return replace(
@@ -58,7 +67,7 @@ def grow(
 
 def _falling_gains(problem: Problem, rows: Ints, least: float) -> list[float]:
     """Minimum gains from about the root's impurity down to the least, which is the last."""
-    impurity = float(problem.answers[rows].var()) if problem.target.regression else 1.0
+    impurity = float(problem.y[rows].var()) if problem.target.regression else 1.0
     gains = impurity / 2.0 ** np.arange(1, len(rows).bit_length() + 4)
     return [*gains[gains > least].tolist(), least]
 
@@ -70,7 +79,8 @@ def _grow(
     n_jobs: int | None,
     progress: Progress,
     shares: Floats | None,
-    chance: Chance | None,
+    chance: Randomization | None,
+    omega: float,
 ) -> Tree:
     growth.criterion_for(problem.target.regression)
     cells = cells_of(problem.values) if chance and chance.random_splits else None
@@ -97,7 +107,9 @@ def _grow(
         )
     evidence = grown.evidence[nodes] if rules.keep_evidence else grown.evidence
     tree = replace(tree, fractional=growth.missing == "fractional")
-    return apply_stopping_rules(tree, growth, measures[buffers.NODE_GAIN], evidence, records[buffers.FEATURE])
+    return apply_stopping_rules(
+        tree, growth, omega, measures[buffers.NODE_GAIN], evidence, records[buffers.FEATURE]
+    )
 
 
 def _assemble(
@@ -145,7 +157,7 @@ def _tally(problem: Problem, measures: Floats, mean_weight: float) -> Tally:
         return Tally(rows, weight, np.zeros((len(rows), 0)), measures[buffers.SUMS].copy(), squares)
     counts = np.zeros((len(rows), len(problem.target.classes)))
     counts[:, problem.target.learnable] = measures[buffers.SUMS :].T
-    scale = mean_weight / problem.target.emphasis
+    scale = mean_weight / problem.target.split_weights
     if (scale != 1).any():
         counts *= scale
         np.rint(counts, out=counts, where=by_blocks(_nearly_whole, counts))

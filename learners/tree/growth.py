@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from learners.errors import Refusal
-from learners.settings import Choice, require_choice, require_number, require_whole
+from learners.support.errors import Refusal
+from learners.support.settings import Choice, require_choice, require_number, require_whole
 
 ALGORITHMS = {
     "cart": Choice("CART", "Always splits in two, putting categories into two groups."),
@@ -32,7 +32,7 @@ _USUAL_CRITERION = {"cart": "gini", "c45": "gain_ratio", "id3": "entropy"}
 
 
 @dataclass(frozen=True)
-class Chance:
+class Randomization:
     """What makes an ensemble's member differ from the others. For CART, with gaps taking the best branch."""
 
     seed: int

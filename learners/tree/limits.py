@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 from learners.tree.kernels.buffers import END, FEATURE, START, Output
 
 MOST_CLASS_COUNTS = 20_000_000  # nodes × classes

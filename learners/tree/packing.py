@@ -74,6 +74,6 @@ def is_sound(tree: Tree, schema: Schema) -> bool:
         and np.isin(tree.stop[tree.is_leaf], list(STOP_REASONS)).all()
         and (tree.tally.weight > 0).all()
         and all(np.isfinite(getattr(tree.tally, name)).all() for name in _TALLY)
-        and all(0 <= node < count for node in (*tree.overrides, *tree.remarks))
+        and all(0 <= node < count for node in tree.overrides)
         and all(label in range(len(tree.target.classes)) for label in tree.overrides.values())
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from learners.arrays import Ints
+from learners.support.arrays import Ints
 from learners.tree.kernels.ordering import preorder_places, sum_upwards
 
 

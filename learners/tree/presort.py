@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats, Ints, Mask
 from learners.data.schema import Kind
-from learners.progress import Progress, unwatched
-from learners.threads import map_threads, thread_count
+from learners.support.arrays import Floats, Ints, Mask
+from learners.support.progress import Progress, unwatched
+from learners.support.threads import map_threads, thread_count
 from learners.tree.kernels.sorting import MOST_BUCKETS, SHORT_RUN, filter_entries, nearly_sort, rank_entries
 from learners.tree.problem import Problem
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from learners import wording
-from learners.arrays import Floats, Ints
 from learners.data.schema import Schema
-from learners.errors import Refusal
-from learners.lazy import cached_property
+from learners.support import wording
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
+from learners.support.lazy import cached_property
 from learners.tree.blocks import by_blocks
-from learners.tree.stakes import balancing_weights
+from learners.tree.costs import balancing_weights
 
 _TIE = 1e-9
 _LARGEST_ANSWER = 1e70  # the variance of its squared errors, over any table, still fits in a float
@@ -59,7 +59,7 @@ class Target:
         return np.ones(len(self.classes)) if self.class_weights is None else self.class_weights
 
     @cached_property
-    def emphasis(self) -> Floats:
+    def split_weights(self) -> Floats:
         """What one row of each class weighs in split search: its weight times its mean cost when missed."""
         if self.costs is None or len(self.classes) < 2:
             return self.importance
@@ -101,7 +101,7 @@ class Problem:
     values: Floats  # [column, row], as in a Dataset
     features: tuple[int, ...]  # the columns that a tree may test
     target: Target
-    answers: Floats  # for each row, its number or the position of its class
+    y: Floats  # for each row, its number or the position of its class
     row_weights: Floats | None = None
     groups: Floats | None = None  # rows with the same value are never parted by resampling
     times: Floats | None = None  # resampling never trains on a later row than it tests
@@ -110,9 +110,7 @@ class Problem:
     def balanced_on(self, rows: Ints) -> "Problem":
         if not self.target.balanced:
             return self
-        totals = np.bincount(
-            self.answers[rows].astype(np.int64), self.weights(rows), len(self.target.classes)
-        )
+        totals = np.bincount(self.y[rows].astype(np.int64), self.weights(rows), len(self.target.classes))
         return replace(
             self, target=replace(self.target, class_weights=balancing_weights(totals.astype(np.float64)))
         )
@@ -124,4 +122,4 @@ class Problem:
         """The rows' weights, each multiplied by a factor for its class."""
         if self.target.regression:
             return self.weights(rows)
-        return self.weights(rows) * by_class[self.answers[rows].astype(np.int64)]
+        return self.weights(rows) * by_class[self.y[rows].astype(np.int64)]

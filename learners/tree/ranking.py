@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.schema import Kind
-from learners.progress import Progress, unwatched
-from learners.threads import map_threads, thread_count
+from learners.support.arrays import Floats, Ints
+from learners.support.progress import Progress, unwatched
+from learners.support.threads import map_threads, thread_count
 from learners.tree.grow import grow
 from learners.tree.growth import Growth
 from learners.tree.kernels import buffers

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.threads import map_threads, thread_count
+from learners.support.arrays import Floats, Ints
+from learners.support.threads import map_threads, thread_count
 from learners.tree.kernels.ordering import sum_upwards
 from learners.tree.kernels.routing import BLOCK, HEAVIEST, NODE, Cells, Routes, route_rows, spread_rows
 from learners.tree.problem import Problem
@@ -80,7 +80,7 @@ def summed(
 def _fractions(tree: Tree, as_grown: bool) -> Floats:
     """Each node's part of its parent. Growing weighs rows by their class's stakes; predicting does not."""
     stakes = as_grown and not tree.target.regression
-    weight = tree.tally.counts @ tree.target.emphasis if stakes else tree.tally.weight
+    weight = tree.tally.counts @ tree.target.split_weights if stakes else tree.tally.weight
     return weight / weight[tree.parent]
 
 
@@ -134,22 +134,22 @@ def predict(tree: Tree, values: Floats, n_jobs: int | None = None) -> Floats | I
 def tally_at_leaves(tree: Tree, problem: Problem, rows: Ints, leaves: Ints, shares: Floats) -> Tally:
     """Count, at every node, these shares of these rows, each of which has reached a leaf."""
     nodes, classes = len(tree), len(problem.target.classes)
-    weights, answers = problem.weights(rows) * shares, problem.answers[rows]
+    weights, y = problem.weights(rows) * shares, problem.y[rows]
 
     def total(amounts: Floats) -> Floats:
         return tree.sum_below(np.bincount(leaves, amounts, nodes).astype(np.float64))
 
     weight = total(weights)
     if classes:
-        counts = np.bincount(leaves * classes + answers.astype(np.int64), weights, nodes * classes)
+        counts = np.bincount(leaves * classes + y.astype(np.int64), weights, nodes * classes)
         by_class = counts.astype(np.float64, copy=False).reshape(nodes, classes)
         sum_upwards(tree.parent, by_class)  # in place, since with many classes it is large
         return Tally(total(shares), weight, by_class, np.zeros(nodes), np.zeros(nodes))
     # Squares are summed about each node's own mean, so a large mean loses no digits.
     centre = tree.tally.mean[0]
-    mean = centre + total(weights * (answers - centre)) / np.where(weight > 0, weight, 1)
+    mean = centre + total(weights * (y - centre)) / np.where(weight > 0, weight, 1)
     between = tree.sum_children(weight * (mean - mean[tree.parent]) ** 2)
-    squares = total(weights * (answers - mean[leaves]) ** 2) + tree.sum_below(between)
+    squares = total(weights * (y - mean[leaves]) ** 2) + tree.sum_below(between)
     return Tally(total(shares), weight, np.zeros((nodes, 0)), mean, squares)
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from learners.arrays import Floats
 from learners.data.schema import Kind
-from learners.errors import Refusal
-from learners.tree.growth import Chance, Growth
+from learners.support.arrays import Floats
+from learners.support.errors import Refusal
+from learners.tree.growth import Growth, Randomization
 from learners.tree.kernels import buffers
 from learners.tree.kernels.buffers import Rules, Workspace
 from learners.tree.presort import SortedRows
@@ -27,22 +27,28 @@ def most_branches(problem: Problem) -> int:
 
 
 def set_up_kernel(
-    problem: Problem, rows: SortedRows, growth: Growth, shares: Floats | None, chance: Chance | None = None
+    problem: Problem,
+    rows: SortedRows,
+    growth: Growth,
+    shares: Floats | None,
+    chance: Randomization | None = None,
 ) -> tuple[Workspace, Rules, float]:
     """Tolerances and C4.5's rules speak of rows, so weights are divided by their mean, which is returned."""
     if not len(rows.rows):
         raise Refusal("There are no training rows to grow a tree on.")
     shares = np.ones(len(rows.rows)) if shares is None else shares
-    weights = problem.weights_times(problem.target.emphasis, rows.rows) * shares
+    weights = problem.weights_times(problem.target.split_weights, rows.rows) * shares
     mean_weight = float(weights.sum() / shares.sum())
-    answers = problem.answers[rows.rows]
+    y = problem.y[rows.rows]
     if problem.target.sealed:
-        answers = np.searchsorted(problem.target.learnable, answers).astype(np.float64)
-    facts = np.stack((rows.rows, answers, weights / mean_weight, shares), dtype=np.float64)
+        y = np.searchsorted(problem.target.learnable, y).astype(np.float64)
+    facts = np.stack((rows.rows, y, weights / mean_weight, shares), dtype=np.float64)
     return workspace(rows.entries, facts), _rules(problem, rows, facts, growth, chance), mean_weight
 
 
-def _rules(problem: Problem, rows: SortedRows, facts: Floats, growth: Growth, chance: Chance | None) -> Rules:
+def _rules(
+    problem: Problem, rows: SortedRows, facts: Floats, growth: Growth, chance: Randomization | None
+) -> Rules:
     target = problem.target
     count = float(facts[buffers.SHARE].sum())
     c45 = growth.algorithm == "c45"

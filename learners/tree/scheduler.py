@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.progress import Progress
+from learners.support.arrays import Floats, Ints
+from learners.support.progress import Progress
 from learners.tree.kernels import buffers
 from learners.tree.kernels.buffers import END, PARENT, START, Output, Rules, Scratch, Workspace
 from learners.tree.kernels.growing import grow_nodes

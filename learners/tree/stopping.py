@@ -8,7 +8,7 @@ import heapq
 
 import numpy as np
 
-from learners.arrays import Floats, Ints, Mask
+from learners.support.arrays import Floats, Ints, Mask
 from learners.tree.growth import Growth
 from learners.tree.kernels import buffers
 from learners.tree.tree import Tree
@@ -16,12 +16,14 @@ from learners.tree.tree import Tree
 _COLLAPSE_SLACK = 1e-3
 
 
-def apply_stopping_rules(tree: Tree, growth: Growth, gain: Floats, evidence: Floats, chosen: Ints) -> Tree:
+def apply_stopping_rules(
+    tree: Tree, growth: Growth, omega: float, gain: Floats, evidence: Floats, chosen: Ints
+) -> Tree:
     """`evidence` is [node, feature, field], and `chosen` is each node's position among the features."""
     reason = np.zeros(len(tree), np.int64)
     splits = np.flatnonzero(~tree.is_leaf)
     if growth.min_pessimistic_gain is not None:
-        rates = tree.loss / tree.weight_of(tree.tally)[0] + growth.omega / tree.tally.rows[0]
+        rates = tree.loss / tree.weight_of(tree.tally)[0] + omega / tree.tally.rows[0]
         fall = (rates - tree.sum_children(rates))[splits]
         reason[splits[(fall <= 1e-12) | (fall < growth.min_pessimistic_gain - 1e-12)]] = (
             buffers.NOT_PESSIMISTIC

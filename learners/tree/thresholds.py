@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from learners.arrays import Floats
+from learners.support.arrays import Floats
 
 _POWERS = np.array([float(10**power) for power in range(23)])  # those that a float holds exactly
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from learners.arrays import Floats, Ints, Mask
-from learners.lazy import cached_property
+from learners.support.arrays import Floats, Ints, Mask
+from learners.support.lazy import cached_property
 from learners.tree.kernels import buffers
 from learners.tree.kernels.ordering import list_children, sum_upwards
 from learners.tree.problem import Target
@@ -33,11 +33,10 @@ STOP_REASONS = {
 }
 
 
-class Remark(NamedTuple):
-    """What the analyst wrote about a node."""
-
-    name: str = ""
-    note: str = ""
+def renumbered_keys(by_node: Mapping[int, Any], nodes: Ints) -> dict[int, Any]:
+    """The entries for these nodes, each under its position among them."""
+    places = np.flatnonzero(np.isin(nodes, list(by_node))) if by_node else nodes[:0]
+    return {place: by_node[int(nodes[place])] for place in places.tolist()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +68,6 @@ class Tree:
     level_code: Ints
     level_branch: Ints
     fractional: bool = False
-    remarks: Mapping[int, Remark] = field(default_factory=dict)
     overrides: Mapping[int, float] = field(default_factory=dict)  # predictions set by hand, by node
 
     def __len__(self) -> int:
@@ -228,9 +226,6 @@ class Tree:
         level_node = renumbered[self.level_node]
         levels = np.argsort(level_node, kind="stable")[np.count_nonzero(level_node < 0) :]
 
-        def moved(by_node: Mapping[int, Any]) -> dict[int, Any]:
-            return {int(renumbered[node]): value for node, value in by_node.items() if renumbered[node] >= 0}
-
         return replace(
             self,
             tally=self.tally.take(nodes),
@@ -239,6 +234,5 @@ class Tree:
             level_node=level_node[levels],
             level_code=self.level_code[levels],
             level_branch=self.level_branch[levels],
-            overrides=moved(self.overrides),
-            remarks=moved(self.remarks),
+            overrides=renumbered_keys(self.overrides, nodes),
         )

@@ -11,7 +11,7 @@ from learners.ensembles.settings import MODELS
 from learners.pruning.settings import CRITERIA
 from tests.benchmarks.formats import PEERS, write_as
 from tests.benchmarks.harness import write_mixed_table
-from workbench.exporting import OFFERS
+from workbench.exports.offers import OFFERS
 
 
 def run(*words):

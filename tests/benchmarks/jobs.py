@@ -15,8 +15,8 @@ from tests.benchmarks.harness import write_mixed_table
 from tests.benchmarks.window import new_window, settle
 from workbench.dialogs.export import ExportDialog
 from workbench.dialogs.scoring import score
-from workbench.exporting import OFFERS
-from workbench.opening import Request
+from workbench.exports.offers import OFFERS
+from workbench.shell.opening import Request
 
 
 def show(window, title, acts):

@@ -9,7 +9,7 @@ import time
 import psutil
 
 from tests.benchmarks.harness import best_time, report_limit
-from tests.tables import SAMPLES
+from tests.helpers.tables import SAMPLES
 
 CREDIT = str(SAMPLES / "credit-g.csv")
 # Runs the real entry point, and prints when the window, and then a tree, first stood on screen.
@@ -56,7 +56,7 @@ def main():
             [
                 one
                 for one in psutil.process_iter(["cmdline"])
-                if "workbench.first_launch" in (one.info["cmdline"] or ())
+                if "learners.warm_up" in (one.info["cmdline"] or ())
             ]
         )
         report_limit("Launch to a usable window", min(watch(environment)[0] for _ in range(5)), 1)

@@ -6,7 +6,7 @@ from functools import partial
 from learners import Study
 from learners.data.frames import from_frame
 from learners.pruning.settings import CRITERIA, Pruning
-from learners.study.report import report_html
+from learners.reports.html import report_html
 from tests.benchmarks.harness import best_time, mixed_table
 
 
@@ -27,16 +27,16 @@ def works(rows):
             lambda settings=settings: Study(dataset).grow("y", **settings),
         )
     study = Study(dataset).grow("y")
-    step = study.step
+    state = study.state
     for name in CRITERIA:  # on a copy each time, which has worked out nothing yet
         yield (
             f"Prune, {name}",
-            lambda name=name: step.grown.with_tree(replace(step.pruned.tree)).prune(
-                step.pruned, Pruning(name, alpha_rule="validation")
+            lambda name=name: state.scored.with_tree(replace(state.pruned.tree)).prune(
+                state.pruned, Pruning(name, alpha_rule="validation")
             ),
         )
-    yield "Prune, with raising", partial(step.pruned_by, Pruning("c45"), True)
-    yield "Prune to 100 leaves", partial(step.with_leaves, 100, "error")
+    yield "Prune, with raising", partial(state.pruned_by, Pruning("c45"), True)
+    yield "Prune to 100 leaves", partial(state.with_leaves, 100, "error")
     yield "Report, without its pictures", partial(report_html, study, None, {})
     for method, repeats in (("holdout", 1), ("cv", 1), ("bootstrap", 10), ("nested", 1)):
         yield f"Resample, {method}", partial(study.evaluate, method, repeats=repeats)

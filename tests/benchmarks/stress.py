@@ -17,11 +17,11 @@ from learners import Study, TreeClassifier, read_table
 from learners.data.frames import from_frame
 from tests.benchmarks.harness import as_frame, extra_memory, numeric_table, report_limit, write_mixed_table
 from tests.benchmarks.window import new_window, settle
-from tests.tables import SAMPLES
+from tests.helpers.tables import SAMPLES
 from workbench.dialogs.export import ExportDialog
 from workbench.dialogs.scoring import score
-from workbench.exporting import OFFERS
-from workbench.opening import Request
+from workbench.exports.offers import OFFERS
+from workbench.shell.opening import Request
 
 MOST_BYTES, MOST_SECONDS = 12 * 10**9, 900
 
@@ -83,7 +83,7 @@ def interruptions(window, folder):
             assert window.jobs.stop(patience=30)
             slowest = slowest if opens_another else max(slowest, time.perf_counter() - began)
             settle(window)
-            assert not space.session.step or space.session.figures == space.session.study.figures()
+            assert not space.session.state or space.session.figures == space.session.study.figures()
         report_limit(f"Cancelling {name}", slowest, 0.5)
         window.show_study(large.snapshot())
         start()
@@ -98,7 +98,7 @@ def interruptions(window, folder):
 
     window.show_study(large.snapshot().grow(seed=1))
     for node in np.random.default_rng(0).choice(space.canvas.scene.nodes, 100).tolist():
-        if space.session.step.pruned.present[node]:
+        if space.session.state.pruned.present[node]:
             space.session.select(node)
             space.session.toggle_cut()
         QApplication.processEvents()

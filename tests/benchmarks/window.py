@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QApplication
 
 from learners import Study
 from learners.data.frames import from_frame
-from learners.study.shaping import ranked_at
+from learners.study.splitting import ranked_at
 from learners.tree.growth import Growth
+from learners.warm_up import warm_up
 from tests.benchmarks.harness import as_frame, best_time, numeric_table, report_limit
-from workbench.first_launch import warm_up
-from workbench.theme import apply_theme
-from workbench.window import MainWindow
+from workbench.controls.theme import apply_theme
+from workbench.shell.window import MainWindow
 
 
 def new_window():
@@ -71,9 +71,9 @@ def measure(window, rows):
     job, painted = window.jobs.running["main"], []
     record = job.done
 
-    def timed_record(step):
+    def timed_record(state):
         start = time.perf_counter()
-        record(step)
+        record(state)
         QApplication.sendPostedEvents()
         painted.append(time.perf_counter() - start)
 
@@ -91,7 +91,7 @@ def measure(window, rows):
             )
         splits = np.intersect1d(
             canvas.scene.nodes[canvas.scene.cards_in(canvas.camera.sees(canvas.room))],
-            session.step.pruned.split_nodes,
+            session.state.pruned.split_nodes,
         )
         nodes = np.resize(splits, 9).tolist()
         report_limit(
@@ -109,7 +109,7 @@ def measure(window, rows):
             frames(window, lambda name: window.commands[name].trigger(), ["undo", "redo"] * 5),
             0.05,
         )
-    report_limit("  ranking the splits at the root", best_time(lambda: ranked_at(session.step, 0)), 0.3)
+    report_limit("  ranking the splits at the root", best_time(lambda: ranked_at(session.state, 0)), 0.3)
     session.select(0)
     for tab in range(space.details.tabs.count()):
         frames(window, space.details.tabs.setCurrentIndex, [tab])

@@ -17,7 +17,7 @@ from learners.pruning.cuts import Pruned
 from learners.pruning.settings import Pruning
 from learners.tree.problem import Problem, Target
 from learners.tree.routing import outputs_for, predict, route
-from tests.tables import SAMPLES, grown_on
+from tests.helpers.tables import SAMPLES, grown_on
 
 OWN = Path(__file__).parents[1] / "expected"
 OWN_DATA = {
@@ -125,7 +125,7 @@ def test_cart_is_rpart_with_the_exact_cp_table(name, run):
     assert_same_nodes(at_cp_zero.compact(), problem.schema, expected["tree"])
 
     grown = grown.with_tree(at_cp_zero.compact())
-    sequence, risk = grown.sequence("error"), grown.basis.risk("error")
+    sequence, risk = grown.sequence("error"), grown.statistics.risk("error")
     table = expected["exact_cp_table"][::-1]
     assert (sequence.leaves - 1).tolist() == [row["splits"] for row in table]
     assert sequence.alphas / risk[0] == pytest.approx([row["cp"] for row in table])
@@ -150,7 +150,7 @@ def test_cart_is_scikit_learn_with_its_alpha_path(name, criterion):
     sequence, path = grown.sequence("impurity"), expected["ccp_path"]
     assert sequence.leaves.tolist() == [row["leaves"] for row in path]
     assert sequence.alphas == pytest.approx([row["alpha"] for row in path])
-    assert sequence.over_leaves(grown.basis.risk("impurity")) == pytest.approx(
+    assert sequence.over_leaves(grown.statistics.risk("impurity")) == pytest.approx(
         [row["impurity"] for row in path]
     )
 

@@ -3,9 +3,9 @@ import threading
 import pytest
 from PySide6.QtCore import QSettings
 
-from tests.workbench.driving import Driver
-from workbench.theme import apply_theme
-from workbench.window import MainWindow
+from tests.helpers.driving import Driver
+from workbench.controls.theme import apply_theme
+from workbench.shell.window import MainWindow
 
 
 @pytest.fixture(scope="session")

@@ -8,14 +8,14 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
 from learners import Study
+from learners.analysis.layout import tidy_positions
 from learners.data.frames import from_frame
-from tests.tables import grown_on, random_problem
-from tests.workbench.driving import LEFT
-from workbench import theme
+from tests.helpers.driving import LEFT
+from tests.helpers.tables import grown_on, random_problem
 from workbench.canvas.cards import Cards
-from workbench.canvas.layout import tidy_positions
 from workbench.canvas.painting import TreePainter
 from workbench.canvas.scene import CARD_WIDTH, LABEL_HEIGHT, Scene
+from workbench.controls import theme
 
 
 @pytest.mark.parametrize("algorithm", ["cart", "id3"])
@@ -44,8 +44,8 @@ def test_no_cards_or_labels_overlap_with_long_chinese_and_many_class_labels(algo
     frame["y"] = [
         f"a class with a long and wordy label, number {number}" for number in generator.integers(14, size=200)
     ]
-    step = Study(from_frame(frame)).grow("y", algorithm=algorithm, min_leaf=5).step
-    scene, painter = Scene.of(step.pruned), TreePainter(Cards(step, theme.Colours()))
+    state = Study(from_frame(frame)).grow("y", algorithm=algorithm, min_leaf=5).state
+    scene, painter = Scene.of(state.pruned), TreePainter(Cards(state, theme.Colours()))
     boxes = [scene.card(place).adjusted(0, -LABEL_HEIGHT, 0, 0) for place in range(len(scene.nodes))]
     assert not any(one.intersects(other) for one, other in itertools.combinations(boxes, 2))
     for node in scene.nodes.tolist():

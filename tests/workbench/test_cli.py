@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.tables import SAMPLES
+from tests.helpers.tables import SAMPLES
 from workbench.cli import main
 
 CREDIT, TEXTBOOK = str(SAMPLES / "credit-g.csv"), str(SAMPLES / "textbook-24.csv")

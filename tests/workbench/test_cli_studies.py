@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.tables import SAMPLES
+from tests.helpers.tables import SAMPLES
 from workbench.cli import main
-from workbench.exporting import OFFERS
+from workbench.exports.offers import OFFERS
 
 CASES = Path(__file__).parents[1] / "cases"
 SCORED = [case for case in json.loads((CASES / "cases.json").read_text()) if "predictions" in case["expect"]]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from learners import Study, read_table
-from tests.tables import SAMPLES
+from tests.helpers.tables import SAMPLES
 from workbench.cli import main
 
 ROOT = SAMPLES.parents[1]

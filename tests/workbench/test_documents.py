@@ -13,12 +13,12 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox
 
 from learners import Study, read_table
-from tests.tables import SAMPLES
-from workbench.app import report_faults
+from tests.helpers.tables import SAMPLES
 from workbench.dialogs.asking import FormDialog
 from workbench.dialogs.scoring import ScoredDialog
-from workbench.documents import Document, abandoned_autosaves, recent_files
-from workbench.welcome import Welcome
+from workbench.shell.app import report_faults
+from workbench.shell.welcome import Welcome
+from workbench.state.document import Document, abandoned_autosaves, recent_files
 
 
 def answer(app, text):
@@ -60,7 +60,7 @@ KILLED = """
 import os, sys
 from PySide6.QtWidgets import QApplication
 from learners import Study, read_table
-from workbench.window import MainWindow
+from workbench.shell.window import MainWindow
 application, window = QApplication([]), MainWindow()
 window.document.adopt(Study(read_table(sys.argv[1])).grow("class").prune_to(3), None)
 window.document.follow()

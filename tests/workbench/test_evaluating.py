@@ -6,14 +6,14 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from learners import Study, read_table
-from learners.study.posing import pose
-from learners.study.steps import first_step
-from tests.tables import SAMPLES
+from learners.study.problems import build_problem
+from learners.study.state import first_state
+from tests.helpers.tables import SAMPLES
 from workbench.cli import main
 from workbench.controls.tables import RowsTable
 from workbench.controls.widgets import Dialog
-from workbench.dialogs.viewer import TreeViewer
 from workbench.pages import running
+from workbench.pages.viewer import TreeViewer
 
 
 def everything_on_screen(app):
@@ -38,14 +38,15 @@ def everything_on_screen(app):
 
 def test_scrambling_the_test_rows_labels_changes_nothing_on_screen_until_they_are_revealed(app, monkeypatch):
     study = Study(read_table(SAMPLES / "credit-g.csv")).grow("class").prune_to(6)
-    partition, values = study.step.grown.partition, study.dataset.values.copy()
+    partition, values = study.state.scored.partition, study.dataset.values.copy()
     values[-1, partition.test] = np.random.default_rng(0).permutation(values[-1, partition.test])
-    for module in ("steps", "survey", "mapping"):
+    for module in ("study.state", "analysis.columns", "analysis.row_maps"):
         monkeypatch.setattr(
-            f"learners.study.{module}.pose", lambda dataset, setup: pose(dataset, setup, partition)
+            f"learners.{module}.build_problem",
+            lambda dataset, setup: build_problem(dataset, setup, partition),
         )
     scrambled = replace(study.dataset, values=values)
-    other = Study(scrambled).record(first_step(scrambled, study.setup, study.growth)).prune_to(6)
+    other = Study(scrambled).record(first_state(scrambled, study.setup, study.growth)).prune_to(6)
     seen, revealed = [], []
     for each in (study, study, other):  # the first pass only settles the layout
         app.window.show_study(each.snapshot())
@@ -84,7 +85,7 @@ def test_every_method_runs_and_a_fold_shows_its_tree(app, sample):
         app.click(tab.run)
     assert [len(found.folds) for _, found in tab.runs] == [
         1,
-        len(app.study.step.grown.partition.training),
+        len(app.study.state.scored.partition.training),
         50,
         10,
         10,
@@ -203,6 +204,6 @@ def test_an_unusual_row_is_found_with_no_tree_and_left_out_undoably(app, tmp_pat
     app.grow()
     tab.table.selectRow(0)
     app.click(tab.drop)
-    assert 17 not in app.study.step.grown.partition.training
+    assert 17 not in app.study.state.scored.partition.training
     app.press("Ctrl+Z")
-    assert 17 in app.study.step.grown.partition.training
+    assert 17 in app.study.state.scored.partition.training

@@ -6,9 +6,9 @@ import pytest
 from sklearn import metrics as reference
 
 from learners.evaluation.metrics import Outcomes
-from learners.study import shaping
+from learners.study import splitting
 from learners.tree.problem import Target
-from tests.tables import SAMPLES
+from tests.helpers.tables import SAMPLES
 
 
 @pytest.fixture
@@ -23,16 +23,14 @@ def test_precision_and_rates_are_those_of_the_real_rows_under_class_weights(cred
     credit.type(credit.pruning.leaves, "4")
     credit.show_details("Metrics")
     credit.settle()
-    step, table = credit.study.step, credit.details.tab("Metrics").confusion.model()
-    card = step.grown.validation
-    predicted = card.predictions(step.pruned)
-    precision = reference.precision_score(card.answers, predicted, pos_label=0)
+    state, table = credit.study.state, credit.details.tab("Metrics").confusion.model()
+    card = state.scored.validation
+    predicted = card.predictions(state.pruned)
+    precision = reference.precision_score(card.y, predicted, pos_label=0)
     assert table.index(0, 3).data().startswith(f"{precision:.0%} ±")
-    assert card.outcomes(step.pruned).scores()["accuracy"] == pytest.approx(
-        np.mean(card.answers == predicted)
-    )
-    leaf = step.pruned.leaf_nodes[0]
-    wrong = (card.answers != predicted)[card.leaves_of_rows(step.pruned) == leaf].mean()
+    assert card.outcomes(state.pruned).scores()["accuracy"] == pytest.approx(np.mean(card.y == predicted))
+    leaf = state.pruned.leaf_nodes[0]
+    wrong = (card.y != predicted)[card.leaves_of_rows(state.pruned) == leaf].mean()
     assert credit.canvas.painter.cards.text(leaf).validation == f"validation {wrong:.0%} wrong"
     assert "weighted" in credit.headline.validation.title.text()
     assert "weighted" in credit.preview.header.name.text()
@@ -56,11 +54,11 @@ def test_the_lift_chart_follows_the_rows(credit):
     tab = credit.details.tab("Metrics")
     credit.settle()
     credit.choose(tab.kind, "Lift")
-    step, drawn = credit.study.step, tab.chart.drawing.series[0]
-    card = step.grown.validation
-    rows = pd.DataFrame({"leaf": card.leaves_of_rows(step.pruned), "bad": card.answers == 0})
+    state, drawn = credit.study.state, tab.chart.drawing.series[0]
+    card = state.scored.validation
+    rows = pd.DataFrame({"leaf": card.leaves_of_rows(state.pruned), "bad": card.y == 0})
     rows["expected"] = rows.groupby("leaf")["bad"].transform("mean")
-    best_first = rows.iloc[np.argsort(-step.grown.tree.outputs[rows["leaf"], 0])]
+    best_first = rows.iloc[np.argsort(-state.scored.tree.outputs[rows["leaf"], 0])]
     for share in (0.05, 0.2, 0.4, 0.8):
         lift = best_first["expected"][: round(share * len(rows))].mean() / rows["bad"].mean()
         assert np.interp(share, drawn.x, drawn.y) == pytest.approx(lift)
@@ -73,11 +71,11 @@ def test_a_split_is_priced_at_the_same_alpha_before_and_after(credit, rule):
     credit.type(credit.pruning.leaves, "5")
     now, alpha = (
         session.figures,
-        credit.study.step.grown.criterion("cost-complexity", credit.study.pruning).alpha,
+        credit.study.state.scored.criterion("cost-complexity", credit.study.pruning).alpha,
     )
     session.select(0)
-    split = shaping.named_split(credit.study.step, credit.study.dataset.index("age"), 40, None, None)
-    session.propose(lambda step, _: shaping.with_split(step, 0, split))
+    split = splitting.named_split(credit.study.state, credit.study.dataset.index("age"), 40, None, None)
+    session.propose(lambda state, _: splitting.with_split(state, 0, split))
     credit.settle()
     assert session.after.costs["cost-complexity"] == pytest.approx(session.after.training_error + 2 * alpha)
     assert now.costs["cost-complexity"] == pytest.approx(now.training_error + 5 * alpha)

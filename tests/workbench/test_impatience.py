@@ -8,7 +8,7 @@ import pytest
 
 from learners import Study
 from learners.data.schema import Kind
-from tests.tables import SAMPLES
+from tests.helpers.tables import SAMPLES
 from tests.workbench.test_documents import answer
 from workbench.dialogs.asking import FormDialog
 from workbench.dialogs.importing import ImportDialog
@@ -28,7 +28,7 @@ def test_reopening_the_open_study_shows_what_was_just_saved(app, table):
     app.type(app.pruning.leaves, "6")
     app.open(path)
     answer(app, "Save")
-    assert app.study.step.pruned.leaves == Study.open(path).step.pruned.leaves == 6
+    assert app.study.state.pruned.leaves == Study.open(path).state.pruned.leaves == 6
 
 
 def test_a_save_is_not_overtaken_by_the_next_or_by_closing(app, table):
@@ -46,7 +46,7 @@ def test_growing_waits_for_changes_of_kind(app, table):
         app.window.opener.change_kind(app.study.dataset.index(name), Kind.IDENTIFIER)
     app.commands["grow"].trigger()
     app.settle()
-    left_out = [column.name for column in app.study.step.dataset.schema if column.kind is Kind.IDENTIFIER]
+    left_out = [column.name for column in app.study.state.dataset.schema if column.kind is Kind.IDENTIFIER]
     assert left_out == ["duration", "age"]
 
 
@@ -54,7 +54,7 @@ def test_settings_changed_during_a_growth_are_kept_for_the_next(app, table):
     app.commands["grow"].trigger()
     app.session.draft(excluded=("age",))
     app.settle()
-    assert (app.study.step.setup.excluded, app.study.setup.excluded) == ((), ("age",))
+    assert (app.study.state.setup.excluded, app.study.setup.excluded) == ((), ("age",))
 
 
 def test_a_candidate_is_the_tree_that_was_named(app, table):
@@ -72,7 +72,7 @@ def test_another_target_neither_shows_the_test_rows_nor_loses_the_costs(app, tab
     app.settle()
     shown = app.data.rows.shown.order
     assert len(shown) > 500
-    assert not np.intersect1d(shown, app.study.step.grown.partition.test).size
+    assert not np.intersect1d(shown, app.study.state.scored.partition.test).size
     app.choose(app.setup.form.fields["target"], "class")
     assert app.study.setup.costs == {"bad": {"good": 5}}
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from workbench.canvas.view import Canvas
 from workbench.controls.widgets import Disclosure
 from workbench.dialogs.hold_out import ask_hold_out
-from workbench.exporting import OFFERS
+from workbench.exports.offers import OFFERS
 from workbench.plots.chart import Chart
 
 FIELDS = (QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QPlainTextEdit, QTextEdit)

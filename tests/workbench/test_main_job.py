@@ -8,12 +8,12 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication
 
-from tests.tables import SAMPLES
-from tests.workbench.driving import LEFT
-from workbench import session
+from tests.helpers.driving import LEFT
+from tests.helpers.tables import SAMPLES
+from workbench.dialogs.costs import CostsDialog
 from workbench.dialogs.export import ExportDialog
-from workbench.dialogs.stakes import StakesDialog
-from workbench.exporting import OFFERS
+from workbench.exports.offers import OFFERS
+from workbench.state import editor as session
 
 
 def test_three_cuts_take_the_textbook_tree_from_0_458_to_0_417_and_undo_brings_it_back(app, qtbot):
@@ -138,7 +138,7 @@ def test_raising_is_an_undoable_edit(app):
 def test_costs_are_entered_in_a_dialog_that_refuses_bad_ones(app):
     app.pick("German credit")
     app.commands["costs"].trigger()
-    dialog = app.dialog(StakesDialog)
+    dialog = app.dialog(CostsDialog)
     dialog.table.item(0, 1).setText("lots")
     app.click(dialog.ok)
     assert "predicting 'good' for 'bad'" in dialog.problem.text()
@@ -164,9 +164,9 @@ def test_an_ignored_rare_class_is_one_click_from_balanced_weights(app, tmp_path)
 
 def test_growing_can_be_cancelled_and_leaves_the_tree_as_it_was(app, qtbot, monkeypatch):
     app.grow("Weather")
-    before, release, real = app.study.step, threading.Event(), session.first_step
+    before, release, real = app.study.state, threading.Event(), session.first_state
     monkeypatch.setattr(
-        session, "first_step", lambda *given, **named: release.wait() and real(*given, **named)
+        session, "first_state", lambda *given, **named: release.wait() and real(*given, **named)
     )
     qtbot.mouseClick(app.growing.grow, LEFT)
     qtbot.waitUntil(app.window.status.cancel.isVisible)
@@ -174,7 +174,7 @@ def test_growing_can_be_cancelled_and_leaves_the_tree_as_it_was(app, qtbot, monk
     release.set()
     assert app.window.jobs.stop(patience=10)
     app.settle()
-    assert app.study.step is before
+    assert app.study.state is before
 
 
 def test_the_chosen_tree_is_exported_as_rules_json_png_and_svg(app, tmp_path):
@@ -212,12 +212,12 @@ def test_a_dropped_file_opens(app):
 )
 def test_a_bad_file_is_explained_and_what_was_open_stays_open(app, tmp_path, content, words):
     app.grow("Weather")
-    before, path = app.study.step, tmp_path / "bad.csv"
+    before, path = app.study.state, tmp_path / "bad.csv"
     if content is not None:
         path.write_text(content)
     app.open(path)
     assert words in app.message().lower()
-    assert app.study.step is before
+    assert app.study.state is before
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from learners import Study, read_table
-from tests.tables import SAMPLES
+from tests.helpers.tables import SAMPLES
 from workbench.cli import main
 
 

@@ -10,15 +10,15 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSpinB
 
 from learners import Refusal, Study, read_table
 from learners.pruning.kernels.bounds import estimate_errors
-from learners.study import shaping
+from learners.study import splitting
+from learners.support.wording import rate
 from learners.tree.packing import is_sound
 from learners.tree.routing import predict
-from learners.wording import rate
-from tests.naive import growing as naive
-from tests.tables import SAMPLES
+from tests.helpers.driving import LEFT
+from tests.helpers.naive import growing as naive
+from tests.helpers.tables import SAMPLES
 from tests.workbench import tutorial
-from tests.workbench.driving import LEFT
-from workbench.actions import MENUS
+from workbench.commands.menus import MENUS
 from workbench.dialogs.asking import FormDialog
 
 
@@ -35,14 +35,14 @@ def click_cell(app, table, line, field=0):
 
 def test_the_tutorial_takes_at_most_20_actions(app, tmp_path):
     count = sum(app.settle() is None for _ in tutorial.actions(app, tmp_path / "credit.sql"))
-    step, query = app.study.step, (tmp_path / "credit.sql").read_text()
+    state, query = app.study.state, (tmp_path / "credit.sql").read_text()
     assert count <= 20
-    assert (step.pruned.leaves, step.setup.costs["bad"]["good"], step.label.split()[0]) == (8, 5, "Split")
-    assert sorted(step.setup.excluded) == ["foreign_worker", "personal_status"]
+    assert (state.pruned.leaves, state.setup.costs["bad"]["good"], state.label.split()[0]) == (8, 5, "Split")
+    assert sorted(state.setup.excluded) == ["foreign_worker", "personal_status"]
     with closing(sqlite3.connect(":memory:")) as database:
         pd.read_csv(SAMPLES / "credit-g.csv").to_sql("data", database)
         scored = pd.read_sql(query, database)["prediction"]
-    assert (scored == "good").tolist() == predict(step.model().tree, step.dataset.values).astype(
+    assert (scored == "good").tolist() == predict(state.model().tree, state.dataset.values).astype(
         bool
     ).tolist()
 
@@ -50,7 +50,7 @@ def test_the_tutorial_takes_at_most_20_actions(app, tmp_path):
 def test_another_split_is_previewed_dragged_and_used_while_the_node_stays_still(credit, qtbot):
     credit.click_node(1)
     credit.press("Ctrl+T")
-    tab, before, where = credit.details.tab("Splits"), credit.study.step, credit.point_on(1)
+    tab, before, where = credit.details.tab("Splits"), credit.study.state, credit.point_on(1)
     click_cell(
         credit,
         tab.table,
@@ -62,9 +62,9 @@ def test_another_split_is_previewed_dragged_and_used_while_the_node_stays_still(
     credit.settle()
     promised = credit.shown("validation")[1]
     assert float(tab.editor.threshold.text()) == pytest.approx(40, abs=0.3)
-    assert credit.study.step is before
+    assert credit.study.state is before
     credit.click(credit.preview.cut)
-    assert (credit.study.step.phrases.column(1), credit.shown("validation")[0], credit.point_on(1)) == (
+    assert (credit.study.state.phrases.column(1), credit.shown("validation")[0], credit.point_on(1)) == (
         "age",
         promised,
         where,
@@ -78,7 +78,7 @@ def test_a_category_moves_to_the_other_branch_with_a_click(credit):
     credit.press("Ctrl+T")
     click_cell(credit, credit.details.tab("Splits").editor.categories, 2)
     credit.click(credit.canvas.cut_button)
-    assert credit.study.step.phrases.branch(1) == "0<=X<200, <0, >=200"
+    assert credit.study.state.phrases.branch(1) == "0<=X<200, <0, >=200"
 
 
 def test_a_tree_is_grown_by_hand_named_and_kept_from_the_keyboard(app, qtbot):
@@ -93,13 +93,13 @@ def test_a_tree_is_grown_by_hand_named_and_kept_from_the_keyboard(app, qtbot):
         dialog.form.fields["name"].setText(text)
         qtbot.keyClick(dialog, Qt.Key.Key_Return)
         app.settle()
-    step = app.study.candidates["By hand"]
+    state = app.study.candidates["By hand"]
     assert (
-        step.grown.tree.is_leaf[step.grown.tree.end[1]],
-        step.locked.tolist(),
-        step.grown.tree.remarks[1].name,
+        state.scored.tree.is_leaf[state.scored.tree.end[1]],
+        state.locked.tolist(),
+        state.remarks[1].name,
     ) == (True, [1], "Overdrawn")
-    assert step.pruned.leaves > 30
+    assert state.pruned.leaves > 30
     assert "candidates" in app.curve.chart.legend.accessibleName()
 
 
@@ -113,20 +113,20 @@ def test_hovering_and_next_best_cut_guide_without_cutting(credit, qtbot):
 
 
 def test_leaves_and_rows_are_linked_with_the_canvas(credit):
-    leaves, step = credit.details.tab("Leaves"), credit.study.step
+    leaves, state = credit.details.tab("Leaves"), credit.study.state
     credit.show_details("Leaves")
     leaves.table.sortByColumn(2, Qt.SortOrder.DescendingOrder)
     click_cell(credit, leaves.table, 0)
     assert credit.session.selected == max(
-        step.pruned.leaf_nodes, key=lambda leaf: step.grown.tree.tally.rows[leaf]
+        state.pruned.leaf_nodes, key=lambda leaf: state.scored.tree.tally.rows[leaf]
     )
-    credit.session.select(int(step.pruned.leaf_nodes[0]))
+    credit.session.select(int(state.pruned.leaf_nodes[0]))
     credit.settle()
     assert leaves.table.model().index(leaves.table.currentIndex().row(), 0).data() == "1"
     credit.show_details("Rows")
     credit.settle()
     click_cell(credit, credit.details.tab("Rows").table, 0)
-    assert credit.session.lit.tolist() == step.grown.tree.path(step.pruned.leaf_nodes[0]).tolist()
+    assert credit.session.lit.tolist() == state.scored.tree.path(state.pruned.leaf_nodes[0]).tolist()
 
 
 @pytest.mark.parametrize("sideways", [False, True])
@@ -138,7 +138,7 @@ def test_search_focus_and_colouring_change_only_the_view(app, qtbot, sideways):
     app.press("Ctrl+F")
     qtbot.keyClicks(app.finder.text, "housing")
     app.press("Return")
-    assert app.study.step.phrases.column(app.session.selected) == "housing"
+    assert app.study.state.phrases.column(app.session.selected) == "housing"
     assert canvas.rect().contains(app.point_on(app.session.selected))
     app.session.select(1)
     app.press("Ctrl+B")
@@ -170,12 +170,12 @@ def test_every_control_has_a_name_and_no_shortcut_is_taken_twice(credit):
 
 
 def random_edit(study, generator):
-    step = study.step
-    node, tree = int(generator.choice(np.flatnonzero(step.pruned.present))), step.grown.tree
-    column = int(generator.choice(step.grown.problem.features))
+    state = study.state
+    node, tree = int(generator.choice(np.flatnonzero(state.pruned.present))), state.scored.tree
+    column = int(generator.choice(state.scored.problem.features))
     name = study.dataset.schema[column].name
     levels = study.dataset.schema[column].levels
-    below = generator.choice(list(shaping.BELOW))
+    below = generator.choice(list(splitting.BELOW))
     groups = [
         [
             level
@@ -190,13 +190,13 @@ def random_edit(study, generator):
         if levels
         else {"threshold": np.nanquantile(study.dataset.values[column], generator.random())}
     )
-    edits = [
-        lambda: study.restore(node) if step.pruned.is_cut[node] else study.cut(node),
+    choices = [
+        lambda: study.restore(node) if state.pruned.is_cut[node] else study.cut(node),
         lambda: study.split(node, name, **test, gaps=generator.choice([None, 0, 1]), below=below),
         lambda: study.split(node, name, below=below),
         lambda: study.regrow(node),
         lambda: study.raise_subtree(node),
-        lambda: study.lock(node, node not in step.locked),
+        lambda: study.lock(node, node not in state.locked),
         lambda: study.override(node, generator.choice(tree.target.classes)),
         lambda: study.annotate(node, "a name"),
         lambda: study.prune(generator.choice(["pessimistic", "mdl", "reduced-error"])),
@@ -211,7 +211,7 @@ def random_edit(study, generator):
         study.undo,
         study.redo,
     ]
-    edits[generator.integers(len(edits))]()
+    choices[generator.integers(len(choices))]()
 
 
 def test_after_hundreds_of_random_edits_the_figures_shown_equal_a_recomputation(app, tmp_path):
@@ -227,11 +227,11 @@ def test_after_hundreds_of_random_edits_the_figures_shown_equal_a_recomputation(
             app.study.save(tmp_path / "walk.secateur")
             app.window.show_study(Study.open(tmp_path / "walk.secateur"))
         app.session.refresh()
-        step = app.study.step
-        tree, problem, parts = step.model().tree, step.grown.problem, step.grown.partition
-        assert is_sound(step.grown.tree, problem.schema)
+        state = app.study.state
+        tree, problem, parts = state.model().tree, state.scored.problem, state.scored.partition
+        assert is_sound(state.scored.tree, problem.schema)
         leaves = {
-            node: np.bincount(problem.answers[rows].astype(int), shares, 2)
+            node: np.bincount(problem.y[rows].astype(int), shares, 2)
             for node, rows, shares, split in naive.walk(tree, problem, parts.training)
             if split is None
         }
@@ -256,9 +256,9 @@ def test_after_hundreds_of_random_edits_the_figures_shown_equal_a_recomputation(
         for name in ("training", "validation"):
             rows = getattr(parts, name)
             assert app.shown(name)[0] == rate(
-                np.mean(predict(tree, problem.values[:, rows]) != problem.answers[rows]), "error"
+                np.mean(predict(tree, problem.values[:, rows]) != problem.y[rows]), "error"
             )
-        assert set(app.canvas.scene.nodes) <= set(np.flatnonzero(step.pruned.present))
+        assert set(app.canvas.scene.nodes) <= set(np.flatnonzero(state.pruned.present))
         if turn % 10 == 0 and not tree.fractional:
             assert "agree" in app.study.export("python")[1]
     assert made > 200

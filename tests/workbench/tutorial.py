@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
-from tests.workbench.driving import Driver
+from tests.helpers.driving import Driver
+from workbench.controls.theme import apply_theme
+from workbench.dialogs.costs import CostsDialog
 from workbench.dialogs.export import ExportDialog
-from workbench.dialogs.stakes import StakesDialog
-from workbench.exporting import OFFERS
-from workbench.theme import apply_theme
-from workbench.window import MainWindow
+from workbench.exports.offers import OFFERS
+from workbench.shell.window import MainWindow
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
@@ -25,7 +25,7 @@ def actions(app, sql_file):
         box = columns.visualRect(columns.model().index(app.study.dataset.index(name), 0))
         yield app.click(columns.viewport(), QPoint(box.left() + 10, box.center().y()))
     yield app.commands["costs"].trigger()
-    costs = app.dialog(StakesDialog)
+    costs = app.dialog(CostsDialog)
     yield app.click(costs.table.viewport(), costs.table.visualItemRect(costs.table.item(0, 1)).center())
     app.qtbot.keyClicks(costs.table.focusWidget(), "5")
     yield "costs", costs
@@ -37,7 +37,7 @@ def actions(app, sql_file):
         next(
             node
             for node in app.canvas.scene.nodes
-            if node in app.study.step.pruned.split_nodes and tree.threshold[node] % 1 > 0
+            if node in app.study.state.pruned.split_nodes and tree.threshold[node] % 1 > 0
         )
     )
     yield app.press("Ctrl+T")
@@ -90,7 +90,7 @@ def main():
         app = new_window(app.qtbot)
         app.grow("German credit")
         app.type(app.pruning.leaves, "8")
-        app.click_node(app.study.step.pruned.split_nodes[-2])
+        app.click_node(app.study.state.pruned.split_nodes[-2])
         shoot("window", app.window)
     application.quit()
 

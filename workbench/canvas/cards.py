@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtGui import QColor
 
-from learners import wording
-from learners.arrays import Ints
 from learners.export.phrases import one_line
-from learners.lazy import cached_property
-from learners.study.steps import Step
+from learners.study.state import TreeState
+from learners.support import wording
+from learners.support.arrays import Ints
+from learners.support.lazy import cached_property
+from learners.support.wording import counted, figure
 from learners.tree.tree import STOP_REASONS
-from learners.wording import counted, figure
-from workbench import theme
 from workbench.canvas.colouring import Tint
+from workbench.controls import theme
 
 _SHADES = 8
 _LEGEND_CLASSES = 14
@@ -38,9 +38,10 @@ def _percent(share: float) -> str:
 class Cards:
     """The wording and colours of one grown tree's cards."""
 
-    def __init__(self, step: Step, colours: theme.Colours, tint: Tint | None = None) -> None:
+    def __init__(self, state: TreeState, colours: theme.Colours, tint: Tint | None = None) -> None:
         self.colours, self.tint = colours, tint
-        self.grown, self.tree, self.phrases = step.grown, step.grown.tree, step.phrases
+        self.remarks = state.remarks
+        self.scored, self.tree, self.phrases = state.scored, state.scored.tree, state.phrases
 
     @cached_property
     def _range(self) -> tuple[float, float]:
@@ -85,7 +86,7 @@ class Cards:
         ).astype(np.int64)
 
     def legend(self) -> list[tuple[str, QColor | None]]:
-        weighted = self.grown.problem.row_weights is not None
+        weighted = self.scored.problem.row_weights is not None
         return [*self._colours_explained(), *([("figures are weighted", None)] if weighted else [])]
 
     def _colours_explained(self) -> list[tuple[str, QColor | None]]:
@@ -134,7 +135,7 @@ class Cards:
         )
 
     def _validation(self, node: int) -> str:
-        held_out, measure = self.grown.validation, self.tree.target.measure
+        held_out, measure = self.scored.validation, self.tree.target.measure
         if held_out is None:
             return ""
         if held_out.node_weight[node] == 0:
@@ -151,17 +152,17 @@ class Cards:
     def details(self, node: int) -> str:
         """Everything that the card has to shorten."""
         tree, text = self.tree, self.text(node)
-        lines = [self.phrases.step(node, most=30) if node else "All training rows"]
+        lines = [self.phrases.condition_into(node, most=30) if node else "All training rows"]
         lines.append(f"Predicts {text.prediction}, from {text.rows} of training data")
         if not tree.target.regression:
             largest = np.argsort(-tree.tally.counts[node], kind="stable")[:8]
             counts = [(tree.tally.counts[node, at], one_line(tree.target.classes[at])) for at in largest]
             lines.append(", ".join(f"{name}: {wording.amount(count)}" for count, name in counts if count))
-        if self.grown.validation and self.grown.validation.tally.rows[node]:
+        if self.scored.validation and self.scored.validation.tally.rows[node]:
             lines.append(
-                f"As a leaf: {text.validation}, of {counted(self.grown.validation.tally.rows[node], 'row')}"
+                f"As a leaf: {text.validation}, of {counted(self.scored.validation.tally.rows[node], 'row')}"
             )
-        lines += [text for text in tree.remarks.get(node, ()) if text]
+        lines += [text for text in self.remarks.get(node, ()) if text]
         lines += ["Its class was set by hand"] * (node in tree.overrides)
         why = STOP_REASONS.get(int(tree.stop[node]))
         lines.append(

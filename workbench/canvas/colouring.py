@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats
+from learners.analysis.nodes import node_errors
 from learners.pruning.settings import CRITERIA
-from learners.settings import Choice
-from learners.study.inspection import node_errors
-from learners.wording import rate
-from workbench.session import Session
+from learners.support.arrays import Floats
+from learners.support.settings import Choice
+from learners.support.wording import rate
+from workbench.state.editor import Session
 
 COLOURINGS = {
     "class": Choice("Prediction", "Each card has the colour of what it predicts."),
@@ -29,17 +29,17 @@ class Tint:
 
 
 def tint_for(colouring: str, session: Session) -> Tint | None:
-    step, pruning = session.study.step, session.study.pruning
+    state, pruning = session.study.state, session.study.pruning
     if colouring == "error":
-        errors, rows = node_errors(step)
+        errors, rows = node_errors(state)
         worst = max(2 * errors[0], 1e-300)
         return Tint(
             np.minimum(errors / worst, 1),
             "never wrong",
-            f"{rate(worst, step.grown.tree.target.measure)} or more on {rows} rows",
+            f"{rate(worst, state.scored.tree.target.measure)} or more on {rows} rows",
         )
     if colouring == "benefit":
-        benefits = np.maximum(step.benefits(pruning), 0)
+        benefits = np.maximum(state.benefits(pruning), 0)
         return Tint(
             np.sqrt(benefits / (benefits.max() or 1)),
             "no gain from a cut",

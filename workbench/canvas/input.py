@@ -36,8 +36,8 @@ class CanvasInput(QObject):
             event,
             QMouseEvent | QWheelEvent | QKeyEvent | QHelpEvent | QContextMenuEvent | QNativeGestureEvent,
         ):
-            return self.canvas.step is not None and self._handle(event)
-        if event.type() == QEvent.Type.Leave and self.canvas.step is not None:
+            return self.canvas.state is not None and self._handle(event)
+        if event.type() == QEvent.Type.Leave and self.canvas.state is not None:
             self.canvas.hover(None)
         return False
 

@@ -9,10 +9,10 @@ import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QImage, QTransform
 
-from workbench import theme
 from workbench.canvas.cards import Cards
 from workbench.canvas.painting import Marks
 from workbench.canvas.scene import CARD_HEIGHT, CARD_WIDTH, DOWN, RIGHTWARDS, Scene
+from workbench.controls import theme
 
 _CARDS, _STEMS_BELOW, _CROSSBARS, _STEMS_ABOVE = range(4)  # the bands of one level, from the top
 _PAPER, _EDGE, _ACCENT, _FILLS = range(4)  # inks

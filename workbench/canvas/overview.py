@@ -4,11 +4,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QWidget
 
-from workbench import theme
 from workbench.canvas.cards import Cards
 from workbench.canvas.outline import outline_image
 from workbench.canvas.painting import Marks
 from workbench.canvas.scene import MARGIN, Scene
+from workbench.controls import theme
 
 
 class Overview(QWidget):

@@ -7,15 +7,15 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 
-from learners.arrays import Ints
 from learners.export.phrases import one_line
-from learners.progress import Progress, unwatched
-from learners.tree.tree import Remark
-from learners.wording import counted
-from workbench import theme
+from learners.pruning.cuts import Remark
+from learners.support.arrays import Ints
+from learners.support.progress import Progress, unwatched
+from learners.support.wording import counted
 from workbench.canvas.cards import Cards, CardText
 from workbench.canvas.scene import CARD_HEIGHT, CARD_WIDTH, FOOTER_HEIGHT, LABEL_HEIGHT, LEAF_HEIGHT, Scene
 from workbench.canvas.signs import draw_padlock, draw_scissors
+from workbench.controls import theme
 
 TEXT_ZOOM = 0.42  # below this, cards lose their text
 _PADDING = 9.0
@@ -80,7 +80,7 @@ class TreePainter:
             if len(self._faces) > _REMEMBERED_CARDS:
                 self._faces.clear()
             text, phrases = self.cards.text(node), self.cards.phrases
-            name = self.cards.tree.remarks.get(node, Remark()).name
+            name = self.cards.remarks.get(node, Remark()).name
             rows_width = self.metrics["small"].horizontalAdvance(text.rows)
             branch = phrases.branch(node) if node else ""
             if self.metrics["plain"].horizontalAdvance(branch[:200]) > _INNER:
@@ -191,8 +191,10 @@ class TreePainter:
         if not with_text:
             return
         if is_cut:
-            grown = int(tree.is_leaf[node : tree.end[node]].sum())
-            stump = self._centred(f"     {counted(grown, 'leaf')} cut", "small", LEAF_HEIGHT + 17, muted=True)
+            scored = int(tree.is_leaf[node : tree.end[node]].sum())
+            stump = self._centred(
+                f"     {counted(scored, 'leaf')} cut", "small", LEAF_HEIGHT + 17, muted=True
+            )
             draw_scissors(painter, stump.origin + QPointF(6, -4), 6, QColor(colours.accent))
             writings = [*writings[:-1], stump]
         elif not tree.is_leaf[node]:

@@ -5,10 +5,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from learners.arrays import Mask
-from learners.study.figures import change_in_words
-from learners.study.steps import Step
-from workbench import theme
+from learners.reports.figures import change_in_words
+from learners.study.state import TreeState
+from learners.support.arrays import Mask
 from workbench.canvas.camera import OUTLINE_ZOOM, Camera
 from workbench.canvas.cards import Cards
 from workbench.canvas.colouring import tint_for
@@ -16,8 +15,9 @@ from workbench.canvas.outline import outline_image
 from workbench.canvas.overview import Overview
 from workbench.canvas.painting import TEXT_ZOOM, Marks, TreePainter
 from workbench.canvas.scene import LABEL_HEIGHT, WHOLE_TREE_ZOOM, Scene, folds_to_fit
+from workbench.controls import theme
 from workbench.controls.widgets import label
-from workbench.session import Session
+from workbench.state.editor import Session
 
 _EDGE = 16
 _BUTTON_ROOM = 26
@@ -42,7 +42,7 @@ class Canvas(QWidget):
         self.glance.hide()
         self.setMouseTracking(True)
         self.camera = Camera()
-        self.step: Step | None = None
+        self.state: TreeState | None = None
         self.folded: Mask = np.zeros(0, np.bool_)
         self._fitted = self._folded_to_fit = True
         self.overview = Overview(self)
@@ -94,7 +94,7 @@ class Canvas(QWidget):
         if node is not None and shown:
             self.glance.setText(
                 change_in_words(
-                    session.study.step.grown,
+                    session.study.state.scored,
                     session.study.pruning,
                     session.study.preview(node, session.figures),
                 )
@@ -106,8 +106,8 @@ class Canvas(QWidget):
 
     def colour_by(self, colouring: str) -> None:
         self.colouring = colouring
-        if self.step is not None:
-            self.painter = TreePainter(Cards(self.step, theme.colours, tint_for(colouring, self.session)))
+        if self.state is not None:
+            self.painter = TreePainter(Cards(self.state, theme.colours, tint_for(colouring, self.session)))
             self.update()
 
     def turn(self, sideways: bool) -> None:
@@ -137,8 +137,8 @@ class Canvas(QWidget):
         self.look(self.camera.zoomed(factor, self.room.center() if about is None else about, whole))
 
     def fold_to_fit(self) -> None:
-        assert self.step is not None
-        self.folded = folds_to_fit(self.step.pruned, self.room.size(), self.root, self.sideways)
+        assert self.state is not None
+        self.folded = folds_to_fit(self.state.pruned, self.room.size(), self.root, self.sideways)
         self._folded_to_fit = True
         self._unfold_to(selected := self.session.selected)
         self._lay_out()
@@ -168,13 +168,13 @@ class Canvas(QWidget):
             self.look(self.camera.moved(QPointF(across, down)))
 
     def _unfold_to(self, node: int | None) -> None:
-        if node is not None and self.step is not None:
-            self.folded[self.step.grown.tree.path(node)[:-1]] = False
+        if node is not None and self.state is not None:
+            self.folded[self.state.scored.tree.path(node)[:-1]] = False
 
     def _lay_out(self, still: int | None = None) -> None:
-        assert self.step is not None
+        assert self.state is not None
         before = None if still is None else self.card_on_screen(still)
-        self.scene = Scene.of(self.step.pruned, self.folded, self.root, self.sideways)
+        self.scene = Scene.of(self.state.pruned, self.folded, self.root, self.sideways)
         if still is not None:
             after = self.card_on_screen(still)
             self.look(
@@ -182,34 +182,39 @@ class Canvas(QWidget):
             )
 
     def _follow_tree(self) -> None:
-        earlier, step, edited = self.step, self.session.step, self.session.edited_at
-        self.step, self.hovered = step, None
+        earlier, state, edited = self.state, self.session.state, self.session.edited_at
+        self.state, self.hovered = state, None
         self.glance.hide()
-        if step is None:
+        if state is None:
             return
-        same_tree = earlier is not None and earlier.grown is step.grown
+        same_tree = earlier is not None and earlier.scored is state.scored
         # How many digits tell the leaves of a regression tree apart depends on the cuts.
-        if not same_tree or step.grown.tree.target.regression or self.colouring in ("benefit", "stability"):
+        if (
+            not same_tree
+            or state.remarks != self.painter.cards.remarks
+            or state.scored.tree.target.regression
+            or self.colouring in ("benefit", "stability")
+        ):
             self.colour_by(self.colouring)
-        if earlier is step:
+        if earlier is state:
             return
         if (
             not (same_tree or (edited is not None and edited >= self.root))
-            or not step.pruned.present[self.root]
+            or not state.pruned.present[self.root]
         ):
             self.root = 0
         if (
             earlier
             and same_tree
-            and len(toggled := np.flatnonzero(earlier.pruned.is_cut != step.pruned.is_cut)) <= 1
+            and len(toggled := np.flatnonzero(earlier.pruned.is_cut != state.pruned.is_cut)) <= 1
         ):
             self._lay_out(still=int(toggled[0]) if len(toggled) else self.root)
         elif earlier and edited is not None:
             # Only the edited subtree is new, so the folds before and after it stay.
-            old, new = earlier.grown.tree, step.grown.tree
+            old, new = earlier.scored.tree, state.scored.tree
             within = self.folded[edited : old.end[edited]]
             if len(within) != new.end[edited] - edited:
-                within = folds_to_fit(step.pruned, self.room.size() / 1.5, edited, self.sideways)[
+                within = folds_to_fit(state.pruned, self.room.size() / 1.5, edited, self.sideways)[
                     edited : new.end[edited]
                 ]
             self.folded = np.concatenate((self.folded[:edited], within, self.folded[old.end[edited] :]))
@@ -226,7 +231,7 @@ class Canvas(QWidget):
 
     def _follow_selection(self) -> None:
         node = self.session.selected
-        if self.step is None:
+        if self.state is None:
             return
         if node is not None and node != self._selected:
             self._reveal(node)
@@ -239,7 +244,7 @@ class Canvas(QWidget):
         self.update()
 
     def _follow_highlights(self) -> None:
-        if self.step is not None and len(lit := self.session.lit):
+        if self.state is not None and len(lit := self.session.lit):
             self._reveal(int(lit[-1]))
             self.bring_into_view(int(lit[-1]))
         self.update()
@@ -273,7 +278,7 @@ class Canvas(QWidget):
         self.overview.move(
             self.width() - self.overview.width() - 10, self.height() - self.overview.height() - 10
         )
-        if self.step is not None:
+        if self.state is not None:
             if self._folded_to_fit:
                 self.fold_to_fit()
             else:
@@ -282,7 +287,7 @@ class Canvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.colours.card))
-            if self.step is None:
+            if self.state is None:
                 return
             camera, marks = self.camera, self.marks
             if camera.zoom < OUTLINE_ZOOM:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 from workbench.cli.output import silence, tell
 
 REFUSED = 2

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learners.ensembles.settings import MODELS, Ensembling
-from learners.errors import Refusal
 from learners.evaluation.methods import METHODS, Resampling
 from learners.pruning.settings import CRITERIA
-from learners.wording import duration, rate
+from learners.support.errors import Refusal
+from learners.support.wording import duration, rate
 from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options
 from workbench.cli.tree_options import add_setting, add_tree_options, build, study_from_arguments
@@ -124,12 +124,12 @@ def run(arguments: argparse.Namespace) -> int:
     from learners.evaluation.estimates import estimate, require_possible, seconds_needed
     from learners.evaluation.resampling import Plan
     from learners.evaluation.significance import compare_folds
-    from learners.study.evaluating import estimate_in_words
-    from learners.study.posing import fold_notes, pose
+    from learners.reports.estimates import estimate_in_words
+    from learners.study.problems import build_problem, fold_notes
 
     validation = 0 if holdout else arguments.validation or 0
     setup = replace(study.setup, validation=validation, test=arguments.test or 0)
-    problem, partition, notes = pose(study.dataset, setup)
+    problem, partition, notes = build_problem(study.dataset, setup)
     if resampling.method in ("cv", "nested"):
         notes += fold_notes(problem, partition, setup.folds)
     tell(*study.dataset.notes, *notes)
@@ -166,7 +166,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _summary(found: "Estimate") -> dict[str, Any]:
     from learners.evaluation.metrics import is_weighted
-    from learners.study.evaluating import fold_records
+    from learners.reports.estimates import fold_records
 
     target = found.plan.problem.target
     return {

@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from learners.errors import Refusal
 from learners.export.formats import DIALECTS
-from learners.progress import unwatched
-from learners.saving import refuse_to_overwrite, write_file
+from learners.support.errors import Refusal
+from learners.support.progress import unwatched
+from learners.support.saving import refuse_to_overwrite, write_file
 from workbench.cli.output import tell
-from workbench.exporting import NEED_QT, OFFERS, SUBJECTS, needs_folds, prepare_export
+from workbench.exports.offers import NEED_QT, OFFERS, SUBJECTS, needs_folds, prepare_export
 
 if TYPE_CHECKING:
     from learners.study.study import Study
@@ -62,11 +62,11 @@ def export_to(
 
         refuse_to_replace_work(path, study.sources)
     if name in NEED_QT:
-        from workbench.qt_start import start_qt
+        from workbench.shell.qt_start import start_qt
 
         start_qt(offscreen=True)
     if needs_folds(name, subject):
-        study.step.grown.run_folds(study.pruning.risk)
+        study.state.scored.run_folds(study.pruning.risk)
     content, check = prepare_export(study, name, dialect, table, subject)(unwatched)
     if check:
         tell(check)

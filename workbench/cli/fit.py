@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learners.ensembles.settings import MODELS
-from learners.errors import Refusal
-from learners.paths import same_file
+from learners.support.errors import Refusal
+from learners.support.paths import same_file
 from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options
 from workbench.cli.tree_options import add_tree_options, study_from_arguments
@@ -54,8 +54,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from learners.saving import refuse_to_overwrite
-    from learners.study.figures import rare_class_warning
+    from learners.reports.figures import rare_class_warning
+    from learners.support.saving import refuse_to_overwrite
     from workbench.cli.export import export_to, format_of
 
     formats = [format_of(path) for path in arguments.export]
@@ -65,9 +65,9 @@ def run(arguments: argparse.Namespace) -> int:
             raise Refusal(f"{path} is named for two outputs. Give each a name of its own.")
         refuse_to_overwrite(path, arguments.data, arguments.validation_file, arguments.test_file)
     study = study_from_arguments(arguments).grow()
-    notes = [*study.dataset.notes, *study.step.notes]
+    notes = [*study.dataset.notes, *study.state.notes]
     if arguments.curve:
-        study.step.grown.run_folds(study.pruning.risk)
+        study.state.scored.run_folds(study.pruning.risk)
     if arguments.leaves is not None:
         study.prune_to(arguments.leaves)
         if arguments.prune not in (None, "none"):
@@ -78,9 +78,9 @@ def run(arguments: argparse.Namespace) -> int:
         notes.append("The tree is unpruned. Choose its size with --prune or --leaves.")
     if arguments.merge:
         study.merge_leaves()
-    if warning := rare_class_warning(study.step.grown, study.step.pruned):
+    if warning := rare_class_warning(study.state.scored, study.state.pruned):
         notes.append(f"{warning} Try --class-weight balanced.")
-    if study.step.tuned:
+    if study.state.tuned:
         notes.append("The validation rows chose the cuts, so their error flatters the tree.")
     summary = _summary(study, arguments)
     figures = _figures_text(study, summary)
@@ -106,33 +106,33 @@ def run(arguments: argparse.Namespace) -> int:
 def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
     from dataclasses import asdict
 
+    from learners.analysis.curves import curves_of
     from learners.evaluation.metrics import is_weighted
-    from learners.study.curves import curves_of
-    from learners.study.figures import baseline_error
+    from learners.reports.figures import baseline_error
 
-    grown = study.step.grown
-    target = grown.tree.target
+    scored = study.state.scored
+    target = scored.tree.target
     summary = {
         "target": target.name,
         "task": target.task,
         "classes": target.known_classes,
         "measure": target.measure,
-        "weighted": is_weighted(grown.problem),
-        "rows": {name: len(rows) for name, rows in vars(grown.partition).items()},
+        "weighted": is_weighted(scored.problem),
+        "rows": {name: len(rows) for name, rows in vars(scored.partition).items()},
         **asdict(study.figures()),
-        "baseline_error": baseline_error(grown),
+        "baseline_error": baseline_error(scored),
         "test_error": study.reveal_test() if arguments.reveal_test else None,
     }
-    return summary | ({"curve": curves_of(grown, study.pruning.risk).records()} if arguments.curve else {})
+    return summary | ({"curve": curves_of(scored, study.pruning.risk).records()} if arguments.curve else {})
 
 
 def _figures_text(study: "Study", summary: dict[str, Any]) -> str:
-    from learners.study.figures import table_lines
-    from learners.wording import counted, rate
+    from learners.reports.figures import table_lines
+    from learners.support.wording import counted, rate
 
     measure = summary["measure"]
     figures = [
-        (line.label, line.now) for line in table_lines(study.step.grown, study.pruning, study.figures())
+        (line.label, line.now) for line in table_lines(study.state.scored, study.pruning, study.figures())
     ]
     for label in ("baseline", "test"):
         if summary[f"{label}_error"] is not None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from learners.ensembles.settings import MODELS
-from learners.paths import is_study
+from learners.support.paths import is_study
 from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options, options_from_arguments
 
@@ -35,10 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from learners.errors import Refusal
-    from learners.saving import refuse_to_overwrite
     from learners.scoring.files import score_file
-    from learners.wording import counted
+    from learners.support.errors import Refusal
+    from learners.support.saving import refuse_to_overwrite
+    from learners.support.wording import counted
 
     if arguments.sample is not None:
         raise Refusal("Scoring reads every row, so --sample does not apply.")

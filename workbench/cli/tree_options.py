@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from learners.ensembles.settings import Ensembling
-from learners.errors import Refusal
 from learners.evaluation.methods import Resampling
 from learners.pruning import settings as pruning
 from learners.pruning.settings import Pruning
-from learners.settings import Choice
 from learners.study.setup import BALANCED, TASKS, Setup
+from learners.support.errors import Refusal
+from learners.support.settings import Choice
 from learners.tree import growth
 from learners.tree.growth import Growth
 from workbench.cli.reading import read_from_arguments
-from workbench.explanations import EXPLANATIONS
+from workbench.controls.explanations import EXPLANATIONS
 
 if TYPE_CHECKING:
     from learners.study.study import Study

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from learners.paths import resolved
+from learners.support.paths import resolved
 from workbench.cli.reading import add_reading_options, options_from_arguments
-from workbench.explanations import EXPLANATIONS
+from workbench.controls.explanations import EXPLANATIONS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from learners.errors import Refusal
-    from workbench.qt_start import start_qt
+    from learners.support.errors import Refusal
+    from workbench.shell.qt_start import start_qt
 
     if arguments.file is not None and not resolved(arguments.file).is_file():
         raise Refusal(f"There is no such file or command: {arguments.file}")
@@ -27,8 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
     options = options_from_arguments(arguments)
     application = start_qt()
 
-    from workbench.app import run_workbench
-    from workbench.opening import Request
+    from workbench.shell.app import run_workbench
+    from workbench.shell.opening import Request
 
     if arguments.file is None:
         return run_workbench(application, None)

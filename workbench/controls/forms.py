@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from learners.settings import Choice
+from learners.support.settings import Choice
+from workbench.controls.explanations import EXPLANATIONS
 from workbench.controls.widgets import label, tooltip
-from workbench.explanations import EXPLANATIONS
 
 _MOST = 1e15
 

@@ -16,13 +16,13 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout
 
-from learners.arrays import Ints
 from learners.data.dataset import Dataset
 from learners.data.schema import Kind
 from learners.data.summary import sorted_rows
 from learners.export.phrases import one_line
+from learners.support.arrays import Ints
 from workbench.controls.widgets import label, tooltip
-from workbench.jobs import Jobs
+from workbench.state.jobs import Jobs
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.controls.widgets import column
-from workbench.session import Session
+from workbench.state.editor import Session
 
 
 class View(QFrame):

@@ -18,17 +18,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from learners.errors import Refusal
 from learners.export.formats import DIALECTS
-from learners.progress import Progress
-from learners.saving import write_file
-from learners.wording import counted
-from workbench import theme
+from learners.support.errors import Refusal
+from learners.support.progress import Progress
+from learners.support.saving import write_file
+from learners.support.wording import counted
+from workbench.controls import theme
+from workbench.controls.files import choose_output
 from workbench.controls.forms import Form
 from workbench.controls.widgets import Dialog, column, label, row
-from workbench.dialogs.files import choose_output
-from workbench.exporting import OFFERS, PICTURES, SUBJECTS, needs_folds, prepare_export, prepare_preview
-from workbench.session import Session
+from workbench.exports.offers import OFFERS, PICTURES, SUBJECTS, needs_folds, prepare_export, prepare_preview
+from workbench.state.editor import Session
 
 _LANE = "export"
 _PREVIEW_BYTES = 60_000
@@ -38,7 +38,7 @@ _PREVIEW_SIZE = QSize(720, 440)
 
 class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, f"Export the tree with {counted(session.study.step.pruned.leaves, 'leaf')}")
+        super().__init__(parent, f"Export the tree with {counted(session.study.state.pruned.leaves, 'leaf')}")
         self.session, self._content = session, b""
         self._study = session.study.snapshot()  # another tree may arrive while this is open
         self.formats = QListWidget()
@@ -96,13 +96,13 @@ class ExportDialog(Dialog):
         self._show(b"", "", None, ready=False)
         self._timer.start()
         refused = self.session.jobs.refusals_to(self.complain)
-        grown, risk = study.step.grown, study.pruning.risk
-        if needs_folds(name, values["subject"]) and grown.needs_folds(risk):
+        scored, risk = study.state.scored, study.pruning.risk
+        if needs_folds(name, values["subject"]) and scored.needs_folds(risk):
             self.session.jobs.start(
-                _LANE, "", partial(grown.run_folds, risk), lambda _: self._make(), refused
+                _LANE, "", partial(scored.run_folds, risk), lambda _: self._make(), refused
             )
             return
-        small = values["subject"] != "tree" or study.step.pruned.leaves <= _PREVIEW_LEAVES
+        small = values["subject"] != "tree" or study.state.pruned.leaves <= _PREVIEW_LEAVES
         try:
             export = prepare_export(study, name, **values)
             preview = prepare_preview(study, values["subject"]) if name in PICTURES and small else None

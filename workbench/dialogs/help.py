@@ -5,8 +5,8 @@ from importlib.metadata import PackageNotFoundError, version
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QMessageBox, QWidget
 
-from workbench.actions import MENUS
-from workbench.assets import RESOURCES
+from workbench.commands.menus import MENUS
+from workbench.controls.assets import RESOURCES
 from workbench.controls.widgets import Dialog, column, label, row, show_message
 
 _ON_THE_TREE = (

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QWidget
 
 from learners.data.schema import Kind
 from learners.export.phrases import one_line
-from learners.settings import Choice
+from learners.support.settings import Choice
 from workbench.controls.forms import Form, NumberBox
 from workbench.dialogs.asking import FormDialog
-from workbench.session import Session
+from workbench.state.editor import Session
 
 
 def ask_hold_out(parent: QWidget, session: Session) -> None:

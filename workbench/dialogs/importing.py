@@ -9,17 +9,18 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QWidget
 
+from learners.data.files.opening import sheet_names
 from learners.data.options import ENCODINGS, FORMATS, SEPARATORS, Pasted, ReadOptions
-from learners.data.reader import Preview, preview, sheet_names
+from learners.data.reader import Preview, preview
 from learners.data.refusals import AmbiguousColumn, NeedsOption, TooBig, WrongEncoding
 from learners.data.schema import Kind
-from learners.errors import Refusal
-from learners.settings import Choice
+from learners.support.errors import Refusal
+from learners.support.settings import Choice
+from workbench.controls.explanations import for_the_window
 from workbench.controls.forms import Form, NumberBox
 from workbench.controls.tables import RowsTable
 from workbench.controls.widgets import Dialog, column, framed, label, row
-from workbench.explanations import for_the_window
-from workbench.jobs import Jobs
+from workbench.state.jobs import Jobs
 
 _LANE = "preview"
 _AUTOMATIC = {None: Choice("Automatic", "Worked out from the file.")}

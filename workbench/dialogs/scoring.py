@@ -12,18 +12,18 @@ from learners.data.options import ReadOptions
 from learners.data.refusals import NeedsOption
 from learners.ensembles.settings import MODELS
 from learners.export.phrases import one_line
-from learners.progress import Progress
 from learners.scoring.files import ScoreReport, score_file
-from learners.settings import Choice
-from learners.wording import counted
+from learners.support.progress import Progress
+from learners.support.settings import Choice
+from learners.support.wording import counted
+from workbench.controls.files import TABLES, choose_output, choose_to_open
 from workbench.controls.widgets import Dialog, column, label
 from workbench.dialogs.asking import ask_for
-from workbench.dialogs.files import TABLES, choose_output, choose_to_open
 from workbench.dialogs.importing import ImportDialog
-from workbench.session import Session
+from workbench.state.editor import Session
 
 if TYPE_CHECKING:
-    from workbench.window import MainWindow
+    from workbench.shell.window import MainWindow
 
 
 class ScoredDialog(Dialog):
@@ -89,7 +89,7 @@ def score_a_file(window: "MainWindow", session: Session) -> None:
 
     if study.ensembles:
         models = {"tree": Choice("The current tree", "")} | {
-            name: Choice(f"{MODELS[name].label}, predicting {one_line(rival.step.setup.target)}", "")
+            name: Choice(f"{MODELS[name].label}, predicting {one_line(rival.state.setup.target)}", "")
             for name, rival in study.ensembles.items()
         }
         ask_for(window, "Score a file", choose_files, model=("With", models))

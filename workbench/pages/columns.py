@@ -7,15 +7,15 @@ from PySide6.QtCore import QAbstractItemModel, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from learners.analysis.columns import Survey
 from learners.data.dataset import Dataset
 from learners.data.schema import Kind
-from learners.settings import Choice
-from learners.study.survey import Survey
-from workbench import theme
+from learners.support.settings import Choice
+from workbench.controls import theme
 from workbench.controls.forms import Chooser
 from workbench.controls.tables import Cells, Index, Role, Table
 from workbench.controls.widgets import tooltip
-from workbench.session import Session
+from workbench.state.editor import Session
 
 NAME, KIND, GAPS, DISTINCT, HISTOGRAM, REMARK = range(6)
 _KINDS = {

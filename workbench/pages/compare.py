@@ -6,30 +6,30 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
+from learners.analysis.ensembles import (
+    FittedEnsemble,
+    bias_and_variance_of_each,
+    fit_ensemble,
+    member_state,
+    what_the_tree_gives_up,
+)
+from learners.analysis.preparing import prepared
 from learners.ensembles.committee import Committee
 from learners.ensembles.procedures import EnsembleProcedure
 from learners.ensembles.settings import MODELS, Ensembling
 from learners.evaluation.estimates import Estimate, estimate, require_possible, seconds_needed
 from learners.evaluation.methods import Resampling
-from learners.progress import Progress, part
-from learners.study.evaluating import method_in_words, procedure_for
-from learners.study.rivals import (
-    Rival,
-    bias_and_variance_of_each,
-    fit_rival,
-    member_step,
-    what_the_tree_gives_up,
-)
-from learners.study.steps import Step
+from learners.reports.estimates import method_in_words, procedure_for
+from learners.study.state import TreeState
+from learners.support.progress import Progress, part
 from workbench.controls.forms import Form, NumberBox
 from workbench.controls.widgets import button, column, label, row, tooltip
-from workbench.dialogs.viewer import TreeViewer
 from workbench.pages.compare_drawings import errors_drawing, growth_drawing, parts_drawing
 from workbench.pages.running import RunsTab
+from workbench.pages.viewer import TreeViewer
 from workbench.plots.chart import Chart
-from workbench.results import Comparison
-from workbench.session import Session
-from workbench.warming import prepared
+from workbench.state.editor import Session
+from workbench.state.results import Comparison
 
 _LANE = "compare"
 _TREES_A_REDRAW = 10
@@ -95,7 +95,7 @@ class CompareTab(RunsTab):
         self.parts.say("How much of each learner's error is bias, and how much variance. This comes last.")
         if found and found.estimates:
             tree, *rivals = found.estimates.values()
-            self.verdict.setText(what_the_tree_gives_up(found.step.pruned.leaves, tree, rivals))
+            self.verdict.setText(what_the_tree_gives_up(found.state.pruned.leaves, tree, rivals))
             self.errors.draw(errors_drawing(found))
         if found and (drawing := growth_drawing(found)):
             self.growth.draw(drawing)
@@ -104,34 +104,34 @@ class CompareTab(RunsTab):
         self.refresh()
 
     @property
-    def rivals(self) -> dict[str, Rival]:
+    def rivals(self) -> dict[str, FittedEnsemble]:
         found = self.session.results.comparison
         return self.session.study.ensembles | (found.rivals if found else {})
 
     def refresh(self) -> None:
-        step, found = self.session.step, self.session.results.comparison
-        self.run.setEnabled(step is not None)
-        self.boxes["adaboost"].setEnabled(step is None or not step.grown.tree.target.regression)
+        state, found = self.session.state, self.session.results.comparison
+        self.run.setEnabled(state is not None)
+        self.boxes["adaboost"].setEnabled(state is None or not state.scored.tree.target.regression)
         self.model.offer({name: MODELS[name] for name in self.rivals})
         rival = self.rivals.get(self.model.value())
         self.open.setEnabled(rival is not None and isinstance(rival.ensemble, Committee))
         self.keep.setEnabled(rival is not None and rival not in self.session.study.ensembles.values())
         replaces = self.keep.isEnabled() and self.model.value() in self.session.study.ensembles
         self.keep.setText("Replace the kept one" if replaces else "Keep with the study")
-        stale = found is not None and self.is_stale(found.step)
+        stale = found is not None and self.is_stale(found.state)
         for widget in (self.verdict, self.errors, self.growth, self.parts):
             widget.setEnabled(not stale)
         if stale:
             self.about.setText("These are for an earlier tree. Compare again for this one.")
         else:
-            self.about.setText(found.about if found else "" if step else "Grow a tree first.")
+            self.about.setText(found.about if found else "" if state else "Grow a tree first.")
 
     def _run(self) -> None:
         study, members = self.session.study, self.form.values()["members"]
-        step, plan = study.step, study.step.grown.plan
+        state, plan = study.state, study.state.scored.plan
         plan = replace(plan, resampling=replace(plan.resampling, folds=max(plan.per_round, 2)))
         require_possible(plan)
-        tree = procedure_for(step, study.pruning, False, Resampling())
+        tree = procedure_for(state, study.pruning, False, Resampling())
         chosen = [
             Ensembling(name, members)
             for name, box in self.boxes.items()
@@ -142,17 +142,19 @@ class CompareTab(RunsTab):
             "Each fold's tree is the best with as many leaves as yours; "
             "the curve prunes by α, so its figure can differ."
         )
-        sealed = step.grown.test is not None and not study.reveals
-        found = Comparison(step, about + " The test rows stay sealed." * sealed)
+        sealed = state.scored.test is not None and not study.reveals
+        found = Comparison(state, about + " The test rows stay sealed." * sealed)
         tell = partial(self._arrived.emit, found)
 
         def work(progress: Progress) -> list[tuple[str, float, float]]:
             tell("tree", estimate(plan, tree, None, part(progress, 0, 0.02)))
             for at, one in enumerate(chosen):
                 stage = part(progress, 0.02 + 0.7 * at / len(chosen), 0.02 + 0.7 * (at + 1) / len(chosen))
-                tell(one.model, fit_rival(step, one, part(stage, 0, 0.1), partial(tell, one.model)))
+                tell(one.model, fit_ensemble(state, one, part(stage, 0, 0.1), partial(tell, one.model)))
                 tell(one.model, estimate(plan, EnsembleProcedure(one), None, part(stage, 0.1, 1)))
-            return bias_and_variance_of_each(step, tree, Ensembling(members=members), part(progress, 0.72, 1))
+            return bias_and_variance_of_each(
+                state, tree, Ensembling(members=members), part(progress, 0.72, 1)
+            )
 
         def begun() -> None:
             self.session.results.comparison = found
@@ -165,7 +167,9 @@ class CompareTab(RunsTab):
         seconds = 1.4 * sum(seconds_needed(plan, EnsembleProcedure(one)) for one in chosen)
         self.start(_LANE, "Comparing", seconds, work, finished, begun)
 
-    def _take(self, found: Comparison, name: str, result: Estimate | Rival | tuple[float, ...]) -> None:
+    def _take(
+        self, found: Comparison, name: str, result: Estimate | FittedEnsemble | tuple[float, ...]
+    ) -> None:
         if found is not self.session.results.comparison:
             return
         if isinstance(result, tuple):
@@ -173,7 +177,7 @@ class CompareTab(RunsTab):
             if len(result) % _TREES_A_REDRAW == 0 and (drawing := growth_drawing(found)):
                 self.growth.draw(drawing)
             return
-        if isinstance(result, Rival):
+        if isinstance(result, FittedEnsemble):
             found.rivals[name], found.growth[name] = result, result.errors
         else:
             found.estimates[name] = result
@@ -193,10 +197,10 @@ class CompareTab(RunsTab):
         pruning = session.study.pruning
         about = "This member's tests, with all the training rows counted through them."
 
-        def show(step: Step) -> None:
+        def show(state: TreeState) -> None:
             TreeViewer(
                 self,
-                step,
+                state,
                 about,
                 lambda kept: session.do(
                     lambda study: study.keep(study.free_name(kept.label.split(" · ")[0]), kept)
@@ -204,5 +208,5 @@ class CompareTab(RunsTab):
             ).open()
 
         session.jobs.start(
-            "member", "Opening the tree", lambda _: prepared(member_step(rival, number), pruning), show
+            "member", "Opening the tree", lambda _: prepared(member_state(rival, number), pruning), show
         )

@@ -4,10 +4,10 @@ import numpy as np
 
 from learners.ensembles.settings import MODELS
 from learners.evaluation.metrics import measure_name
-from workbench import theme
+from workbench.controls import theme
 from workbench.pages.running import out_of_bag_axis
 from workbench.plots.drawing import BARS, LEVEL, Drawing, Series
-from workbench.results import Comparison
+from workbench.state.results import Comparison
 
 
 def _colour(model: str) -> object:
@@ -26,11 +26,11 @@ def errors_drawing(found: Comparison) -> Drawing:
     ]
     names = ["Your tree", *(one.name for one in series[1:]), "Baseline"]
     series.append(bar(len(series), "no tree", found.estimates["tree"].mean("baseline"), theme.colours.edge))
-    measure = found.step.grown.tree.target.measure
+    measure = found.state.scored.tree.target.measure
     return Drawing(
         series,
         "model",
-        measure_name(found.step.grown.problem),
+        measure_name(found.state.scored.problem),
         measure,
         dict(enumerate(names)),
         sideways=True,
@@ -38,7 +38,7 @@ def errors_drawing(found: Comparison) -> Drawing:
 
 
 def growth_drawing(found: Comparison) -> Drawing | None:
-    card, measure = found.step.grown.validation, found.step.grown.tree.target.measure
+    card, measure = found.state.scored.validation, found.state.scored.tree.target.measure
     series = [
         Series(MODELS[model].label, np.arange(1, len(errors) + 1), np.array(errors), _colour(model))
         for model, errors in found.growth.items()
@@ -46,7 +46,7 @@ def growth_drawing(found: Comparison) -> Drawing | None:
     ]
     if card is None or not series:
         return None
-    series.append(Series("your tree", [], card.error(found.step.pruned), theme.colours.accent, LEVEL))
+    series.append(Series("your tree", [], card.error(found.state.pruned), theme.colours.accent, LEVEL))
     return Drawing(series, "trees", f"validation {measure_name(card.problem)}", measure, from_zero=False)
 
 
@@ -59,5 +59,5 @@ def parts_drawing(found: Comparison) -> Drawing:
             "variance", x, np.array(variance), theme.class_colour(0), BARS, base=np.array(bias), width=0.6
         ),
     ]
-    name, measure = out_of_bag_axis(found.step.grown.problem)
+    name, measure = out_of_bag_axis(found.state.scored.problem)
     return Drawing(series, "model", name, measure, dict(enumerate(names)), sideways=True)

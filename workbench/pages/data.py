@@ -7,19 +7,19 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
+from learners.analysis.columns import Survey, survey
 from learners.data.schema import Kind
 from learners.export.phrases import one_line
-from learners.study.survey import Survey, survey
-from learners.wording import counted
-from workbench import theme
+from learners.support.wording import counted
+from workbench.controls import theme
+from workbench.controls.explanations import for_the_window
 from workbench.controls.tables import RowsTable
 from workbench.controls.views import View
 from workbench.controls.widgets import ElidedLabel, column, framed, label, row
-from workbench.explanations import for_the_window
-from workbench.jobs import Latest
 from workbench.pages.columns import ColumnsTable
 from workbench.plots.legend import Legend, pen
-from workbench.session import Session
+from workbench.state.editor import Session
+from workbench.state.jobs import Latest
 
 _LEGEND_CLASSES = 14
 
@@ -46,7 +46,11 @@ class DataPage(View):
         dataset, setup, columns = self.session.study.dataset, self.session.study.setup, self.columns.columns
         if dataset is not self.rows.dataset:
             self.columns.follow(dataset)
-        inputs = dataset, replace(setup, excluded=()), self.session.step and self.session.step.grown.partition
+        inputs = (
+            dataset,
+            replace(setup, excluded=()),
+            self.session.state and self.session.state.scored.partition,
+        )
         found = self._survey.get(inputs, partial(survey, dataset, setup, self.session.study.sealed_rows))
         self.columns.viewport().update()
         if found is not None and found is columns.survey:

@@ -4,22 +4,22 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from learners import wording
 from learners.evaluation import diagnosis
 from learners.evaluation.estimates import seconds_needed
 from learners.evaluation.methods import Resampling
 from learners.evaluation.metrics import measure_name
-from learners.study.evaluating import procedure_for
+from learners.reports.estimates import procedure_for
+from learners.support import wording
 from learners.tree.problem import Problem
-from workbench import theme
+from workbench.controls import theme
 from workbench.controls.forms import Form
 from workbench.controls.widgets import button, column, label, row
 from workbench.pages.running import PRUNINGS, RunsTab, out_of_bag_axis
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import DASHED, LEVEL, Drawing, Series
 from workbench.plots.folds import paired_bars
-from workbench.results import Diagnosis
-from workbench.session import Session
+from workbench.state.editor import Session
+from workbench.state.results import Diagnosis
 
 _EMPTY = (
     "Run shows how the error changes as training rows are added.",
@@ -55,7 +55,7 @@ class DiagnosisTab(RunsTab):
 
     def refresh(self) -> None:
         found = self.session.results.diagnosis
-        stale = found is not None and self.is_stale(found.step)
+        stale = found is not None and self.is_stale(found.state)
         for part in (self.learning, self.parts, self.chance, self.verdict):
             part.setEnabled(not stale)
         self.about.setText(
@@ -71,7 +71,7 @@ class DiagnosisTab(RunsTab):
         for chart, why in zip((self.learning, self.parts, self.chance), _EMPTY, strict=True):
             chart.say(why)
         if found := self.session.results.diagnosis:
-            problem = found.step.grown.problem
+            problem = found.state.scored.problem
             if found.learning:
                 self._show_learning(found.learning, problem)
             if found.parts:
@@ -82,17 +82,24 @@ class DiagnosisTab(RunsTab):
 
     def _run(self) -> None:
         study, by_criterion = self.session.study, self.form.values()["by_criterion"]
-        step, grown = study.step, study.step.grown
-        procedure = procedure_for(step, study.pruning, by_criterion, Resampling(), self.session.raising)
-        plan = diagnosis.quick_plan(grown.problem, grown.partition.training, grown.seed)
-        by_size = (grown.problem, plan.rows, grown.growth, study.pruning.risk, grown.tree.leaves, grown.seed)
+        state, scored = study.state, study.state.scored
+        procedure = procedure_for(state, study.pruning, by_criterion, Resampling(), self.session.raising)
+        plan = diagnosis.quick_plan(scored.problem, scored.partition.training, scored.seed)
+        by_size = (
+            scored.problem,
+            plan.rows,
+            scored.growth,
+            study.pruning.risk,
+            scored.tree.leaves,
+            scored.seed,
+        )
         stages: list[tuple[str, str, Callable[..., Any]]] = [
             ("learning", "Drawing the learning curve", partial(diagnosis.learning_curve, plan, procedure)),
             ("parts", "Parting bias from variance", partial(diagnosis.bias_and_variance_by_size, *by_size)),
             ("chance", "Shuffling the target", partial(diagnosis.shuffled_target_check, plan, procedure)),
         ]
         about = f"{procedure.label}, on {wording.counted(len(plan.rows), 'training row')}."
-        found = Diagnosis(step, about)
+        found = Diagnosis(state, about)
 
         def begun() -> None:
             self.session.results.diagnosis = found

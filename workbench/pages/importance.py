@@ -4,18 +4,24 @@ from functools import partial
 
 import numpy as np
 
+from learners.analysis.ensembles import (
+    FittedEnsemble,
+    Importances,
+    fit_ensemble,
+    importances,
+    overlooked_in_words,
+)
 from learners.ensembles.settings import Ensembling
 from learners.evaluation.metrics import measure_name
 from learners.export.phrases import one_line
-from learners.study.rivals import Importances, Rival, fit_rival, importances, overlooked_in_words
-from learners.wording import ERROR
-from workbench import theme
+from learners.support.wording import ERROR
+from workbench.controls import theme
 from workbench.controls.views import View
 from workbench.controls.widgets import column, label, row
-from workbench.jobs import Latest
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, Drawing, Series
-from workbench.session import Session
+from workbench.state.editor import Session
+from workbench.state.jobs import Latest
 
 _MOST_COLUMNS = 22
 
@@ -34,7 +40,9 @@ class ImportanceTab(View):
             "small",
             True,
         )
-        self._forest = Latest[Rival](session.jobs, "importance forest", "Growing a forest", self.follow)
+        self._forest = Latest[FittedEnsemble](
+            session.jobs, "importance forest", "Growing a forest", self.follow
+        )
         self._found = Latest[Importances](
             session.jobs,
             "importance",
@@ -58,24 +66,28 @@ class ImportanceTab(View):
         self.impurity.say("")
 
     def refresh(self) -> None:
-        step = self.session.step
+        state = self.session.state
         forest = (
-            self._forest.get(step.grown.partition, partial(fit_rival, step, Ensembling())) if step else None
+            self._forest.get(state.scored.partition, partial(fit_ensemble, state, Ensembling()))
+            if state
+            else None
         )
         found = (
-            self._found.get((forest, step), partial(importances, step, forest)) if step and forest else None
+            self._found.get((forest, state), partial(importances, state, forest))
+            if state and forest
+            else None
         )
-        if step is None or found is None:
-            self._say(str(self._found.error or "Working…") if step else "Grow a tree first.")
+        if state is None or found is None:
+            self._say(str(self._found.error or "Working…") if state else "Grow a tree first.")
             return
-        columns, measure = found.columns[:_MOST_COLUMNS], step.grown.tree.target.measure
+        columns, measure = found.columns[:_MOST_COLUMNS], state.scored.tree.target.measure
         x = np.arange(len(columns), dtype=np.float64)
         looks = {"tree": (theme.colours.accent, 0.2), "forest": (theme.class_colour(1), -0.2)}
         if not columns:
             self._say("There are no columns to weigh.")
             return
         names = {
-            float(at): "▸ " * (one in found.overlooked) + one_line(step.dataset.schema[one].name)[:22]
+            float(at): "▸ " * (one in found.overlooked) + one_line(state.dataset.schema[one].name)[:22]
             for at, one in enumerate(columns)
         }
         permuted = [
@@ -85,7 +97,7 @@ class ImportanceTab(View):
                 found.permuted[name].rise[columns],
                 colour,
                 BARS,
-                None if name == "tree" and step.tuned else found.permuted[name].margin[columns],
+                None if name == "tree" and state.tuned else found.permuted[name].margin[columns],
                 width=0.38,
                 shift=shift,
             )
@@ -99,7 +111,7 @@ class ImportanceTab(View):
             Drawing(
                 permuted,
                 "column",
-                f"rise in validation {measure_name(step.grown.problem)}",
+                f"rise in validation {measure_name(state.scored.problem)}",
                 measure,
                 names,
                 sideways=True,
@@ -108,4 +120,4 @@ class ImportanceTab(View):
         self.impurity.draw(
             Drawing(impurity, "column", "share of the fall in impurity", ERROR, names, sideways=True)
         )
-        self.verdict.setText(overlooked_in_words(step, found))
+        self.verdict.setText(overlooked_in_words(state, found))

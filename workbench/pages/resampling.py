@@ -6,32 +6,32 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Signal
 
+from learners.analysis.curves import curves_of
+from learners.analysis.preparing import prepared
 from learners.evaluation.estimates import Estimate, estimate, require_possible, seconds_needed
 from learners.evaluation.methods import METHODS, Resampling
 from learners.evaluation.metrics import CLASS_METRICS, NUMBER_METRICS, is_weighted, measure_name
 from learners.evaluation.significance import compare_folds
-from learners.study.curves import curves_of
-from learners.study.evaluating import (
+from learners.reports.estimates import (
     estimate_in_words,
-    fold_step,
+    fold_state,
     method_in_words,
     plan_for,
     procedure_for,
     with_margin,
 )
-from learners.study.steps import Step
-from learners.wording import rate, score
-from workbench import theme
+from learners.study.state import TreeState
+from learners.support.wording import rate, score
+from workbench.controls import theme
 from workbench.controls.forms import Form, NumberBox
 from workbench.controls.tables import Table
 from workbench.controls.widgets import button, column, label, row
-from workbench.dialogs.viewer import TreeViewer
 from workbench.pages.running import PRUNINGS, RunsTab
+from workbench.pages.viewer import TreeViewer
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import Drawing, Series
 from workbench.plots.folds import fold_bars
-from workbench.session import Session
-from workbench.warming import prepared
+from workbench.state.editor import Session
 
 _METRICS = CLASS_METRICS | NUMBER_METRICS
 _LANE = "resampling"
@@ -62,8 +62,8 @@ class ResamplingTab(RunsTab):
         self.curve = Chart("One fold's own curve", True)
         self.look = button("Show this fold's tree and confusion matrix", self._show_fold)
         self.look.setEnabled(False)
-        self._chosen: tuple[Step, Estimate] | None = None
-        self._fold: Step | None = None
+        self._chosen: tuple[TreeState, Estimate] | None = None
+        self._fold: TreeState | None = None
         self._next_redraw = 0.0
         self.form.edited.connect(self.refresh)
         session.jobs.changed.connect(self._drop_unfinished)
@@ -99,7 +99,7 @@ class ResamplingTab(RunsTab):
         self.options.setEnabled(method in ("cv", "nested"))
 
     @property
-    def runs(self) -> list[tuple[Step, Estimate]]:
+    def runs(self) -> list[tuple[TreeState, Estimate]]:
         return self.session.results.runs
 
     def show_results(self) -> None:
@@ -117,27 +117,27 @@ class ResamplingTab(RunsTab):
     def _run(self) -> None:
         study = self.session.study
         values = self.form.values() | self.sizes.values() | self.options.values()
-        step, by_criterion = study.step, values.pop("by_criterion")
+        state, by_criterion = study.state, values.pop("by_criterion")
         changes = {
             "share": values["share"] / 100,
-            "seed": step.setup.seed,
+            "seed": state.setup.seed,
             "repeats": None if values["method"] == "loo" else values["repeats"],
         }
         resampling = Resampling(**values | changes)
-        plan = plan_for(step, resampling)
-        procedure = procedure_for(step, study.pruning, by_criterion, resampling, self.session.raising)
+        plan = plan_for(state, resampling)
+        procedure = procedure_for(state, study.pruning, by_criterion, resampling, self.session.raising)
         require_possible(plan)
 
         def finished(found: Estimate) -> None:
-            self.runs.append((step, found))
+            self.runs.append((state, found))
             self.show_results()
 
         work = partial(
-            estimate, plan, procedure, None, arrived=lambda found: self._arrived.emit((step, found))
+            estimate, plan, procedure, None, arrived=lambda found: self._arrived.emit((state, found))
         )
         self.start(_LANE, "Resampling", seconds_needed(plan, procedure), work, finished)
 
-    def _show_so_far(self, run: tuple[Step, Estimate]) -> None:
+    def _show_so_far(self, run: tuple[TreeState, Estimate]) -> None:
         job = self.session.jobs.running.get(_LANE)
         if job and job.is_slow and time.monotonic() > self._next_redraw:
             self._next_redraw = time.monotonic() + _REDRAW_SECONDS
@@ -155,17 +155,17 @@ class ResamplingTab(RunsTab):
             )
             return
         verdicts: dict[Estimate, str] = {}
-        for first_step, first in self.runs:
+        for first_state, first in self.runs:
             if first not in verdicts:
                 rivals = [
                     found
-                    for step, found in self.runs
+                    for state, found in self.runs
                     if found is not first
                     and found.has_folds_of(first)
-                    and step.setup.same_stakes(first_step.setup)
+                    and state.setup.same_errors(first_state.setup)
                 ]
                 verdicts |= {first: "–"} | {
-                    one: f"{verdict} beside run {self.runs.index((first_step, first)) + 1}"
+                    one: f"{verdict} beside run {self.runs.index((first_state, first)) + 1}"
                     for one, verdict in zip(rivals, compare_folds(first, rivals), strict=True)
                 }
         lines = []
@@ -191,8 +191,8 @@ class ResamplingTab(RunsTab):
         )
         self.runs_table.setColumnHidden(1, len({line[1] for line in lines}) < 2)
 
-    def _show(self, step: Step, found: Estimate) -> None:
-        self._chosen, folds, target = (step, found), found.folds, found.plan.problem.target
+    def _show(self, state: TreeState, found: Estimate) -> None:
+        self._chosen, folds, target = (state, found), found.folds, found.plan.problem.target
         self.summary.setText(estimate_in_words(found))
         self.look.setText("Show this fold's tree" + ("" if target.regression else " and confusion matrix"))
         training = np.array([fold.training_error for fold in folds[:_MOST_BARS]])
@@ -245,23 +245,23 @@ class ResamplingTab(RunsTab):
         if self._chosen is None or not 0 <= number < len(self._chosen[1].folds):
             return
         chosen, pruning = self._chosen, self.session.study.pruning
-        step = chosen[0]
+        state = chosen[0]
         self.look.setEnabled(False)
 
-        def show(fold: Step) -> None:
+        def show(fold: TreeState) -> None:
             self._fold = fold
-            curves = curves_of(fold.grown, pruning.risk)
+            curves = curves_of(fold.scored, pruning.risk)
             colours = theme.colours
             series = [
                 Series("training", curves.leaves, curves.training, colours.muted),
                 Series("held out", curves.leaves, curves.validation, colours.better),
             ]
-            measure = fold.grown.tree.target.measure
+            measure = fold.scored.tree.target.measure
             self.curve.draw(
                 Drawing(
                     series,
                     f"leaves · fold {number + 1}",
-                    measure_name(step.grown.problem),
+                    measure_name(state.scored.problem),
                     measure,
                     logarithmic=True,
                 )
@@ -273,7 +273,7 @@ class ResamplingTab(RunsTab):
         self.session.jobs.start(
             "fold",
             "Growing the fold's tree",
-            lambda progress: prepared(fold_step(*chosen, number, progress), pruning),
+            lambda progress: prepared(fold_state(*chosen, number, progress), pruning),
             show,
         )
 

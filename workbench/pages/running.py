@@ -5,16 +5,16 @@ from typing import Any
 
 from PySide6.QtWidgets import QMessageBox
 
-from learners.errors import Refusal
 from learners.evaluation.metrics import measure_name
-from learners.progress import Progress
-from learners.settings import Choice
-from learners.study.steps import Step
+from learners.study.state import TreeState
+from learners.support.errors import Refusal
+from learners.support.progress import Progress
+from learners.support.settings import Choice
+from learners.support.wording import COST, ERROR, duration
 from learners.tree.problem import Problem
-from learners.wording import COST, ERROR, duration
 from workbench.controls.views import View
 from workbench.controls.widgets import ask
-from workbench.session import Session
+from workbench.state.editor import Session
 
 PRUNINGS = {
     False: Choice(
@@ -40,10 +40,10 @@ class RunsTab(View):
         super().__init__(session, session.changed)
         session.opened.connect(self.show_results)
 
-    def is_stale(self, run_on: Step | None) -> bool:
+    def is_stale(self, run_on: TreeState | None) -> bool:
         """Whether results for this step are for an earlier tree."""
-        step = self.session.step
-        return run_on is not None and step is not None and not step.same_tree(run_on)
+        state = self.session.state
+        return run_on is not None and state is not None and not state.same_tree(run_on)
 
     def show_results(self) -> None:
         """Draw what the session holds."""

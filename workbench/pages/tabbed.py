@@ -13,7 +13,7 @@ from workbench.pages.diagnosis import DiagnosisTab
 from workbench.pages.importance import ImportanceTab
 from workbench.pages.resampling import ResamplingTab
 from workbench.pages.unusual import UnusualTab
-from workbench.session import Session
+from workbench.state.editor import Session
 
 EVALUATE = {"Resampling": ResamplingTab, "Diagnosis": DiagnosisTab}
 ENSEMBLES = {"Compare": CompareTab, "Importance": ImportanceTab, "Unusual rows": UnusualTab}

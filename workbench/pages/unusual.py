@@ -5,17 +5,17 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QAbstractItemView
 
+from learners.analysis.row_maps import UnusualRows, unusual_rows
 from learners.export.phrases import one_line
-from learners.study.mapping import UnusualRows, unusual_rows
-from learners.wording import counted
-from workbench import theme
+from learners.support.wording import counted
+from workbench.controls import theme
 from workbench.controls.tables import Table
 from workbench.controls.views import View
 from workbench.controls.widgets import button, column, label, row
-from workbench.jobs import Latest
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, Drawing, Series
-from workbench.session import Session
+from workbench.state.editor import Session
+from workbench.state.jobs import Latest
 
 
 class UnusualTab(View):
@@ -57,10 +57,10 @@ class UnusualTab(View):
         )
 
     def refresh(self) -> None:
-        study, has_tree = self.session.study, self.session.step is not None
+        study, has_tree = self.session.study, self.session.state is not None
         dataset, setup = study.dataset, study.setup
         work = partial(unusual_rows, dataset, setup, study.sealed_rows, has_tree)
-        found = self._latest.get((dataset, setup, has_tree and study.step.grown.partition), work)
+        found = self._latest.get((dataset, setup, has_tree and study.state.scored.partition), work)
         if found is self.found and found is not None:
             return
         self.found = found

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
-from workbench import theme
+from workbench.controls import theme
 from workbench.plots.plot import Plot
 
 _HEIGHT, _GAP = 16, 8

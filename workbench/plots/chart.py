@@ -10,11 +10,11 @@ from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from learners.errors import Refusal
-from learners.saving import write_file
+from learners.support.errors import Refusal
+from learners.support.saving import write_file
+from workbench.controls.files import choose_output
+from workbench.controls.pictures import SHARPNESS, picture
 from workbench.controls.widgets import column, label, show_message
-from workbench.dialogs.files import choose_output
-from workbench.pictures import SHARPNESS, picture
 from workbench.plots.drawing import BARS, DASHED, LEVEL, POINTS, Drawing, Series, tick_text
 from workbench.plots.legend import Legend, pen, screen_scale
 from workbench.plots.plot import Plot

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from learners import wording
 from learners.export.spreadsheet import csv_bytes
+from learners.support import wording
 
 LINE, DASHED, BARS, POINTS, LEVEL = "line", "dashed", "bars", "points", "level"
 

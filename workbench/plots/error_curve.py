@@ -9,15 +9,14 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
+from learners.analysis.curves import grown_in_full, post_pruned
+from learners.analysis.metrics_by_size import FoldBand, metric_curves
 from learners.evaluation.metrics import CLASS_METRICS
 from learners.pruning.settings import CRITERIA
-from learners.settings import Choice
-from learners.study.curves import grown_in_full, post_pruned
-from learners.study.metric_curves import FoldBand, metric_curves
-from workbench import theme
-from workbench.actions import choice_menu
+from learners.support.settings import Choice
+from workbench.commands.menus import choice_menu
+from workbench.controls import theme
 from workbench.controls.widgets import Panel, menu_button, tooltip
-from workbench.jobs import Latest
 from workbench.plots.captions import Caption, Captions
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import POINTS, Series
@@ -32,7 +31,8 @@ from workbench.plots.size_drawing import (
     size_drawing,
     with_cost,
 )
-from workbench.session import Session
+from workbench.state.editor import Session
+from workbench.state.jobs import Latest
 
 
 class ErrorCurvePanel(Panel):
@@ -85,54 +85,54 @@ class ErrorCurvePanel(Panel):
 
     def _prune(self, x: float, _y: float, dragging: bool) -> None:
         """A drag is one step of history, however many sizes it passes."""
-        step, drawing = self.session.study.step, self.chart.drawing
+        state, drawing = self.session.study.state, self.chart.drawing
         assert drawing is not None
         self._dragged &= dragging
-        sequence = step.grown.sequence(self.session.study.pruning.risk)
+        sequence = state.scored.sequence(self.session.study.pruning.risk)
         nearest = int(np.abs(drawing.across(places(sequence, self.view.axis)) - x).argmin())
-        pruned = step.at_step(nearest, self.session.study.pruning.risk)
-        if not pruned.same_tree(step):
+        pruned = state.at_step(nearest, self.session.study.pruning.risk)
+        if not pruned.same_tree(state):
             self.session.record(pruned, amend=self._dragged)
             self._dragged = True
 
     def _marked(self, name: str, steps: list[Any], symbol: str) -> list[Series]:
         if not steps:
             return []
-        x, y = np.array([point_of(self.session, self.view, step) for step in steps]).T
+        x, y = np.array([point_of(self.session, self.view, state) for state in steps]).T
         width = 1.1 if symbol == "d" else 0.7
         return [Series(name, x, y, theme.colours.text, POINTS, symbol=symbol, width=width)]
 
     def _follow(self) -> None:
-        session, study, step = self.session, self.session.study, self.session.step
-        if step is None:
+        session, study, state = self.session, self.session.study, self.session.state
+        if state is None:
             self.chart.say("The curves appear once a tree is grown.")
             return
-        grown, risk = step.grown, study.pruning.risk
+        scored, risk = state.scored, study.pruning.risk
         for key, action in self.metrics.items():
-            action.setVisible(key == "error" or (key in CLASS_METRICS) != grown.tree.target.regression)
+            action.setVisible(key == "error" or (key in CLASS_METRICS) != scored.tree.target.regression)
         if not self.metrics[self.view.metric].isVisible():
             self.metrics["error"].trigger()
         view = self.view
         self.chart.name = f"{METRICS.get(view.metric, 'Error')} by tree size"
         self.heading.setText(self.chart.name)
-        self.compare.setEnabled(grown.growth != grown.growth.unstopped())
+        self.compare.setEnabled(scored.growth != scored.growth.unstopped())
         wants_full = self.compare.isEnabled() and self.compare.isChecked()
         full = self._full.get(
-            (grown.partition, risk) if wants_full else None, partial(grown_in_full, grown, study.pruning)
+            (scored.partition, risk) if wants_full else None, partial(grown_in_full, scored, study.pruning)
         )
         metrics = self._metrics.get(
-            None if view.metric == "error" else (grown, risk), partial(metric_curves, grown, risk)
+            None if view.metric == "error" else (scored, risk), partial(metric_curves, scored, risk)
         )
         if view.metric != "error" and metrics is None:
             self.chart.say("Scoring every size…")
             return
 
-        x, y = point_of(session, view, step)
+        x, y = point_of(session, view, state)
         kept = [
             one
             for one in study.candidates.values()
-            if one.setup.target == step.setup.target
-            and one.grown.tree.target.measure == grown.tree.target.measure
+            if one.setup.target == state.setup.target
+            and one.scored.tree.target.measure == scored.tree.target.measure
         ]
         inputs = (
             session.curves,
@@ -152,7 +152,7 @@ class ErrorCurvePanel(Panel):
             or not low < self.chart.drawing.across(x) < high
         ):
             self._drawn = inputs
-            rival = post_pruned(step, full, study.pruning) if full else None
+            rival = post_pruned(state, full, study.pruning) if full else None
             marked = [
                 *self._marked("candidates", kept, "s"),
                 *self._marked("grown in full, then pruned", [rival] if rival else [], "d"),
@@ -199,6 +199,6 @@ class ErrorCurvePanel(Panel):
             after = session.proposal[0]
         else:
             assert session.preview is not None
-            after = session.study.step.then("", session.preview.pruned)
+            after = session.study.state.then("", session.preview.pruned)
         x, y = point_of(session, self.view, after)
         self.ghost.setData([drawing.across(x)], [y])

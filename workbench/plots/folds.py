@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from learners.arrays import Floats
 from learners.evaluation.metrics import measure_name
-from learners.wording import counted, rate
-from workbench import theme
+from learners.support.arrays import Floats
+from learners.support.wording import counted, rate
+from workbench.controls import theme
 from workbench.controls.widgets import Panel, button, label, tooltip
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, LEVEL, Drawing, Series
-from workbench.session import FOLDS, Session
+from workbench.state.editor import FOLDS, Session
 
 _ABOUT = (
     "The spread is the standard deviation between folds. "
@@ -55,15 +55,15 @@ class FoldsPanel(Panel):
         session.jobs.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        session, step, folds = self.session, self.session.step, self.session.folds
-        waiting = step is not None and step.grown.needs_folds(session.study.pruning.risk)
+        session, state, folds = self.session, self.session.state, self.session.folds
+        waiting = state is not None and state.scored.needs_folds(session.study.pruning.risk)
         self.resume.setVisible(waiting and FOLDS not in session.jobs.running)
         self.summary.setEnabled(not waiting)
-        if step is None or folds is None:
+        if state is None or folds is None:
             why = "Cross-validating…" if FOLDS in session.jobs.running else "Cross-validation was stopped."
             self.chart.say(
                 "The folds appear once a tree is grown."
-                if step is None
+                if state is None
                 else why
                 if waiting
                 else "Too few rows for folds."
@@ -71,10 +71,10 @@ class FoldsPanel(Panel):
             self.summary.clear()
             self._drawn = None
             return
-        at = folds.sequence.step_near(step.pruned.leaves)
-        measure = step.grown.tree.target.measure
+        at = folds.sequence.step_near(state.pruned.leaves)
+        measure = state.scored.tree.target.measure
         size = folds.sequence.leaves[at]
-        exact = size == step.pruned.leaves
+        exact = size == state.pruned.leaves
         self.heading.setText("Folds at this size" if exact else f"Folds at {counted(size, 'leaf')}")
         if (folds, at) != self._drawn:
             self._drawn = folds, at
@@ -87,7 +87,7 @@ class FoldsPanel(Panel):
                     folds.held_out[:, at],
                     folds.error[at],
                     about,
-                    measure_name(step.grown.problem),
+                    measure_name(state.scored.problem),
                     measure,
                     top,
                 )

@@ -6,7 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPalette
 
-from workbench import theme
+from workbench.controls import theme
 from workbench.controls.widgets import label
 
 _OVERHANG = 30  # pixels by which a tick's text may pass the end of its axis before it is dropped

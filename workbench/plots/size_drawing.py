@@ -4,18 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from learners import wording
-from learners.arrays import Floats
+from learners.analysis.curves import cost_curve
+from learners.analysis.metrics_by_size import FoldBand, MetricCurves
 from learners.evaluation.metrics import CLASS_METRICS, NUMBER_METRICS, measure_name, metric_name
-from learners.pruning.sequence import Sequence
+from learners.pruning.sequence import PruningSequence
 from learners.pruning.settings import CRITERIA
-from learners.settings import Choice
-from learners.study.curves import cost_curve
-from learners.study.metric_curves import FoldBand, MetricCurves
-from learners.study.steps import Step
-from workbench import theme
+from learners.study.state import TreeState
+from learners.support import wording
+from learners.support.arrays import Floats
+from learners.support.settings import Choice
+from workbench.controls import theme
 from workbench.plots.drawing import DASHED, LEVEL, POINTS, Drawing, Series, round_ticks, tick_text
-from workbench.session import Session
+from workbench.state.editor import Session
 
 METRICS = CLASS_METRICS | NUMBER_METRICS
 AXES = {
@@ -32,7 +32,7 @@ class CurveView:
     overlay: str | None = None
 
 
-def places(sequence: Sequence, axis: str) -> Floats:
+def places(sequence: PruningSequence, axis: str) -> Floats:
     """Where each tree of the sequence lies across."""
     if axis == "alpha":  # whose scale is logarithmic, so the trees at 0 go just below the rest
         positive = sequence.alphas[sequence.alphas > 0]
@@ -43,10 +43,10 @@ def places(sequence: Sequence, axis: str) -> Floats:
     return (sequence.depths if axis == "depth" else sequence.leaves).astype(np.float64)
 
 
-def point_of(session: Session, view: CurveView, step: Step) -> tuple[float, float]:
+def point_of(session: Session, view: CurveView, state: TreeState) -> tuple[float, float]:
     """Of a tree on or off the sequence: its validation figure or, failing that, its training figure."""
     assert session.curves is not None
-    card, pruned = step.grown.validation or step.grown.training, step.pruned
+    card, pruned = state.scored.validation or state.scored.training, state.pruned
     height = card.error(pruned) if view.metric == "error" else card.outcomes(pruned).scores()[view.metric]
     if view.axis == "alpha":
         sequence = session.curves.sequence
@@ -65,16 +65,16 @@ def fold_band(session: Session, view: CurveView, metrics: MetricCurves | None) -
 def size_drawing(
     session: Session, view: CurveView, metrics: MetricCurves | None, marked: list[Series]
 ) -> Drawing:
-    curves, grown, colours = session.curves, session.study.step.grown, theme.colours
+    curves, scored, colours = session.curves, session.study.state.scored, theme.colours
     assert curves is not None
     x = places(curves.sequence, view.axis)
     folds = curves.folds
-    measure = grown.tree.target.measure
-    name = measure_name(grown.problem)
+    measure = scored.tree.target.measure
+    name = measure_name(scored.problem)
     training, validation = curves.training, curves.validation
     if metrics:
         x = x[metrics.steps]
-        name = metric_name(grown.problem, view.metric)
+        name = metric_name(scored.problem, view.metric)
         measure = wording.ERROR if view.metric in ("accuracy", "precision", "recall") else ""
         training = metrics.training[view.metric]
         validation = metrics.validation[view.metric] if metrics.validation else None
@@ -82,8 +82,8 @@ def size_drawing(
     if validation is not None:
         series.append(Series("validation", x, validation, colours.validation))
     if band := fold_band(session, view, metrics):
-        count = len(folds.folds) if folds and not metrics else len(grown.plan)
-        so_far = not metrics and grown.needs_folds(session.study.pruning.risk)
+        count = len(folds.folds) if folds and not metrics else len(scored.plan)
+        so_far = not metrics and scored.needs_folds(session.study.pruning.risk)
         series.append(
             Series(
                 f"CV, {count} folds so far" if so_far else f"{count}-fold CV ± 1 SE",
@@ -109,14 +109,14 @@ def size_drawing(
 
 def with_cost(session: Session, view: CurveView, drawing: Drawing) -> tuple[Drawing, list[tuple[float, str]]]:
     """The drawing with a criterion's cost overlaid, and the ticks of that cost's own scale."""
-    grown, pruning = session.study.step.grown, session.study.pruning
-    found = cost_curve(grown, view.overlay, pruning) if view.overlay else None
+    scored, pruning = session.study.state.scored, session.study.pruning
+    found = cost_curve(scored, view.overlay, pruning) if view.overlay else None
     if found is None or view.overlay is None:
         return drawing, []
-    (totals, lowest), ticks, x = found, drawing.y_ticks(), places(grown.sequence(pruning.risk), view.axis)
+    (totals, lowest), ticks, x = found, drawing.y_ticks(), places(scored.sequence(pruning.risk), view.axis)
     own = round_ticks(totals.min() - 0.05 * np.ptp(totals), totals.max())
     heights = np.interp(totals, (own[0], own[-1]), (ticks[0], ticks[-1]))
-    measure = grown.tree.target.measure if grown.criterion(view.overlay, pruning).unit == "error" else ""
+    measure = scored.tree.target.measure if scored.criterion(view.overlay, pruning).unit == "error" else ""
     series = [
         Series(
             f"{CRITERIA[view.overlay].label} (right)", x, heights, theme.colours.worse, DASHED, values=totals

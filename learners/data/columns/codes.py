@@ -8,8 +8,8 @@ from decimal import Decimal
 
 import numpy as np
 
-from learners.arrays import Floats
 from learners.data.columns.labels import UNSEEN
+from learners.support.arrays import Floats
 
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?")
 _TRUTHS = {"false": 0, "no": 0, "true": 1, "yes": 1}

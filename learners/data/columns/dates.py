@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.cells import Cells, spread
 from learners.data.columns.parsed import Parsed
 from learners.data.columns.shapes import Shapes, byte_places, plain_marks
 from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import DAY, show_date
+from learners.support.arrays import Floats, Ints
 
 # English, German, French and Spanish. The first three or more letters of a name will do.
 _MONTH_NAMES = (

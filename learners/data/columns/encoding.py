@@ -16,7 +16,7 @@ from learners.data.dataset import Dataset
 from learners.data.options import FORMATS
 from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import Kind
-from learners.progress import Progress
+from learners.support.progress import Progress
 
 _ROWS_WORTH_THREADS = 50_000
 _COLUMNS_PER_RELEASE = 3  # Arrow keeps freed memory until it is asked for it

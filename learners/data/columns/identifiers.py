@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Floats
 from learners.data.cells import Cells, lengths, take, tidy_text, to_numpy
 from learners.data.limits import MAX_LEVELS
+from learners.support.arrays import Floats
 
 _ENOUGH_ROWS = 20  # in fewer, a real feature can be all different by chance
 _FEWEST_ROWS = 5

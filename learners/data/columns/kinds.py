@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.cells import Cells, distinct, lengths, spread, take, tidy, to_bytes
 from learners.data.columns.dates import parse_dates
 from learners.data.columns.identifiers import (
@@ -26,8 +25,9 @@ from learners.data.float32 import float32_forms
 from learners.data.options import DATE_ORDERS, DECIMALS, ReadOptions
 from learners.data.pointing import Places, quoted, quoted_list
 from learners.data.schema import DAY, Column, Kind, show_number
-from learners.errors import Refusal
-from learners.wording import counted
+from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
+from learners.support.wording import counted
 
 # The golden ratio spreads the probes without falling into step with a pattern in the rows.
 _PROBES = np.arange(40) * 0.6180339887 % 1

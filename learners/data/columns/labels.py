@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Floats
 from learners.data.cells import Cells, distinct, spread, tidy_text, to_numpy
 from learners.data.options import ReadOptions
 from learners.data.pointing import listed, quoted, quoted_list
+from learners.support.arrays import Floats
 
 UNSEEN = -1.0
 

@@ -8,13 +8,13 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 
-from learners.arrays import Floats, Ints
 from learners.data.cells import Cells, from_bytes, take, to_numpy
 from learners.data.columns.parsed import Parsed
 from learners.data.columns.shapes import Shapes, byte_places, plain_marks
 from learners.data.options import DECIMALS
 from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import show_number
+from learners.support.arrays import Floats, Ints
 
 _CURRENCY = r"(?:[A-Z]{1,2})?\$|[€£¥₹₩₽₺₪฿₫¢]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|SEK|NOK|DKK|kr\.?|Rs\.?"
 # After a space, any word can be a unit. Otherwise it must be a known one, or 4G and 2nd would be numbers.

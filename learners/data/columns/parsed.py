@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.cells import Cells, distinct, take
+from learners.support.arrays import Floats, Ints
 
 _GAP = re.compile(
     r"|\?+|\.+|[-–—]+|n\.?/?a\.?|n\.?/?d\.?|[-+]?nan|nat|null|\(null\)|none|nil|missing|unknown|\(blank\)"

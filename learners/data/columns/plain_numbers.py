@@ -6,11 +6,11 @@ It gives exactly what `parse_numbers` would, in a third of the time, or declines
 import numpy as np
 import pyarrow as pa
 
-from learners.arrays import Floats
 from learners.data.cells import Bytes, Cells, Offsets, distinct, from_bytes, take, to_bytes, to_numpy
 from learners.data.columns.numbers import EXACT_DIGITS, number_shape
 from learners.data.columns.parsed import Parsed, is_gap_word
 from learners.data.columns.shapes import NINE, ZERO, shape_of
+from learners.support.arrays import Floats
 
 _GLANCE = 20
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
 from learners.data.cells import Cells, distinct, from_texts, take, tidy, to_bytes
 from learners.data.columns.codes import find_by_value
 from learners.data.columns.encoding import settle
@@ -18,6 +17,7 @@ from learners.data.options import DATE_ORDERS, DECIMALS, FORMATS, ReadOptions
 from learners.data.pointing import quoted
 from learners.data.refusals import AmbiguousColumn, NeedsOption
 from learners.data.schema import Column, Kind, Schema, Storage
+from learners.support.arrays import Floats, Ints
 
 _BITS = {"false": "0", "true": "1"}
 

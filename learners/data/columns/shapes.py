@@ -9,8 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from learners.arrays import Ints
 from learners.data.cells import Bytes, Cells, distinct, from_bytes, to_bytes
+from learners.support.arrays import Ints
 
 Meaning = TypeVar("Meaning")
 ZERO, NINE = np.uint8(ord("0")), np.uint8(ord("9"))

@@ -11,8 +11,8 @@ from learners.data.files.table import Batch, Record, Table, check_width
 from learners.data.limits import MAX_COLUMNS
 from learners.data.pointing import quoted
 from learners.data.schema import Kind
-from learners.errors import Refusal
-from learners.threads import stream_threads
+from learners.support.errors import Refusal
+from learners.support.threads import stream_threads
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)

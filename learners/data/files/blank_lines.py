@@ -3,7 +3,7 @@
 import numpy as np
 
 from learners.data.limits import MAX_BLANK_LINES
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 # Spaces, separators and quotes, and the bytes of the spaces and invisible marks beyond ASCII.
 _FILLER = ' \t\v\f\0,;|"\u00a0\u2003\u2007\u2009\u200b\u202f\u3000\ufeff'.encode()

@@ -14,9 +14,9 @@ from learners.data.files.records import Dialect, Rows, UnclosedQuote, cut_outsid
 from learners.data.files.table import Batch, Record, Table
 from learners.data.options import ReadOptions
 from learners.data.pointing import Tally
-from learners.errors import Refusal
-from learners.threads import stream_threads
-from learners.wording import counted
+from learners.support.errors import Refusal
+from learners.support.threads import stream_threads
+from learners.support.wording import counted
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
 _HEAD_CHARACTERS = 1 << 20

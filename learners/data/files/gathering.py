@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import psutil  # type: ignore[import-untyped, unused-ignore]
 
-from learners.arrays import Floats
 from learners.data.cells import joined
 from learners.data.files.table import Batch
 from learners.data.refusals import TooBig
-from learners.progress import Progress
+from learners.support.arrays import Floats
+from learners.support.progress import Progress
 
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 _BYTES_PER_CELL = 16  # its value, and as much again to grow a tree on it

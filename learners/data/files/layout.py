@@ -11,7 +11,7 @@ from learners.data.files.table import Record, check_width
 from learners.data.names import loose
 from learners.data.options import ReadOptions
 from learners.data.pointing import numbered, quoted, quoted_list
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 HEAD_ROWS = 200
 _JUDGED_COLUMNS = 100

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Ints
 from learners.data.cells import Cells, are_floats, lengths
 from learners.data.files.arff import is_arff, read_arff
 from learners.data.files.delimited import read_delimited
@@ -22,7 +21,8 @@ from learners.data.files.table import Batch, Table
 from learners.data.limits import MAX_CELL_CHARACTERS
 from learners.data.names import distinct_names
 from learners.data.options import ReadOptions, Source
-from learners.errors import Refusal
+from learners.support.arrays import Ints
+from learners.support.errors import Refusal
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from learners.data.durations import duration_seconds
 from learners.data.files.table import Batch, Table, check_width
 from learners.data.pointing import quoted_list
 from learners.data.schema import Kind, Storage
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 _BATCH_CELLS = 1_000_000
 _FIRST_ROWS = 1000

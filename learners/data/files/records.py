@@ -14,7 +14,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from learners.arrays import Ints
 from learners.data.cells import Cells, count_lines, matches_whole, to_bytes, to_numpy
 from learners.data.columns.looks import Look, look_of
 from learners.data.files.layout import HEAD_ROWS
@@ -22,7 +21,8 @@ from learners.data.files.table import Record
 from learners.data.limits import MAX_CELL_CHARACTERS
 from learners.data.options import SEPARATORS
 from learners.data.refusals import NeedsOption
-from learners.errors import Refusal
+from learners.support.arrays import Ints
+from learners.support.errors import Refusal
 
 
 class UnclosedQuote(NeedsOption):

@@ -17,8 +17,8 @@ from learners.data.limits import MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES
 from learners.data.options import Pasted, Source
 from learners.data.pointing import quoted_list
 from learners.data.refusals import NeedsOption, WrongEncoding
-from learners.errors import Refusal
-from learners.paths import STUDY_DOCUMENT, resolved
+from learners.support.errors import Refusal
+from learners.support.paths import STUDY_DOCUMENT, resolved
 
 FIRST_BLOCK_BYTES = 1 << 17  # small, so that a preview is quick
 BLOCK_BYTES = 1 << 22

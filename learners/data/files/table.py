@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from learners.arrays import Ints
 from learners.data.cells import Cells, from_texts, take
 from learners.data.limits import MAX_COLUMNS
 from learners.data.schema import Kind, Storage
-from learners.errors import Refusal
+from learners.support.arrays import Ints
+from learners.support.errors import Refusal
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from learners.data.options import ReadOptions
 from learners.data.pointing import quoted, quoted_list
 from learners.data.refusals import NeedsOption
 from learners.data.schema import show_number
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 _BATCH_CELLS = 200_000
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.arrays import Floats
-from learners.compiled import kernel
+from learners.support.arrays import Floats
+from learners.support.compiled import kernel
 
 # Within this range, nine digits need only powers of ten that a double holds exactly.
 _SMALLEST, _LARGEST = 1e-12, 2.0**24

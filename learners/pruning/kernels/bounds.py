@@ -2,8 +2,8 @@
 
 import math
 
-from learners.arrays import Floats
-from learners.compiled import kernel, subroutine
+from learners.support.arrays import Floats
+from learners.support.compiled import kernel, subroutine
 
 
 @subroutine

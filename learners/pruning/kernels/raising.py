@@ -7,9 +7,9 @@ The tree's shape is the table `children`, in which raising repoints one slot.
 
 from typing import NamedTuple
 
-from learners.arrays import Floats, Ints, Mask
-from learners.compiled import kernel, subroutine
 from learners.pruning.kernels.bounds import upper_errors
+from learners.support.arrays import Floats, Ints, Mask
+from learners.support.compiled import kernel, subroutine
 from learners.tree.kernels.buffers import C45_EPSILON
 from learners.tree.kernels.routing import Cells, find_level
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from learners.arrays import Floats, Ints, Mask
-from learners.compiled import kernel, subroutine
+from learners.support.arrays import Floats, Ints, Mask
+from learners.support.compiled import kernel, subroutine
 
 _ROUNDING = 1e-11
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.arrays import Floats, Ints, Mask
+from learners.support.arrays import Floats, Ints, Mask
 
 SLOT_BITS = 32
 SLOT_MASK = (1 << SLOT_BITS) - 1

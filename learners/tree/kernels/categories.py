@@ -5,8 +5,8 @@ Unless rows are fractional, a gap is one more level.
 
 import math
 
-from learners.arrays import Floats, Ints
-from learners.compiled import subroutine
+from learners.support.arrays import Floats, Ints
+from learners.support.compiled import subroutine
 from learners.tree.kernels.buffers import (
     ANSWER,
     C45_EPSILON,

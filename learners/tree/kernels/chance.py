@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from learners.arrays import Ints
-from learners.compiled import subroutine
+from learners.support.arrays import Ints
+from learners.support.compiled import subroutine
 
 
 @subroutine

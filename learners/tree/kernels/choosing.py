@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.compiled import subroutine
+from learners.support.arrays import Floats, Ints
+from learners.support.compiled import subroutine
 from learners.tree.kernels.buffers import (
     ABOVE,
     ANSWER,

@@ -6,8 +6,8 @@ still waiting to further calls.
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.compiled import kernel, subroutine, vectorised
+from learners.support.arrays import Floats, Ints
+from learners.support.compiled import kernel, subroutine, vectorised
 from learners.tree.kernels.buffers import (
     ANSWER,
     BRANCH,

@@ -2,8 +2,8 @@
 
 import math
 
-from learners.arrays import Floats
-from learners.compiled import subroutine
+from learners.support.arrays import Floats
+from learners.support.compiled import subroutine
 from learners.tree.kernels.buffers import ENTROPY, KNOWN, LEFT, MISCLASSIFIED, RIGHT
 
 # Most splits leave the misclassification rate as it was. A trace of Gini breaks those ties;

@@ -1,7 +1,7 @@
 """Passes over a tree in which parents come before their children."""
 
-from learners.arrays import Floats, Ints
-from learners.compiled import kernel
+from learners.support.arrays import Floats, Ints
+from learners.support.compiled import kernel
 
 
 @kernel

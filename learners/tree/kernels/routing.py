@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.arrays import Floats, Ints
-from learners.compiled import kernel, subroutine
+from learners.support.arrays import Floats, Ints
+from learners.support.compiled import kernel, subroutine
 
 BLOCK = 256
 

@@ -7,8 +7,8 @@ Entries are dealt into ever finer buckets, which soon fit in the cache, and inse
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.compiled import kernel, subroutine
+from learners.support.arrays import Floats, Ints
+from learners.support.compiled import kernel, subroutine
 from learners.tree.kernels.buffers import GAP, SLOT_BITS, SLOT_MASK
 
 MOST_BUCKETS = 1 << 16

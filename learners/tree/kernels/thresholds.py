@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from learners.arrays import Floats, Ints
-from learners.compiled import subroutine
+from learners.support.arrays import Floats, Ints
+from learners.support.compiled import subroutine
 from learners.tree.kernels.buffers import (
     ANSWER,
     C45_EPSILON,

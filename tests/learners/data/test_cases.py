@@ -10,7 +10,7 @@ import pytest
 from learners.data.description import describe
 from learners.data.reader import read_table
 from learners.data.target import suggest_target
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 CASES = Path(__file__).parents[2] / "cases"
 SAMPLES = Path(__file__).parents[3] / "resources" / "samples"

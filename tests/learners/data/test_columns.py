@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from learners.data.reader import with_kind
 from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import Kind
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 
 def seconds(*parts):

@@ -13,9 +13,11 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from learners.data.files import streams
-from learners.data.reader import Pasted, read_table, sheet_names
+from learners.data.files.opening import sheet_names
+from learners.data.options import Pasted
+from learners.data.reader import read_table
 from learners.data.schema import Kind
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 TEXT = "城市,size,day\n北京,2.125,2024-01-31\nSt Ives,,2024-02-01\n北京,3.375,2024-02-02\n"
 HEADER = ["城市", "size", "day"]

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 from learners.data.frames import encode_frame, from_frame
 from learners.data.schema import Kind
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 NUMERIC, CATEGORICAL, DATE = Kind.NUMERIC, Kind.CATEGORICAL, Kind.DATE
 

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from learners.data.refusals import WrongEncoding
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 HEADER = "city,price,sold\n"
 BODY = "".join(

@@ -17,7 +17,7 @@ from learners.data.files import arff, gathering
 from learners.data.reader import preview, read_table
 from learners.data.refusals import TooBig
 from learners.data.schema import Kind
-from learners.errors import Cancelled, Refusal
+from learners.support.errors import Cancelled, Refusal
 
 pytestmark = pytest.mark.usefixtures("small_blocks")
 ROWS = 12_000

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 from learners.data.matching import MatchReport, matched_batches
 from learners.data.options import ReadOptions
 from learners.data.schema import Column
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 TRAINING = "Sold On;litres;route;count;tank\n25/04/2023;5,14;road;1;small\n04/01/2023;29,5;sea;2;big\n"
 APRIL_3 = 1680480000

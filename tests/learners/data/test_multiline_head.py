@@ -1,4 +1,5 @@
-from learners.data.reader import Pasted, read_table
+from learners.data.options import Pasted
+from learners.data.reader import read_table
 
 
 def test_a_cell_of_several_lines_near_the_top_is_not_taken_for_a_blank_line_under_a_title():

@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from learners.data.schema import Kind
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 WORDS = [
     "red",

@@ -21,7 +21,7 @@ from learners.data.matching import MatchReport, matched_batches
 from learners.data.schema import Column, Kind
 from learners.scoring.predictor import Predictor
 
-FAULTS = Path(__file__).parent / "faults"
+FAULTS = Path(__file__).parents[2] / "faults"
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from learners.data.frames import from_frame
 from learners.data.summary import likely_leaks, sorted_rows, summarise
 from learners.data.target import as_classes, is_classes
-from learners.errors import Refusal
+from learners.support.errors import Refusal
 
 
 def test_classes_come_back_as_written_in_numeric_order(read_cells):

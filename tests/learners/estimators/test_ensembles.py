@@ -13,8 +13,8 @@ from learners.ensembles.procedures import EnsembleProcedure
 from learners.ensembles.settings import Ensembling
 from learners.tree.packing import is_sound
 from learners.tree.presort import presort
-from tests.naive import growing as naive
-from tests.tables import SAMPLES, all_rows, random_problem
+from tests.helpers.naive import growing as naive
+from tests.helpers.tables import SAMPLES, all_rows, random_problem
 
 NAMES = [
     name for name in learners.__all__ if "estimators" in learners._HOMES[name] and not name.startswith("Tree")

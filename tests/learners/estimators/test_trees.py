@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from learners import Refusal, Study, TreeClassifier, TreeRegressor, read_table
-from tests.tables import SAMPLES
+from tests.helpers.tables import SAMPLES
 
 
 def sample(name, target):

@@ -8,8 +8,8 @@ from learners import Refusal, Study, TreeClassifier, read_table
 from learners.data.frames import from_frame
 from learners.data.options import Pasted
 from learners.evaluation.intervals import wilson
-from learners.study.seal import seal_in_words
-from tests.tables import SAMPLES
+from learners.reports.seal import seal_in_words
+from tests.helpers.tables import SAMPLES
 
 
 def noise(rows=300, columns=4, levels=None, seed=0):
@@ -48,21 +48,21 @@ def test_noise_with_copies_is_half_wrong_by_every_method(method):
 def test_copies_do_not_flatter_the_tree(name):
     study = Study(from_frame(COPIED[name])).grow("y", min_leaf=1)
     assert study.evaluate(repeats=3).error > 0.38
-    assert any("kept together" in note for note in study.step.notes)
+    assert any("kept together" in note for note in study.state.notes)
     assert study.grow(keep_copies_together=False).evaluate().error < 0.35
 
 
 def test_no_row_is_on_two_sides_and_the_classes_keep_their_shares():
     frame = repeated(noise().assign(y=["a"] * 30 + ["b"] * 270))
-    partition = Study(from_frame(frame)).grow("y").step.grown.partition
+    partition = Study(from_frame(frame)).grow("y").state.scored.partition
     sides = [set(frame.index[rows]) for rows in (partition.training, partition.validation, partition.test)]
     assert sum(map(len, sides)) == 300
     assert [sum(original < 30 for original in side) for side in sides] == [18, 6, 6]
 
 
 def test_copies_do_not_narrow_an_interval():
-    step = Study(from_frame(COPIED["measurements"])).grow("y").step
-    card = step.grown.validation
+    step = Study(from_frame(COPIED["measurements"])).grow("y").state
+    card = step.scored.validation
     assert card.interval(step.pruned) == pytest.approx(wilson(card.error(step.pruned), 60))
 
 
@@ -96,21 +96,21 @@ PARITY = pd.DataFrame(list(product([0, 1], repeat=3)) * 40, columns=list("abc"))
     ],
 )
 def test_rows_that_are_alike_by_chance_are_not_copies(frame):
-    assert Study(from_frame(frame)).grow("y").step.grown.problem.copies is None
+    assert Study(from_frame(frame)).grow("y").state.scored.problem.copies is None
 
 
 def test_leaving_a_column_out_moves_no_row():
     study = Study(from_frame(COPIED["measurements"])).grow("y")
-    before = study.step.grown.partition.test
-    np.testing.assert_array_equal(study.grow(excluded=["x0", "x1", "x2"]).step.grown.partition.test, before)
+    before = study.state.scored.partition.test
+    np.testing.assert_array_equal(study.grow(excluded=["x0", "x1", "x2"]).state.scored.partition.test, before)
 
 
 @pytest.mark.parametrize("role", ["validation", "test"])
 def test_training_rows_in_a_separate_file_are_left_out_and_counted(role):
     frame = pd.read_csv(SAMPLES / "credit-g.csv")
     study = Study(read_table(pasted(frame[:700]))).use_file(role, pasted(frame[650:])).grow("class")
-    np.testing.assert_array_equal(getattr(study.step.grown.partition, role), np.arange(750, 1050))
-    assert any(note.startswith(f"Left out 50 rows of the {role} file") for note in study.step.notes)
+    np.testing.assert_array_equal(getattr(study.state.scored.partition, role), np.arange(750, 1050))
+    assert any(note.startswith(f"Left out 50 rows of the {role} file") for note in study.state.notes)
     with pytest.raises(Refusal, match="holds nothing out"):
         study.use_file(role, pasted(frame[:100])).grow()
 
@@ -118,13 +118,13 @@ def test_training_rows_in_a_separate_file_are_left_out_and_counted(role):
 def test_a_separate_file_of_few_kinds_of_row_is_used_whole_unless_its_ids_recur():
     frame = noise(600, 3, 2).assign(customer_id=[f"c{row}" for row in range(600)])
     study = Study(read_table(pasted(frame[:400])))
-    assert len(study.use_file("test", pasted(frame[400:])).grow("y").step.grown.partition.test) == 200
-    assert len(study.use_file("test", pasted(frame[300:])).grow("y").step.grown.partition.test) == 200
+    assert len(study.use_file("test", pasted(frame[400:])).grow("y").state.scored.partition.test) == 200
+    assert len(study.use_file("test", pasted(frame[300:])).grow("y").state.scored.partition.test) == 200
 
 
 def test_a_saved_split_that_parts_copies_is_not_called_honest(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("learners.study.posing.find_copies", lambda *_: None)
+        patch.setattr("learners.study.problems.find_copies", lambda *_: None)
         Study(from_frame(COPIED["measurements"])).grow("y").save(tmp_path / "parted.secateur")
     study = Study.open(tmp_path / "parted.secateur")
     study.reveal_test()

@@ -10,11 +10,11 @@ from learners.pruning.cuts import Pruned
 from learners.pruning.settings import Pruning
 from learners.tree.problem import Target
 from learners.tree.routing import predict
-from tests.tables import all_rows, grown_on, random_problem
+from tests.helpers.tables import all_rows, grown_on, random_problem
 
 
 def error_of_predict(tree, problem, rows):
-    predicted, actual = predict(tree, problem.values[:, rows]), problem.answers[rows]
+    predicted, actual = predict(tree, problem.values[:, rows]), problem.y[rows]
     weights = problem.weights(rows)
     if tree.target.regression:
         return np.average((predicted - actual) ** 2, weights=weights)
@@ -59,7 +59,7 @@ def test_the_cross_validated_curve_equals_growing_and_pruning_each_fold_by_hand(
     fold_of = deal_folds(problem, all_rows(problem), 5, seed=0)
     for fold in range(5):
         kept = fold_of != fold
-        own = grown_on(replace(problem, values=problem.values[:, kept], answers=problem.answers[kept]))
+        own = grown_on(replace(problem, values=problem.values[:, kept], y=problem.y[kept]))
         for step in range(1, len(alphas) - 1):
             settings = Pruning(
                 "cost-complexity", alpha_rule="manual", alpha=np.sqrt(alphas[step] * alphas[step + 1])
@@ -91,11 +91,11 @@ def test_each_alpha_rule_prunes_to_the_tree_that_it_names():
 
 
 def test_the_split_is_seeded_stratified_and_keeps_every_class_in_training():
-    problem = replace(random_problem(0, 1002, 4), answers=np.repeat([0.0, 1, 2, 3], [700, 300, 1, 1]))
+    problem = replace(random_problem(0, 1002, 4), y=np.repeat([0.0, 1, 2, 3], [700, 300, 1, 1]))
     rows = all_rows(problem)
     first = hold_out(problem, rows, 0.2, 0.2, seed=1)
     assert sorted(np.concatenate(list(vars(first).values()))) == rows.tolist()
-    assert np.bincount(problem.answers[first.training].astype(int)).tolist() == [420, 180, 1, 1]
-    assert np.bincount(problem.answers[first.validation].astype(int)).tolist() == [140, 60]
+    assert np.bincount(problem.y[first.training].astype(int)).tolist() == [420, 180, 1, 1]
+    assert np.bincount(problem.y[first.validation].astype(int)).tolist() == [140, 60]
     assert hold_out(problem, rows, 0.3, 0.2, seed=1).test.tolist() == first.test.tolist()
     assert hold_out(problem, rows, 0.2, 0.2, seed=2).test.tolist() != first.test.tolist()

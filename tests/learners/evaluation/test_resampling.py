@@ -5,7 +5,6 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from learners.errors import Refusal
 from learners.evaluation import diagnosis
 from learners.evaluation.estimates import estimate
 from learners.evaluation.methods import Resampling
@@ -16,10 +15,11 @@ from learners.evaluation.significance import compare_folds, compare_rows, holm
 from learners.evaluation.stability import stability
 from learners.pruning.cuts import Pruned
 from learners.pruning.settings import Pruning
+from learners.support.errors import Refusal
 from learners.tree.growth import Growth
 from learners.tree.presort import presort
 from learners.tree.routing import outputs_for, predict, route
-from tests.tables import all_rows, grown_on, random_problem
+from tests.helpers.tables import all_rows, grown_on, random_problem
 
 
 def plan(problem, *settings, **named):
@@ -27,7 +27,7 @@ def plan(problem, *settings, **named):
 
 
 def noise(rows):
-    return replace(random_problem(0, rows), answers=np.random.default_rng(9).permutation(rows) % 2.0)
+    return replace(random_problem(0, rows), y=np.random.default_rng(9).permutation(rows) % 2.0)
 
 
 @pytest.mark.parametrize("missing", ["learned", "fractional"])
@@ -38,7 +38,7 @@ def test_class_metrics_are_scikit_learns(classes, missing):
     pruned, rows = grown.sequence("error").pruned(2), grown.partition.validation
     tree = pruned.compact()
     values = problem.values[:, rows]
-    actual = problem.answers[rows]
+    actual = problem.y[rows]
     weighted = {"sample_weight": problem.weights(rows)}
     predicted = predict(tree, values)
     shares = outputs_for(tree, values, route(tree, values)).round(12)
@@ -67,7 +67,7 @@ def test_regression_metrics_are_scikit_learns():
     problem = random_problem(0, 300, 0, weighted=True)
     grown = grown_on(problem, validation=0.4, min_leaf=8)
     rows = grown.partition.validation
-    pair = (problem.answers[rows], predict(grown.tree, problem.values[:, rows]))
+    pair = (problem.y[rows], predict(grown.tree, problem.values[:, rows]))
     weights = problem.weights(rows)
     expected = [
         score(*pair, sample_weight=weights)
@@ -124,12 +124,12 @@ def test_a_folds_choices_ignore_the_answers_of_its_tested_rows(procedure):
     problem = random_problem(1, 200)
     problem = replace(problem, target=replace(problem.target, balanced=True), groups=np.arange(200.0))
     fold = plan(problem).fold(0)
-    answers = problem.answers.copy()
+    answers = problem.y.copy()
     answers[fold.tested] = 1
-    other = plan(replace(problem, answers=answers)).fold(0)
+    other = plan(replace(problem, y=answers)).fold(0)
     one, two = (procedure.fit(each.problem, each.training, 0, 1) for each in (fold, other))
     assert (one.choice, one.pruned.leaf_nodes.tolist()) == (two.choice, two.pruned.leaf_nodes.tolist())
-    np.testing.assert_array_equal(one.grown.tree.target.class_weights, two.grown.tree.target.class_weights)
+    np.testing.assert_array_equal(one.scored.tree.target.class_weights, two.scored.tree.target.class_weights)
 
 
 def test_the_bootstrap_leaves_out_a_third_and_632_plus_sees_through_a_memorised_noise():
@@ -150,9 +150,9 @@ def test_intervals_cover_the_error_on_new_rows_as_often_as_they_claim(classes):
         rows, held = np.arange(200) + 300 * run, np.arange(200, 300) + 300 * run
         fitted = procedure.fit(population, presort(population, rows), 0, 1)
         truth = population.target.row_loss(
-            population.answers[new_rows], fitted.answer(population.values, new_rows)[1]
+            population.y[new_rows], fitted.answer(population.values, new_rows)[1]
         ).mean()
-        card = replace(fitted.grown, partition=replace(fitted.grown.partition, validation=held)).validation
+        card = replace(fitted.scored, partition=replace(fitted.scored.partition, validation=held)).validation
         limits = {
             "validation": card.interval(fitted.pruned),
             "folds": estimate(Plan(population, rows, Resampling(folds=5)), procedure).interval,
@@ -201,9 +201,7 @@ def test_diagnosis_shows_the_textbook_patterns(classes):
 
 def test_a_strong_split_is_stable_and_a_split_of_noise_is_not():
     problem = random_problem(0, 400)
-    grown = grown_on(
-        replace(problem, answers=np.where(np.arange(400) % 10 == 0, 1.0, problem.values[0] > 0.3))
-    )
+    grown = grown_on(replace(problem, y=np.where(np.arange(400) % 10 == 0, 1.0, problem.values[0] > 0.3)))
     grown.run_folds("error")
     found = stability(grown.tree, [fold.top for fold in grown.cross_validation("error").folds])
     assert found.agreeing[0] == 5

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from learners import Refusal
-from learners.errors import Cancelled
 from learners.export import checking, python_code, sql
 from learners.export.edges import edge_rows
 from learners.export.formats import export
+from learners.support.errors import Cancelled
 from learners.tree.routing import route
-from tests.learners.export import models
+from tests.helpers import models
 
 
 @pytest.mark.parametrize("name", models.NAMES)

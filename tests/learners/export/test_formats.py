@@ -13,8 +13,8 @@ from learners.export.formats import FORMATS, export
 from learners.export.leaves import leaf_table
 from learners.export.phrases import one_line
 from learners.export.spreadsheet import csv_bytes
-from tests.learners.export import models
-from tests.tables import SAMPLES
+from tests.helpers import models
+from tests.helpers.tables import SAMPLES
 
 
 def read_csv(content):

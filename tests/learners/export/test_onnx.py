@@ -7,7 +7,7 @@ import onnxruntime
 import pytest
 
 from learners.export.formats import export
-from tests.learners.export import models
+from tests.helpers import models
 
 
 def run(trial):

@@ -7,7 +7,7 @@ import pytest
 
 from learners import Refusal
 from learners.export.formats import export
-from tests.learners.export import models
+from tests.helpers import models
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from learners.export.python_code import python_text
-from tests.learners.export import models
+from tests.helpers import models
 
 
 def module_of(model):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from learners.export.formats import export
-from tests.learners.export.stored_cases import CASES
+from tests.helpers.stored_cases import CASES
 
 TYPES = {"float32": np.float32, "double": float, "decimal": Decimal, "integer": int, "text": str}
 

@@ -10,8 +10,8 @@ import pytest
 from learners.export.formats import export
 from learners.export.leaves import leaf_table
 from learners.export.phrases import Phrases
-from tests.learners.export import models
-from tests.tables import SAMPLES
+from tests.helpers import models
+from tests.helpers.tables import SAMPLES
 
 WORD = r"“(?:[^”]|””)*”|(?:(?! n?or | and )[^,])+"
 TRICKY = ["missing", "a new category", "x or y", "p, q", "none of r", "s (or missing)", "not", "”", "t"]

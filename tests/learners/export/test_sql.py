@@ -15,8 +15,8 @@ from learners import Refusal
 from learners.data.schema import Kind
 from learners.export.formats import DIALECTS, export
 from learners.export.sql import sql_text
-from tests.learners.export import models
-from tests.tables import SAMPLES
+from tests.helpers import models
+from tests.helpers.tables import SAMPLES
 
 TYPES = {Kind.NUMERIC: "DOUBLE PRECISION", Kind.CATEGORICAL: "TEXT", Kind.DATE: "TIMESTAMP"}
 

@@ -11,7 +11,7 @@ from learners.data.frames import from_frame
 from learners.export import sql_size
 from learners.export.formats import export
 from learners.export.sql import sql_text
-from tests.learners.export import models
+from tests.helpers import models
 
 
 def noise_tree(**settings):

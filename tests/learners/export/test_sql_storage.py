@@ -8,7 +8,7 @@ import sqlglot
 
 from learners.export.formats import DIALECTS
 from learners.export.sql import sql_text
-from tests.learners.export.stored_cases import CASES, ZIPS
+from tests.helpers.stored_cases import CASES, ZIPS
 
 TYPES = {
     "float32": "REAL",

@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from learners.errors import Refusal
 from learners.pruning.cuts import Pruned
 from learners.pruning.raising import raise_subtree
 from learners.pruning.settings import CRITERIA, Pruning
 from learners.pruning.sizes import NoSuchSize
+from learners.support.errors import Refusal
 from learners.tree.problem import Target
 from learners.tree.routing import predict
-from tests.naive import growing, pruning
-from tests.tables import grown_on, random_problem
+from tests.helpers.naive import growing, pruning
+from tests.helpers.tables import grown_on, random_problem
 
 SETTINGS = Pruning(omega=1.5, alpha_rule="manual", alpha=0.02)
 
@@ -70,7 +70,7 @@ def test_exactly_k_leaves_is_the_best_of_all_prunings_of_that_size(seed):
 @pytest.mark.parametrize(("classes", "algorithm"), [(2, "cart"), (3, "id3"), (0, "cart")])
 def test_the_sequence_equals_collapsing_weakest_links_one_by_one(classes, algorithm, risk):
     grown = grown_on(random_problem(7, 150, classes), algorithm=algorithm)
-    alphas, leaves = zip(*pruning.weakest_links(grown.tree, grown.basis.risk(risk)), strict=True)
+    alphas, leaves = zip(*pruning.weakest_links(grown.tree, grown.statistics.risk(risk)), strict=True)
     sequence = grown.sequence(risk)
     assert (
         sequence.leaves.tolist()
@@ -88,7 +88,7 @@ def test_the_sequence_equals_collapsing_weakest_links_one_by_one(classes, algori
     ("counts", "j48", "wilson"), [((6, 0), 1.238, 0.441), ((15, 1), 2.476, 1.891), ((9, 5), 6.761, 6.284)]
 )
 def test_c45_bounds_match_the_worked_figures(counts, j48, wilson):
-    problem = replace(random_problem(0, sum(counts)), answers=np.repeat([0.0, 1.0], counts))
+    problem = replace(random_problem(0, sum(counts)), y=np.repeat([0.0, 1.0], counts))
     grown = grown_on(problem, max_depth=0)
     for bound, expected in (("j48", j48), ("wilson", wilson)):
         assert grown.criterion("c45", Pruning(c45_bound=bound)).costs.leaf[0] * sum(counts) == pytest.approx(
@@ -101,7 +101,7 @@ def test_aic_and_bic_count_the_free_parameters_and_the_likelihood():
     tree, whole = grown.tree, Pruned.whole(grown.tree)
     shares = [
         growing.output_for(tree, row)[int(answer)]
-        for row, answer in zip(grown.problem.values.T, grown.problem.answers, strict=True)
+        for row, answer in zip(grown.problem.values.T, grown.problem.y, strict=True)
     ]
     free, deviance = 4 * 2 + 3, -2 * np.log(shares).sum()
     assert whole.total(grown.criterion("aic", SETTINGS).costs) == pytest.approx(2 * free + deviance)
@@ -112,8 +112,8 @@ def test_aic_and_bic_count_the_free_parameters_and_the_likelihood():
 def test_gaussian_criteria_recover_a_planted_step_function(criterion):
     problem, generator = random_problem(0, 2000, classes=0), np.random.default_rng(1)
     answers = 5.0 * (problem.values[0] > 0) + 3.0 * (problem.values[3] == 1) + generator.normal(size=2000)
-    grown = grown_on(replace(problem, answers=answers), min_leaf=10)
-    assert grown.basis.variance == pytest.approx(1, rel=0.1)
+    grown = grown_on(replace(problem, y=answers), min_leaf=10)
+    assert grown.statistics.variance == pytest.approx(1, rel=0.1)
     assert grown.prune(Pruned.whole(grown.tree), Pruning(criterion)).leaves in (4, 5)
 
 

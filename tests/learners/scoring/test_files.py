@@ -8,13 +8,13 @@ from sklearn import metrics as reference
 
 from learners import Refusal, Study, read_table
 from learners.data.options import Pasted
-from learners.errors import Cancelled
 from learners.export.formats import export
 from learners.scoring import files
 from learners.scoring.files import score_file
+from learners.support.errors import Cancelled
 from learners.tree.routing import outputs_for, predict, route
-from tests.learners.export import models
-from tests.tables import SAMPLES
+from tests.helpers import models
+from tests.helpers.tables import SAMPLES
 from workbench.cli import predict as command
 
 

@@ -13,8 +13,8 @@ from learners.data.options import Pasted
 from learners.export.formats import export
 from learners.scoring.predictor import Predictor, load_model
 from learners.tree.routing import outputs_for, predict, route
-from tests.learners.export import models
-from tests.tables import SAMPLES
+from tests.helpers import models
+from tests.helpers.tables import SAMPLES
 
 
 def reloaded(model, folder):

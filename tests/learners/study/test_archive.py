@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from learners import Refusal, Study, read_table
-from learners.errors import Cancelled
-from tests.tables import SAMPLES
+from learners.support.errors import Cancelled
+from tests.helpers.tables import SAMPLES
 
 CASES = Path(__file__).parents[2] / "cases"
 
@@ -26,7 +26,7 @@ def worked_study():
     )
     study.grow(algorithm="cart", costs={"bad": {"good": 5}}, excluded=["foreign_worker"], seed=3).prune_to(8)
     study.split(1, "duration", threshold=24).lock(1).annotate(1, "Overdrawn", "Watch these").override(
-        study.step.pruned.leaf_nodes[0], "good"
+        study.state.pruned.leaf_nodes[0], "good"
     )
     study.reveal_test()
     return (
@@ -40,7 +40,7 @@ def worked_study():
 
 def all_about(study):
     values, rows = study.dataset.values, np.arange(50)
-    steps = [*study.history.steps, *study.candidates.values(), *study.reveals]
+    steps = [*study.history.states, *study.candidates.values(), *study.reveals]
     return {
         "settings": (
             study.setup,
@@ -57,14 +57,14 @@ def all_about(study):
         ],
         "steps": [
             (
-                step.label,
-                step.setup,
-                step.cuts.tolist(),
-                step.locked.tolist(),
-                step.grown.partition.test.tolist(),
-                step.grown.tree.remarks,
+                state.label,
+                state.setup,
+                state.cuts.tolist(),
+                state.locked.tolist(),
+                state.scored.partition.test.tolist(),
+                state.remarks,
             )
-            for step in steps
+            for state in steps
         ],
         "now": (
             study.history.position,
@@ -165,9 +165,9 @@ def test_an_interrupted_save_leaves_the_old_file_and_nothing_else(saved, tmp_pat
 
 def test_the_format_1_fixture_opens_whole():
     study = Study.open(CASES.parent / "studies" / "format-1.secateur")
-    figures, step, rows = study.figures(), study.step, np.arange(1000)
-    assert [one.pruned.leaves for one in study.history.steps] == [151, 55, 104, 8, 8, 8, 8, 8, 1]
-    assert (step.label, step.locked.tolist(), step.grown.tree.remarks) == (
+    figures, state, rows = study.figures(), study.state, np.arange(1000)
+    assert [one.pruned.leaves for one in study.history.states] == [151, 55, 104, 8, 8, 8, 8, 8, 1]
+    assert (state.label, state.locked.tolist(), state.remarks) == (
         "Label as good · 8 leaves",
         [1],
         {1: ("Overdrawn", "Watch these")},

@@ -10,8 +10,8 @@ import pytest
 
 from learners import Refusal, Study, read_table
 from learners.data.options import Pasted
+from learners.reports.html import report_html
 from learners.scoring.files import score_file
-from learners.study.report import report_html
 
 TABLE = "id,size,colour,day,y\n" + "".join(
     f"r{row},{row * 7 % 31},{'rgb'[row % 3]},2024-01-{row % 28 + 1:02},{'ab'[row % 3 == 0 or row % 7 == 0]}\n"
@@ -56,8 +56,8 @@ def test_a_value_of_the_wrong_kind_anywhere(members, tmp_path):
     failures = []
     for *above, key in filter(None, places(json.loads(members["study.json"]))):
         document = part = json.loads(members["study.json"])
-        for step in above:
-            part = part[step]
+        for state in above:
+            part = part[state]
         part[key] = [7] if isinstance(part[key], int | float) else 7
         try:
             refused_or_working(members | {"study.json": json.dumps(document)}, tmp_path / "a.secateur")

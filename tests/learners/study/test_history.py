@@ -3,13 +3,13 @@ import pytest
 
 from learners import Refusal, Study, read_table
 from learners.data.options import Pasted
+from learners.reports.html import report_html
 from learners.study.history import MOST_TREES
-from learners.study.report import report_html
-from tests.tables import SAMPLES
+from tests.helpers.tables import SAMPLES
 
 
 def labels(study):
-    return [step.label.split(" · ")[0] for step in study.history.steps]
+    return [state.label.split(" · ")[0] for state in study.history.states]
 
 
 @pytest.mark.parametrize("carry_on", [lambda study: study.grow(max_depth=2), lambda study: study.cut(1)])
@@ -29,7 +29,7 @@ def test_history_forgets_only_the_oldest_trees_that_were_never_edited():
     study = Study(read_table(SAMPLES / "weather.csv")).grow("play", seed=100).cut(0)
     for seed in range(MOST_TREES + 5):
         study.grow(seed=seed)
-    assert [step.setup.seed for step in study.history.steps] == [100, 100, *range(5, MOST_TREES + 5)]
+    assert [state.setup.seed for state in study.history.states] == [100, 100, *range(5, MOST_TREES + 5)]
     for _ in range(MOST_TREES):
         study.undo()
     assert study.figures().leaves == 1
@@ -43,8 +43,8 @@ def test_a_file_added_for_the_next_tree_outlasts_a_move_to_another_tree(move):
     own, test = (Pasted(part.to_csv(index=False)) for part in (frame[:700], frame[700:]))
     study = Study(read_table(own)).grow("class").keep("first").grow(max_depth=3).use_file("test", test)
     move(study)
-    assert ("kept for the next tree" in " ".join(study.step.notes)) == (move is Study.refit_on_all_rows)
-    assert study.grow().step.grown.partition.test.tolist() == list(range(700, 1000))
+    assert ("kept for the next tree" in " ".join(study.state.notes)) == (move is Study.refit_on_all_rows)
+    assert study.grow().state.scored.partition.test.tolist() == list(range(700, 1000))
 
 
 def test_a_study_is_not_saved_over_work_that_was_saved_since_it_was_opened(tmp_path):

@@ -8,17 +8,17 @@ import pandas as pd
 import pytest
 
 from learners import Refusal, Study, read_table
+from learners.analysis.nodes import answers_at
+from learners.analysis.scores import score_sheet
 from learners.data.frames import from_frame
 from learners.data.options import Pasted
 from learners.export.formats import FORMATS
+from learners.reports.estimates import compare_trees
+from learners.reports.html import report_html
+from learners.reports.seal import seal_in_words
 from learners.scoring.files import score_file
-from learners.study.evaluating import compare_trees
 from learners.study.history import MOST_TREES
-from learners.study.inspection import answers_at
-from learners.study.report import report_html
-from learners.study.scores import score_sheet
-from learners.study.seal import seal_in_words
-from tests.tables import SAMPLES
+from tests.helpers.tables import SAMPLES
 
 CREDIT = pd.read_csv(SAMPLES / "credit-g.csv")
 
@@ -48,14 +48,14 @@ def scored(study, source, model="tree"):
 )
 def test_rows_that_chose_the_cuts_give_no_interval_or_verdict(choose, tmp_path):
     def has_intervals(study):
-        step = study.step
+        state = study.state
         report = re.search("<tr><td>Validation.*</tr>", report_html(study, None, {}))[0]
         return {
             "% to " in report,
-            len(score_sheet(step, step.grown.validation).lines) == 3,
-            "(" in answers_at(step, 0)[1][1][2],
-            compare_trees(step, [study.candidates["whole"]])[0] is not None,
-            compare_trees(study.candidates["whole"], [step])[0] is not None,
+            len(score_sheet(state, state.scored.validation).lines) == 3,
+            "(" in answers_at(state, 0)[1][1][2],
+            compare_trees(state, [study.candidates["whole"]])[0] is not None,
+            compare_trees(study.candidates["whole"], [state])[0] is not None,
         }
 
     choose(credit().keep("whole")).save(tmp_path / "a.secateur")
@@ -66,9 +66,9 @@ def test_rows_that_chose_the_cuts_give_no_interval_or_verdict(choose, tmp_path):
 
 def test_test_rows_that_another_tree_used_are_not_called_sealed(tmp_path):
     study = credit()
-    used = study.step.grown.partition.unsealed
+    used = study.state.scored.partition.unsealed
     assert "are sealed" in seal_in_words(study.grow(validation=0.3))
-    overlap = np.intersect1d(used, study.grow(seed=1, max_depth=0).step.grown.partition.test)
+    overlap = np.intersect1d(used, study.grow(seed=1, max_depth=0).state.scored.partition.test)
     for _ in range(MOST_TREES):  # so that History forgets the first
         study.grow()
     study.save(tmp_path / "a.secateur")
@@ -91,15 +91,15 @@ def test_a_class_that_only_the_test_file_has_is_named_nowhere(settings):
     test.loc[999, "class"] = "doubtful"
     study = Study(read_table(pasted(CREDIT[:700]))).use_file("test", pasted(test))
     study.grow("class", **settings).prune_to(6).keep_ensemble("forest", members=3)
-    study.override(study.step.pruned.leaf_nodes[0], "good")
-    texts = [report_html(study, None, {}), str(answers_at(study.step, 0))]
+    study.override(study.state.pruned.leaf_nodes[0], "good")
+    texts = [report_html(study, None, {}), str(answers_at(study.state, 0))]
     texts += [study.export(name)[0].decode(errors="replace") for name in FORMATS]
     texts += [scored(study, pasted(CREDIT[:9]), model)[1] for model in ("tree", "forest")]
     assert [text for text in texts if "doubtful" in text] == []
     predicted = pd.read_csv(io.StringIO(scored(study, pasted(test))[1]))["prediction"]
-    step = study.step
+    state = study.state
     assert list(predicted) == [
-        study.tree.target.classes[at] for at in step.grown.test.predictions(step.pruned)
+        study.tree.target.classes[at] for at in state.scored.test.predictions(state.pruned)
     ]
 
 
@@ -118,7 +118,7 @@ def test_scoring_the_study_s_own_table_uses_its_validation_rows_alone(frame):
 
 def test_the_sealed_rows_are_not_scored_in_any_company():
     study = Study(read_table(pasted(CREDIT[:700]))).grow("class")
-    sealed = CREDIT.iloc[study.step.grown.partition.test]
+    sealed = CREDIT.iloc[study.state.scored.partition.test]
     assert scored(study, pasted(sealed[sealed.columns[::-1]]))[0].metrics is None
     alone, _ = scored(study, pasted(CREDIT[700:]))
     mixed, _ = scored(study, pasted(CREDIT.sample(frac=1, random_state=0)))

@@ -4,13 +4,13 @@ import pytest
 from scipy.stats import chi2_contingency
 
 from learners import Refusal, Study, read_table
+from learners.analysis.comparing import differences
+from learners.analysis.nodes import answers_at, histogram_at
+from learners.analysis.rows import rows_at
+from learners.analysis.tracing import matching_nodes
 from learners.data.frames import from_frame
-from learners.study.comparing import differences
-from learners.study.figures import figures_beside
-from learners.study.inspection import answers_at, histogram_at
-from learners.study.rows import rows_at
-from learners.study.tracing import matching_nodes
-from tests.tables import SAMPLES
+from learners.reports.figures import figures_beside
+from tests.helpers.tables import SAMPLES
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def test_other_splits_give_the_worked_figures_for_the_weather():
 
 
 def test_the_first_ranked_split_is_the_one_that_was_grown(credit):
-    for node in credit.step.pruned.split_nodes.tolist():
+    for node in credit.state.pruned.split_nodes.tolist():
         best = credit.other_splits(node)[0]
         assert best.column == credit.tree.feature[node]
         assert best.threshold is None or best.threshold == credit.tree.threshold[node]
@@ -37,7 +37,7 @@ def test_the_first_ranked_split_is_the_one_that_was_grown(credit):
 
 @pytest.mark.parametrize("below", ["keep", "regrow", "leaves"])
 def test_an_edited_threshold_divides_the_rows_as_typed(credit, below):
-    frame, before = credit.dataset.to_frame().iloc[rows_at(credit.step, 1)], credit.tree
+    frame, before = credit.dataset.to_frame().iloc[rows_at(credit.state, 1)], credit.tree
     tree = credit.split(1, "duration", threshold=24, below=below).tree
     left, right = tree.children(1)
     assert tree.tally.rows[[left, right]].tolist() == [
@@ -67,10 +67,10 @@ def test_categories_and_gaps_go_where_they_are_put(credit):
     ],
 )
 def test_an_impossible_edit_is_refused_with_the_reason(credit, edit, words):
-    before = credit.step
+    before = credit.state
     with pytest.raises(Refusal, match=words):
         credit.split(0, **edit)
-    assert credit.step is before
+    assert credit.state is before
 
 
 def test_growing_by_hand_from_the_root_rebuilds_the_grown_tree(credit):
@@ -83,28 +83,28 @@ def test_growing_by_hand_from_the_root_rebuilds_the_grown_tree(credit):
 
 
 def test_automatic_pruning_leaves_a_locked_node(credit):
-    deepest = max(credit.step.pruned.split_nodes, key=lambda node: credit.tree.depth[node])
+    deepest = max(credit.state.pruned.split_nodes, key=lambda node: credit.tree.depth[node])
     credit.lock(deepest)
     kept = set(credit.tree.path(deepest))
-    for step in (
-        credit.step.pruned_by(credit.adjust(omega=1000).pruning),
-        credit.step.at_step(10**6, "error"),
-        credit.step.with_leaves(len(kept) + 1, "error"),
+    for state in (
+        credit.state.pruned_by(credit.adjust(omega=1000).pruning),
+        credit.state.at_step(10**6, "error"),
+        credit.state.with_leaves(len(kept) + 1, "error"),
     ):
-        assert set(step.pruned.split_nodes) == kept
+        assert set(state.pruned.split_nodes) == kept
     with pytest.raises(Refusal, match="locked"):
         credit.prune_to(2)
     assert credit.lock(deepest, False).prune().figures().leaves == 1
 
 
 def test_an_overridden_leaf_changes_the_errors_and_every_export(credit):
-    leaf, before = credit.step.pruned.leaf_nodes[-1], credit.figures().training_error
+    leaf, before = credit.state.pruned.leaf_nodes[-1], credit.figures().training_error
     bad, good = credit.tree.tally.counts[leaf]
     credit.override(leaf, "bad").annotate(leaf, "Safe accounts", "Refused by policy")
     assert credit.figures().training_error == pytest.approx(before + (good - bad) / 1000)
     assert credit.rules().split("THEN")[-1].startswith(" class = bad")
     assert "agree" in credit.export("sql")[1]
-    assert matching_nodes(credit.step, "policy").tolist() == [leaf]
+    assert matching_nodes(credit.state, "policy").tolist() == [leaf]
 
 
 def test_cuts_are_ranked_by_what_each_would_save(credit):
@@ -115,31 +115,31 @@ def test_cuts_are_ranked_by_what_each_would_save(credit):
 
 def test_candidates_can_be_told_apart_and_gone_back_to(credit):
     credit.keep("eight").cut(1)
-    (difference,) = differences(credit.step, credit.candidates["eight"])
+    (difference,) = differences(credit.state, credit.candidates["eight"])
     assert (difference.node, difference.first.split()[0], difference.second.split()[0]) == (
         1,
         "predicts",
         "splits",
     )
-    assert credit.exclude("checking_status").step.phrases.column(0) != "checking_status"
+    assert credit.exclude("checking_status").state.phrases.column(0) != "checking_status"
     assert credit.go_back_to("eight").figures().leaves == 8
     assert credit.setup.excluded == ()
 
 
 def test_the_inspector_counts_what_pandas_counts(credit):
     frame = credit.dataset.to_frame().query("checking_status in ['<0', '0<=X<200']")
-    assert answers_at(credit.step, 1)[1][1][1] == f"{(frame['class'] == 'bad').sum()} · 44%"
+    assert answers_at(credit.state, 1)[1][1][1] == f"{(frame['class'] == 'bad').sum()} · 44%"
     np.testing.assert_array_equal(
-        histogram_at(credit.step, 1, 3).counts, pd.crosstab(frame["purpose"], frame["class"])
+        histogram_at(credit.state, 1, 3).counts, pd.crosstab(frame["purpose"], frame["class"])
     )
-    assert histogram_at(credit.step, 1, 1).counts.sum() == len(frame)
+    assert histogram_at(credit.state, 1, 1).counts.sum() == len(frame)
 
 
 def test_a_separate_file_can_be_the_test_rows_and_refitting_uses_them_all(tmp_path):
     frame = pd.DataFrame({"colour": ["red", "blue"] * 30, "y": ["a", "b"] * 30})
     (tmp_path / "later.csv").write_text("y,colour\na,red\nb,blue\nb,amber\nc,blue\n")
     study = Study(from_frame(frame)).use_file("test", tmp_path / "later.csv").grow("y")
-    assert study.step.grown.partition.test.tolist() == [60, 61, 62, 63]
+    assert study.state.scored.partition.test.tolist() == [60, 61, 62, 63]
     assert [study.dataset.cell(0, row) for row in (0, 1, 62)] == ["red", "blue", "amber"]
     assert study.reveal_test() in (0.25, 0.5)
     features = study.tree.feature.tolist()
@@ -168,7 +168,7 @@ def test_a_regression_tree_costs_the_same_however_it_was_reached(tmp_path):
         assert [other.figures().costs[name] for name in ("mdl", "bic")] == pytest.approx(
             [direct["mdl"], direct["bic"]]
         )
-    shallow, full = (study.grow(max_depth=depth).prune_to(2).step for depth in (1, None))
+    shallow, full = (study.grow(max_depth=depth).prune_to(2).state for depth in (1, None))
     assert figures_beside(shallow, full, study.pruning).costs["mdl"] == pytest.approx(
         study.figures().costs["mdl"]
     )

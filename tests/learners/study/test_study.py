@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 
 from learners import Refusal, Study, read_table
+from learners.analysis.scores import score_sheet
 from learners.data.frames import from_frame
 from learners.data.options import Pasted
 from learners.evaluation.intervals import wilson
 from learners.evaluation.scorecard import Scorecard
-from learners.study.figures import rare_class_warning
-from learners.study.scores import score_sheet
-from tests.tables import SAMPLES
+from learners.reports.figures import rare_class_warning
+from tests.helpers.tables import SAMPLES
 
 
 def sample(name):
@@ -35,10 +35,10 @@ def test_the_textbook_example():
 
 def test_the_weather_example():
     study = sample("weather").grow("play", algorithm="id3")
-    basis, children = study.step.grown.basis, study.tree.children(0)
-    assert (study.tree.leaves, study.step.phrases.column(0)) == (5, "outlook")
-    assert basis.entropy[0] / 14 == pytest.approx(0.940, abs=5e-4)
-    assert (basis.entropy[0] - basis.entropy[children].sum()) / 14 == pytest.approx(0.247, abs=5e-4)
+    statistics, children = study.state.scored.statistics, study.tree.children(0)
+    assert (study.tree.leaves, study.state.phrases.column(0)) == (5, "outlook")
+    assert statistics.entropy[0] / 14 == pytest.approx(0.940, abs=5e-4)
+    assert (statistics.entropy[0] - statistics.entropy[children].sum()) / 14 == pytest.approx(0.247, abs=5e-4)
 
 
 @pytest.mark.parametrize(
@@ -48,8 +48,8 @@ def test_the_worked_entropies(counts, bits):
     frame = pd.DataFrame(
         [(group, label) for group, labels in counts.items() for label in labels], columns=["group", "label"]
     )
-    step = Study(from_frame(frame)).grow("label", algorithm="id3").step
-    assert step.grown.basis.entropy[step.pruned.leaf_nodes].sum() / 8 == pytest.approx(bits)
+    state = Study(from_frame(frame)).grow("label", algorithm="id3").state
+    assert state.scored.statistics.entropy[state.pruned.leaf_nodes].sum() / 8 == pytest.approx(bits)
 
 
 def test_the_textbook_bound_prunes_german_credit_less_than_j48s():
@@ -69,12 +69,12 @@ def test_the_textbook_bound_prunes_german_credit_less_than_j48s():
 )
 def test_every_preview_equals_the_figures_of_the_tree_that_the_cut_leaves(name, target, settings):
     study = sample(name).grow(target, **settings).adjust(alpha_rule="manual")
-    grown = study.step.grown
-    for node in study.step.pruned.split_nodes.tolist():
+    grown = study.state.scored
+    for node in study.state.pruned.split_nodes.tolist():
         preview = study.preview(node)
         assert study.cut(node).figures() == preview.after
         assert study.preview(node).after == preview.now
-        rebuilt = Study(study.dataset).adjust(alpha_rule="manual").record(study.step.alone()).figures()
+        rebuilt = Study(study.dataset).adjust(alpha_rule="manual").record(study.state.alone()).figures()
         assert rebuilt.validation_error == pytest.approx(preview.after.validation_error)
         if not grown.tree.target.regression:  # whose noise is estimated from the grown tree
             assert rebuilt.costs == pytest.approx(preview.after.costs)
@@ -83,7 +83,7 @@ def test_every_preview_equals_the_figures_of_the_tree_that_the_cut_leaves(name, 
 
 def test_sizes_that_the_sequence_skips_can_be_had():
     study = sample("credit-g").grow("class", validation=0, min_split=20, min_leaf=7)
-    assert 8 not in study.step.grown.sequence("error").leaves
+    assert 8 not in study.state.scored.sequence("error").leaves
     errors = [study.prune_to(leaves).figures().training_error for leaves in (7, 9, 8)]
     assert study.figures().leaves == 8
     assert errors[0] >= errors[2] >= errors[1]
@@ -96,10 +96,10 @@ def test_a_rare_class_is_explained_and_balanced_weights_find_it():
         {"risk": risk, "fraud": np.where((risk > 0.9) & (generator.random(5000) < 0.2), "yes", "no")}
     )
     study = Study(from_frame(frame)).grow("fraud").prune("mdl")
-    assert "never predicts 'yes'" in rare_class_warning(study.step.grown, study.step.pruned)
+    assert "never predicts 'yes'" in rare_class_warning(study.state.scored, study.state.pruned)
     study.grow(class_weights="balanced").prune("cost-complexity", alpha_rule="one-se")
     assert study.figures().validation_error < 0.12
-    assert rare_class_warning(study.step.grown, study.step.pruned) is None
+    assert rare_class_warning(study.state.scored, study.state.pruned) is None
 
 
 def test_a_weight_column_acts_like_repeating_rows():
@@ -136,10 +136,10 @@ def test_a_weight_column_acts_like_repeating_rows():
 )
 def test_a_bad_setting_is_refused_by_name_and_changes_nothing(edit, words):
     study = sample("textbook-24").grow("label", algorithm="id3")
-    before = study.step, study.pruning
+    before = study.state, study.pruning
     with pytest.raises(Refusal, match=words):
         edit(study)
-    assert (study.step, study.pruning) == before
+    assert (study.state, study.pruning) == before
 
 
 @pytest.mark.parametrize(
@@ -199,7 +199,7 @@ def part_of_table(start, end, answer=lambda row: row % 3):
 def test_a_separate_file_replaces_the_one_before():
     study = Study(read_table(part_of_table(0, 60))).use_file("validation", part_of_table(60, 70))
     study.use_file("test", part_of_table(70, 90)).use_file("validation", part_of_table(90, 95)).grow("y")
-    held, x = study.step.grown.partition, study.dataset.values[0]
+    held, x = study.state.scored.partition, study.dataset.values[0]
     np.testing.assert_array_equal(x[held.validation], np.arange(90, 95) + 0.5)
     np.testing.assert_array_equal(x[held.test], np.arange(70, 90) + 0.5)
     assert sum("validation file" in note for note in study.dataset.notes) == 1
@@ -227,9 +227,9 @@ def test_a_constant_answer_is_half_wrong_on_balanced_classes_under_the_bootstrap
 
 def test_a_faultless_score_on_few_rows_has_about_wilsons_margin():
     frame = pd.DataFrame({"x": np.arange(20.0), "y": ["a"] * 10 + ["b"] * 10})
-    step = Study(from_frame(frame)).grow("y").step
+    state = Study(from_frame(frame)).grow("y").state
     scores, margins, _ = score_sheet(
-        step, Scorecard(step.grown.tree, step.grown.problem, np.arange(20))
+        state, Scorecard(state.scored.tree, state.scored.problem, np.arange(20))
     ).lines
     assert float(scores[1]) == 1
     assert float(margins[1].removeprefix("± ")) == pytest.approx(np.ptp(wilson(1, 20)) / 2, abs=0.05)
@@ -239,7 +239,7 @@ def test_naming_a_node_costs_no_further_look():
     study = sample("credit-g").grow("class").prune_to(6)
     study.reveal_test()
     assert study.annotate(0, "All").test_revealed
-    assert not study.override(study.step.pruned.leaf_nodes[-1], "bad").test_revealed
+    assert not study.override(study.state.pruned.leaf_nodes[-1], "bad").test_revealed
 
 
 @pytest.mark.parametrize("kind", ["categorical", "identifier"])
@@ -254,9 +254,9 @@ def test_a_group_in_the_test_file_is_not_trained_on(kind):
         .use_file("test", table(range(17, 23)))
         .grow("y", group_column="g")
     )
-    held, groups = study.step.grown.partition, study.dataset.values[0]
+    held, groups = study.state.scored.partition, study.dataset.values[0]
     assert (len(held.test), np.intersect1d(groups[held.unsealed], groups[held.test]).size) == (36, 0)
-    assert "Left out 18 rows whose group is also in a separate file." in study.step.notes
+    assert "Left out 18 rows whose group is also in a separate file." in study.state.notes
 
 
 def test_a_replaced_file_leaves_no_classes_and_other_pairings_are_no_copy():

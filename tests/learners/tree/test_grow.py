@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from learners.data.schema import Column, Kind
-from learners.errors import Cancelled
+from learners.support.errors import Cancelled
 from learners.tree import scheduler
 from learners.tree.grow import grow
 from learners.tree.growth import Growth
@@ -13,8 +13,8 @@ from learners.tree.presort import presort, sorted_entries
 from learners.tree.problem import Problem, Target
 from learners.tree.routing import outputs_for, predict, route
 from learners.tree.thresholds import midpoints
-from tests.naive import growing as naive
-from tests.tables import all_rows, random_problem
+from tests.helpers.naive import growing as naive
+from tests.helpers.tables import all_rows, random_problem
 
 WAYS = [
     (2, "cart", "gini"),
@@ -60,7 +60,7 @@ def test_every_node_takes_the_best_split_that_brute_force_finds(
 
     assert tree.leaves > 3
     for node, rows, shares, split in naive.walk(tree, problem, all_rows(problem)):
-        weights, answers = problem.weights(rows) * shares, problem.answers[rows]
+        weights, answers = problem.weights(rows) * shares, problem.y[rows]
         assert tree.tally.rows[node] == pytest.approx(shares.sum())
         if classes:
             assert tree.tally.counts[node] == pytest.approx(
@@ -153,7 +153,7 @@ def test_a_tree_thousands_of_levels_deep_is_ordinary():
     problem = one_column(range(5001), np.arange(5001) % 2)
     tree = grow(problem, all_rows(problem), Growth(min_leaf=1))
     assert tree.depth.max() == 5000
-    np.testing.assert_array_equal(predict(tree, problem.values), problem.answers)
+    np.testing.assert_array_equal(predict(tree, problem.values), problem.y)
 
 
 def test_being_missing_can_itself_be_the_split():

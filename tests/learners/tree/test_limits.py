@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from learners import Refusal
-from learners.pruning.basis import Basis
+from learners.pruning.node_statistics import NodeStatistics
 from learners.tree import blocks, limits
 from learners.tree.grow import grow
 from learners.tree.growth import Growth
 from learners.tree.presort import presort
 from learners.tree.routing import visits
-from tests.tables import all_rows, random_problem
+from tests.helpers.tables import all_rows, random_problem
 
 FRACTIONAL = Growth(missing="fractional")
 
@@ -28,7 +28,7 @@ def many_classes(rows, classes):
     problem = random_problem(0, rows=rows)
     answers = np.random.default_rng(0).integers(classes, size=rows).astype(float)
     target = replace(problem.target, classes=tuple(map(str, range(classes))))
-    return replace(problem, answers=answers, target=target)
+    return replace(problem, y=answers, target=target)
 
 
 def test_too_many_class_counts_are_refused_with_a_minimum_leaf_that_fits(set_limit):
@@ -82,10 +82,10 @@ def test_figures_of_many_classes_are_worked_out_without_copying_the_counts(monke
     problem = many_classes(1000, 300)
     rows = all_rows(problem)
     tree = grow(problem, rows, Growth())
-    counts, basis = tree.tally.counts, Basis(tree, Growth(), len(problem.features))
+    counts, statistics = tree.tally.counts, NodeStatistics(tree, Growth(), len(problem.features))
     monkeypatch.setattr(blocks, "_BLOCK_CELLS", 3000)
     tracemalloc.start()
-    found = tree.prediction, tree.loss, basis.impurity, basis.entropy
+    found = tree.prediction, tree.loss, statistics.impurity, statistics.entropy
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < counts.nbytes / 4

@@ -7,8 +7,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 from learners.tree.kernels import buffers
 from learners.tree.stopping import corrected_p_values
-from tests.naive import growing as naive
-from tests.tables import all_rows, grown_on, random_problem
+from tests.helpers.naive import growing as naive
+from tests.helpers.tables import all_rows, grown_on, random_problem
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ from tests.tables import all_rows, grown_on, random_problem
 def test_rules_stop_where_scikit_learns_do_and_say_why(ours, theirs, reason):
     problem = replace(random_problem(0, 400, classes=0), features=(0, 2))
     tree = grown_on(problem, **{"min_leaf": 1} | ours).tree
-    peer = DecisionTreeRegressor(**theirs).fit(problem.values[[0, 2]].T, problem.answers).tree_
+    peer = DecisionTreeRegressor(**theirs).fit(problem.values[[0, 2]].T, problem.y).tree_
     assert sorted(tree.tally.mean[tree.is_leaf]) == pytest.approx(
         sorted(peer.value[peer.feature < 0].ravel())
     )
@@ -38,7 +38,7 @@ def test_the_chi_squared_rule_keeps_just_the_splits_that_scipy_finds_significant
     failed = np.zeros(len(full), bool)
     for node, rows, _, split in naive.walk(full, problem, all_rows(problem)):
         if split is not None:
-            answers = problem.answers[rows]
+            answers = problem.y[rows]
             table = [
                 [np.sum((split == branch) & (answers == label)) for label in set(answers)]
                 for branch in set(split)
@@ -63,7 +63,7 @@ def test_a_correction_stops_the_false_patterns_that_the_raw_test_finds_in_noise(
     split = dict.fromkeys(["none", "bonferroni", "benjamini-hochberg"], 0)
     for seed in range(40):
         problem = random_problem(seed, 200, classes)
-        noise = replace(problem, answers=np.random.default_rng(seed + 99).permutation(problem.answers))
+        noise = replace(problem, y=np.random.default_rng(seed + 99).permutation(problem.y))
         for correction in split:
             split[correction] += grown_on(noise, significance=0.05, correction=correction).tree.leaves > 1
     assert split["none"] > 15

@@ -1,0 +1,1 @@
+"""What is worked out from a TreeState: curves, node statistics and comparisons."""

@@ -1,0 +1,1 @@
+"""The study's file format and its migrations."""

@@ -1,0 +1,100 @@
+"""Using the window as a person would: with mouse and key events."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+
+from workbench.shell.opening import Request
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Driver:
+    def __init__(self, window, qtbot):
+        self.window, self.qtbot = window, qtbot
+
+    def __getattr__(self, name):
+        return getattr(self.window.workspace, name)
+
+    @property
+    def study(self):
+        return self.session.study
+
+    @property
+    def commands(self):
+        return self.window.commands
+
+    def settle(self):
+        """Until no job is running, and the views that redraw a moment later have started none."""
+        quiet = 0
+        while quiet < 3:
+            QApplication.processEvents()
+            quiet = 0 if self.window.jobs.running else quiet + 1
+            self.qtbot.waitUntil(lambda: not self.window.jobs.running, timeout=90_000)
+
+    def click(self, widget, at=None):
+        assert widget.isVisible()
+        assert widget.isEnabled()
+        self.qtbot.mouseClick(widget, LEFT, pos=widget.rect().center() if at is None else at)
+        self.settle()
+
+    def press(self, keys):
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+        self.qtbot.keySequence(self.window.focusWidget() or self.window, QKeySequence(keys))
+        self.settle()
+
+    def choose(self, chooser, text):
+        assert chooser.findText(text) >= 0
+        chooser.setCurrentIndex(chooser.findText(text))
+        self.settle()
+
+    def type(self, box, text):
+        box.setFocus()
+        box.selectAll()
+        self.qtbot.keyClicks(box, text)
+        self.qtbot.keyClick(box, Qt.Key.Key_Tab if isinstance(box, QLineEdit) else Qt.Key.Key_Return)
+        self.settle()
+
+    def pick(self, sample):
+        self.click(self.window.welcome.samples[sample])
+
+    def open(self, path, target=None):
+        self.window.opener.open(Request(path, target=target, grow=target is not None))
+        self.settle()
+
+    def grow(self, sample=None, algorithm=None):
+        if sample:
+            self.pick(sample)
+        if algorithm:
+            self.choose(self.growing.form.fields["algorithm"], algorithm)
+        self.click(self.growing.grow)
+
+    def point_on(self, node):
+        return self.canvas.card_on_screen(int(node)).center().toPoint()
+
+    def click_node(self, node):
+        self.click(self.canvas, self.point_on(node))
+
+    def shown(self, key):
+        line = self.preview.lines[key]
+        return line.now.text(), line.after.text(), line.change.text()
+
+    def dialog(self, kind):
+        self.qtbot.waitUntil(lambda: any(found.isVisible() for found in self.window.findChildren(kind)))
+        self.settle()
+        return next(found for found in self.window.findChildren(kind) if found.isVisible())
+
+    def message(self):
+        box = self.dialog(QMessageBox)
+        text = box.text()
+        box.close()
+        return text
+
+    def save_as(self, path):
+        """Answer the file dialog that is open. It serves for opening too."""
+        dialog = self.dialog(QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+        dialog.accept()
+        self.settle()

@@ -1,0 +1,1 @@
+"""One record for each command: its text, shortcut, handler and when it is enabled."""

@@ -1,0 +1,137 @@
+"""Error costs, class weights and the row-weight column."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
+
+from learners.data.dataset import Dataset
+from learners.data.schema import Kind
+from learners.export.phrases import one_line
+from learners.study.setup import BALANCED, Setup
+from learners.support.errors import Refusal
+from learners.support.settings import Choice
+from learners.tree.costs import class_weight_array, cost_matrix
+from workbench.controls import theme
+from workbench.controls.forms import Form
+from workbench.controls.widgets import Dialog, label
+
+_MOST_CLASSES = 60  # beyond this, nobody fills in a matrix by hand
+_WEIGHINGS = {
+    None: Choice("None", "Every row counts the same, whatever its class."),
+    BALANCED: Choice("Balanced", "Every class counts the same in total, however rare."),
+    "own": Choice("As in the table", "Each class has the weight in the table's last column."),
+}
+
+
+class CostsDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        dataset: Dataset,
+        setup: Setup,
+        classes: tuple[str, ...],
+        change: Callable[..., None],
+    ) -> None:
+        super().__init__(parent, "Error costs and weights")
+        self._change, self.form = change, Form(label_width=110)
+        self._is_regression = not classes
+        self.classes = classes if len(classes) <= _MOST_CLASSES else ()
+        numeric = [
+            column.name
+            for column in dataset.schema
+            if column.kind == Kind.NUMERIC and column.name != setup.target
+        ]
+        weighings = _WEIGHINGS if self.classes else {key: _WEIGHINGS[key] for key in (None, BALANCED)}
+        self.form.choice("class_weights", "Class weights", weighings)
+        self.form.choice(
+            "weight_column",
+            "Row weights",
+            {None: _WEIGHINGS[None]} | {name: Choice(one_line(name), name) for name in numeric},
+        )
+        own = isinstance(setup.class_weights, Mapping)
+        self.form.show_values(
+            {"class_weights": "own" if own else setup.class_weights, "weight_column": setup.weight_column}
+        )
+        self.form.show_row("class_weights", bool(classes))
+        self.form.edited.connect(self._follow)
+        self.table = self._table(setup, own)
+        explanation = label(
+            "What does each kind of mistake cost? Growing, leaf labels, pruning and every figure use these.",
+            "muted",
+            True,
+        )
+        self.fill(
+            *((explanation, self.table) if self.classes else ()),
+            self.form,
+            label("They apply to the next tree that you grow.", "small"),
+        )
+        self.setMinimumWidth(480)
+        self._follow()
+
+    def _table(self, setup: Setup, own_weights: bool) -> QTableWidget:
+        classes, count = self.classes, len(self.classes)
+        table = QTableWidget(count, count + 1)
+        table.setAccessibleName("Cost of each mistake")
+        if not classes:
+            return table
+        table.setHorizontalHeaderLabels(
+            [*(f"predicted {one_line(name)[:24]}" for name in classes), "class weight"]
+        )
+        table.setVerticalHeaderLabels([f"really {one_line(name)[:24]}" for name in classes])
+        costs = cost_matrix(setup.costs, classes)
+        weights = class_weight_array(setup.class_weights if own_weights else {}, classes, np.ones(count))
+        assert weights is not None
+        for (actual, predicted), value in np.ndenumerate(
+            np.column_stack((1 - np.eye(count) if costs is None else costs, weights))
+        ):
+            item = QTableWidgetItem(f"{value:g}")
+            item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+            if actual == predicted:  # not disabled, or the arrow keys could not cross the diagonal
+                item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
+                item.setForeground(QColor(theme.colours.faint))
+            table.setItem(actual, predicted, item)
+        table.setTabKeyNavigation(False)
+        table.setCurrentCell(0, min(count - 1, 1))
+        trigger = QTableWidget.EditTrigger
+        table.setEditTriggers(trigger.DoubleClicked | trigger.EditKeyPressed | trigger.AnyKeyPressed)
+        table.resizeColumnsToContents()
+        table.setMinimumHeight(min(30 * count + 44, 360))
+        table.setSizeAdjustPolicy(QTableWidget.SizeAdjustPolicy.AdjustToContents)
+        return table
+
+    def _follow(self) -> None:
+        self.table.setColumnHidden(len(self.classes), self.form.values()["class_weights"] != "own")
+
+    def _number(self, actual: int, column: int) -> float | str:
+        """Text that is no number is passed on, for the check to refuse by name."""
+        item = self.table.item(actual, column)
+        text = item.text() if item else ""
+        try:
+            return float(text)
+        except ValueError:
+            return text
+
+    def accept(self) -> None:
+        self.ok.setFocus()  # commits the cell being edited
+        classes, values = self.classes, self.form.values()
+        costs = {
+            actual: {predicted: self._number(row, column) for column, predicted in enumerate(classes)}
+            for row, actual in enumerate(classes)
+        }
+        try:
+            values["costs"] = None if cost_matrix(costs, classes) is None else costs
+            if self._is_regression:
+                values["class_weights"] = None
+            elif values["class_weights"] == "own":
+                values["class_weights"] = {
+                    name: self._number(row, len(classes)) for row, name in enumerate(classes)
+                }
+                class_weight_array(values["class_weights"], classes, np.ones(len(classes)))
+        except Refusal as refusal:
+            self.complain(str(refusal))
+            return
+        self._change(**values)
+        super().accept()

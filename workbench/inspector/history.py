@@ -1,0 +1,49 @@
+"""The History card. Clicking a step goes back, or forward, to it."""
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QListWidget
+
+from workbench.controls import theme
+from workbench.controls.widgets import Card, label, tooltip
+from workbench.state.editor import Session
+
+
+class _Steps(QListWidget):
+    def sizeHint(self) -> QSize:
+        return QSize(100, 66)
+
+    minimumSizeHint = sizeHint
+
+
+class HistoryPanel(Card):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.steps = _Steps()
+        self.steps.setObjectName("plain")
+        self.steps.setAccessibleName("History")
+        self.steps.setUniformItemSizes(True)
+        self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.empty = label("Each step appears here. Click one to go back to it.", "small", wrap=True)
+        self.fill("History", self.empty, self.steps)
+        self.steps.currentRowChanged.connect(lambda position: session.do(lambda study: study.go_to(position)))
+        session.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        history, steps = self.session.study.history, self.steps
+        self.empty.setVisible(not history.states)
+        with QSignalBlocker(steps):
+            while steps.count() > len(history.states):
+                steps.takeItem(steps.count() - 1)
+            steps.addItems([""] * (len(history.states) - steps.count()))
+            in_force = set(history.line_to(history.position))
+            for position, state in enumerate(history.states):
+                item, undone = steps.item(position), position not in in_force
+                if item.data(Qt.ItemDataRole.UserRole) != f"{undone}{state.label}":
+                    item.setData(Qt.ItemDataRole.UserRole, f"{undone}{state.label}")
+                    item.setText(state.label)
+                    item.setToolTip(tooltip(state.label))
+                    item.setForeground(QColor(theme.colours.faint if undone else theme.colours.text))
+            steps.setCurrentRow(history.position)

@@ -1,0 +1,64 @@
+"""A map of the rows, from the random trees embedding, with the selected node's rows picked out."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from learners.analysis.row_maps import RowMap, map_groups, row_map
+from learners.export.phrases import one_line
+from learners.support.settings import Choice
+from workbench.controls import theme
+from workbench.controls.forms import Form
+from workbench.controls.views import View
+from workbench.controls.widgets import column, label, row
+from workbench.plots.chart import Chart
+from workbench.plots.drawing import POINTS, Drawing, Series
+from workbench.state.editor import Session
+from workbench.state.jobs import Latest
+
+_COLOURS = {
+    "class": Choice("Target", "The true class or, for a number, its quarter."),
+    "leaf": Choice("Leaf", "The leaf of the current tree."),
+}
+
+
+class MapTab(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.previewed)
+        self.chart, self.form = Chart("Map of the rows"), Form(label_width=0)
+        self.form.choice("colour", "Colour by", _COLOURS, "What the points' colours stand for.")
+        self.form.edited.connect(self.refresh)
+        self._map = Latest[RowMap](session.jobs, "map", "Mapping the rows", self.follow)
+        about = label(
+            (
+                "Rows that random trees often put in one leaf lie close together. "
+                "The selected node's rows are solid."
+            ),
+            "small",
+            True,
+        )
+        side = column(self.form, about, None)
+        self.setLayout(row(self.chart, side, spacing=12, stretch=(4, 1)))
+
+    def refresh(self) -> None:
+        state, node = self.session.state, self.session.selected or 0
+        if state is None:
+            return
+        found = self._map.get(state.scored.partition, partial(row_map, state))
+        if found is None:
+            self.chart.say("Mapping the rows…")
+            return
+        names, group, inside = map_groups(state, found, self.form.values()["colour"] == "leaf", node)
+        x, y = found.points.T
+        series = (
+            [Series("other rows", x[~inside], y[~inside], QColor(theme.colours.border), POINTS, width=0.4)]
+            if not inside.all()
+            else []
+        )
+        for at in np.unique(group[inside]).tolist():
+            own = inside & (group == at)
+            series.append(
+                Series(one_line(names[at])[:24], x[own], y[own], theme.class_colour(at), POINTS, width=0.55)
+            )
+        self.chart.draw(Drawing(series, "first component", "second", from_zero=False))

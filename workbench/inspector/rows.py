@@ -1,0 +1,85 @@
+"""The rows that reach the selected node. Choosing one, or typing values, lights up its path."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from learners.analysis.rows import rows_at, rows_csv
+from learners.analysis.tracing import path_of, typed_row
+from learners.data.dataset import Dataset
+from learners.export.phrases import one_line
+from learners.support.arrays import Floats, Ints
+from learners.support.saving import write_file
+from learners.support.wording import counted
+from workbench.controls.files import choose_output
+from workbench.controls.tables import RowsTable
+from workbench.controls.views import View
+from workbench.controls.widgets import ElidedLabel, button, column, row
+from workbench.dialogs.asking import ask_for
+from workbench.state.editor import Session
+from workbench.state.jobs import Jobs, Latest
+
+_MOST_FIELDS = 24
+
+
+def save_rows(parent: QWidget, jobs: Jobs, dataset: Dataset, rows: Ints) -> None:
+    def save(path: Path) -> None:
+        jobs.start(
+            "rows out",
+            "Saving the rows",
+            lambda progress: write_file(path, rows_csv(dataset, rows, progress)),
+            lambda _: None,
+        )
+
+    choose_output(parent, "Save the rows", f"{dataset.name}-rows.csv", save)
+
+
+class RowsTab(View):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, session.previewed)
+        self.table = RowsTable(session.jobs, "Rows in this node")
+        self.about = ElidedLabel("muted")
+        self._rows = Latest[Ints](session.jobs, "node rows", "", self.follow)
+        self._shown: Ints | None = None
+        self._typed: dict[str, str] = {}
+        self.typing = button("Type values…", self._ask, tip="Light up the path of a row that you make up.")
+        self.save = button(
+            "Save as CSV…",
+            lambda: save_rows(self, session.jobs, session.study.state.dataset, self.table.shown.order),
+        )
+        self.table.chosen.connect(
+            lambda line: self._light(session.study.state.dataset.values[:, self.table.shown.order[line]])
+        )
+        self.setLayout(column(row(self.about, self.typing, self.save, stretch=(1,)), self.table, spacing=4))
+
+    def _light(self, values: Floats) -> None:
+        nodes, answer = path_of(self.session.study.state, values)
+        self.session.highlight(lit=nodes)
+        self.about.setText(f"This row's path is lit. The tree predicts {one_line(answer)}.")
+
+    def _ask(self) -> None:
+        state = self.session.study.state
+        names = [state.dataset.schema[column].name for column in state.columns_by_use()[:_MOST_FIELDS]]
+
+        def take(**typed: str) -> None:
+            self._typed = dict(zip(names, typed.values(), strict=True))
+            self._light(typed_row(state, self._typed))
+
+        fields = {
+            f"field{at}": (one_line(name)[:40], self._typed.get(name, "")) for at, name in enumerate(names)
+        }
+        ask_for(self, "Values of a row; an empty one is missing", take, **fields)
+
+    def refresh(self) -> None:
+        state, node = self.session.state, self.session.selected or 0
+        if state is None:
+            return
+        rows = self._rows.get((state.scored, node), lambda _: rows_at(state, node))
+        self.table.setEnabled(rows is not None)
+        self.save.setEnabled(rows is not None)
+        if rows is not None and rows is not self._shown:
+            self._shown = rows
+            self.table.show_rows(state.dataset, rows)
+            self.about.setText(
+                f"{counted(len(rows), 'row')} of training and validation data. Choose one to see its path."
+            )

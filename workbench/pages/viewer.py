@@ -1,0 +1,54 @@
+"""Looking at a tree that is not the study's own: a fold's, or an ensemble's member."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QDialogButtonBox, QPushButton, QWidget
+
+from learners.evaluation.metrics import Outcomes
+from learners.study.state import TreeState
+from learners.study.study import Study
+from workbench.canvas.headline import Headline
+from workbench.canvas.input import CanvasInput
+from workbench.canvas.view import Canvas
+from workbench.controls.widgets import Dialog, column, framed, label, row, rule
+from workbench.inspector.metrics import ConfusionTable
+from workbench.state.editor import Session
+from workbench.state.jobs import Jobs
+
+
+class TreeViewer(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        state: TreeState,
+        about: str,
+        adopt: Callable[[TreeState], object] | None = None,
+    ) -> None:
+        super().__init__(parent, state.label)
+        self.session = Session(Study(state.dataset).record(state), Jobs(self), self, with_folds=False)
+        headline = Headline(self.session, editable=False)
+        self.canvas = Canvas(self.session, QPushButton(), editable=False)
+        self.confusion = ConfusionTable()
+        headline.test.hide()
+        CanvasInput(self.canvas)
+        self.buttons.addButton(QDialogButtonBox.StandardButton.Close)
+        if adopt:
+            self.adopt = self.buttons.addButton("Keep as candidate", QDialogButtonBox.ButtonRole.AcceptRole)
+            self.accepted.connect(lambda: adopt(state))
+        tree = framed(column(headline, rule(), self.canvas, spacing=0, margins=(1, 4, 1, 5)), "card")
+        self.setLayout(
+            column(
+                label(about, "muted", True),
+                row(tree, self.confusion),
+                self.buttons,
+                margins=(12, 12, 12, 12),
+                stretch=(0, 1),
+            )
+        )
+        card = state.scored.validation
+        self.confusion.setVisible(card is not None and not state.scored.tree.target.regression)
+        if card and isinstance(outcomes := card.outcomes(state.pruned), Outcomes):
+            self.confusion.show_outcomes(outcomes)
+            self.confusion.setFixedWidth(min(self.confusion.horizontalHeader().length() + 4, 420))
+        self.resize(parent.window().size() * 0.86)
+        self.session.refresh()
