@@ -10,6 +10,7 @@ from learners.data.pointing import listed, quoted
 from learners.data.schema import Kind
 from learners.data.summary import likely_leaks
 from learners.data.target import as_classes, is_classes, suggest_target
+from learners.support.notes import Note
 from learners.support.threads import map_threads, thread_count
 from learners.support.wording import counted
 
@@ -23,8 +24,11 @@ def describe(dataset: Dataset, target_name: str | None = None) -> dict[str, Any]
     if classes and dataset.schema[target].kind is Kind.NUMERIC:
         columns[target] |= {"kind": Kind.CATEGORICAL.value, "values": _labels(as_classes(dataset, target)[1])}
     if unlabelled := columns[target]["missing"]:
-        name = quoted(dataset.schema[target].name)
-        notes.append(f"With {name} as the target, {counted(unlabelled, 'row')} without it would be left out.")
+        name = dataset.schema[target].name
+        text = (
+            f"With {quoted(name)} as the target, {counted(unlabelled, 'row')} without it would be left out."
+        )
+        notes.append(Note("target-missing", text, column=name))
     notes += [leak.note for leak in likely_leaks(dataset, target, classes=classes)]
     return {"rows": dataset.rows, "target": dataset.schema[target].name, "columns": columns, "notes": notes}
 

@@ -19,6 +19,7 @@ from learners.data.refusals import NeedsOption
 from learners.data.schema import Column, Kind, Schema, Storage
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
+from learners.support.notes import Note, Option, Part, joined_by
 from learners.support.progress import Progress, unwatched
 from learners.support.wording import counted
 
@@ -55,7 +56,7 @@ class MatchReport:
     rows: int = 0
     unseen: dict[str, Strays] = field(default_factory=lambda: defaultdict(Strays))
     dirty: dict[str, Strays] = field(default_factory=lambda: defaultdict(Strays))
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
 
 def matched_batches(
@@ -73,7 +74,7 @@ def matched_batches(
         try:
             places = match_columns(schema, table.names, needed)
         except Refusal as refusal:
-            raise Refusal(f"{refusal}{_layout_in_force(options)}") from None
+            raise Refusal(*refusal.parts, *_layout_in_force(options)) from None
         report.present = set(places)
         options = options_for(schema, options)
         recoders = {
@@ -118,11 +119,11 @@ def matched_batches(
         report.notes += recoders[index].notes + _notes(schema[index], report)
 
 
-def _layout_in_force(options: ReadOptions) -> str:
-    """These carry over from the study, and would hide the header of a file that is laid out otherwise."""
-    chosen = {"--skip-rows": options.skip_rows, "--separator": options.separator, "--sheet": options.sheet}
-    given = [f"{flag} {value!r}" for flag, value in chosen.items() if value]
-    return f" It was read with {' and '.join(given)}; give another if this file differs." if given else ""
+def _layout_in_force(options: ReadOptions) -> list[Part]:
+    """Name the study's layout options, which would hide the header of a file that is laid out otherwise."""
+    chosen = [Option(name, getattr(options, name)) for name in ("skip_rows", "separator", "sheet")]
+    given = joined_by(" and ", (option for option in chosen if option.value))
+    return [" It was read with ", *given, "; change that if this file differs."] if given else []
 
 
 def match_columns(schema: Schema, names: Sequence[str], needed: Collection[int]) -> dict[int, int]:
@@ -133,12 +134,15 @@ def match_columns(schema: Schema, names: Sequence[str], needed: Collection[int])
     return places
 
 
-def _notes(column: Column, report: MatchReport) -> list[str]:
-    if column.name in report.unseen:
-        strays, what = report.unseen[column.name], "with a category that was not seen in training"
-    elif column.name in report.dirty:
-        strays, what = report.dirty[column.name], "taken as missing, being unreadable in the study's format"
+def _notes(column: Column, report: MatchReport) -> list[Note]:
+    if cells := report.unseen.get(column.name):
+        code = "unseen-categories"
+        what = "with a category that was not seen in training"
+    elif cells := report.dirty.get(column.name):
+        code = "unreadable-cells"
+        what = "taken as missing, being unreadable in the study's format"
     else:
         return []
-    texts = quoted_list([text for text, _ in strays.texts.most_common()])
-    return [f"“{column.name}” has {counted(strays.lines.count, 'cell')} {what}: {texts} on {strays.lines}."]
+    examples = quoted_list([text for text, _ in cells.texts.most_common()])
+    text = f"“{column.name}” has {counted(cells.lines.count, 'cell')} {what}: {examples} on {cells.lines}."
+    return [Note(code, text, column=column.name)]

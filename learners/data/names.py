@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from learners.data.cells import tidy_text
 from learners.data.pointing import listed, quoted, quoted_list
 from learners.support.errors import Refusal
+from learners.support.notes import Note
 
 
 def stand_in(position: int) -> str:
@@ -15,7 +16,7 @@ def stand_in(position: int) -> str:
     return f"column {position + 1}"
 
 
-def distinct_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
+def distinct_names(header: Sequence[str]) -> tuple[list[str], list[Note]]:
     """A distinct name for each column, and a note if any was repeated."""
     written = [" ".join(tidy_text(cell).split()) for cell in header]
     taken = set(written)
@@ -32,7 +33,8 @@ def distinct_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
             uses[base] = 1
         taken.add(name)
         names.append(name)
-    return names, [f"Some column names are repeated: {listed(renamed, len(renamed))}."] if renamed else []
+    note = Note("names-repeated", f"Some column names are repeated: {listed(renamed, len(renamed))}.")
+    return names, [note] if renamed else []
 
 
 def loose(name: str) -> str:

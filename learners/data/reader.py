@@ -25,6 +25,7 @@ from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import Kind, Storage
 from learners.data.suspects import suspect_rows
 from learners.support.errors import Refusal
+from learners.support.notes import Note, Option
 from learners.support.paths import resolved
 from learners.support.progress import Progress, part, unwatched
 from learners.support.settings import sorted_by_kind
@@ -52,7 +53,8 @@ def read_table(
                 table.batches, options.sample, options.sample_seed, part(progress, 0, 0.7)
             )
             if total > options.sample:
-                table.notes.append(f"This is a random sample of {options.sample:,} of the {total:,} rows.")
+                text = f"This is a random sample of {options.sample:,} of the {total:,} rows."
+                table.notes.append(Note("sampled", text))
     dataset = _encode(source, table, batches, options, part(progress, 0.7, 1))
     return replace(dataset, sources=sources_of("table", source))
 
@@ -129,11 +131,16 @@ def with_kind(dataset: Dataset, column: int, kind: Kind) -> Dataset:
     texts = {
         name: text for name, text in {**dataset.texts, old.name: encoded.text}.items() if text is not None
     }
-    notes = [note for note in dataset.notes if not note.removeprefix("In ").startswith(f"“{old.name}”")]
+    notes = [note for note in dataset.notes if not _is_about(note, old.name)]
     schema = (*dataset.schema[:column], encoded.column, *dataset.schema[column + 1 :])
     return replace(
         dataset, schema=schema, values=block, notes=(*notes, *encoded.notes), options=options, texts=texts
     )
+
+
+def _is_about(note: str, column: str) -> bool:
+    """Whether the note is about this column of the table itself, and not of a separate file."""
+    return isinstance(note, Note) and note.column == column and note.role is None
 
 
 def _by_exact_names(options: ReadOptions, names: list[str]) -> ReadOptions:
@@ -163,7 +170,8 @@ def _encode(
         if not tidy_text(written) and len(chunks) > 1 and _are_empty(chunks[name]):
             del chunks[name]
     if len(chunks) == 1 and table.separator and not options.separator:
-        table.notes.append("The table has only one column. If it should have more, use --separator.")
+        text = "The table has only one column. If it should have more, use "
+        table.notes.append(Note("one-column", text, Option("separator"), "."))
     stated = replace(
         options,
         kinds={table.names[index]: kind for index, kind in table.declared.items()} | dict(options.kinds),

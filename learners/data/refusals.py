@@ -2,13 +2,14 @@
 
 from learners.data.options import DECIMALS, FORMATS
 from learners.support.errors import Refusal
+from learners.support.notes import Option, Part, joined_by
 
 
 class NeedsOption(Refusal):
-    """`cause` suits a window that offers the choice itself; the full message also names the option."""
+    """A refusal whose `cause` is the message without its advice, for a dialog that offers the option."""
 
-    def __init__(self, cause: str, advice: str) -> None:
-        super().__init__(f"{cause} {advice}")
+    def __init__(self, cause: str, *advice: Part) -> None:
+        super().__init__(f"{cause} ", *advice)
         self.cause = cause
 
 
@@ -16,7 +17,9 @@ class WrongEncoding(NeedsOption):
     def __init__(self, encoding: str, line: int) -> None:
         super().__init__(
             f"Line {line} is not {encoding.upper()} text, so the file has another encoding or is no table.",
-            "Name the encoding with --encoding, such as windows-1252, gb18030 or utf-16le.",
+            "Name the encoding with ",
+            Option("encoding"),
+            ", such as windows-1252, gb18030 or utf-16le.",
         )
         self.encoding = encoding
         self.line = line
@@ -27,11 +30,9 @@ class AmbiguousColumn(NeedsOption):
 
     def __init__(self, column: str, example: str, choices: dict[str, str]) -> None:
         readings = " or ".join(f"{shown} (with {FORMATS[chosen]})" for chosen, shown in choices.items())
-        option = "--decimal" if choices.keys() <= DECIMALS.keys() else "--date-order"
-        super().__init__(
-            f"In column “{column}”, {example} could be {readings}.",
-            f"Choose with {' or '.join(f'{option} {chosen}' for chosen in choices)}.",
-        )
+        setting = "decimal" if choices.keys() <= DECIMALS.keys() else "date_order"
+        options = joined_by(" or ", (Option(setting, chosen) for chosen in choices))
+        super().__init__(f"In column “{column}”, {example} could be {readings}.", "Use ", *options, ".")
         self.column = column
         self.example = example
         self.choices = choices
@@ -44,6 +45,8 @@ class TooBig(NeedsOption):
         super().__init__(
             f"The table needs about {needed_bytes / 1e6:,.0f} MB of memory, "
             f"and {free_bytes / 1e6:,.0f} MB is free.",
-            f"Read a random sample of its rows with --sample {sample}.",
+            "Read a random sample of its rows with ",
+            Option("sample", sample),
+            ".",
         )
         self.sample = sample

@@ -8,6 +8,7 @@ import numpy as np
 from learners.data.dataset import Dataset
 from learners.data.schema import Kind
 from learners.support.arrays import Floats, Ints
+from learners.support.notes import Note
 from learners.support.progress import Progress, unwatched
 
 BARS = 12
@@ -35,7 +36,7 @@ class ColumnSummary:
 class Leak:
     column: int
     score: float  # 0 for a useless column, 1 for one that gives the target away
-    note: str
+    note: Note
 
 
 def summarise(
@@ -134,9 +135,9 @@ def likely_leaks(
         else:
             error = float(np.square(steps).mean())
         if (score := 1 - error / by_chance) >= _LEAK_SCORE:
-            note = (
+            text = (
                 f"“{column.name}” alone predicts “{dataset.schema[target].name}” almost perfectly. "
                 "If it is only known after the outcome, it is a leak and should be left out."
             )
-            leaks.append(Leak(index, float(score), note))
+            leaks.append(Leak(index, float(score), Note("leak", text, column=column.name)))
     return leaks

@@ -7,9 +7,10 @@ from learners.data.files.stray_rows import TOTAL
 from learners.data.pointing import Places, quoted, quoted_list
 from learners.data.schema import Kind
 from learners.support.arrays import Floats
+from learners.support.notes import Note
 
 
-def suspect_rows(dataset: Dataset, places: Places) -> list[str]:
+def suspect_rows(dataset: Dataset, places: Places) -> list[Note]:
     return [
         *_unlabelled_total(dataset, places),
         *_subtotals(dataset, places),
@@ -17,7 +18,7 @@ def suspect_rows(dataset: Dataset, places: Places) -> list[str]:
     ]
 
 
-def _unlabelled_total(dataset: Dataset, places: Places) -> list[str]:
+def _unlabelled_total(dataset: Dataset, places: Places) -> list[Note]:
     filled, summed = 0, []
     for column, values in zip(dataset.schema, dataset.values, strict=True):
         if column.kind is Kind.NUMERIC and np.isfinite(values[-1]):
@@ -26,9 +27,8 @@ def _unlabelled_total(dataset: Dataset, places: Places) -> list[str]:
     if 2 * len(summed) < max(1, filled):
         return []
     last = places.of(np.array([dataset.rows - 1]))
-    return [
-        f"The last row, {last}, may be a total row: it is the sum of the others in {quoted_list(summed)}."
-    ]
+    text = f"The last row, {last}, may be a total row: it is the sum of the others in {quoted_list(summed)}."
+    return [Note("possible-total", text)]
 
 
 def _ends_in_its_sum(values: Floats) -> bool:
@@ -40,17 +40,21 @@ def _ends_in_its_sum(values: Floats) -> bool:
     return bool(np.count_nonzero(above) >= 4 and abs((above / values[-1]).sum() - 1) < 1e-4)
 
 
-def _subtotals(dataset: Dataset, places: Places) -> list[str]:
+def _subtotals(dataset: Dataset, places: Places) -> list[Note]:
     return [
-        f"“{column.name}” says {quoted(level)} in {places.of(np.flatnonzero(values == code))}. "
-        "If that marks a total row, remove it from the file."
+        Note(
+            "possible-subtotal",
+            f"“{column.name}” says {quoted(level)} in {places.of(np.flatnonzero(values == code))}. "
+            "If that marks a total row, remove it from the file.",
+            column=column.name,
+        )
         for column, values in zip(dataset.schema, dataset.values, strict=True)
         for code, level in enumerate(column.levels)
         if TOTAL.fullmatch(level)
     ]
 
 
-def _repeated_header(dataset: Dataset, places: Places) -> list[str]:
+def _repeated_header(dataset: Dataset, places: Places) -> list[Note]:
     """As in files that were joined end to end."""
     repeats = None
     for column, values in zip(dataset.schema, dataset.values, strict=True):
@@ -61,4 +65,5 @@ def _repeated_header(dataset: Dataset, places: Places) -> list[str]:
             repeats = here if repeats is None else np.intersect1d(repeats, here)
     if repeats is None or not repeats.size:
         return []
-    return [f"The column names appear again in {places.of(repeats)}. Remove that from the file."]
+    text = f"The column names appear again in {places.of(repeats)}. Remove that from the file."
+    return [Note("header-repeated", text)]

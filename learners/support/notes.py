@@ -1,6 +1,6 @@
 """Messages that are data. Each front end names the options in them in its own way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Self
 
 
@@ -8,7 +8,7 @@ class Option(NamedTuple):
     """A setting that a message recommends: a field of a settings class, such as `date_order`."""
 
     name: str
-    value: Any = None  # None if the user must supply it
+    value: Any = None  # text, a number or a bool; None if the user must supply it
     column: str | None = None  # for a setting that is made column by column, such as `kinds`
 
 
@@ -22,6 +22,11 @@ def in_python(option: Option) -> str:
     return (
         f"{option.name}={value}" if option.column is None else f"{option.name}={{{option.column!r}: {value}}}"
     )
+
+
+def joined_by(joint: str, options: Iterable[Option]) -> list[Part]:
+    """The options as parts of a message, with a word such as " or " between them."""
+    return [part for option in options for part in (joint, option)][1:]
 
 
 def worded(parts: tuple[Part, ...], spell: Spelling) -> str:
@@ -58,6 +63,42 @@ class Note(str):
 
     def __getnewargs_ex__(self) -> tuple[tuple[Part, ...], dict[str, str | None]]:
         return (self.code, *self.parts), {"column": self.column, "role": self.role}
+
+    def in_file(self, role: str) -> "Note":
+        """The same note, said of the separate "validation" or "test" file."""
+        return Note(self.code, f"In the {role} file: ", *self.parts, column=self.column, role=role)
+
+    def to_json(self) -> dict[str, Any]:
+        parts = [part._asdict() if isinstance(part, Option) else part for part in self.parts]
+        return {"code": self.code, "parts": parts, "column": self.column, "role": self.role}
+
+    @classmethod
+    def from_json(cls, saved: object) -> Self:
+        """Read what `to_json` wrote, or the plain text of a format-1 study. Raise ValueError if malformed."""
+        match saved:
+            case str():
+                return cls("saved", saved)
+            case {
+                "code": str(code),
+                "parts": list(parts),
+                "column": str() | None as column,
+                "role": str() | None as role,
+            }:
+                return cls(code, *map(_part_from_json, parts), column=column, role=role)
+        raise ValueError("a note is malformed")
+
+
+def _part_from_json(saved: object) -> Part:
+    match saved:
+        case str():
+            return saved
+        case {
+            "name": str(name),
+            "value": str() | int() | float() | None as value,
+            "column": str() | None as column,
+        }:
+            return Option(name, value, column)
+    raise ValueError("an option in a note is malformed")
 
 
 def in_words(message: object, spell: Spelling) -> str:

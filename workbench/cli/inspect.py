@@ -5,8 +5,10 @@ import json
 import unicodedata
 from typing import Any
 
+from learners.support.notes import in_words
 from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options, read_from_arguments
+from workbench.cli.spelling import as_flag
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +22,7 @@ def run(args: argparse.Namespace) -> int:
     from learners.data.description import describe
 
     report = describe(read_from_arguments(args.data, args), args.target)
+    report["notes"] = [in_words(note, as_flag) for note in report["notes"]]
     if args.json:
         print(json.dumps(report, indent=2))
     else:

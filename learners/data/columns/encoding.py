@@ -16,6 +16,7 @@ from learners.data.dataset import Dataset
 from learners.data.options import FORMATS
 from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import Kind
+from learners.support.notes import Note, Option, joined_by
 from learners.support.progress import Progress
 
 _ROWS_WORTH_THREADS = 50_000
@@ -103,7 +104,7 @@ def encode_columns(
     )
 
 
-def settle(question: AmbiguousColumn, shown: Collection[str], separator: str) -> tuple[str, list[str]]:
+def settle(question: AmbiguousColumn, shown: Collection[str], separator: str) -> tuple[str, list[Note]]:
     """The answer, if the formats that the other columns have `shown` give one, and notes."""
     answers = [choice for choice in question.choices if choice in shown]
     # 1.234 is what it seems, unless there is a sign that the file comes from a land of decimal commas.
@@ -112,7 +113,9 @@ def settle(question: AmbiguousColumn, shown: Collection[str], separator: str) ->
         return "point", []
     if len(answers) != 1:
         return "", []
-    return answers[0], [
-        f"“{question.column}” is read with {FORMATS[answers[0]]} like the other columns, so "
-        f"{question.example} is {question.choices[answers[0]]}. Use --column-format to change that."
-    ]
+    name = question.column
+    (chosen,) = answers
+    text = f"“{name}” is read with {FORMATS[chosen]} like the other columns, so "
+    text += f"{question.example} is {question.choices[chosen]}. To change that, use "
+    others = (Option("formats", other, name) for other in question.choices if other != chosen)
+    return chosen, [Note("format-inferred", text, *joined_by(" or ", others), ".", column=name)]

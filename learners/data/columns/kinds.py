@@ -27,6 +27,7 @@ from learners.data.pointing import Places, quoted, quoted_list
 from learners.data.schema import DAY, Column, Kind, show_number
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
+from learners.support.notes import Note, Option
 from learners.support.wording import counted
 
 # The golden ratio spreads the probes without falling into step with a pattern in the rows.
@@ -52,7 +53,7 @@ class Context:
 class Encoded:
     column: Column
     values: Floats
-    notes: list[str]
+    notes: list[Note]
     text: Cells | None = None  # of an identifier
 
 
@@ -90,11 +91,12 @@ def encode_column(name: str, written: Cells, context: Context) -> Encoded:
         codes = np.where(lengths(cells) > 0, distinct(cells)[1], np.nan)
         return _identifier(name, cells, codes, INDEX_REASON, [])
     kind = chosen or _likely_measure(written, context.options)
-    notes: list[str] = []
+    notes: list[Note] = []
     if kind in _NOUNS:
         cells = tidy(written, context.options.missing)
         if not to_bytes(cells)[1].size:
-            return Encoded(Column(name, kind), np.full(len(cells), np.nan), [f"“{name}” is empty."])
+            note = Note("empty-column", f"“{name}” is empty.", column=name)
+            return Encoded(Column(name, kind), np.full(len(cells), np.nan), [note])
         parsed = parse_measures(name, cells, kind, context.options)
         dirty = dirty_rows(cells, parsed.values)
         read = len(cells) - int(np.count_nonzero(np.isnan(parsed.values)))
@@ -141,36 +143,33 @@ def _are_strays(cells: Cells, values: Floats, dirty: Ints, read: int) -> bool:
 
 def _why_text(
     name: str, cells: Cells, kind: Kind, parsed: Parsed, dirty: Ints, read: int, places: Places
-) -> list[str]:
+) -> list[Note]:
     units = [unit for unit in parsed.units if unit]
     if len(units) > 1:
-        return [f"“{name}” is read as text, because it mixes the units {quoted_list(units)}."]
+        text = f"“{name}” is read as text, because it mixes the units {quoted_list(units)}."
+        return [Note("mixed-units", text, column=name)]
     if parsed.code:
         reason = f"{quoted(parsed.code)} looks like a code"
     elif read >= len(dirty) > 0:
         reason = f"too many cells are not {_NOUNS[kind]}s: {_strays(cells, dirty, places)}"
     else:
         return []
-    advice = f"To read {_NOUNS[kind]}s, use {_kind_option(name, kind)}."
-    return [f"“{name}” is read as text, because {reason}. {advice}"]
+    text = f"“{name}” is read as text, because {reason}. To read {_NOUNS[kind]}s, use "
+    return [Note("read-as-text", text, Option("kinds", kind.value, name), ".", column=name)]
 
 
 def _strays(cells: Cells, dirty: Ints, places: Places) -> str:
     return f"{quoted_list(distinct(take(cells, dirty))[0].to_pylist())} in {places.of(dirty)}"
 
 
-def _kind_option(name: str, kind: Kind) -> str:
-    return f"--kind {name}={kind}" if name.isidentifier() else f'--kind "{name}={kind}"'
-
-
 def _measure(name: str, cells: Cells, kind: Kind, parsed: Parsed, dirty: Ints, context: Context) -> Encoded:
     values = parsed.values
     notes = []
     if dirty.size:
-        notes.append(
-            f"“{name}” has {counted(len(dirty), 'cell')} that cannot be read as a {_NOUNS[kind]} and so "
-            f"count{'s' * (len(dirty) == 1)} as missing: {_strays(cells, dirty, context.places)}."
-        )
+        verb = "counts" if len(dirty) == 1 else "count"
+        text = f"“{name}” has {counted(len(dirty), 'cell')} that cannot be read as a {_NOUNS[kind]} "
+        text += f"and so {verb} as missing: {_strays(cells, dirty, context.places)}."
+        notes.append(Note("unreadable-cells", text, column=name))
     if kind is Kind.DATE:
         return Encoded(date_column(name, values, parsed.format), values, notes)
 
@@ -192,12 +191,13 @@ def encode_numbers(name: str, parsed: Parsed, context: Context) -> Encoded:
     values = without_missing_numbers(parsed.values, context.options, in_float32=name in context.float32)
     notes = infinity_notes(name, values, context.places)
     if name not in context.options.kinds and _DATE_NAME.search(name) and _may_be_dates(values):
-        notes.append(
-            f"“{name}” may hold dates stored as numbers. If so, use {_kind_option(name, Kind.DATE)}."
-        )
+        text = f"“{name}” may hold dates stored as numbers. If so, use "
+        notes.append(Note("possible-dates", text, Option("kinds", "date", name), ".", column=name))
     if parsed.unit:
-        some = " Some cells have no mark, and are taken to be on the same scale." * ("" in parsed.units)
-        notes.append(f"“{name}” is read as numbers without the mark {quoted(parsed.unit)}.{some}")
+        text = f"“{name}” is read as numbers without the mark {quoted(parsed.unit)}."
+        if "" in parsed.units:
+            text += " Some cells have no mark, and are taken to be on the same scale."
+        notes.append(Note("unit-removed", text, column=name))
     return Encoded(Column(name, Kind.NUMERIC, format=parsed.format, unit=parsed.unit), values, notes)
 
 
@@ -206,11 +206,12 @@ def date_column(name: str, seconds: Floats, order: str = "") -> Column:
     return Column(name, Kind.DATE, format=order, has_times=bool((days > np.floor(days)).any()))
 
 
-def infinity_notes(name: str, values: Floats, places: Places) -> list[str]:
+def infinity_notes(name: str, values: Floats, places: Places) -> list[Note]:
     rows = np.flatnonzero(np.isinf(values))
-    return (
-        [f"“{name}” has {counted(len(rows), 'infinite value')}, in {places.of(rows)}."] if rows.size else []
-    )
+    if not rows.size:
+        return []
+    text = f"“{name}” has {counted(len(rows), 'infinite value')}, in {places.of(rows)}."
+    return [Note("infinite-values", text, column=name)]
 
 
 def _may_be_dates(values: Floats) -> bool:
@@ -237,7 +238,7 @@ def _spellings(cells: Cells, values: Floats) -> tuple[tuple[float, str], ...]:
     )
 
 
-def _text(name: str, written: Cells, options: ReadOptions, notes: list[str]) -> Encoded:
+def _text(name: str, written: Cells, options: ReadOptions, notes: list[Note]) -> Encoded:
     chosen = options.kinds.get(name)
     encoded = written.dictionary_encode()
     if chosen is not Kind.CATEGORICAL:
@@ -250,7 +251,8 @@ def _text(name: str, written: Cells, options: ReadOptions, notes: list[str]) -> 
     return Encoded(Column(name, Kind.CATEGORICAL, levels), values, notes + label_notes)
 
 
-def _identifier(name: str, cells: Cells, values: Floats, reason: str, notes: list[str]) -> Encoded:
+def _identifier(name: str, cells: Cells, values: Floats, reason: str, notes: list[Note]) -> Encoded:
     if reason:
-        notes.append(f"“{name}” is left out as an identifier, because {reason}. Use --kind to change that.")
+        text = f"“{name}” is left out as an identifier, because {reason}. To change that, use "
+        notes.append(Note("identifier", text, Option("kinds", column=name), ".", column=name))
     return Encoded(Column(name, Kind.IDENTIFIER), values, notes, cells)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from learners.data.cells import Cells, distinct, spread, tidy_text, to_numpy
 from learners.data.options import ReadOptions
 from learners.data.pointing import listed, quoted, quoted_list
 from learners.support.arrays import Floats
+from learners.support.notes import Note, Option
 
 UNSEEN = -1.0
 
@@ -52,7 +53,7 @@ def _labels(written: Iterable[str], options: ReadOptions) -> list[str]:
     return ["" if label.strip() in gaps else label for label in labels]
 
 
-def find_levels(name: str, encoded: Any, options: ReadOptions) -> tuple[tuple[str, ...], Floats, list[str]]:
+def find_levels(name: str, encoded: Any, options: ReadOptions) -> tuple[tuple[str, ...], Floats, list[Note]]:
     """From dictionary-encoded cells: the levels, each row's position among them, and notes."""
     written = encoded.dictionary.to_pylist()
     labels = _labels(written, options)
@@ -64,19 +65,11 @@ def find_levels(name: str, encoded: Any, options: ReadOptions) -> tuple[tuple[st
     levels = tuple(sorted({merged.get(label, label) for label in counts}))
     position = {level: float(index) for index, level in enumerate(levels)}
     values = spread(np.array([position.get(merged.get(label, label), np.nan) for label in labels]), encoded)
-    return (
-        levels,
-        values,
-        [
-            *_space_notes(name, written, counts, options),
-            *case_notes,
-            *_gap_notes(name, counts),
-            *_punctuation_notes(name, levels),
-        ],
-    )
+    notes = _space_notes(name, written, counts, options) + case_notes
+    return levels, values, [*notes, *_gap_notes(name, counts), *_punctuation_notes(name, levels)]
 
 
-def _merge_cases(name: str, counts: Counter[str]) -> tuple[dict[str, str], list[str]]:
+def _merge_cases(name: str, counts: Counter[str]) -> tuple[dict[str, str], list[Note]]:
     """Map the spellings of each word to its commonest one."""
     initials = _are_initials(counts)
     merged: dict[str, str] = {}
@@ -90,37 +83,34 @@ def _merge_cases(name: str, counts: Counter[str]) -> tuple[dict[str, str], list[
             (together if are_words else apart).append("/".join(map(quoted, spellings)))
     notes = []
     if together:
-        notes.append(
-            f"In “{name}”, labels that differ only in case are one category: "
-            f"{listed(together, len(together))}. Keep them apart with --keep-case."
-        )
+        notes.append(_merged_note(name, "in case", listed(together, len(together)), "keep_case"))
     if apart:
-        notes.append(
-            f"In “{name}”, codes that differ only in case are kept apart: {listed(apart, len(apart))}."
-        )
+        text = f"In “{name}”, codes that differ only in case are kept apart: {listed(apart, len(apart))}."
+        notes.append(Note("labels-kept-apart", text, column=name))
     return merged, notes
 
 
-def _space_notes(name: str, written: list[str], labels: Collection[str], options: ReadOptions) -> list[str]:
+def _merged_note(name: str, difference: str, labels: str, setting: str) -> Note:
+    text = f"In “{name}”, labels that differ only {difference} are one category: {labels}. "
+    return Note("labels-merged", text, "To prevent that, use ", Option(setting, True), ".", column=name)
+
+
+def _space_notes(name: str, written: list[str], labels: Collection[str], options: ReadOptions) -> list[Note]:
     spellings = Counter(text.strip() for text in {tidy_text(text, trim=False) for text in written})
     merged = sorted(label for label, count in spellings.items() if count > 1 and label in labels)
     if options.keep_spaces or not merged:
         return []
-    return [
-        f"In “{name}”, labels that differ only by outer spaces are one category: {quoted_list(merged)}. "
-        "Keep them apart with --keep-spaces."
-    ]
+    return [_merged_note(name, "by outer spaces", quoted_list(merged), "keep_spaces")]
 
 
-def _gap_notes(name: str, counts: Counter[str]) -> list[str]:
-    return [
-        f"In “{name}”, {quoted(word)} is a category ({counts[word]:,} of the rows). "
-        f"If it means that the value is missing, say so with --missing '{word}'."
-        for word in sorted(_LIKELY_GAPS & counts.keys())
-    ]
+def _gap_notes(name: str, counts: Counter[str]) -> Iterator[Note]:
+    for word in sorted(_LIKELY_GAPS & counts.keys()):
+        text = f"In “{name}”, {quoted(word)} is a category ({counts[word]:,} of the rows). "
+        advice = "If it means that the value is missing, use "
+        yield Note("possible-missing-word", text, advice, Option("missing", word), ".", column=name)
 
 
-def _punctuation_notes(name: str, levels: Sequence[str]) -> list[str]:
+def _punctuation_notes(name: str, levels: Sequence[str]) -> list[Note]:
     """Such labels may well be one, but merging them would be a guess."""
     known = set(levels)
     pairs = [
@@ -128,10 +118,8 @@ def _punctuation_notes(name: str, levels: Sequence[str]) -> list[str]:
         for level in levels
         if level[-1] in ".,;。" and level[:-1] in known
     ]
-    note = (
-        f"In “{name}”, labels that differ only by a final mark are kept apart: {listed(pairs, len(pairs))}."
-    )
-    return [note] if pairs else []
+    text = f"In “{name}”, labels that differ only by a final mark are kept apart: "
+    return [Note("labels-kept-apart", text, f"{listed(pairs, len(pairs))}.", column=name)] if pairs else []
 
 
 class LevelFinder:

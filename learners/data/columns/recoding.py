@@ -18,6 +18,7 @@ from learners.data.pointing import quoted
 from learners.data.refusals import AmbiguousColumn, NeedsOption
 from learners.data.schema import Column, Kind, Schema, Storage
 from learners.support.arrays import Floats, Ints
+from learners.support.notes import Note, Option
 
 _BITS = {"false": "0", "true": "1"}
 
@@ -64,7 +65,7 @@ class Recoder:
         self, column: Column, options: ReadOptions, separator: str = "", storage: Storage | None = None
     ) -> None:
         """`storage` is given where the cells are the text of stored numbers or booleans."""
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         self.followed = ""  # the file's own format, if it has replaced the study's
         self.percent_differs = False  # whether just one of the file and the study has a % here
         self._column = column
@@ -128,7 +129,9 @@ class Recoder:
             raise self._question(cause, followed)
 
     def _question(self, cause: str, chosen: str) -> NeedsOption:
-        return NeedsOption(cause, f'To follow the file, use --column-format "{self._column.name}={chosen}".')
+        return NeedsOption(
+            cause, "To follow the file, use ", Option("formats", chosen, self._column.name), "."
+        )
 
     def _parse(self, cells: Cells, chosen: str) -> Parsed:
         column = self._column
@@ -151,19 +154,24 @@ class Recoder:
                 )
                 if (own.values != saved.values)[~np.isnan(saved.values)].any():
                     raise self._question(cause, own.format)
-                self.notes.append(f"{cause} The file's format is followed.")
+                self.notes.append(
+                    Note("format-followed", f"{cause} The file's format is followed.", column=name)
+                )
                 self.followed = own.format
                 return own
         return saved
 
     def _note_unit(self, parsed: Parsed) -> None:
-        name, note = self._column.name, ""
+        name = self._column.name
         if parsed.unit and not self._unit:
             self._unit = parsed.unit
-            note = f"“{name}” has the mark {quoted(parsed.unit)}, which it did not have in training."
-            note += " So 12% is taken to mean 12, and not 0.12." * (parsed.unit == "%")
+            text = f"“{name}” has the mark {quoted(parsed.unit)}, which it did not have in training."
+            if parsed.unit == "%":
+                text += " So 12% is taken to mean 12, and not 0.12."
         elif self._column.unit == "%" and parsed.units == ("",):
-            note = f"“{name}” was in percent in training and has no % here, so 12 is taken to mean 12%."
-        self.percent_differs |= bool(note) and "%" in (parsed.unit, self._column.unit)
-        if note and note not in self.notes:
-            self.notes.append(note)
+            text = f"“{name}” was in percent in training and has no % here, so 12 is taken to mean 12%."
+        else:
+            return
+        self.percent_differs |= "%" in (parsed.unit, self._column.unit)
+        if not any(note.code == "unit-differs" for note in self.notes):
+            self.notes.append(Note("unit-differs", text, column=name))

@@ -15,6 +15,7 @@ from learners.data.files.table import Batch, Record, Table
 from learners.data.options import ReadOptions
 from learners.data.pointing import Tally
 from learners.support.errors import Refusal
+from learners.support.notes import Note
 from learners.support.threads import stream_threads
 from learners.support.wording import counted
 
@@ -120,11 +121,15 @@ class _Body:
         return True
 
     def _report(self) -> None:
-        for tally, note in (
-            (self._short, "Too few fields on {}. The last columns count as missing there."),
-            (self._overlong, "Ignored extra empty fields on {}. Check that no cell there holds a separator."),
-            (self._multiline, "A quoted cell runs over several lines, starting on {}."),
-            (self._empty, "Skipped the empty {}."),
+        for code, lines, text in (
+            ("short-rows", self._short, "Too few fields on {}. The last columns count as missing there."),
+            (
+                "extra-fields",
+                self._overlong,
+                "Ignored extra empty fields on {}. Check that no cell there holds a separator.",
+            ),
+            ("multiline-cells", self._multiline, "A quoted cell runs over several lines, starting on {}."),
+            ("blank-rows", self._empty, "Skipped the empty {}."),
         ):
-            if tally.count:
-                self._notes.append(note.format(tally))
+            if lines.count:
+                self._notes.append(Note(code, text.format(lines)))

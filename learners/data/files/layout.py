@@ -12,6 +12,7 @@ from learners.data.names import loose
 from learners.data.options import ReadOptions
 from learners.data.pointing import numbered, quoted, quoted_list
 from learners.support.errors import Refusal
+from learners.support.notes import Note, Option
 
 HEAD_ROWS = 200
 _JUDGED_COLUMNS = 100
@@ -21,7 +22,7 @@ _JUDGED_COLUMNS = 100
 class Layout:
     header: list[str]
     first_line: int  # nothing above this line is data
-    notes: list[str]
+    notes: list[Note]
 
 
 def extent(cells: Sequence[str]) -> int:
@@ -51,23 +52,21 @@ def find_layout(head: Sequence[Record], options: ReadOptions, expected: Collecti
     if top:
         above = numbered("line", (record.line for record in records[:top]), top)
         start = quoted(" ".join(filter(None, rows[0])))
-        notes.append(f"Skipped {above}, above the table, beginning {start}. Use --skip-rows to change that.")
+        text = f"Skipped {above}, above the table, beginning {start}. To change that, use "
+        notes.append(Note("titles-skipped", text, Option("skip_rows"), "."))
     first = records[top]
     width = _width(records[top:])
     check_width(width)
     if not has_header:
         if options.header is None:
-            notes.append(
-                f"Line {first.line} looks like data, so the table is read as having no header. "
-                "If that line names the columns, use --header."
-            )
+            text = f"Line {first.line} looks like data, so the table is read as having no header. "
+            advice = "If that line names the columns, use "
+            notes.append(Note("no-header", text, advice, Option("header", True), "."))
         return Layout([""] * width, first.line, notes)
     if not options.keep_rows and len(rows) > top + 2 and is_units_row(rows[top + 1], rows[top + 2 :]):
         units = list(filter(None, rows[top + 1]))
-        notes.append(
-            f"Line {records[top + 1].line} is left out as a row of units: {quoted_list(units)}. "
-            "Keep it with --keep-rows."
-        )
+        text = f"Line {records[top + 1].line} is left out as a row of units: {quoted_list(units)}. "
+        notes.append(Note("units-row", text, "To keep it, use ", Option("keep_rows", True), "."))
         return Layout(first.cells[:width], records[top + 2].line, notes)
     return Layout(
         first.cells[:width], records[top + 1].line if len(records) > top + 1 else first.line + 1, notes

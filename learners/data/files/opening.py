@@ -43,7 +43,8 @@ def open_table(source: Source, options: ReadOptions, expected: Collection[str] =
 
 
 def no_rows(table: Table) -> Refusal:
-    return Refusal(" ".join(["The table has column names but no rows.", *table.notes]))
+    notes = (part for note in table.notes for part in (" ", *note.parts))
+    return Refusal("The table has column names but no rows.", *notes)
 
 
 def sheet_names(source: Source) -> list[str]:

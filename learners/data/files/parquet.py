@@ -20,6 +20,7 @@ from learners.data.files.table import Batch, Table, check_width
 from learners.data.pointing import quoted_list
 from learners.data.schema import Kind, Storage
 from learners.support.errors import Refusal
+from learners.support.notes import Note
 
 _BATCH_CELLS = 1_000_000
 _FIRST_ROWS = 1000
@@ -131,10 +132,11 @@ def read_parquet(file: IO[bytes]) -> Table:
             raise _damaged(error) from None
 
     kinds = [field.type for field in usable.values()]
+    note = Note("nested-columns", f"Left out {quoted_list(nested)}, whose cells are lists or records.")
     table = Table(
         [field.name for field in usable.values()],
         batches(),
-        [f"Left out {quoted_list(nested)}, whose cells are lists or records."] if nested else [],
+        [note] if nested else [],
         is_typed_by_people=False,
         declared={
             index: Kind.CATEGORICAL for index, kind in enumerate(kinds) if pa.types.is_dictionary(kind)

@@ -12,6 +12,8 @@ from decimal import Decimal
 from itertools import repeat
 from typing import IO
 
+from learners.support.notes import Note
+
 _STYLES = "xl/styles.xml"
 _MAY_BE_USED = re.compile(rb'numFmtId="(?:9|10)"|formatCode="[^"]*%')
 _LITERAL = re.compile(r'"[^"]*"|\\.')  # a quoted % is only a label, and scales nothing
@@ -38,7 +40,7 @@ def _by_row(file: IO[bytes], sheet: str) -> Iterator[list[int]]:
         yield [column for column, cell in numbers if "%" in _LITERAL.sub("", cell.number_format)]
 
 
-def percent_cells(file: IO[bytes], sheet: str, notes: list[str]) -> Iterator[list[int]]:
+def percent_cells(file: IO[bytes], sheet: str, notes: list[Note]) -> Iterator[list[int]]:
     """For each row from the first, without end, the columns shown as percentages, counted from A."""
     rows = _by_row(file, sheet) if _has_percent_style(file) else None
     while rows:
@@ -46,7 +48,8 @@ def percent_cells(file: IO[bytes], sheet: str, notes: list[str]) -> Iterator[lis
             with warnings.catch_warnings(action="ignore"):  # about the parts that it would not save
                 columns = next(rows, [])
         except (TypeError, ValueError, LookupError, AttributeError, SyntaxError):  # it is the stricter
-            notes.append("The cells' formats cannot be read, so a cell that is shown as 12% is 0.12.")
+            text = "The cells' formats cannot be read, so a cell that is shown as 12% is 0.12."
+            notes.append(Note("formats-unreadable", text))
             break
         yield columns
     yield from repeat([])

@@ -23,14 +23,14 @@ from learners.data.options import SEPARATORS
 from learners.data.refusals import NeedsOption
 from learners.support.arrays import Ints
 from learners.support.errors import Refusal
+from learners.support.notes import Option
 
 
 class UnclosedQuote(NeedsOption):
     def __init__(self, line: int) -> None:
-        super().__init__(
-            f"Line {line} has a quote that is not closed at the end of its cell.",
-            "Correct the line, or use --no-quotes if quotes are ordinary characters in this file.",
-        )
+        cause = f"Line {line} has a quote that is not closed at the end of its cell."
+        advice = "Correct the line or, if quotes are ordinary characters in this file, use "
+        super().__init__(cause, advice, Option("quotes", False), ".")
 
 
 def long_cell(line: int) -> Refusal:

@@ -9,6 +9,7 @@ from learners.data.cells import joined, lengths, take, tidy, tidy_text
 from learners.data.columns.looks import MEASURES, Look, look_of
 from learners.data.files.table import Batch
 from learners.data.pointing import Tally, quoted
+from learners.support.notes import Note, Option
 
 TOTAL = re.compile(
     r"(?:(?:grand |sub-?)?totals?(?: général| general)?|sum|summe|gesamt\w*|totaal|totale|итого|всего"
@@ -23,7 +24,7 @@ _FOOTNOTE = re.compile(
 _CLOSING_ROWS = 10
 
 
-def without_blank_rows(batches: Iterator[Batch], notes: list[str]) -> Iterator[Batch]:
+def without_blank_rows(batches: Iterator[Batch], notes: list[Note]) -> Iterator[Batch]:
     skipped = Tally()
     for batch in batches:
         blank = np.flatnonzero(lengths(tidy(batch.columns[0])) == 0)
@@ -38,10 +39,10 @@ def without_blank_rows(batches: Iterator[Batch], notes: list[str]) -> Iterator[B
         if len(batch):
             yield batch
     if skipped.count:
-        notes.append(f"Skipped {skipped}, where every cell is empty.")
+        notes.append(Note("blank-rows", f"Skipped {skipped}, where every cell is empty."))
 
 
-def without_closing_rows(batches: Iterator[Batch], notes: list[str]) -> Iterator[Batch]:
+def without_closing_rows(batches: Iterator[Batch], notes: list[Note]) -> Iterator[Batch]:
     """Holds one batch back, as only the last can end in a total."""
     held = next(batches, None)
     if held is None:
@@ -56,7 +57,8 @@ def without_closing_rows(batches: Iterator[Batch], notes: list[str]) -> Iterator
     end = len(held)
     while end > max(1, len(held) - _CLOSING_ROWS) and (what := _closing_row(held, end - 1)):
         end -= 1
-        notes.append(f"Line {held.lines[end]} is left out as {what}. Keep it with --keep-rows.")
+        text = f"Line {held.lines[end]} is left out as {what}. To keep it, use "
+        notes.append(Note("closing-row", text, Option("keep_rows", True), "."))
     yield held if end == len(held) else held.only(np.arange(end))
 
 

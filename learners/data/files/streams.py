@@ -18,6 +18,7 @@ from learners.data.options import Pasted, Source
 from learners.data.pointing import quoted_list
 from learners.data.refusals import NeedsOption, WrongEncoding
 from learners.support.errors import Refusal
+from learners.support.notes import Option
 from learners.support.paths import STUDY_DOCUMENT, resolved
 
 FIRST_BLOCK_BYTES = 1 << 17  # small, so that a preview is quick
@@ -109,7 +110,8 @@ def _choose(members: list[str], wanted: str | None) -> str:
 
 class ChooseMember(NeedsOption):
     def __init__(self, members: list[str]) -> None:
-        super().__init__(f"The zip holds several files: {quoted_list(members)}.", "Choose one with --sheet.")
+        cause = f"The zip holds several files: {quoted_list(members)}."
+        super().__init__(cause, "Choose one with ", Option("sheet"), ".")
         self.members = members
 
 

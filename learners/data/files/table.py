@@ -10,6 +10,7 @@ from learners.data.limits import MAX_COLUMNS
 from learners.data.schema import Kind, Storage
 from learners.support.arrays import Ints
 from learners.support.errors import Refusal
+from learners.support.notes import Note
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Batch:
 class Table:
     header: list[str]  # as written, so a name can be empty or repeated
     batches: Iterator[Batch]
-    notes: list[str]  # complete only when the batches have run out
+    notes: list[Note]  # complete only when the batches have run out
     separator: str = ""
     is_typed_by_people: bool = True  # and so may have blank rows, totals and footnotes
     declared: dict[int, Kind] = field(default_factory=dict)  # kinds that the format itself states

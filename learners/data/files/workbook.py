@@ -27,6 +27,7 @@ from learners.data.pointing import quoted, quoted_list
 from learners.data.refusals import NeedsOption
 from learners.data.schema import show_number
 from learners.support.errors import Refusal
+from learners.support.notes import Note, Option
 
 _BATCH_CELLS = 200_000
 
@@ -65,13 +66,13 @@ def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
         return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _choose_sheet(file: IO[bytes], wanted: str | None) -> tuple[CalamineSheet, list[str]]:
+def _choose_sheet(file: IO[bytes], wanted: str | None) -> tuple[CalamineSheet, list[Note]]:
     book = _open(file)
     names = _worksheets(book)
     candidates = [name for name in names if wanted is None or name.casefold() == wanted.casefold()]
     if wanted is not None and not candidates:
         cause = f"The workbook has no sheet {quoted(wanted)}. Its sheets: {quoted_list(names)}."
-        raise NeedsOption(cause, "Choose one with --sheet.")
+        raise NeedsOption(cause, "Choose one with ", Option("sheet"), ".")
     sheet = None
     for name in candidates:  # the first that looks like a table, since a cover or a "Read me" may precede it
         candidate = _sheet(book, name)
@@ -83,8 +84,8 @@ def _choose_sheet(file: IO[bytes], wanted: str | None) -> tuple[CalamineSheet, l
     if sheet is None:
         raise Refusal("The workbook is empty." if wanted is None else f"The sheet {quoted(wanted)} is empty.")
     others = [name for name in names if name != sheet.name and wanted is None]
-    note = f"Read the sheet {quoted(sheet.name)}. Use --sheet to choose another: {quoted_list(others)}."
-    return sheet, [note] if others else []
+    text = f"Read the sheet {quoted(sheet.name)}, and not {quoted_list(others)}. To choose another, use "
+    return sheet, [Note("sheet-chosen", text, Option("sheet"), ".")] if others else []
 
 
 def _text(value: Any) -> str:
@@ -137,7 +138,7 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
     width = len(head[-1].cells)
     layout = replace(layout, header=layout.header + [""] * (width - len(layout.header)))
     if any(line > layout.first_line for line in merged):
-        notes.append("A cell that is merged over several rows counts in each of them.")
+        notes.append(Note("merged-cells", "A cell that is merged over several rows counts in each of them."))
     last_line = sheet.end[0] + 1 if sheet.end else 1
 
     def batches() -> Iterator[Batch]:

@@ -141,7 +141,7 @@ def test_a_threshold_between_dates_is_shown_as_a_date(read_cells):
 
 def test_bare_numbers_are_dates_only_on_request(read):
     text = "order_date,y\n45322,a\n45323.5,b\n"
-    assert "--kind order_date=date" in read(text).notes[0]
+    assert "kinds={'order_date': 'date'}" in read(text).notes[0]
     chosen = read(text + "20240202,a\n", kinds={"Order Date": "date"})
     assert_array_equal(chosen.values[0], [seconds(2024, 1, 31), seconds(2024, 2, 1, 12), seconds(2024, 2, 2)])
 
@@ -149,10 +149,10 @@ def test_bare_numbers_are_dates_only_on_request(read):
 @pytest.mark.parametrize(
     ("cells", "option", "readings"),
     [
-        (["1,234", "5,678"], "--decimal", {"point": 1234, "comma": 1.234}),
+        (["1,234", "5,678"], "decimal=", {"point": 1234, "comma": 1.234}),
         (
             ["03/04/2025", "05/05/2025"],
-            "--date-order",
+            "date_order=",
             {"dmy": seconds(2025, 4, 3), "mdy": seconds(2025, 3, 4)},
         ),
     ],
@@ -196,7 +196,7 @@ def test_labels(read_cells, cells, levels):
 
 def test_na_among_labels_can_be_named_as_missing(read_cells):
     cells = ["male", "NA", "female"] * 2
-    assert "--missing 'NA'" in read_cells(cells).notes[0]
+    assert "missing='NA'" in read_cells(cells).notes[0]
     assert_array_equal(read_cells(cells, missing=["NA"]).values[0], [1, nan, 0] * 2)
 
 
@@ -206,7 +206,7 @@ def test_a_stray_full_stop_is_noted(read_cells):
 
 def test_merged_labels_are_noted_and_can_be_kept_apart(read_cells):
     cells = ["red", "red", "Red", "red "]
-    assert [option in " ".join(read_cells(cells).notes) for option in ("--keep-case", "--keep-spaces")] == [
+    assert [option in " ".join(read_cells(cells).notes) for option in ("keep_case", "keep_spaces")] == [
         True
     ] * 2
     assert read_cells(cells, keep_case=True).schema[0].levels == ("Red", "red")

@@ -132,7 +132,7 @@ def test_a_merged_cell_counts_in_each_of_its_rows(write):
 def test_choice_of_file_in_a_zip(write):
     path = write(zipped({"train.csv": TEXT, "test.csv": "a,b\n1,2\n"}), "a.zip")
     assert sheet_names(path) == ["train.csv", "test.csv"]
-    with pytest.raises(Refusal, match="--sheet"):
+    with pytest.raises(Refusal, match="sheet="):
         read_table(path)
     assert read_table(path, sheet="test.csv").rows == 1
 

@@ -158,7 +158,7 @@ def test_a_shifted_row_cannot_hide_in_a_trailing_separator(read):
 @pytest.mark.usefixtures("small_blocks")
 def test_other_encodings_must_be_named(read, encoding, label, line):
     content = ("a,b\n" + "u,1\n" * 5000 + f"{label},2\n").encode(encoding)
-    with pytest.raises(WrongEncoding, match=f"Line {line} .*--encoding"):
+    with pytest.raises(WrongEncoding, match=f"Line {line} .*encoding="):
         read(content)
     dataset = read(content, encoding=encoding)
     assert dataset.cell(0, 5000) == label

@@ -96,7 +96,7 @@ def test_a_sample_is_uniform_ordered_and_repeatable(read):
 
 def test_a_table_too_big_for_memory_offers_a_sample_that_fits(read, monkeypatch):
     monkeypatch.setattr(gathering, "free_memory", lambda: 200_000)
-    with pytest.raises(TooBig, match="--sample") as refusal:
+    with pytest.raises(TooBig, match="sample=") as refusal:
         read(table())
     assert read(table(), sample=refusal.value.sample).rows == refusal.value.sample
 

@@ -46,7 +46,7 @@ def test_a_column_of_whole_numbers_takes_the_study_s_decimal_mark(score):
 def test_a_study_with_no_decimal_mark_asks_only_about_needed_columns(score):
     training = "a,b\n1,5\n2,7\n"
     assert_array_equal(score('a,b\n1.250,"1,250"\n', [0], training)[0][:, 0], [1.25, nan])
-    with pytest.raises(Refusal, match="--decimal"):
+    with pytest.raises(Refusal, match="decimal="):
         score('a,b\n1.250,"1,250"\n', [1], training)
 
 
@@ -63,13 +63,13 @@ def test_a_file_in_another_format_is_followed_only_if_no_value_is_in_doubt(score
     assert values[1].tolist() == [2.5, 3]
     assert ["decimal point" in report.notes[0], "mark “l”" in report.notes[1]] == [True, True]
     american = "Sold On\n04/25/2023\n04/03/2023\n"
-    with pytest.raises(Refusal, match='--column-format "Sold On=mdy"'):
+    with pytest.raises(Refusal, match=r"formats={'Sold On': 'mdy'}"):
         score(american, [0])
     assert score(american, [0], overrides={"formats": {"sold_on": "mdy"}})[0][0, 1] == APRIL_3
 
 
 def test_one_column_s_other_format_puts_the_rest_in_doubt(score):
-    with pytest.raises(Refusal, match='--column-format "count=comma"'):
+    with pytest.raises(Refusal, match=r"formats={'count': 'comma'}"):
         score("price;count\n7,5;2.029\n", [0, 1], "price,count\n1.5,2000\n2.5,3000\n")
 
 

@@ -1,0 +1,46 @@
+"""How the window names an option that a note or refusal recommends: by its control's caption."""
+
+from learners.data.options import SEPARATORS
+from learners.support.notes import Option
+
+# The import dialog's captions, by the field of ReadOptions.
+CAPTIONS = {
+    "sheet": "Sheet",
+    "encoding": "Encoding",
+    "separator": "Separator",
+    "header": "First row",
+    "skip_rows": "Lines to skip",
+    "decimal": "Decimals",
+    "date_order": "Dates",
+    "missing": "Also missing",
+    "sample": "Random sample",
+    "keep_case": "Keep yes, Yes and YES apart",
+    "keep_spaces": "Keep spaces around labels",
+    "keep_rows": "Keep total and units rows",
+    "quotes": 'Quotes " enclose cells',
+}
+CHOICES: dict[str, dict[object, str]] = {
+    "separator": {mark: name.capitalize() for name, mark in (SEPARATORS | {"space": " "}).items()},
+    "header": {True: "Column names", False: "Data"},
+    "decimal": {"point": "1,234.5", "comma": "1.234,5"},
+    "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
+}
+
+
+def as_control(option: Option) -> str:
+    """The option as a phrase that can follow "use", such as `“Sheet” under File ▸ Read again`."""
+    name, value, _ = option
+    if name == "formats":  # the dialog sets these for the whole file
+        name = "decimal" if value in CHOICES["decimal"] else "date_order"
+    if name == "kinds":
+        return f"its {_set_to('Kind', value)} on the Data page"
+    is_growing_setting = name == "missing" and value in ("learned", "fractional")
+    if name not in CAPTIONS or is_growing_setting:
+        return _set_to(name.replace("_", " ").capitalize(), value)
+    return f"{_set_to(CAPTIONS[name], CHOICES.get(name, {}).get(value, value))} under File ▸ Read again"
+
+
+def _set_to(caption: str, value: object) -> str:
+    if value is None or value is True:
+        return f"“{caption}”"
+    return f"“{caption}” switched off" if value is False else f"“{caption}” set to “{value}”"
