@@ -52,6 +52,11 @@ def _through_text(narrow: NDArray[np.float32]) -> Floats:
     return to_numpy(array.cast(pa.string()).cast(pa.float64()), np.float64).copy()
 
 
+def are_widened(values: Floats) -> bool:
+    """Whether these doubles were once 32-bit floats, being all like 0.699999988079071."""
+    return bool((to_float32(values) == values).all() and (as_decimals(values) != values).any())
+
+
 def float32_forms(numbers: Iterable[float]) -> set[float]:
     """What these numbers become in a 32-bit column: their decimals, and their exact values."""
     narrow = to_float32(list(numbers))

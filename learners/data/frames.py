@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from learners.data.cells import from_texts
 from learners.data.columns.codes import find_by_value
 from learners.data.columns.kinds import date_column, infinity_notes
-from learners.data.columns.labels import UNSEEN, LevelFinder
-from learners.data.columns.recoding import Recoder, as_trained, options_for
+from learners.data.columns.labels import UNSEEN
+from learners.data.columns.recoding import as_trained, encode_texts, gap_values, options_for
 from learners.data.dataset import Dataset
 from learners.data.durations import duration_seconds
 from learners.data.files.table import check_width
@@ -22,12 +21,13 @@ from learners.data.float32 import as_decimals
 from learners.data.matching import match_columns
 from learners.data.names import distinct_names
 from learners.data.options import ReadOptions
-from learners.data.pointing import Places, quoted
+from learners.data.pointing import Places
 from learners.data.schema import Column, Kind, Schema, Storage, show_number
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_MIXED = {"mixed", "mixed-integer"}
 _DATES = {"datetime64", "datetime", "date", "period"}
 _DURATIONS = {"timedelta64", "timedelta"}
 
@@ -71,20 +71,32 @@ def encode_frame(
     reading = options_for(schema, options or ReadOptions())
     values = np.full((len(schema), frame.shape[0]), np.nan)
     for index in needed:
-        column, series = schema[index], frame.iloc[:, places[index]]
-        if column.kind is Kind.CATEGORICAL:
-            labels, codes = _labels(series)
-            found = _positions(column, labels)
-            if options is not None:
-                tolerated = LevelFinder(column.levels, options).encode(from_texts([*labels, ""]))
-                found = np.where(found == UNSEEN, tolerated, found)
-            if _content(_uncategorised(series)) in (*_NUMBERS, "boolean"):
-                by_value = find_by_value(column.levels, [*labels, ""], reading.missing)
-                found = np.where(found == UNSEEN, by_value, found)
-            values[index] = found[codes]
-        else:
-            values[index] = _as_measures(column, series, reading)
+        series = frame.iloc[:, places[index]]
+        values[index] = encode_series(schema[index], series, reading, exact_labels=options is None)
     return values
+
+
+def encode_series(
+    column: Column, series: pd.Series, options: ReadOptions, *, exact_labels: bool = False
+) -> Floats:
+    """Encode one column's values. Each is read by its own type, whatever its neighbours are."""
+    if series.dtype == object and _content(series) in _MIXED:
+        types, different = pd.factorize(series.map(type))
+        if len(different) > 1:
+            values = np.empty(len(series))
+            for rows in (types == code for code in range(len(different))):
+                values[rows] = encode_series(column, series[rows], options, exact_labels=exact_labels)
+            return values
+    if column.kind is not Kind.CATEGORICAL:
+        return _as_measures(column, series, options)
+    labels, codes = _labels(series)
+    found = _positions(column, labels)
+    if not exact_labels:
+        found = np.where(found == UNSEEN, encode_texts(column, [*labels, ""], options), found)
+    if _content(_uncategorised(series)) in (*_NUMBERS, "boolean"):
+        by_value = find_by_value(column.levels, [*labels, ""], options.missing)
+        found = np.where(found == UNSEEN, by_value, found)
+    return found[codes]
 
 
 def _content(series: pd.Series) -> str:
@@ -124,9 +136,8 @@ def _measures(name: str, series: pd.Series) -> tuple[Kind, Floats | None]:
             else pd.DatetimeIndex(pd.to_datetime(series, utc=True))
         )
         ticks = moments.tz_localize(None).to_numpy("datetime64[us]")
-        whole, fraction = np.divmod(
-            ticks.view(np.int64), 10**6
-        )  # as a file's dates are summed, to the last bit
+        # Summed as a file's dates are, so that the two agree to the last bit.
+        whole, fraction = np.divmod(ticks.view(np.int64), 10**6)
         seconds: Floats = np.where(np.isnat(ticks), np.nan, whole + fraction / 1e6)
         return Kind.DATE, seconds
     return Kind.CATEGORICAL, None
@@ -135,16 +146,14 @@ def _measures(name: str, series: pd.Series) -> tuple[Kind, Floats | None]:
 def _as_measures(column: Column, series: pd.Series, options: ReadOptions) -> Floats:
     kind, measures = _measures(column.name, series)
     if measures is not None and kind is column.kind is Kind.NUMERIC:
-        return as_trained(column, measures, options, storage_of(series))
+        measures = as_trained(column, measures, options, storage_of(series))
     if measures is not None and (kind is column.kind or np.isnan(measures).all()):
-        return measures
-    if column.kind is Kind.NUMERIC and pd.api.types.is_bool_dtype(series):
+        gaps = gap_values(column, options)
+        return np.where(np.isin(measures, gaps), np.nan, measures) if gaps else measures
+    if column.kind is Kind.NUMERIC and _content(_uncategorised(series)) == "boolean":
         return series.to_numpy(np.float64, na_value=np.nan)
     labels, codes = _labels(series)
-    values, dirty = Recoder(column, options).encode(from_texts([*labels, ""]))
-    if dirty.size:
-        raise Refusal(f"“{column.name}” was {column.kind} in training, but holds {quoted(labels[dirty[0]])}.")
-    return values[codes]
+    return encode_texts(column, [*labels, ""], options)[codes]
 
 
 def _labels(series: pd.Series) -> tuple[list[str], Ints]:

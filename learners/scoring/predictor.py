@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from learners.data.columns.recoding import gap_values
 from learners.data.float32 import to_float32
 from learners.data.matching import match_columns
 from learners.data.names import distinct_names
 from learners.data.schema import Kind, Storage
-from learners.export.inputs import gap_values, widened_columns
+from learners.export.inputs import widened_columns
 from learners.export.model import Model
 from learners.scoring.loading import read_model
 from learners.support.arrays import Floats, Ints
@@ -27,32 +28,45 @@ if TYPE_CHECKING:
 
 
 class Predictor:
-    """Takes DataFrames, whose columns are matched by name and whose text is read as the study's was."""
+    """A finished tree that predicts for DataFrames.
+
+    Columns are matched by name, and their text is read as the study's table was.
+
+    Parameters
+    ----------
+    model : Model
+        The tree with its schema and reading options, as from `Study.model`.
+    n_jobs : int, optional
+        The number of threads that route rows.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        The class labels. Empty for a regression tree.
+    """
 
     def __init__(self, model: Model, n_jobs: int | None = None) -> None:
-        self.model, self.n_jobs = model, n_jobs
+        self.model = model
+        self.n_jobs = n_jobs
         self.classes = model.tree.target.classes
-        tested = {index: model.schema[index] for index in model.tested}
-        self._gaps = {
-            index: gap_values(column, model.options)
-            for index, column in tested.items()
-            if column.kind is not Kind.CATEGORICAL
-        }
-        all_numeric = all(column.kind is Kind.NUMERIC for column in tested.values())
-        any_rounded = any(column.storage is Storage.FLOAT32 for column in tested.values())
-        self._tests_plain_numbers = all_numeric and not any_rounded and not any(self._gaps.values())
+        self._tests_plain_numbers = all(
+            column.kind is Kind.NUMERIC
+            and column.storage is not Storage.FLOAT32
+            and not gap_values(column, model.options)
+            for column in (model.schema[index] for index in model.tested)
+        )
         self._widened = widened_columns(model)
         self._last_layout: tuple[tuple[str, ...], Tree] | None = None
 
     def predict(self, frame: pd.DataFrame) -> NDArray[Any]:
-        """Each row's label, or its number."""
+        """Predict each row's class label, or its number for a regression tree."""
         tree, values, reached = self._route(frame)
         if not tree.fractional:
             return self._named(tree.prediction)[reached]
         return self._named(predictions(tree, values, reached))
 
     def predict_proba(self, frame: pd.DataFrame) -> Floats:
-        """[row, class], in the order of `classes`."""
+        """Predict class probabilities, of shape (rows, classes) and in the order of `classes`."""
         if not self.classes:
             raise Refusal(f"“{self.model.tree.target.name}” is a number, so it has no class probabilities.")
         return outputs_for(*self._route(frame))
@@ -70,12 +84,14 @@ class Predictor:
             tree = self._tree_over(tuple(map(str, frame.columns)))
             values = frame.to_numpy().T
         else:
-            tree, values = self.model.tree, self._encoded(frame)
+            tree = self.model.tree
+            values = self._encoded(frame)
         return tree, values, route(tree, values, n_jobs=self.n_jobs)
 
     def _tree_over(self, labels: tuple[str, ...]) -> Tree:
         """The tree with a frame's own positions for features, so that the frame need not be copied."""
-        model, last = self.model, self._last_layout
+        model = self.model
+        last = self._last_layout
         if last is None or last[0] != labels:
             places = match_columns(model.schema, distinct_names(labels)[0], model.tested)
             moved = np.array([*(places.get(index, -1) for index in range(len(model.schema))), -1])
@@ -83,10 +99,7 @@ class Predictor:
         return last[1]
 
     def _encoded(self, frame: pd.DataFrame) -> Floats:
-        from learners.data.frames import (  # loads pandas, which scoring a file does without
-            encode_frame,
-            storage_of,
-        )
+        from learners.data.frames import encode_frame, storage_of  # which loads pandas
 
         model = self.model
         values = encode_frame(model.schema, frame, model.tested, model.options)
@@ -97,14 +110,21 @@ class Predictor:
             for index in self._widened:
                 if storage_of(frame.iloc[:, places[index]]) is Storage.FLOAT32:
                     values[index] = to_float32(values[index])
-        for index, gaps in self._gaps.items():
-            if gaps:
-                values[index, np.isin(values[index], gaps)] = np.nan
         return values
 
 
 def load_model(path: str | os.PathLike[str]) -> Predictor:
-    """From a tree that was exported as JSON."""
+    """Load a tree that was exported as JSON.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The exported file. A saved study is refused: open that with `Study.open`.
+
+    Returns
+    -------
+    Predictor
+    """
     if is_study(path):
         raise Refusal("load_model takes a tree exported as JSON. Open a study with Study.open.")
     return Predictor(read_model(path))

@@ -1,44 +1,60 @@
-"""Values typed by hand, in the forms in which the product shows them."""
+"""Rows and thresholds that are typed by hand or passed from Python."""
 
 import math
-from datetime import datetime
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 
-from learners.data.schema import DAY, EPOCH, Column, Kind
+import numpy as np
+
+from learners.data.dataset import Dataset
+from learners.data.options import ReadOptions
+from learners.data.schema import DAY, Column, Kind, Storage
+from learners.data.values import encode_value
+from learners.support.arrays import Floats
 from learners.support.errors import Refusal
 
-_UNSEEN = -1.0
+
+def typed_row(dataset: Dataset, cells: Mapping[str, object]) -> Floats:
+    """Encode one row, given by column name, as scoring would. A column that is not given is missing."""
+    from learners.data.columns.recoding import options_for  # these load Arrow
+    from learners.data.float32 import are_widened, to_float32
+
+    options = options_for(dataset.schema, dataset.options)
+    row = np.full(len(dataset.schema), np.nan)
+    for name, cell in cells.items():
+        index = dataset.index(name)
+        row[index] = encode_value(dataset.schema[index], cell, options)
+        if isinstance(cell, np.float32):
+            known = dataset.values[index]
+            if are_widened(known[~np.isnan(known)]):
+                row[index] = to_float32(row[index])
+    return row
 
 
 def value_from(column: Column, typed: object) -> float:
-    """Nothing is a gap."""
-    text = "" if typed is None else str(typed).strip()
-    if not text or column.kind == Kind.IDENTIFIER:
-        return math.nan
-    if column.kind == Kind.CATEGORICAL:
-        folded = [level.casefold() for level in column.levels]
-        if text in column.levels:
-            return column.levels.index(text)
-        return folded.index(text.casefold()) if folded.count(text.casefold()) == 1 else _UNSEEN
-    try:
-        return (
-            (datetime.fromisoformat(text) - EPOCH).total_seconds()
-            if column.kind == Kind.DATE
-            else float(text)
-        )
-    except (ValueError, TypeError):
-        example = "a date such as 2025-03-31" if column.kind == Kind.DATE else "a number such as 1250.5"
-        raise Refusal(f"The column {column.name!r} needs {example}, not {text!r}.") from None
+    """Encode one value under the default reading options."""
+    return encode_value(column, typed, ReadOptions())
 
 
 def threshold_from(column: Column, typed: object) -> float:
-    threshold = value_from(column, typed)
+    """Parse a threshold: as the product shows it (1250.5, 2025-03-31), or else as the column was read.
+
+    It is never rounded to 32 bits, nor taken for a declared missing value.
+    """
+    threshold = math.nan
+    if column.kind is Kind.NUMERIC:
+        with suppress(ValueError):
+            threshold = float(str(typed))
+    if math.isnan(threshold):
+        threshold = encode_value(replace(column, storage=Storage.PLAIN), typed, ReadOptions())
     if not math.isfinite(threshold):
-        raise Refusal(f"The threshold for {column.name!r} must be a finite value, not {typed!r}.")
+        raise Refusal(f"The threshold for “{column.name}” must be a finite value, not {typed!r}.")
     return threshold
 
 
 def round_threshold(column: Column, value: float, span: float) -> float:
-    """A dragged threshold, with no more digits than a hand can place across this range."""
+    """Round a dragged threshold to about three digits of the column's range, `span`."""
     if column.kind == Kind.DATE:
         unit = 60 if column.has_times and span < 30 * DAY else DAY
         return float(round(value / unit) * unit)

@@ -138,9 +138,12 @@ class LevelFinder:
 
     def encode(self, cells: Cells) -> Floats:
         texts, codes = distinct(cells)
-        return np.array([self._find(label) for label in _labels(texts.to_pylist(), self._options)])[codes]
+        written = texts.to_pylist()
+        return np.array(list(map(self._find, written, _labels(written, self._options))))[codes]
 
-    def _find(self, label: str) -> float:
+    def _find(self, written: str, label: str) -> float:
+        if written in self._exact and written not in self._options.missing:
+            return self._exact[written]  # a DataFrame's levels are not tidied
         if label in self._exact:
             return self._exact[label]
         if (whole := _WHOLE_FLOAT.fullmatch(label)) and whole[1] in self._exact:

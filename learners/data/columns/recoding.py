@@ -1,5 +1,7 @@
 """Encoding new cells as a saved column was encoded."""
 
+import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -8,7 +10,7 @@ import numpy as np
 from learners.data.cells import Cells, distinct, from_texts, take, tidy, to_bytes
 from learners.data.columns.codes import find_by_value
 from learners.data.columns.encoding import settle
-from learners.data.columns.kinds import parse_measures, without_missing_numbers
+from learners.data.columns.kinds import missing_numbers, parse_measures, without_missing_numbers
 from learners.data.columns.labels import UNSEEN, LevelFinder
 from learners.data.columns.parsed import Parsed, dirty_rows
 from learners.data.float32 import as_decimals
@@ -18,6 +20,7 @@ from learners.data.pointing import quoted
 from learners.data.refusals import AmbiguousColumn, NeedsOption
 from learners.data.schema import Column, Kind, Schema, Storage
 from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
 from learners.support.notes import Note, Option
 
 _BITS = {"false": "0", "true": "1"}
@@ -75,7 +78,7 @@ class Recoder:
         self._levels = LevelFinder(column.levels, options)
         self._unit = column.unit
         general = options.date_order if column.kind is Kind.DATE else options.decimal
-        self._format = options.formats.get(column.name) or general or column.format
+        self.format = options.formats.get(column.name) or general or column.format
         self._is_given = self._is_settled = column.name in options.formats
 
     def encode(self, written: Cells, *, stored_as_numbers: bool = False) -> tuple[Floats, Ints]:
@@ -90,12 +93,12 @@ class Recoder:
                 values[unseen] = find_by_value(column.levels, texts.to_pylist(), self._options.missing)[codes]
             return values, np.flatnonzero(values == UNSEEN)
         if stored_as_numbers and column.kind is Kind.NUMERIC:
-            self._format, self._is_given, self._is_settled = "point", True, True
+            self.format, self._is_given, self._is_settled = "point", True, True
         if self._storage and column.kind is Kind.NUMERIC:
             written = _with_bits_for_booleans(written)
         cells = tidy(written, self._options.missing)
         try:
-            parsed = self._parse(cells, self._format)
+            parsed = self._parse(cells, self.format)
         except AmbiguousColumn as question:
             if not (chosen := settle(question, (), self._separator)[0]):
                 raise
@@ -104,7 +107,7 @@ class Recoder:
         if dirty.size and not self._is_settled:
             parsed = self._in_own_format(cells, parsed, dirty)
             dirty = dirty_rows(cells, parsed.values)
-        self._format = parsed.format
+        self.format = parsed.format
         self._is_settled = self._is_settled or bool(parsed.format)
         self._note_unit(parsed)
         if column.kind is Kind.DATE:
@@ -115,15 +118,15 @@ class Recoder:
         """Another column has shown the file to be in the format `followed`. Refuse if that matters here."""
         column = self._column
         family = {Kind.NUMERIC: DECIMALS, Kind.DATE: DATE_ORDERS}.get(column.kind, {})
-        if followed not in family or self._format in ("", followed) or self._is_given:
+        if followed not in family or self.format in ("", followed) or self._is_given:
             return
         cells = tidy(written, self._options.missing)
-        ours, theirs = (self._parse(cells, chosen).values for chosen in (self._format, followed))
+        ours, theirs = (self._parse(cells, chosen).values for chosen in (self.format, followed))
         read = np.flatnonzero(~np.isnan(ours))
         differing = read[ours[read] != theirs[read]]
         if differing.size and not np.isnan(theirs[read]).any():
             cause = (
-                f"The file has {FORMATS[followed]} and the study {FORMATS[self._format]}, so "
+                f"The file has {FORMATS[followed]} and the study {FORMATS[self.format]}, so "
                 f"{quoted(cells[int(differing[0])].as_py())} in “{column.name}” can be read in two ways."
             )
             raise self._question(cause, followed)
@@ -175,3 +178,25 @@ class Recoder:
         self.percent_differs |= "%" in (parsed.unit, self._column.unit)
         if not any(note.code == "unit-differs" for note in self.notes):
             self.notes.append(Note("unit-differs", text, column=name))
+
+
+def encode_texts(column: Column, texts: Sequence[str], options: ReadOptions) -> Floats:
+    """Encode texts as the cells of a scored file, but refuse an unreadable number or date."""
+    recoder = Recoder(column, options)
+    values, unreadable = recoder.encode(from_texts(texts))
+    if unreadable.size and column.kind is not Kind.CATEGORICAL:
+        number = "1250,5" if recoder.format == "comma" else "1250.5"
+        example = "a date such as 2025-03-31" if column.kind is Kind.DATE else f"a number such as {number}"
+        raise Refusal(f"“{column.name}” needs {example}, not {quoted(texts[unreadable[0]])}.")
+    return values
+
+
+def gap_values(column: Column, options: ReadOptions) -> list[float]:
+    """The numbers or dates, such as -999, that the user declared to mean missing."""
+    values = set()
+    for word in options.missing:
+        with suppress(Refusal):
+            values.add(float(encode_texts(column, [word], replace(options, missing=()))[0]))
+    if column.kind is Kind.NUMERIC:
+        values |= missing_numbers(options, in_float32=column.storage is Storage.FLOAT32)
+    return sorted(filter(math.isfinite, values))

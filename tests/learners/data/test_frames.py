@@ -49,7 +49,7 @@ def test_a_new_frame_is_matched_by_name_and_text():
     assert_array_equal(encode_frame(schema, new[["Code"]], needed=[1]), [[nan] * 3, [1, nan, -1]])
     with pytest.raises(Refusal, match="no column “size”"):
         encode_frame(schema, new[["Code"]])
-    with pytest.raises(Refusal, match=r"“size” was numeric.*“big”"):
+    with pytest.raises(Refusal, match=r"“size” needs a number.*“big”"):
         encode_frame(schema, new.assign(size="big"))
 
 
