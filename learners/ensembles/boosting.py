@@ -22,10 +22,10 @@ from learners.tree.routing import route
 from learners.tree.tree import Tree
 
 _TINY = 1e-12
-_LEAST_PROGRESS = 1e-4  # relative, in the held-back loss
+_TOLERANCE = 1e-4  # the relative fall in validation loss that counts as an improvement
 
 
-def _round(
+def _grow_member(
     problem: Problem,
     rows: SortedRows,
     settings: Ensembling,
@@ -33,10 +33,10 @@ def _round(
     n_jobs: int | None,
     progress: Progress,
 ) -> Tree:
-    """A stump leaves the sorted entries as they are, so only a deeper tree needs a copy."""
-    own = rows if settings.growth.max_depth == 1 else rows.copy()
-    chance = Randomization(seed, settings.features_of(len(problem.features), problem.target.regression))
-    return grow(problem, own, settings.growth, n_jobs, progress, chance=chance)
+    """Grow one tree without using up `rows`. Only a tree deeper than a stump reorders them."""
+    rows = rows if settings.growth.max_depth == 1 else rows.copy()
+    max_features = settings.features_of(len(problem.features), problem.target.regression)
+    return grow(problem, rows, settings.growth, n_jobs, progress, chance=Randomization(seed, max_features))
 
 
 def adaboost_members(
@@ -47,57 +47,60 @@ def adaboost_members(
     n_jobs: int | None,
     progress: Progress,
 ) -> Iterator[Member]:
-    """SAMME. It stops at a tree that is perfect, or no better than guessing."""
+    """Yield the trees of AdaBoost (SAMME), stopping at one that is perfect or no better than chance."""
     if problem.target.regression:
         raise Refusal("AdaBoost predicts classes, and this target is a number. Use gradient boosting.")
-    actual, weights = problem.y[rows.rows], np.zeros(len(problem.y))
-    classes = len(np.unique(actual))
+    y = problem.y[rows.rows]
+    n_classes = len(np.unique(y))
+    row_weights = np.zeros(len(problem.y))
     plain = replace(problem.target, class_weights=None, costs=None)
-    own = problem.weights_times(problem.target.split_weights, rows.rows)
-    for done, own_seed in enumerate(member_seeds(seed, settings.members)):
-        weights[rows.rows] = own = np.maximum(own / own.sum(), _TINY / len(own))
+    weights = problem.weights_times(problem.target.split_weights, rows.rows)
+    for done, tree_seed in enumerate(member_seeds(seed, settings.members)):
+        weights = np.maximum(weights / weights.sum(), _TINY / len(weights))
+        row_weights[rows.rows] = weights
+        reweighted = replace(problem, target=plain, row_weights=row_weights)
         stage = part(progress, done / settings.members, (done + 1) / settings.members)
-        tree = _round(
-            replace(problem, target=plain, row_weights=weights), rows, settings, own_seed, n_jobs, stage
-        )
-        wrong = tree.prediction[route(tree, problem.values, rows.rows, n_jobs)] != actual
-        error = float(own @ wrong)
-        if error == 0 or error >= 1 - 1 / classes - _TINY:
+        tree = _grow_member(reweighted, rows, settings, tree_seed, n_jobs, stage)
+        wrong = tree.prediction[route(tree, problem.values, rows.rows, n_jobs)] != y
+        error = float(weights @ wrong)
+        if error == 0 or error >= 1 - 1 / n_classes - _TINY:
             if error == 0 or done == 0:
                 yield Member(pack(tree))
             return
-        say = settings.rate * float(np.log((1 - error) / error * (classes - 1)))
-        yield Member(pack(tree), say)
-        own = own * np.exp(say * (wrong - 1.0))
+        alpha = settings.rate * float(np.log((1 - error) / error * (n_classes - 1)))
+        yield Member(pack(tree), alpha)
+        weights[~wrong] *= np.exp(-alpha)
 
 
 def starting_scores(problem: Problem, rows: Ints) -> Floats:
-    """The mean, or the logarithms of the class shares."""
-    weights, y = problem.weights(rows), problem.y[rows]
+    """The raw scores before any tree: the mean of y, or the log of each class's share."""
+    y = problem.y[rows]
+    weights = problem.weights(rows)
     if problem.target.regression:
         return np.array([np.average(y, weights=weights)])
     shares = np.bincount(y.astype(np.int64), weights, len(problem.target.classes)) / weights.sum()
     return np.log(np.maximum(shares, _TINY))
 
 
-def _held_back_loss(problem: Problem, rows: Ints, scores: Floats) -> float:
+def _validation_loss(problem: Problem, rows: Ints, scores: Floats) -> float:
     if problem.target.regression:
         return float(np.average((problem.y[rows] - scores[:, 0]) ** 2, weights=problem.weights(rows)))
-    right = softmax(scores)[np.arange(len(rows)), problem.y[rows].astype(np.int64)]
-    return float(np.average(-np.log(np.maximum(right, _TINY)), weights=problem.weights(rows)))
+    likelihoods = softmax(scores)[np.arange(len(rows)), problem.y[rows].astype(np.int64)]
+    return float(np.average(-np.log(np.maximum(likelihoods, _TINY)), weights=problem.weights(rows)))
 
 
-def _expected(scores: Floats, labels: list[int]) -> Floats:
-    """The number or the class shares that the scores stand for. Of two classes, only the second's share."""
+def _inverse_link(scores: Floats, labels: list[int]) -> Floats:
+    """Turn raw scores into predictions or probabilities; with two classes, only the second's probability."""
     if len(labels) == 2:
         return 1 / (1 + np.exp(np.clip(scores[:, labels[:1]] - scores[:, labels[1:]], -700, 700)))
     return softmax(scores) if labels else scores
 
 
-def _with_newton_steps(tree: Tree, leaves: Ints, slopes: Floats, curves: Floats, classes: int) -> Tree:
-    """Each leaf's mean gives way to one Newton step on the log loss of its rows."""
-    slope, curve = (np.bincount(leaves, amounts, len(tree)) for amounts in (slopes, curves))
-    steps = slope / np.maximum(curve, 1e-150) * (1 if classes == 2 else 1 - 1 / classes)
+def _with_newton_steps(tree: Tree, leaves: Ints, residuals: Floats, hessians: Floats, n_classes: int) -> Tree:
+    """Replace each leaf's mean with one Newton step on the log loss of its rows."""
+    residual_sums = np.bincount(leaves, residuals, len(tree))
+    hessian_sums = np.bincount(leaves, hessians, len(tree))
+    steps = residual_sums / np.maximum(hessian_sums, 1e-150) * (1 if n_classes == 2 else 1 - 1 / n_classes)
     means = np.where(tree.is_leaf, np.clip(steps, -1e3, 1e3), tree.tally.mean)
     return replace(tree, tally=replace(tree.tally, mean=means))
 
@@ -110,47 +113,52 @@ def gradient_members(
     n_jobs: int | None,
     progress: Progress,
 ) -> Iterator[Member]:
-    """Squared error, or log loss with one Newton step in each leaf. Two classes need only one score."""
-    everyone, labels = rows.rows, problem.target.learnable.tolist()
-    classes = len(labels)
-    if len(everyone) * classes > max(MOST_CLASS_COUNTS, CLASS_COUNTS_PER_ROW * len(everyone)):
+    """Yield trees fitted to squared error or log loss: one a round, or one a class if there are over two."""
+    indices = rows.rows
+    labels = problem.target.learnable.tolist()
+    n_classes = len(labels)
+    if len(indices) * n_classes > max(MOST_CLASS_COUNTS, CLASS_COUNTS_PER_ROW * len(indices)):
         raise Refusal(
-            f"Gradient boosting keeps a score for each of {len(everyone):,} rows and {classes:,} classes, "
+            f"Gradient boosting keeps a score for each of {len(indices):,} rows and {n_classes:,} classes, "
             "which would take too much memory. Use a sample of the rows, or merge rare classes."
         )
-    scored = [(1, labels[1])] if classes == 2 else list(enumerate(labels or [0]))
-    scores = np.tile(starting_scores(problem, everyone), (len(everyone), 1))
-    actual = problem.y[everyone]
+    boosted = [(1, labels[1])] if n_classes == 2 else list(enumerate(labels or [0]))
+    scores = np.tile(starting_scores(problem, indices), (len(indices), 1))
+    y = problem.y[indices]
     share = settings.validation if settings.patience else 0
-    held = np.isin(everyone, hold_out(problem, everyone, share, 0, seed).validation)
-    weights = problem.weights(everyone)
-    residuals = np.zeros(len(problem.y))
-    lowest = np.inf
-    waited = 0
-    numeric = replace(problem, target=Target(problem.target.name), y=residuals)
-    settings = replace(
-        settings, criterion=None, max_features=settings.features_of(len(problem.features), False)
-    )
-    training = rows.subset(~held) if held.any() else rows
-    for done, own_seed in enumerate(member_seeds(seed, settings.members)):
-        used = ~held
+    held_out = np.isin(indices, hold_out(problem, indices, share, 0, seed).validation)
+    row_weights = problem.weights(indices)
+    best_loss = np.inf
+    stale_rounds = 0
+    regression = replace(problem, target=Target(problem.target.name), y=np.zeros(len(problem.y)))
+    max_features = settings.features_of(len(problem.features), regression=False)
+    settings = replace(settings, criterion=None, max_features=max_features)
+    training = rows.subset(~held_out) if held_out.any() else rows
+    for done, round_seed in enumerate(member_seeds(seed, settings.members)):
+        in_bag = ~held_out
         if settings.subsample < 1:
-            used = used & (np.random.default_rng(own_seed).random(len(everyone)) < settings.subsample)
-            used = used if used.any() else ~held
-            training = rows.subset(used)
-        expected, counted = _expected(scores, labels), weights * used
-        standing = part(progress, done / settings.members, done / settings.members)
-        for place, label in scored:
-            own = expected[:, 0 if classes == 2 else label]
-            residuals[everyone] = gaps = (actual == label if classes else actual) - own
-            tree = _round(numeric, training, settings, own_seed + place, n_jobs, standing)
-            leaves = route(tree, problem.values, everyone, n_jobs)
-            if classes:
-                tree = _with_newton_steps(tree, leaves, gaps * counted, own * (1 - own) * counted, classes)
+            drawn = in_bag & (np.random.default_rng(round_seed).random(len(indices)) < settings.subsample)
+            in_bag = drawn if drawn.any() else in_bag
+            training = rows.subset(in_bag)
+        predictions = _inverse_link(scores, labels)
+        weights = np.where(in_bag, row_weights, 0)
+        stage = part(progress, done / settings.members, done / settings.members)
+        for offset, label in boosted:
+            predicted = predictions[:, 0 if n_classes == 2 else label]
+            residuals = (y == label if n_classes else y) - predicted
+            regression.y[indices] = residuals
+            tree = _grow_member(regression, training, settings, round_seed + offset, n_jobs, stage)
+            leaves = route(tree, problem.values, indices, n_jobs)
+            if n_classes:
+                hessians = predicted * (1 - predicted) * weights
+                tree = _with_newton_steps(tree, leaves, residuals * weights, hessians, n_classes)
             scores[:, label] += settings.rate * tree.tally.mean[leaves]
             yield Member(pack(tree), settings.rate, label)
-        if settings.patience and held.any():
-            loss = _held_back_loss(problem, everyone[held], scores[held])
-            lowest, waited = (loss, 0) if loss < lowest * (1 - _LEAST_PROGRESS) else (lowest, waited + 1)
-            if waited >= settings.patience:
+        if settings.patience and held_out.any():
+            loss = _validation_loss(problem, indices[held_out], scores[held_out])
+            stale_rounds += 1
+            if loss < best_loss * (1 - _TOLERANCE):
+                best_loss = loss
+                stale_rounds = 0
+            if stale_rounds >= settings.patience:
                 return

@@ -1,7 +1,8 @@
-"""Trees whose answers are added up: averaged, counted as votes, or summed as boosting's scores."""
+"""Additive tree ensembles: averaged outputs, weighted votes, or summed boosting scores."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,9 @@ from learners.tree.problem import Target
 from learners.tree.routing import route
 from learners.tree.tree import Tree
 
-AVERAGED, VOTED, BOOSTED = "averaged", "voted", "boosted"
+AVERAGED = "averaged"
+VOTED = "voted"
+BOOSTED = "boosted"
 
 
 class Member(NamedTuple):
@@ -31,7 +34,9 @@ def softmax(scores: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Committee:
-    kind: str
+    """A fitted forest or boosted ensemble."""
+
+    kind: str  # AVERAGED, VOTED or BOOSTED
     target: Target
     members: Sequence[Member]
     start: Floats  # the scores before any tree: one for each class, or one for a number
@@ -57,7 +62,8 @@ class Committee:
 
     def conclude(self, total: Floats, members: Iterable[Member]) -> tuple[Floats, Floats | Ints]:
         """The outputs and predictions, given the sum of these members' contributions."""
-        weight, classes = sum(member.weight for member in members), len(self.target.classes)
+        weight = sum(member.weight for member in members)
+        classes = len(self.target.classes)
         if self.kind == VOTED:  # the costs are already in the votes
             return softmax(total * classes / max(classes - 1, 1) ** 2 / weight), total.argmax(axis=1)
         outputs = total / weight if self.kind == AVERAGED else total + self.start
@@ -67,23 +73,21 @@ class Committee:
     def answer(self, values: Floats, rows: Ints) -> tuple[Floats, Floats | Ints]:
         total = np.zeros((len(rows), len(self.start)))
         threads = thread_count(self.n_jobs, 10 * len(rows))
-        for part in stream_threads(
-            lambda member: self.contribution(member, values, rows), self.members, threads
-        ):
+        contribution = partial(self.contribution, values=values, rows=rows)
+        for part in stream_threads(contribution, self.members, threads):
             total += part
         return self.conclude(total, self.members)
 
     @property
     def tested(self) -> list[int]:
-        return sorted(
-            {int(column) for member in self.members for column in np.unique(member.packed["feature"])} - {-1}
-        )
+        features = {int(column) for member in self.members for column in np.unique(member.packed["feature"])}
+        return sorted(features - {-1})
 
     def importances(self, columns: int) -> Floats:
-        """Each column's share of the fall in impurity."""
+        """Each column's share of the total decrease in impurity."""
         total = np.zeros(columns)
         for member in self.members:
             tree = self.tree(member)
-            falls = NodeStatistics(tree, Growth(), columns).falls_by_column(columns)
-            total += falls if self.kind == BOOSTED else member.weight * falls / (falls.sum() or 1)
+            gains = NodeStatistics(tree, Growth(), columns).falls_by_column(columns)
+            total += gains if self.kind == BOOSTED else member.weight * gains / (gains.sum() or 1)
         return total / (total.sum() or 1)

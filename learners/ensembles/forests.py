@@ -20,7 +20,7 @@ def member_seeds(seed: int, count: int) -> list[int]:
     return np.random.default_rng(seed).integers(2**62, size=count).tolist()
 
 
-def _copies(seed: int, rows: int) -> Ints:
+def _bootstrap_counts(seed: int, rows: int) -> Ints:
     return np.bincount(np.random.default_rng(seed).integers(rows, size=rows), minlength=rows)
 
 
@@ -32,46 +32,42 @@ def forest_members(
     n_jobs: int | None,
     progress: Progress,
 ) -> Iterator[Member]:
-    features = settings.features_of(len(problem.features), problem.target.regression)
+    """Yield the trees in the order of their seeds, growing several at once."""
+    max_features = settings.features_of(len(problem.features), problem.target.regression)
     growth = settings.growth
     done = 0
 
-    def member(own_seed: int) -> Member:
-        def watched(_: float) -> None:
-            progress(done / settings.members)
+    def report(_: float) -> None:
+        progress(done / settings.members)
 
-        if settings.model == "extra-trees":
-            return Member(
-                pack(
-                    grow(
-                        problem, rows.rows, growth, 1, watched, chance=Randomization(own_seed, features, True)
-                    )
-                )
-            )
-        copies = _copies(own_seed, len(rows.rows))
-        drawn, shares = rows.subset(copies > 0), copies[copies > 0].astype(np.float64)
-        return Member(
-            pack(grow(problem, drawn, growth, 1, watched, shares, Randomization(own_seed, features)))
-        )
+    def grow_member(tree_seed: int) -> Member:
+        random_splits = settings.model == "extra-trees"
+        randomization = Randomization(tree_seed, max_features, random_splits)
+        if random_splits:
+            return Member(pack(grow(problem, rows.rows, growth, 1, report, chance=randomization)))
+        counts = _bootstrap_counts(tree_seed, len(rows.rows))
+        shares = counts[counts > 0].astype(np.float64)
+        return Member(pack(grow(problem, rows.subset(counts > 0), growth, 1, report, shares, randomization)))
 
     threads = thread_count(n_jobs, len(rows.rows) * len(problem.features))
-    for grown in stream_threads(member, member_seeds(seed, settings.members), threads):
+    for member in stream_threads(grow_member, member_seeds(seed, settings.members), threads):
         done += 1
-        yield grown
+        yield member
 
 
 def out_of_bag(forest: Committee, problem: Problem, rows: Ints, seed: int) -> tuple[Floats, float]:
-    """Each row's outputs from the trees that never saw it, NaN if all did; and the error of those."""
-    total, times = np.zeros((len(rows), len(forest.start))), np.zeros(len(rows))
-    for member, own_seed in zip(forest.members, member_seeds(seed, len(forest.members)), strict=True):
-        unseen = np.flatnonzero(_copies(own_seed, len(rows)) == 0)
+    """Return each row's out-of-bag outputs (NaN if it was in every bootstrap sample) and their mean loss."""
+    total = np.zeros((len(rows), len(forest.start)))
+    n_trees = np.zeros(len(rows))
+    for member, tree_seed in zip(forest.members, member_seeds(seed, len(forest.members)), strict=True):
+        unseen = np.flatnonzero(_bootstrap_counts(tree_seed, len(rows)) == 0)
         total[unseen] += forest.contribution(member, problem.values, rows[unseen])
-        times[unseen] += 1
-    outputs, judged = total / np.where(times > 0, times, np.nan)[:, None], times > 0
-    if not judged.any():
+        n_trees[unseen] += 1
+    scored = n_trees > 0
+    outputs = total / np.where(scored, n_trees, np.nan)[:, None]
+    if not scored.any():
         return outputs, np.nan
-    predicted = forest.conclude(outputs[judged], forest.members[:1])[1]
-    losses = problem.target.row_loss(problem.y[rows[judged]], predicted)
-    return outputs, float(
-        np.average(losses, weights=problem.weights_times(problem.target.importance, rows[judged]))
-    )
+    predicted = forest.conclude(outputs[scored], forest.members[:1])[1]
+    losses = problem.target.row_loss(problem.y[rows[scored]], predicted)
+    weights = problem.weights_times(problem.target.importance, rows[scored])
+    return outputs, float(np.average(losses, weights=weights))

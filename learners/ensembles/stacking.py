@@ -1,4 +1,4 @@
-"""Stacking: a linear second level learns from the first level's answers on rows that it had not seen."""
+"""Stacking: a linear model fitted to the out-of-fold outputs of the first-level learners."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +19,10 @@ from learners.tree.problem import Problem, Target
 STACKING_FOLDS = 5
 
 
+def _meta_features(learners: Sequence[Any], values: Floats, rows: Ints) -> Floats:
+    return np.hstack([learner.answer(values, rows)[0] for learner in learners])
+
+
 @dataclass(frozen=True, eq=False)
 class Stack:
     target: Target
@@ -33,14 +37,11 @@ class Stack:
         return sorted({column for learner in self.first_level for column in learner.tested})
 
     def answer(self, values: Floats, rows: Ints) -> tuple[Floats, Floats | Ints]:
-        scores = (
-            np.hstack([learner.answer(values, rows)[0] for learner in self.first_level]) @ self.slopes
-            + self.intercepts
-        )
+        scores = _meta_features(self.first_level, values, rows) @ self.slopes + self.intercepts
         if self.target.regression:
             return scores, scores[:, 0]
-        shares = softmax(scores)
-        return shares, self.target.decide(shares)
+        probabilities = softmax(scores)
+        return probabilities, self.target.decide(probabilities)
 
 
 def _fit_all(
@@ -58,30 +59,30 @@ def _fit_all(
     ]
 
 
-def _held_out_answers(
-    first_level: Sequence[Procedure], fold: Fold, progress: Progress
-) -> tuple[Ints, Floats]:
+def _out_of_fold(first_level: Sequence[Procedure], fold: Fold, progress: Progress) -> tuple[Ints, Floats]:
     fitted = _fit_all(first_level, fold.problem, fold.training, fold.seed, 1, progress)
-    return fold.tested, np.hstack([learner.answer(fold.problem.values, fold.tested)[0] for learner in fitted])
+    return fold.tested, _meta_features(fitted, fold.problem.values, fold.tested)
 
 
-def _second_level(problem: Problem, rows: Ints, y: Floats) -> tuple[Floats, Floats]:
+def _fit_second_level(problem: Problem, rows: Ints, X: Floats) -> tuple[Floats, Floats]:
+    """Return the slopes and intercepts of a linear or logistic regression on the meta-features X."""
     from sklearn.linear_model import LinearRegression, LogisticRegression
 
-    actual = problem.y[rows]
+    y = problem.y[rows]
     weights = problem.weights(rows)
     classes = len(problem.target.classes)
-    if not classes:  # the answers are much alike, so slopes of either sign would cancel wildly
-        line = LinearRegression(positive=True).fit(y, actual, weights)
-        return line.coef_[:, None], np.array([line.intercept_])
-    slopes = np.zeros((y.shape[1], classes))
+    if not classes:  # the meta-features are nearly collinear, so unconstrained slopes would be unstable
+        linear = LinearRegression(positive=True).fit(X, y, weights)
+        return linear.coef_[:, None], np.array([linear.intercept_])
+    slopes = np.zeros((X.shape[1], classes))
     intercepts = np.full(classes, -50.0)
-    present = np.unique(actual).astype(np.int64)
+    present = np.unique(y).astype(np.int64)
     intercepts[present] = 0
     if len(present) > 1:
-        odds = LogisticRegression(max_iter=1000).fit(y, actual, weights / weights.mean())
-        scored = present[-len(odds.coef_) :]
-        slopes[:, scored], intercepts[scored] = odds.coef_.T, odds.intercept_
+        logistic = LogisticRegression(max_iter=1000).fit(X, y, weights / weights.mean())
+        scored = present[-len(logistic.coef_) :]
+        slopes[:, scored] = logistic.coef_.T
+        intercepts[scored] = logistic.intercept_
     return slopes, intercepts
 
 
@@ -95,14 +96,11 @@ def fit_stack(
 ) -> Stack:
     plan = Plan(problem, rows.rows, Resampling(folds=STACKING_FOLDS, seed=seed))
     share = 1 - 1 / STACKING_FOLDS
-    found = (
-        list(plan.run(partial(_held_out_answers, first_level), n_jobs, part(progress, 0, share)))
-        if plan.is_possible
-        else []
-    )
+    folds = []
+    if plan.is_possible:
+        folds = list(plan.run(partial(_out_of_fold, first_level), n_jobs, part(progress, 0, share)))
     fitted = _fit_all(first_level, problem, rows, seed, n_jobs, part(progress, share, 1))
-    found = found or [
-        (rows.rows, np.hstack([learner.answer(problem.values, rows.rows)[0] for learner in fitted]))
-    ]  # one row
-    tested, y = (np.concatenate(parts) for parts in zip(*found, strict=True))
-    return Stack(problem.target, fitted, *_second_level(problem, tested, y))
+    if not folds:  # too few rows to cross-validate
+        folds = [(rows.rows, _meta_features(fitted, problem.values, rows.rows))]
+    tested, X = (np.concatenate(parts) for parts in zip(*folds, strict=True))
+    return Stack(problem.target, fitted, *_fit_second_level(problem, tested, X))

@@ -23,20 +23,20 @@ if TYPE_CHECKING:
 
 ISOLATION_SAMPLE = 256
 _ROWS_AT_ONCE = 100_000
-_MAP_DEPTH, _MAP_TREES = 5, 60
+_MAP_DEPTH = 5
+_MAP_TREES = 60
 
 
 def without_target(schema: Schema, values: Floats, features: Sequence[int]) -> Problem:
-    """Every row is its own answer, so no node is ever pure."""
-    return Problem(
-        schema, values, tuple(features), Target("row"), np.arange(values.shape[1], dtype=np.float64)
-    )
+    """A regression problem whose y is the row number, so that no node of two or more rows is pure."""
+    y = np.arange(values.shape[1], dtype=np.float64)
+    return Problem(schema, values, tuple(features), Target("row"), y)
 
 
 def usual_path(rows: Floats) -> Floats:
     """c(n): the mean depth at which one of n rows is isolated."""
-    many = np.maximum(rows, 3)
-    return np.where(rows > 2, 2 * (np.log(many - 1) + np.euler_gamma) - 2 * (many - 1) / many, rows - 1)
+    n = np.maximum(rows, 3)
+    return np.where(rows > 2, 2 * (np.log(n - 1) + np.euler_gamma) - 2 * (n - 1) / n, rows - 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,26 +45,26 @@ class RandomTrees:
     n_jobs: int | None = None
 
     def anomaly_scores(self, values: Floats, rows: Ints, progress: Progress = unwatched) -> Floats:
-        """From 0 to 1. A short mean path gives a high score."""
+        """Each row's isolation score, 2^(−mean path length / c(n)): from 0 to 1, and high for outliers."""
         paths = [(tree.depth + usual_path(tree.tally.rows))[:, None] for tree in self.trees]
         total = np.zeros(len(rows))
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             progress(start / len(rows))
             span = slice(start, start + _ROWS_AT_ONCE)
             total[span] = summed(self.trees, paths, values, rows[span], self.n_jobs)[:, 0]
-        usual = float(usual_path(self.trees[0].tally.rows[:1])[0])
-        return 2 ** (-total / len(self.trees) / usual) if usual else np.full(len(rows), 0.5)
+        expected = float(usual_path(self.trees[0].tally.rows[:1])[0])
+        return 2 ** (-total / len(self.trees) / expected) if expected else np.full(len(rows), 0.5)
 
     def embedding(self, values: Floats, rows: Ints) -> "csr_array":
-        """[row, leaf of any tree]: 1 where the row ends."""
+        """One-hot encode the leaf that each row reaches in each tree, as a [row, leaf] matrix."""
         from scipy.sparse import csr_array
 
         starts = np.cumsum([0, *(tree.leaves for tree in self.trees)])
-        numbers = [
+        leaf_ids = [
             (np.cumsum(tree.is_leaf) - 1 + start)[route(tree, values, rows, self.n_jobs)]
             for tree, start in zip(self.trees, starts, strict=False)
         ]
-        columns = np.stack(numbers, axis=1).ravel().astype(np.int32)
+        columns = np.stack(leaf_ids, axis=1).ravel().astype(np.int32)
         ends = np.arange(len(rows) + 1, dtype=np.int32) * len(self.trees)
         return csr_array((np.ones(len(columns)), columns, ends), shape=(len(rows), starts[-1]))
 
@@ -80,32 +80,32 @@ def random_trees(
     n_jobs: int | None = None,
     progress: Progress = unwatched,
 ) -> RandomTrees:
-    """Each tree takes `sample` of the rows and `features` of the columns, or else all."""
+    """Grow totally random trees, each on `sample` rows and `features` columns; None means all."""
 
-    def member(own_seed: int) -> Tree:
-        generator, own = np.random.default_rng(own_seed), problem
-        drawn = rows if sample is None else np.sort(generator.choice(rows, sample, replace=False))
-        if features is not None and features < len(problem.features):
-            own = replace(
-                problem, features=tuple(generator.choice(problem.features, features, replace=False).tolist())
-            )
-        return grow(own, drawn, growth, 1, chance=Randomization(own_seed, 1, True))
+    def grow_member(tree_seed: int) -> Tree:
+        rng = np.random.default_rng(tree_seed)
+        drawn = rows if sample is None else np.sort(rng.choice(rows, sample, replace=False))
+        columns = problem.features
+        if features is not None and features < len(columns):
+            columns = tuple(rng.choice(columns, features, replace=False).tolist())
+        subspace = problem if columns is problem.features else replace(problem, features=columns)
+        return grow(subspace, drawn, growth, 1, chance=Randomization(tree_seed, 1, True))
 
     trees: list[Tree] = []
-    for tree in stream_threads(
-        member, member_seeds(seed, members), thread_count(n_jobs, 10 * (sample or len(rows)))
-    ):
+    threads = thread_count(n_jobs, 10 * (sample or len(rows)))
+    for tree in stream_threads(grow_member, member_seeds(seed, members), threads):
         progress(len(trees) / members)
         trees.append(tree)
     return RandomTrees(trees, n_jobs)
 
 
 def isolation_depth(sample: int) -> int:
-    """Paths longer than the usual one say nothing more about being unusual."""
+    """The depth limit of an isolation tree: that of a balanced tree on `sample` rows."""
     return math.ceil(math.log2(max(sample, 2)))
 
 
 def unusualness(problem: Problem, rows: Ints, seed: int, progress: Progress = unwatched) -> Floats:
+    """Each row's anomaly score in an isolation forest grown on these rows."""
     sample = min(ISOLATION_SAMPLE, len(rows))
     growth = Growth(min_leaf=1, max_depth=isolation_depth(sample))
     forest = random_trees(problem, rows, growth, 200, seed, sample, progress=part(progress, 0, 0.3))
@@ -116,9 +116,8 @@ def map_of_rows(problem: Problem, rows: Ints, seed: int, progress: Progress = un
     """[row, 2]: the embedding's first two principal components. Rows that share leaves lie close."""
     from sklearn.decomposition import PCA
 
-    forest = random_trees(
-        problem, rows, Growth(min_leaf=1, max_depth=_MAP_DEPTH), _MAP_TREES, seed, progress=progress
-    )
+    growth = Growth(min_leaf=1, max_depth=_MAP_DEPTH)
+    forest = random_trees(problem, rows, growth, _MAP_TREES, seed, progress=progress)
     embedding = forest.embedding(problem.values, rows)
     if len(rows) < 3 or embedding.shape[1] == _MAP_TREES:
         return np.zeros((len(rows), 2))

@@ -1,4 +1,4 @@
-"""What all the estimators share. They are dataclasses, so that each parameter is declared once."""
+"""The estimators' base classes. They are dataclasses, so that each parameter is declared once."""
 
 import math
 from collections.abc import Mapping
@@ -13,6 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d
 
 from learners.data.schema import Kind, Schema
+from learners.estimators.docstrings import document_method, inherit_sections
 from learners.estimators.inputs import row_weights, scoring_values, training_values
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
@@ -23,13 +24,15 @@ from learners.tree.problem import Problem, Target, require_squarable
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
 def parameters(cls: Any) -> Any:
+    """Make a class's fields its keyword parameters, and complete its docstring from its bases'."""
+    inherit_sections(cls)
     return dataclass(cls, kw_only=True, eq=False, repr=False)
 
 
-def _count(name: str, value: Any, rows: int, least: int) -> int:
-    """A count of rows, or a share of them as scikit-learn allows."""
-    count = max(least, math.ceil(value * rows)) if isinstance(value, float) and 0 < value <= 1 else value
-    require_whole(name, count, least)
+def _row_count(name: str, value: Any, rows: int, minimum: int) -> int:
+    """Resolve a parameter given as a number of rows or, if a float up to 1, as a fraction of them."""
+    count = max(minimum, math.ceil(value * rows)) if isinstance(value, float) and 0 < value <= 1 else value
+    require_whole(name, count, minimum)
     return int(count)
 
 
@@ -39,6 +42,29 @@ def usable_columns(schema: Schema) -> tuple[int, ...]:
 
 @parameters
 class Estimator(BaseEstimator):
+    """Base class of all the estimators.
+
+    Parameters
+    ----------
+    min_samples_split : int or float
+        The fewest rows that a node needs to be split. A float up to 1 is a fraction of the rows.
+    min_samples_leaf : int or float
+        The fewest rows in a leaf. A float up to 1 is a fraction of the rows.
+    n_jobs : int or None
+        The number of threads; None uses every core. It does not affect the result.
+    random_state : int, RandomState or None
+        The seed of every random draw. An int makes fitting repeatable.
+
+    Attributes
+    ----------
+    schema_ : tuple of Column
+        The name, kind and categories of each column of X.
+    n_features_in_ : int
+        The number of columns of X.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        The column names, if X was a DataFrame whose names are all strings.
+    """
+
     min_samples_split: float = 2
     min_samples_leaf: float = 1
     n_jobs: int | None = None
@@ -55,8 +81,8 @@ class Estimator(BaseEstimator):
 
     def _sizes(self, rows: int) -> dict[str, Any]:
         return {
-            "min_leaf": _count("min_samples_leaf", self.min_samples_leaf, rows, 1),
-            "min_split": _count("min_samples_split", self.min_samples_split, rows, 2),
+            "min_leaf": _row_count("min_samples_leaf", self.min_samples_leaf, rows, 1),
+            "min_split": _row_count("min_samples_split", self.min_samples_split, rows, 2),
         }
 
     def _training_values(self, X: Any) -> Floats:
@@ -70,50 +96,72 @@ class Estimator(BaseEstimator):
 
 @parameters
 class Supervised(Estimator):
+    """Base class of the estimators that learn from y.
+
+    Parameters
+    ----------
+    min_weight_fraction_leaf : float
+        The smallest fraction of the total row weight in a leaf, up to 0.5.
+    """
+
     min_weight_fraction_leaf: float = 0.0
 
     @property
     def _criterion(self) -> str | None:
-        """log_loss is scikit-learn's other name for entropy."""
+        """The split criterion, with scikit-learn's log_loss read as entropy."""
         criterion = getattr(self, "criterion", None)
         return "entropy" if criterion == "log_loss" else criterion
 
     def _target(self, y: Any, name: str, weights: Floats) -> tuple[Target, Floats, Floats]:
-        """The target, each row's answer, and each row's weight."""
+        """Return the target's description, the encoded y, and the row weights."""
         raise NotImplementedError
 
     def _answer(self, values: Floats, outputs: bool) -> Floats | Ints:
-        """The rows' outputs, or else their predictions."""
+        """Return the [row, output] probabilities or means if `outputs`, else the encoded predictions."""
         raise NotImplementedError
 
     def _problem(self, X: Any, y: Any, sample_weight: Any) -> tuple[Problem, Ints]:
+        """Validate and encode the training data. Also return the rows whose weight is not zero."""
         if y is None:
             raise Refusal(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        values, name = self._training_values(X), getattr(y, "name", None)
+        values = self._training_values(X)
+        name = "y" if getattr(y, "name", None) is None else str(y.name)
         y = column_or_1d(y, warn=True)
         check_consistent_length(values.T, y)
-        target, y, weights = self._target(
-            y, "y" if name is None else str(name), row_weights(sample_weight, len(y))
-        )
+        target, y, weights = self._target(y, name, row_weights(sample_weight, len(y)))
         if not weights.any():
             raise Refusal("Every weight is zero, so there are no rows to learn from.")
         unequal = None if (weights == 1).all() else weights
-        return Problem(
-            self.schema_, values, usable_columns(self.schema_), target, y, unequal
-        ), np.flatnonzero(weights)
+        problem = Problem(self.schema_, values, usable_columns(self.schema_), target, y, unequal)
+        return problem, np.flatnonzero(weights)
 
 
 @parameters
 class Classifier(ClassifierMixin, Supervised):
+    """Base class of the classifiers.
+
+    Parameters
+    ----------
+    class_weight : dict, "balanced" or None
+        A factor on the row weights of each class. "balanced" gives the classes equal total weight.
+    costs : dict of dicts, array of shape (n_classes, n_classes) or None
+        The cost of each error, as ``costs[actual][predicted]``. An array is in the order of `classes_`.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    """
+
     class_weight: Any = None
     costs: Any = None
 
-    def _by_name(self, stakes: Any) -> Any:
-        """Keys are matched to labels by value, so that 1 names the class 1.0 or True."""
-        if not isinstance(stakes, Mapping):
-            return stakes
+    def _by_name(self, by_label: Any) -> Any:
+        """Rekey nested mappings from labels to class names. The key 1 matches the label 1.0 or True."""
+        if not isinstance(by_label, Mapping):
+            return by_label
         names = {label: str(label) for label in self.classes_}
-        return {names.get(key, key): self._by_name(value) for key, value in stakes.items()}
+        return {names.get(key, key): self._by_name(value) for key, value in by_label.items()}
 
     def _target(self, y: Any, name: str, weights: Floats) -> tuple[Target, Floats, Floats]:
         if pd.isna(y).any():
@@ -128,11 +176,15 @@ class Classifier(ClassifierMixin, Supervised):
         target = Target(name, classes, costs=cost_matrix(self._by_name(self.costs), classes))
         return target, codes.astype(np.float64), weights if by_class is None else weights * by_class[codes]
 
+    @document_method("y : ndarray of shape (n_samples,)")
     def predict(self, X: Any) -> np.ndarray:
+        """Predict each row's class, taking `costs` into account."""
         positions = self._answer(self._values(X), outputs=False)
         return self.classes_[positions]
 
+    @document_method("probabilities : ndarray of shape (n_samples, n_classes)")
     def predict_proba(self, X: Any) -> np.ndarray:
+        """Estimate each row's class probabilities, in the order of `classes_`."""
         return self._answer(self._values(X), outputs=True)
 
 
@@ -142,5 +194,7 @@ class Regressor(RegressorMixin, Supervised):
         require_squarable(name, y)
         return Target(name), y, weights
 
+    @document_method("y : ndarray of shape (n_samples,)")
     def predict(self, X: Any) -> np.ndarray:
+        """Predict each row's target value."""
         return self._answer(self._values(X), outputs=False)

@@ -1,4 +1,4 @@
-"""The ensembles with scikit-learn's manners. docs/python.md describes the parameters."""
+"""The supervised ensembles as scikit-learn estimators."""
 
 from typing import Any, ClassVar, Self
 
@@ -11,6 +11,7 @@ from learners.ensembles.forests import out_of_bag
 from learners.ensembles.procedures import EnsembleProcedure
 from learners.ensembles.settings import FIRST_LEVEL, USUAL, Ensembling
 from learners.estimators.base import Classifier, Regressor, Supervised, parameters
+from learners.estimators.docstrings import document_method
 from learners.estimators.inputs import by_content
 from learners.support.arrays import Floats, Ints
 from learners.tree.presort import SortedRows, presort
@@ -29,12 +30,32 @@ _FIELDS = {
 
 @parameters
 class _Ensemble(Supervised):
+    """Base class of the supervised ensembles.
+
+    Parameters
+    ----------
+    n_estimators : int
+        The number of trees, or of boosting rounds; in a stack, for each first-level ensemble.
+    max_features : int, float, {"sqrt", "log2", "usual"} or None
+        The number or fraction of columns drawn at each split; None is all. "usual" is "sqrt" for
+        random forests and extra trees that classify, and otherwise all.
+    max_depth : int, "usual" or None
+        The trees' depth limit. "usual" is 1 for AdaBoost, 3 for gradient boosting, and otherwise None.
+
+    Attributes
+    ----------
+    ensemble_ : Committee or Stack
+        The fitted model.
+    """
+
     _model: ClassVar[str]
     n_estimators: int = 100
     max_features: float | str | None = USUAL
     max_depth: int | str | None = None
 
+    @document_method("self")
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit the ensemble. The order of the rows does not affect the result."""
         given, rows = self._problem(X, y, sample_weight)
         holds_rows_out = getattr(self, "oob_score", False) or getattr(self, "n_iter_no_change", None)
         problem, source = by_content(given, rows, may_repeat=not holds_rows_out)
@@ -48,15 +69,26 @@ class _Ensemble(Supervised):
         self._after_fit(problem, source, seed, len(given.y))
         return self
 
-    def _after_fit(self, problem: Problem, source: Ints, seed: int, given_rows: int) -> None:
-        """`source` is the row of X behind each row of the problem."""
+    def _after_fit(self, problem: Problem, source: Ints, seed: int, n_samples: int) -> None:
+        """Set further fitted attributes. `source` maps each row of the problem to its row of X."""
 
     def _answer(self, values: Floats, outputs: bool) -> Floats | Ints:
         check_is_fitted(self, "ensemble_")
         return self.ensemble_.answer(values, np.arange(values.shape[1]))[0 if outputs else 1]
 
 
+@parameters
 class _Committee(_Ensemble):
+    """Base class of the ensembles that add up their trees' outputs.
+
+    Attributes
+    ----------
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each column's share of the total decrease in impurity.
+    n_estimators_ : int
+        The number of trees or rounds fitted. Boosting may stop short of `n_estimators`.
+    """
+
     @property
     def _committee(self) -> Committee:
         check_is_fitted(self, "ensemble_")
@@ -69,39 +101,79 @@ class _Committee(_Ensemble):
 
     @property
     def n_estimators_(self) -> int:
-        """The rounds that were run, which boosting may end early."""
         return sum(member.score == self._committee.members[0].score for member in self._committee.members)
 
 
 @parameters
-class _Averaged(_Committee):
+class _WithCriterion(_Committee):
+    """Base class of the ensembles whose trees are fitted to y itself.
+
+    Parameters
+    ----------
+    criterion : {"gini", "entropy", "log_loss", "squared_error"} or None
+        The impurity that splits reduce. None is "gini" for classes and "squared_error" for numbers.
+    """
+
     criterion: str | None = None
 
 
 @parameters
-class _Bagged(_Averaged):
+class _Bagged(_WithCriterion):
+    """Base class of the ensembles grown on bootstrap samples.
+
+    Parameters
+    ----------
+    oob_score : bool
+        Whether to score each row with the trees that did not train on it, and set the `oob_` attributes.
+
+    Attributes
+    ----------
+    oob_score_ : float
+        The out-of-bag accuracy, or R² for a regressor.
+    oob_error_ : float
+        The mean out-of-bag loss.
+    oob_decision_function_ : ndarray of shape (n_samples, n_classes)
+        Classifiers only: the out-of-bag probabilities, NaN for a row that has none.
+    oob_prediction_ : ndarray of shape (n_samples,)
+        Regressors only: the out-of-bag predictions, NaN for a row that has none.
+    """
+
     oob_score: bool = False
 
-    def _after_fit(self, problem: Problem, source: Ints, seed: int, given_rows: int) -> None:
+    def _after_fit(self, problem: Problem, source: Ints, seed: int, n_samples: int) -> None:
         if not self.oob_score:
             return
         outputs, self.oob_error_ = out_of_bag(self._committee, problem, np.arange(len(source)), seed)
-        by_row = np.full((given_rows, outputs.shape[1]), np.nan)
-        judged = ~np.isnan(outputs[:, 0])
-        by_row[source[judged]] = outputs[judged]
-        actual, weights = problem.y[judged], problem.weights(np.flatnonzero(judged))
+        by_row = np.full((n_samples, outputs.shape[1]), np.nan)
+        scored = ~np.isnan(outputs[:, 0])
+        by_row[source[scored]] = outputs[scored]
+        y = problem.y[scored]
+        weights = problem.weights(np.flatnonzero(scored))
         if problem.target.regression:
             self.oob_prediction_ = by_row[:, 0]
-            self.oob_score_ = r2_score(actual, outputs[judged, 0], sample_weight=weights)
+            self.oob_score_ = r2_score(y, outputs[scored, 0], sample_weight=weights)
         else:
             self.oob_decision_function_ = by_row
-            self.oob_score_ = float(
-                np.average(problem.target.decide(outputs[judged]) == actual, weights=weights)
-            )
+            correct = problem.target.decide(outputs[scored]) == y
+            self.oob_score_ = float(np.average(correct, weights=weights))
 
 
 @parameters
 class _Gradient(_Committee):
+    """Base class of the gradient boosting estimators.
+
+    Parameters
+    ----------
+    learning_rate : float
+        The factor that shrinks each tree's contribution.
+    subsample : float
+        The expected fraction of the rows drawn for each round.
+    n_iter_no_change : int or None
+        Stop after this many rounds without a lower validation loss. None runs every round.
+    validation_fraction : float
+        The fraction of the rows held out when `n_iter_no_change` is set.
+    """
+
     _model = "gradient-boosting"
     max_depth: int | str | None = 3
     learning_rate: float = 0.1
@@ -112,6 +184,15 @@ class _Gradient(_Committee):
 
 @parameters
 class _Stacking(_Ensemble):
+    """Base class of the stacking estimators.
+
+    Parameters
+    ----------
+    estimators : tuple of str
+        The first-level learners, from "tree" (pruned by MDL), "neighbours", "bagging", "forest",
+        "extra-trees", "gradient-boosting" and, for classes, "adaboost".
+    """
+
     _model = "stacking"
     max_depth: int | str | None = USUAL
     estimators: tuple[str, ...] = FIRST_LEVEL
@@ -119,36 +200,56 @@ class _Stacking(_Ensemble):
 
 @parameters
 class BaggingClassifier(Classifier, _Bagged):
+    """Bagging: the mean class probabilities of trees grown on bootstrap samples."""
+
     _model = "bagging"
 
 
 @parameters
 class BaggingRegressor(Regressor, _Bagged):
+    """Bagging: the mean prediction of regression trees grown on bootstrap samples."""
+
     _model = "bagging"
 
 
 @parameters
 class ForestClassifier(Classifier, _Bagged):
+    """A random forest: bagged classification trees that search a random subset of columns at each split."""
+
     _model = "forest"
 
 
 @parameters
 class ForestRegressor(Regressor, _Bagged):
+    """A random forest of regression trees. It searches every column unless `max_features` is set."""
+
     _model = "forest"
 
 
 @parameters
-class ExtraTreesClassifier(Classifier, _Averaged):
+class ExtraTreesClassifier(Classifier, _WithCriterion):
+    """Extremely randomised classification trees: grown on all rows, trying one random split a column."""
+
     _model = "extra-trees"
 
 
 @parameters
-class ExtraTreesRegressor(Regressor, _Averaged):
+class ExtraTreesRegressor(Regressor, _WithCriterion):
+    """Extremely randomised regression trees: grown on all rows, trying one random split a column."""
+
     _model = "extra-trees"
 
 
 @parameters
-class AdaBoostClassifier(Classifier, _Averaged):
+class AdaBoostClassifier(Classifier, _WithCriterion):
+    """AdaBoost (SAMME): a weighted vote of trees, each grown with more weight on the rows missed so far.
+
+    Parameters
+    ----------
+    learning_rate : float
+        The factor on each tree's vote, and so on the reweighting of the rows.
+    """
+
     _model = "adaboost"
     max_depth: int | str | None = 1
     learning_rate: float = 1.0
@@ -156,19 +257,19 @@ class AdaBoostClassifier(Classifier, _Averaged):
 
 @parameters
 class GradientBoostingClassifier(Classifier, _Gradient):
-    pass
+    """Gradient boosting of the log loss, with one Newton step in each leaf."""
 
 
 @parameters
 class GradientBoostingRegressor(Regressor, _Gradient):
-    pass
+    """Gradient boosting of the squared error: each tree is fitted to the residuals so far."""
 
 
 @parameters
 class StackingClassifier(Classifier, _Stacking):
-    pass
+    """Stacking: logistic regression on the out-of-fold probabilities of several learners."""
 
 
 @parameters
 class StackingRegressor(Regressor, _Stacking):
-    pass
+    """Stacking: non-negative linear regression on the out-of-fold predictions of several learners."""

@@ -1,4 +1,4 @@
-"""Turning what scikit-learn users pass as X and sample_weight into encoded values."""
+"""Validation and encoding of the estimators' X and sample_weight."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,7 +17,7 @@ from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 from learners.tree.problem import Problem
 
-_MOST_REPEATS = 5  # on average
+_MAX_REPEATS = 5  # the largest mean weight that is expanded into repeated rows
 
 
 def _as_frame(table: Any) -> pd.DataFrame | None:
@@ -36,16 +36,16 @@ def _as_frame(table: Any) -> pd.DataFrame | None:
 
 
 def _numbers(estimator: BaseEstimator, table: Any, reset: bool) -> NDArray[Any]:
-    """[column, row], in 32 bits if the table is, and otherwise in 64."""
+    """Validate a numeric table and transpose it to [column, row], as float32 if it is, else float64."""
     if isinstance(table, list | tuple):
-        table = np.asarray(table)  # rows that are arrays have a type, which scikit-learn would not look at
+        table = np.asarray(table)  # scikit-learn would ignore the dtype of rows that are arrays
     return validate_data(
         estimator, table, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite=False
     ).T
 
 
 def _as_decimals(values: NDArray[Any]) -> Floats:
-    """In the same memory order, since changing that takes longer than the conversion."""
+    """Apply `as_decimals` in the array's own memory order, which is faster than reordering it."""
     return as_decimals(values.T).T if values.flags.f_contiguous else as_decimals(values)
 
 
@@ -54,14 +54,12 @@ def _is_named(frame: pd.DataFrame) -> bool:
 
 
 def training_values(estimator: BaseEstimator, table: Any) -> tuple[Schema, Floats]:
-    """Also sets the estimator's n_features_in_ and feature_names_in_."""
+    """Return X's schema and [column, row] values, and set n_features_in_ and feature_names_in_."""
     frame = _as_frame(table)
     if frame is None or frame.empty:
         values = _numbers(estimator, table, reset=True)
         storage = Storage.FLOAT32 if values.dtype == np.float32 else Storage.PLAIN
-        schema = tuple(
-            Column(f"x{position}", Kind.NUMERIC, storage=storage) for position in range(len(values))
-        )
+        schema = tuple(Column(f"x{i}", Kind.NUMERIC, storage=storage) for i in range(len(values)))
         return schema, _as_decimals(values) if storage is Storage.FLOAT32 else values
     validate_data(estimator, frame, skip_check_array=True)
     if not _is_named(frame):
@@ -71,18 +69,18 @@ def training_values(estimator: BaseEstimator, table: Any) -> tuple[Schema, Float
 
 
 def scoring_values(estimator: BaseEstimator, schema: Schema, table: Any) -> Floats:
-    """Columns are matched by name if both tables have names, and otherwise by position."""
+    """Encode X by the fitted schema, matching columns by name if both have names, else by position."""
     frame = _as_frame(table)
     if frame is not None and _is_named(frame) and hasattr(estimator, "feature_names_in_"):
         return encode_frame(schema, frame)
     if frame is None and all(column.kind == Kind.NUMERIC for column in schema):
         values = _numbers(estimator, table, reset=False)
-        narrow = np.array([column.storage is Storage.FLOAT32 for column in schema])
-        if values.dtype == np.float32 or narrow.all():
+        is_float32 = np.array([column.storage is Storage.FLOAT32 for column in schema])
+        if values.dtype == np.float32 or is_float32.all():
             return _as_decimals(values)
-        if narrow.any():
+        if is_float32.any():
             values = values.copy()
-            values[narrow] = as_decimals(values[narrow])
+            values[is_float32] = as_decimals(values[is_float32])
         return values
     if frame is None:
         frame = pd.DataFrame(check_array(table, dtype=None, ensure_all_finite=False))
@@ -105,7 +103,7 @@ def row_weights(sample_weight: Any, rows: int) -> Floats:
     return weights
 
 
-def _fingerprints(columns: Iterable[Floats], rows: Ints) -> NDArray[np.uint64]:
+def _row_hashes(columns: Iterable[Floats], rows: Ints) -> NDArray[np.uint64]:
     keys = np.zeros(len(rows), np.uint64)
     for column in columns:
         keys = (keys ^ keys >> np.uint64(29) ^ column[rows].view(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
@@ -113,26 +111,27 @@ def _fingerprints(columns: Iterable[Floats], rows: Ints) -> NDArray[np.uint64]:
 
 
 def by_content(problem: Problem, rows: Ints, may_repeat: bool) -> tuple[Problem, Ints]:
-    """The rows in an order that their values decide, with small whole weights written out as repeats.
+    """Sort the rows by a hash of their values, and expand small whole weights into repeated rows.
 
     Random draws go by position. This way the order of the rows does not change an ensemble, and a
     weight of 3 gives exactly what three copies give. Copies form a group, so that no fold is
-    tested on a row that it trained on. Also returns the original of each row.
+    tested on a row that it trained on. Returns the new problem and each row's original index.
     """
-    keys = _fingerprints(problem.values, rows)
+    keys = _row_hashes(problem.values, rows)
     order = np.lexsort((problem.y[rows], keys))
-    rows, weights = rows[order], problem.weights(rows)[order]
+    rows = rows[order]
+    weights = problem.weights(rows)
     groups = np.cumsum(np.append(False, np.diff(keys[order]) != 0), dtype=np.float64)
-    few_copies = may_repeat and weights.sum() <= _MOST_REPEATS * (groups[-1] + 1)
+    few_copies = may_repeat and weights.sum() <= _MAX_REPEATS * (groups[-1] + 1)
     as_repeats = few_copies and (weights == weights.round()).all()
     if as_repeats:
         rows = rows.repeat(weights.astype(np.int64))
         groups = groups.repeat(weights.astype(np.int64))
-    own = replace(
+    canonical = replace(
         problem,
         values=np.take(problem.values, rows, axis=1),
         y=problem.y[rows],
         row_weights=None if as_repeats else weights,
         groups=groups if few_copies and 0 < groups[-1] < len(rows) - 1 else None,
     )
-    return own, rows
+    return canonical, rows
