@@ -1,4 +1,4 @@
-"""Whether the answers in another file are written in the same labels as those that a tree learned."""
+"""Checks that another file's target column has the same class labels as the training data."""
 
 import re
 from collections.abc import Mapping

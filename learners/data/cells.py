@@ -34,7 +34,7 @@ def from_bytes(offsets: Offsets, data: Bytes | bytes, valid: Mask | None = None)
 
 
 def to_bytes(cells: Cells) -> tuple[Offsets, Bytes]:
-    """Cell i is `data[offsets[i]:offsets[i + 1]]`."""
+    """The offsets and UTF-8 data of the cells: cell i is `data[offsets[i]:offsets[i + 1]]`."""
     _, offsets, data = cells.buffers()
     width = np.int32 if cells.type == pa.string() else np.int64
     bounds = np.frombuffer(offsets, width)[cells.offset : cells.offset + len(cells) + 1]
@@ -61,11 +61,19 @@ def are_floats(array: Any) -> bool:
 
 
 def to_floats(array: Any) -> Floats:
-    """With NaN for a null."""
+    """An Arrow array of doubles as NumPy's, with NaN for a null."""
     values = to_numpy(array, np.float64)
     if not array.null_count:
         return values
     return np.where(to_numpy(array.is_valid().cast(pa.int8()), np.int8), values, np.nan)
+
+
+def duration_seconds(durations: NDArray[np.timedelta64]) -> Floats:
+    """Durations of any unit as seconds, with NaN for a missing one."""
+    second = np.timedelta64(1, "s")
+    # Past 104 days a count of nanoseconds outgrows a float, and rounds unlike the same microseconds.
+    microseconds = durations.astype("timedelta64[us]")
+    return np.where(microseconds == durations, microseconds / second, durations / second)
 
 
 def take(cells: Cells, rows: NDArray[Any]) -> Cells:
@@ -97,7 +105,7 @@ def spread(numbers: Floats, encoded: Any) -> Floats:
 
 
 def count_lines(text: bytes) -> int:
-    """Ten times as fast as bytes.count."""
+    """Count line feeds, ten times as fast as bytes.count."""
     return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
 
 
@@ -127,6 +135,6 @@ def emptied(cells: Cells, words: Sequence[str]) -> Cells:
 
 
 def matches_whole(text: bytes, pattern: str) -> bool:
-    """By Arrow's RE2, which takes linear time and leaves the interpreter free."""
+    """Whether the pattern matches all of the text. Arrow's RE2 takes linear time and releases the GIL."""
     whole = from_bytes(np.array([0, len(text)]), text)
     return bool(pc.match_substring_regex(whole, rf"\A(?:{pattern})\z")[0].as_py())

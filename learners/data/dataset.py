@@ -19,10 +19,25 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`values[column, row]` is a number, a level's position, or a date in seconds since 1970. NaN is a gap.
+    """A table encoded as numbers, as `read_table` and `from_frame` return it.
 
-    An identifier's values only tell its rows apart. Its text is an Arrow array in `texts`, under the
-    column's name, so that the schema stays small and holds no rows.
+    Attributes
+    ----------
+    name : str
+        The table's name.
+    schema : tuple of Column
+        Each column's name, kind and categories. It holds no rows.
+    values : ndarray of shape (columns, rows)
+        A number, a category's position, or a date in seconds since 1970. NaN is a missing value.
+        An identifier's values only tell its rows apart.
+    notes : tuple of Note
+        What the reader left out, merged or could not read.
+    options : ReadOptions
+        How the table was read. New data is read in the same way.
+    texts : mapping of str to pyarrow.Array
+        Each identifier's text, by column name.
+    sources : mapping of str to Fingerprint
+        The files that the rows came from, by "table", "validation" or "test".
     """
 
     name: str
@@ -31,7 +46,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
     texts: Mapping[str, Any] = field(default_factory=dict)
-    sources: Mapping[str, Fingerprint] = field(default_factory=dict)  # by "table", "validation" or "test"
+    sources: Mapping[str, Fingerprint] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:
@@ -50,6 +65,7 @@ class Dataset:
         return described.as_written(self.values[column, row])
 
     def to_frame(self) -> pd.DataFrame:
+        """Decode the table into a DataFrame."""
         import pandas as pd
 
         series: dict[str, Any] = {}

@@ -34,7 +34,8 @@ def describe(dataset: Dataset, target_name: str | None = None) -> dict[str, Any]
 
 
 def _describe_column(dataset: Dataset, index: int) -> dict[str, Any]:
-    column, values = dataset.schema[index], dataset.values[index]
+    column = dataset.schema[index]
+    values = dataset.values[index]
     present = values[~np.isnan(values)]
     different = np.unique(present)
     shown = ""

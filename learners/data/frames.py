@@ -10,18 +10,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from learners.data.cells import duration_seconds
 from learners.data.columns.codes import find_by_value
 from learners.data.columns.kinds import date_column, infinity_notes
 from learners.data.columns.labels import UNSEEN
 from learners.data.columns.recoding import as_trained, encode_texts, gap_values, options_for
 from learners.data.dataset import Dataset
-from learners.data.durations import duration_seconds
 from learners.data.files.table import check_width
 from learners.data.float32 import as_decimals
 from learners.data.matching import match_columns
 from learners.data.names import distinct_names
 from learners.data.options import ReadOptions
-from learners.data.pointing import Places
+from learners.data.pointing import RowLocator
 from learners.data.schema import Column, Kind, Schema, Storage, show_number
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
@@ -33,6 +33,19 @@ _DURATIONS = {"timedelta64", "timedelta"}
 
 
 def from_frame(frame: pd.DataFrame, name: str = "table") -> Dataset:
+    """Encode a DataFrame, taking each column's kind from its dtype.
+
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        Numbers and durations become numeric, datetimes and periods dates, and the rest categorical.
+    name : str, default "table"
+        The dataset's name.
+
+    Returns
+    -------
+    Dataset
+    """
     check_width(frame.shape[1])
     names, notes = distinct_names([str(label) for label in frame.columns])
     values = np.empty((frame.shape[1], frame.shape[0]))
@@ -49,7 +62,7 @@ def from_frame(frame: pd.DataFrame, name: str = "table") -> Dataset:
                 column = date_column(names[index], measures)
             else:
                 column = Column(names[index], kind, storage=storage_of(series))
-            notes += infinity_notes(column.name, measures, Places())
+            notes += infinity_notes(column.name, measures, RowLocator())
         schema.append(column)
     return Dataset(name, tuple(schema), values, tuple(notes))
 
@@ -60,7 +73,7 @@ def encode_frame(
     needed: Collection[int] | None = None,
     options: ReadOptions | None = None,
 ) -> Floats:
-    """[column, row], with -1 for an unseen category.
+    """Encode a frame against a schema, in shape (columns, rows), with -1 for an unseen category.
 
     Columns outside `needed`, by default only identifiers, may be absent and are NaN. Give the `options`
     of a schema that came from a file, to have labels matched as tolerantly as they were read.
@@ -104,7 +117,7 @@ def _content(series: pd.Series) -> str:
 
 
 def _uncategorised(series: pd.Series) -> pd.Series:
-    """What tells the type of a series' values: its categories, if it has them."""
+    """A categorical series' categories, or any other series itself."""
     return series.cat.categories.to_series() if isinstance(series.dtype, pd.CategoricalDtype) else series
 
 
@@ -169,7 +182,7 @@ def _labels(series: pd.Series) -> tuple[list[str], Ints]:
 
 
 def _text(value: Any) -> str:
-    """pandas turns 1 into 1.0 when a column gains a gap, and it is still the same label."""
+    """A value as a label. 1.0 is 1, since pandas makes floats of integers that have a missing value."""
     return show_number(float(value)) if isinstance(value, float | np.floating) else str(value)
 
 

@@ -12,9 +12,9 @@ import pyarrow as pa
 from learners.data.cells import Cells, distinct, take
 from learners.data.columns.recoding import Recoder, options_for
 from learners.data.files.opening import no_rows, open_table
-from learners.data.names import absent, match_names
+from learners.data.names import match_names, no_such_column
 from learners.data.options import ReadOptions, Source
-from learners.data.pointing import Tally, quoted_list
+from learners.data.pointing import LineCounter, quoted_list
 from learners.data.refusals import NeedsOption
 from learners.data.schema import Column, Kind, Schema, Storage
 from learners.support.arrays import Floats, Ints
@@ -33,10 +33,10 @@ class MatchedBatch:
 
 
 @dataclass
-class Strays:
-    """The cells of one column that did not fit it."""
+class UnmatchedCells:
+    """The cells of one column that were unseen categories or unreadable."""
 
-    lines: Tally = field(default_factory=Tally)
+    lines: LineCounter = field(default_factory=LineCounter)
     texts: Counter[str] = field(default_factory=Counter)  # only the first hundred that differ
 
     def add(self, cells: Cells, lines: Ints) -> None:
@@ -49,13 +49,13 @@ class Strays:
 
 @dataclass
 class MatchReport:
-    """`present` is known with the first batch, and the rest once the batches have run out."""
+    """What reading a new file found. `present` is set with the first batch, and the rest after the last."""
 
     present: set[int] = field(default_factory=set)  # the schema's columns that the file has
     percent_differs: set[int] = field(default_factory=set)  # columns with a % on one side only
     rows: int = 0
-    unseen: dict[str, Strays] = field(default_factory=lambda: defaultdict(Strays))
-    dirty: dict[str, Strays] = field(default_factory=lambda: defaultdict(Strays))
+    unseen: dict[str, UnmatchedCells] = field(default_factory=lambda: defaultdict(UnmatchedCells))
+    dirty: dict[str, UnmatchedCells] = field(default_factory=lambda: defaultdict(UnmatchedCells))
     notes: list[Note] = field(default_factory=list)
 
 
@@ -68,13 +68,13 @@ def matched_batches(
     *,
     progress: Progress = unwatched,
 ) -> Iterator[MatchedBatch]:
-    """Every row of the file, whatever sample the options name. Only `needed` columns are reported on."""
+    """Encode every row of a file, ignoring `options.sample`. Only `needed` columns are reported on."""
     needed = set(needed)
     with open_table(source, options, [schema[index].name for index in needed]) as table:
         try:
             places = match_columns(schema, table.names, needed)
         except Refusal as refusal:
-            raise Refusal(*refusal.parts, *_layout_in_force(options)) from None
+            raise Refusal(*refusal.parts, *_inherited_layout(options)) from None
         report.present = set(places)
         options = options_for(schema, options)
         recoders = {
@@ -89,28 +89,26 @@ def matched_batches(
         for batch in table.batches:
             values = np.full((len(schema), len(batch)), np.nan)
             for index, place in places.items():
-                column, cells = schema[index], batch.columns[place]
+                column = schema[index]
+                cells = batch.columns[place]
                 try:
-                    values[index], strays = recoders[index].encode(
+                    values[index], unmatched = recoders[index].encode(
                         cells, stored_as_numbers=place in table.stored_as_numbers
                     )
                 except NeedsOption:
                     if index in needed:
                         raise
                     continue
-                if strays.size and index in needed:
+                if unmatched.size and index in needed:
                     found = report.unseen if column.kind is Kind.CATEGORICAL else report.dirty
-                    found[column.name].add(take(cells, strays), batch.lines[strays])
-            for followed, index in product(
-                {recoder.followed for recoder in recoders.values()} - {""}, needed
-            ):
+                    found[column.name].add(take(cells, unmatched), batch.lines[unmatched])
+            formats = {recoder.followed for recoder in recoders.values()} - {""}
+            for followed, index in product(formats, needed):
                 recoders[index].check_against(batch.columns[places[index]], followed)
             report.percent_differs = {index for index in needed if recoders[index].percent_differs}
             report.rows += len(batch)
-            text = pa.record_batch(
-                [cells.cast(pa.large_string()) for cells in batch.columns], names=table.names
-            )
-            yield MatchedBatch(text, values)
+            written = [cells.cast(pa.large_string()) for cells in batch.columns]
+            yield MatchedBatch(pa.record_batch(written, names=table.names), values)
             progress(batch.share)
         if not report.rows:
             raise no_rows(table)
@@ -119,7 +117,7 @@ def matched_batches(
         report.notes += recoders[index].notes + _notes(schema[index], report)
 
 
-def _layout_in_force(options: ReadOptions) -> list[Part]:
+def _inherited_layout(options: ReadOptions) -> list[Part]:
     """Name the study's layout options, which would hide the header of a file that is laid out otherwise."""
     chosen = [Option(name, getattr(options, name)) for name in ("skip_rows", "separator", "sheet")]
     given = joined_by(" and ", (option for option in chosen if option.value))
@@ -130,7 +128,7 @@ def match_columns(schema: Schema, names: Sequence[str], needed: Collection[int])
     """The position among `names` of each of the schema's columns that is there."""
     places = match_names([column.name for column in schema], names)
     if lacking := [schema[index].name for index in sorted(needed) if index not in places]:
-        raise absent(lacking, names)
+        raise no_such_column(lacking, names)
     return places
 
 

@@ -11,7 +11,7 @@ from learners.support.errors import Refusal
 from learners.support.notes import Note
 
 
-def stand_in(position: int) -> str:
+def default_name(position: int) -> str:
     """The name of a column that has none."""
     return f"column {position + 1}"
 
@@ -21,9 +21,10 @@ def distinct_names(header: Sequence[str]) -> tuple[list[str], list[Note]]:
     written = [" ".join(tidy_text(cell).split()) for cell in header]
     taken = set(written)
     uses: Counter[str] = Counter()
-    names, renamed = [], []
+    names = []
+    renamed = []
     for position, given in enumerate(written):
-        name = base = given or stand_in(position)
+        name = base = given or default_name(position)
         if uses[base] or (not given and base in taken):
             while name in taken:
                 uses[base] = max(uses[base], 1) + 1
@@ -37,36 +38,36 @@ def distinct_names(header: Sequence[str]) -> tuple[list[str], list[Note]]:
     return names, [note] if renamed else []
 
 
-def loose(name: str) -> str:
-    """What stays the same when a name is retyped: `Sold On`, `sold_on`, `SOLD-ON`."""
+def name_key(name: str) -> str:
+    """A name without its case and separators, the same for `Sold On`, `sold_on` and `SOLD-ON`."""
     return re.sub(r"[\s_]+|(?<=\w)[-.](?=[^\W\d])", "", tidy_text(name).casefold())
 
 
 def match_names(wanted: Sequence[str], present: Sequence[str]) -> dict[int, int]:
-    """For each wanted name that is present, its position. A loose match counts if it has no rival."""
+    """The position of each wanted name that is present. An inexact match counts only if it is unique."""
     exact = {name: position for position, name in enumerate(present)}
     found = {index: exact[name] for index, name in enumerate(wanted) if name in exact}
     claimed = set(found.values())
     spare = defaultdict(list)
     for position, name in enumerate(present):
         if position not in claimed:
-            spare[loose(name)].append(position)
-    keys = {index: loose(name) for index, name in enumerate(wanted) if index not in found}
-    rivals = Counter(keys.values())
+            spare[name_key(name)].append(position)
+    keys = {index: name_key(name) for index, name in enumerate(wanted) if index not in found}
+    key_counts = Counter(keys.values())
     return found | {
-        index: spare[key][0] for index, key in keys.items() if rivals[key] == len(spare[key]) == 1
+        index: spare[key][0] for index, key in keys.items() if key_counts[key] == len(spare[key]) == 1
     }
 
 
 def find_name(name: str, names: Sequence[str]) -> int:
     found = match_names([name], names)
     if not found:
-        raise absent([name], names)
+        raise no_such_column([name], names)
     return found[0]
 
 
-def absent(wanted: Sequence[str], names: Sequence[str]) -> Refusal:
-    keys = get_close_matches(loose(wanted[0]), [loose(name) for name in names])
-    near = [name for name in names if loose(name) in keys]
+def no_such_column(wanted: Sequence[str], names: Sequence[str]) -> Refusal:
+    keys = get_close_matches(name_key(wanted[0]), [name_key(name) for name in names])
+    near = [name for name in names if name_key(name) in keys]
     hint = f"The nearest: {quoted_list(near)}." if near else f"Its columns: {quoted_list(names)}."
     return Refusal(f"The table has no column {quoted_list(wanted)}. {hint}")

@@ -34,23 +34,55 @@ Source = str | os.PathLike[str] | Pasted
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None means that the reader works it out from the file."""
+    """How to read a table. Where a field is None, the reader works it out from the file.
+
+    Parameters
+    ----------
+    encoding : str, optional
+        A WHATWG label, such as "windows-1252". The default is UTF-8, and a byte-order mark outranks it.
+    separator : str, optional
+        The one character between cells.
+    quotes : bool, default True
+        False makes " an ordinary character.
+    skip_rows : int, optional
+        The number of lines above the table.
+    header : bool, optional
+        Whether the first row names the columns.
+    sheet : str, optional
+        A workbook's sheet, or a file in a zip.
+    kinds : mapping of str to {"numeric", "categorical", "date", "identifier"}
+        Kinds by column name.
+    decimal : {"point", "comma"}, optional
+        The decimal mark.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order in dates like 03/04/25.
+    formats : mapping of str to str
+        A decimal mark or date order by column name, which overrides those two.
+    missing : sequence of str
+        Words that mean a missing value in every column.
+    keep_case, keep_spaces : bool, default False
+        Keep labels apart that differ only in case, or only by outer spaces.
+    keep_rows : bool, default False
+        Read a units row, a total row or a footnote as data.
+    sample, sample_seed : int, optional
+        Read only this many rows, drawn at random with this seed.
+    """
 
     encoding: str | None = None
     separator: str | None = None
-    quotes: bool = True  # False makes " an ordinary character
-    skip_rows: int | None = None  # lines above the table
+    quotes: bool = True
+    skip_rows: int | None = None
     header: bool | None = None
-    sheet: str | None = None  # of a workbook, or the file to take from a zip
+    sheet: str | None = None
     kinds: Mapping[str, Kind] = field(default_factory=dict)
-    decimal: str | None = None  # one of DECIMALS
-    date_order: str | None = None  # one of DATE_ORDERS
-    formats: Mapping[str, str] = field(default_factory=dict)  # by column; overrides the two above
-    missing: tuple[str, ...] = ()  # words that are gaps in every column
+    decimal: str | None = None
+    date_order: str | None = None
+    formats: Mapping[str, str] = field(default_factory=dict)
+    missing: tuple[str, ...] = ()
     keep_case: bool = False
     keep_spaces: bool = False
-    keep_rows: bool = False  # read a units row, a total row or a footnote as data
-    sample: int | None = None  # rows to draw at random
+    keep_rows: bool = False
+    sample: int | None = None
     sample_seed: int = 0
 
     def __post_init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Pointing at the cells, rows and lines that a note or refusal is about."""
+"""Quoting cells and listing rows and lines, for notes and refusals."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ def numbered(noun: str, numbers: Iterable[int], total: int) -> str:
     return f"{noun}{'' if total == 1 else 's'} {listed(numbers, total)}"
 
 
-class Tally:
+class LineCounter:
     """Counts the lines on which something happened and remembers the first few, in bounded memory."""
 
     def __init__(self) -> None:
@@ -44,7 +44,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Places:
+class RowLocator:
     """Names rows both as the table counts them and, where known, by their line in the file."""
 
     lines: Ints | None = None

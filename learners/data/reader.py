@@ -14,16 +14,16 @@ from learners.data.columns.kinds import Context, encode_column
 from learners.data.columns.packing import Packer, needs_text_again
 from learners.data.columns.parsed import Parsed
 from learners.data.dataset import Dataset, sources_of
-from learners.data.files.gathering import gather_sample, while_they_fit
+from learners.data.files.gathering import gather_sample, within_memory
 from learners.data.files.opening import no_rows, open_table, sheet_names
 from learners.data.files.streams import table_name
 from learners.data.files.table import Batch, Table
 from learners.data.names import find_name
 from learners.data.options import Pasted, ReadOptions, Source
-from learners.data.pointing import Places
+from learners.data.pointing import RowLocator
 from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import Kind, Storage
-from learners.data.suspects import suspect_rows
+from learners.data.suspect_rows import suspect_rows
 from learners.support.errors import Refusal
 from learners.support.notes import Note, Option
 from learners.support.paths import resolved
@@ -34,13 +34,34 @@ from learners.support.threads import stream_threads
 __all__ = ["Pasted", "Preview", "preview", "read_table", "sheet_names", "with_kind"]
 
 _LONG_TABLE_SHARE = 0.05  # if the first batch is less of the file than this, the batches are worth packing
-_FEWEST_OPENING_ROWS = 100
+_FEWEST_HEAD_ROWS = 100
 
 
 def read_table(
     source: Source, options: ReadOptions | None = None, *, progress: Progress = unwatched, **overrides: Any
 ) -> Dataset:
-    """Read a file or pasted text. `overrides` are fields of ReadOptions, as in `encoding="gb18030"`."""
+    """Read a file or pasted text into a Dataset.
+
+    Parameters
+    ----------
+    source : str, path-like or Pasted
+        Delimited text, a workbook, Parquet or ARFF, which may be in a .gz or .zip.
+    options : ReadOptions, optional
+        How to read it.
+    progress : callable, optional
+        Called with the share of the work that is done.
+    **overrides
+        Fields of ReadOptions, such as `encoding="gb18030"`, which replace those in `options`.
+
+    Returns
+    -------
+    Dataset
+
+    Raises
+    ------
+    Refusal
+        If the table cannot be read, or can be read in two ways. The message names the option that decides.
+    """
     if not isinstance(source, str | os.PathLike | Pasted):
         raise Refusal("read_table needs a path or Pasted text. For a DataFrame, use from_frame.")
     options = replace(options or ReadOptions(), **sorted_by_kind(overrides, ReadOptions)[0])
@@ -60,15 +81,15 @@ def read_table(
 
 
 def _gather(source: Source, table: Table, options: ReadOptions, progress: Progress) -> list[Batch]:
-    arriving = while_they_fit(table.batches, progress)
+    arriving = within_memory(table.batches, progress)
     first = next(arriving, None)
     if first is None:
         return []
     can_be_read_again = isinstance(source, Pasted) or resolved(source).is_file()  # unlike a pipe
-    if first.share > _LONG_TABLE_SHARE or len(first) < _FEWEST_OPENING_ROWS or not can_be_read_again:
+    if first.share > _LONG_TABLE_SHARE or len(first) < _FEWEST_HEAD_ROWS or not can_be_read_again:
         return [first, *arriving]
-    opening = _encode(source, replace(table, notes=[]), [first], options, unwatched, [])
-    packer = Packer(opening, table.names, first)
+    head = _encode(source, replace(table, notes=[]), [first], options, unwatched, [])
+    packer = Packer(head, table.names, first)
     table.wanted_as_numbers.update(packer.decimals)
     batches = list(stream_threads(packer.pack, chain([first], arriving), 2, ahead=1))
     unsettled = [
@@ -159,11 +180,11 @@ def _encode(
     progress: Progress,
     questions: list[AmbiguousColumn] | None = None,
 ) -> Dataset:
-    """Takes the text out of `batches`, so that it can be freed column by column."""
+    """Encode the batches as a Dataset. This empties `batches`, to free the text column by column."""
     if not batches:
         raise no_rows(table)
     lines = np.concatenate([batch.lines for batch in batches])
-    places = Places(lines)
+    locator = RowLocator(lines)
     chunks = {name: [batch.columns[index] for batch in batches] for index, name in enumerate(table.names)}
     batches.clear()
     for name, written in zip(table.names, table.header, strict=True):
@@ -180,7 +201,7 @@ def _encode(
     storage = {table.names[index]: stored for index, stored in table.storage.items()}
     context = Context(
         stated,
-        places,
+        locator,
         is_only_feature=len(chunks) <= 2,
         unnamed=frozenset(table.names[: unnamed_first_columns(table.header)]),
         float32=frozenset(name for name, stored in storage.items() if stored is Storage.FLOAT32),
@@ -194,7 +215,7 @@ def _encode(
         else column
         for column in dataset.schema
     )
-    notes = (*table.notes, *suspect_rows(dataset, places), *dataset.notes)
+    notes = (*table.notes, *suspect_rows(dataset, locator), *dataset.notes)
     return replace(dataset, schema=schema, notes=notes, options=options)
 
 

@@ -26,7 +26,7 @@ class WrongEncoding(NeedsOption):
 
 
 class AmbiguousColumn(NeedsOption):
-    """`choices` maps each format that fits, a value for `ReadOptions.formats`, to how it reads `example`."""
+    """A column that fits several formats. `choices` maps each to how it reads the cell `example`."""
 
     def __init__(self, column: str, example: str, choices: dict[str, str]) -> None:
         readings = " or ".join(f"{shown} (with {FORMATS[chosen]})" for chosen, shown in choices.items())
@@ -39,7 +39,7 @@ class AmbiguousColumn(NeedsOption):
 
 
 class TooBig(NeedsOption):
-    """`sample` is a number of rows that would fit."""
+    """A table that does not fit in memory. `sample` is a number of rows that would."""
 
     def __init__(self, needed_bytes: float, free_bytes: float, sample: int) -> None:
         super().__init__(

@@ -1,4 +1,4 @@
-"""What the data panel shows. Everything takes `rows`, so that sealed test rows can be left out."""
+"""Column histograms, sort orders and leaks. Each takes `rows`, so that sealed test rows can be left out."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Leak:
 def summarise(
     dataset: Dataset, column: int, rows: Ints | None = None, classes: Ints | None = None, bars: int = BARS
 ) -> ColumnSummary:
-    """`classes` is a code for every row of the dataset, as from `as_classes`; -1 stays out of the bars."""
+    """Count and bin a column's values. `classes` is as from `as_classes`; rows with -1 are not binned."""
     chosen = slice(None) if rows is None else rows
     values = dataset.values[column, chosen]
     present = ~np.isnan(values)
@@ -113,9 +113,7 @@ def likely_leaks(
     _, codes, counts = np.unique(dataset.values[target, rows], return_inverse=True, return_counts=True)
     if len(counts) < 2 or len(rows) * (1 - np.square(counts / len(rows)).sum()) < _LEAST_EVIDENCE:
         return []
-    outcome = (
-        codes if classes else (np.cumsum(counts) - counts / 2)[codes]
-    )  # ranks, which outliers cannot sway
+    outcome = codes if classes else (np.cumsum(counts) - counts / 2)[codes]  # ranks resist outliers
     by_chance = 1 - np.square(counts / len(rows)).sum() if classes else 2 * outcome.var()
     leaks = []
     for index, column in enumerate(dataset.schema):

@@ -25,7 +25,7 @@ _ROWS_PER_CLASS = 3
 
 
 def suggest_target(dataset: Dataset) -> int:
-    """A column named like a target; otherwise the last, or the first if the last only says when."""
+    """The likely target: a column named like one, or else the last usable column that is not a year."""
     usable = [
         index
         for index, column in enumerate(dataset.schema)
@@ -59,7 +59,8 @@ def is_classes(dataset: Dataset, column: int) -> bool:
 
 def as_classes(dataset: Dataset, column: int) -> tuple[Ints, tuple[str, ...]]:
     """Each row's class, -1 where it has none, and the labels as they were written."""
-    described, values = dataset.schema[column], dataset.values[column]
+    described = dataset.schema[column]
+    values = dataset.values[column]
     has_class = ~np.isnan(values)
     codes = np.full(dataset.rows, -1, np.int64)
     if described.kind is Kind.CATEGORICAL:

@@ -53,7 +53,7 @@ SPELLINGS = [
 COMPACT = re.compile(r"(?P<y>9999)(?:(?P<m>99)(?P<d>99))?")
 SERIAL = re.compile(r"99999(?:\.9+)?")
 _SERIAL_OF_1970 = 25_569  # spreadsheets count days from the end of 1899
-_GLANCE = 20_000
+_PROBED_CELLS = 20_000
 _FIRST_SHORT_YEAR = 1969  # as POSIX reads two-digit years
 
 
@@ -93,7 +93,9 @@ def parse_dates(name: str, cells: Cells, order: str | None, *, bare_numbers: boo
 
     `bare_numbers` also accepts 2024, 20240131 and a spreadsheet's 45322, for a column known to hold dates.
     """
-    if len(cells) > 2 * _GLANCE and len(cells[:_GLANCE].unique()) < _GLANCE / 2:  # read each day only once
+    if (
+        len(cells) > 2 * _PROBED_CELLS and len(cells[:_PROBED_CELLS].unique()) < _PROBED_CELLS / 2
+    ):  # read each day only once
         encoded = cells.dictionary_encode()
         parsed = parse_dates(name, encoded.dictionary, order, bare_numbers=bare_numbers)
         return Parsed(spread(parsed.values, encoded), parsed.format)
@@ -117,8 +119,8 @@ def parse_dates(name: str, cells: Cells, order: str | None, *, bare_numbers: boo
 def _best_order(name: str, cells: Cells, readings: dict[str, Floats]) -> str:
     read = {order: np.count_nonzero(~np.isnan(values)) for order, values in readings.items()}
     best, *tied = (order for order in readings if read[order] == max(read.values()))
-    for rival in tied:
-        differing = np.flatnonzero(np.abs(readings[best] - readings[rival]) > 0)
+    for other in tied:
+        differing = np.flatnonzero(np.abs(readings[best] - readings[other]) > 0)
         if differing.size:
             row = int(differing[0])
             fitting = [order for order in (best, *tied) if not np.isnan(readings[order][row])]

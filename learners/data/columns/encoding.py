@@ -33,7 +33,7 @@ def encode_columns(
     progress: Progress,
     questions: list[AmbiguousColumn] | None = None,
 ) -> Dataset:
-    """Empties `chunks` as it goes, so that the text and the numbers are never both whole in memory.
+    """Encode the columns. This empties `chunks`, so that the text and the numbers are never both in memory.
 
     An ambiguous column is refused, unless there is a list of `questions` to add it to. It then stays text.
     """
@@ -83,7 +83,7 @@ def encode_columns(
     columns: list[Encoded] = []
     for index, outcome in sorted(outcomes.items()):
         if isinstance(outcome, AmbiguousColumn):
-            chosen, notes = settle(outcome, shown, separator)
+            chosen, notes = infer_format(outcome, shown, separator)
             if chosen:
                 answered = replace(options, formats={outcome.column: chosen})
             elif questions is None:
@@ -104,8 +104,8 @@ def encode_columns(
     )
 
 
-def settle(question: AmbiguousColumn, shown: Collection[str], separator: str) -> tuple[str, list[Note]]:
-    """The answer, if the formats that the other columns have `shown` give one, and notes."""
+def infer_format(question: AmbiguousColumn, shown: Collection[str], separator: str) -> tuple[str, list[Note]]:
+    """The format that the other columns have `shown` for an ambiguous one, or an empty string, and notes."""
     answers = [choice for choice in question.choices if choice in shown]
     # 1.234 is what it seems, unless there is a sign that the file comes from a land of decimal commas.
     is_ordinary = "point" in question.choices and "," not in question.example and "comma" not in shown

@@ -1,4 +1,4 @@
-"""Telling a column that names rows from one that describes them."""
+"""Detecting identifiers: columns that name rows and do not describe them."""
 
 import re
 from collections.abc import Sequence
@@ -65,14 +65,14 @@ def why_numbers_identify(name: str, values: Floats, *, is_only_feature: bool, is
 
 
 def _are_row_labels(values: Floats) -> bool:
-    """Whole numbers in any order. They may repeat, as they do once tables are stacked or resampled."""
+    """Whether these could be an index: whole numbers in any order, which repeat in stacked tables."""
     if len(values) < _FEWEST_ROWS or not (np.isfinite(values) & (values == np.floor(values))).all():
         return False
     return len(np.unique(values)) >= min(_ENOUGH_ROWS, _NEARLY_ALL * len(values))
 
 
 def why_text_identifies(name: str, texts: Cells, codes: Any) -> str:
-    """The same for text, given as its different cells and each row's position among them."""
+    """The reason to treat text as an identifier, or nothing. `codes` are positions among `texts`."""
     if len(texts) < _FEWEST_ROWS:
         return ""
     is_filled = lengths(texts) > 0

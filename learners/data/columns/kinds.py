@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from learners.data.cells import Cells, distinct, lengths, spread, take, tidy, to_bytes
+from learners.data.columns.cell_types import CellType, cell_type
 from learners.data.columns.dates import parse_dates
 from learners.data.columns.identifiers import (
     INDEX_REASON,
@@ -16,14 +17,13 @@ from learners.data.columns.identifiers import (
     why_text_identifies,
 )
 from learners.data.columns.labels import find_levels
-from learners.data.columns.looks import Look, look_of
 from learners.data.columns.numbers import parse_numbers
-from learners.data.columns.parsed import Parsed, dirty_rows
+from learners.data.columns.parsed import Parsed, unreadable_rows
 from learners.data.columns.plain_numbers import parse_plain_numbers
 from learners.data.columns.shapes import NINE, ZERO, shape_of
 from learners.data.float32 import float32_forms
 from learners.data.options import DATE_ORDERS, DECIMALS, ReadOptions
-from learners.data.pointing import Places, quoted, quoted_list
+from learners.data.pointing import RowLocator, quoted, quoted_list
 from learners.data.schema import DAY, Column, Kind, show_number
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
@@ -32,7 +32,7 @@ from learners.support.wording import counted
 
 # The golden ratio spreads the probes without falling into step with a pattern in the rows.
 _PROBES = np.arange(40) * 0.6180339887 % 1
-_DIRTY_SHARE = 0.1
+_UNREADABLE_SHARE = 0.1
 _FEW_VALUES = 100  # up to here, numbers may be class labels, so their spellings are kept
 _NOUNS = {Kind.NUMERIC: "number", Kind.DATE: "date"}
 _DATE_NAME = re.compile(r"(?:^|[\W_])(?:date|datum|fecha)(?:$|[\W_])|_(?:on|at)$|日期", re.IGNORECASE)
@@ -40,10 +40,10 @@ _DATE_NAME = re.compile(r"(?:^|[\W_])(?:date|datum|fecha)(?:$|[\W_])|_(?:on|at)$
 
 @dataclass(frozen=True)
 class Context:
-    """What the rest of the table, and the user, say about a column."""
+    """The options and the facts about the whole table that bear on encoding one column."""
 
     options: ReadOptions
-    places: Places = field(default_factory=Places)
+    locator: RowLocator = field(default_factory=RowLocator)
     is_only_feature: bool = False
     unnamed: frozenset[str] = frozenset()  # the columns before the first that the header names
     float32: frozenset[str] = frozenset()  # the columns that are stored in 32 bits
@@ -70,7 +70,7 @@ def parse_measures(
 
 
 def missing_numbers(options: ReadOptions, *, in_float32: bool = False) -> set[float]:
-    """If -999 is a missing word, so is -999.0, and so is whatever it becomes in a 32-bit column."""
+    """The declared missing words that are numbers, with their 32-bit forms if asked for."""
     numbers = set()
     for word in options.missing:
         with suppress(ValueError):
@@ -98,51 +98,51 @@ def encode_column(name: str, written: Cells, context: Context) -> Encoded:
             note = Note("empty-column", f"“{name}” is empty.", column=name)
             return Encoded(Column(name, kind), np.full(len(cells), np.nan), [note])
         parsed = parse_measures(name, cells, kind, context.options)
-        dirty = dirty_rows(cells, parsed.values)
+        unreadable = unreadable_rows(cells, parsed.values)
         read = len(cells) - int(np.count_nonzero(np.isnan(parsed.values)))
-        if chosen and dirty.size and not read:
-            example = quoted(cells[int(dirty[0])].as_py())
+        if chosen and unreadable.size and not read:
+            example = quoted(cells[int(unreadable[0])].as_py())
             raise Refusal(f"“{name}” cannot be {kind}: no cell is a {_NOUNS[kind]}. The first is {example}.")
-        if chosen or (read and not parsed.code and _are_strays(cells, parsed.values, dirty, read)):
-            return _measure(name, cells, kind, parsed, dirty, context)
-        notes = _why_text(name, cells, kind, parsed, dirty, read, context.places)
+        if chosen or (read and not parsed.code and _are_typos(cells, parsed.values, unreadable, read)):
+            return _measure(name, cells, kind, parsed, unreadable, context)
+        notes = _why_text(name, cells, kind, parsed, unreadable, read, context.locator)
     return _text(name, written, context.options, notes)
 
 
-def _looks(cells: list[str], missing: tuple[str, ...]) -> Counter[Look]:
-    looks: Counter[Look] = Counter()
+def _count_types(cells: list[str], missing: tuple[str, ...]) -> Counter[CellType]:
+    types: Counter[CellType] = Counter()
     present = [cell for cell in cells if cell.strip() not in missing] if missing else cells
     for shape, count in Counter(map(shape_of, present)).items():
-        looks[look_of(shape)] += count
-    return looks
+        types[cell_type(shape)] += count
+    return types
 
 
 def _likely_measure(written: Cells, options: ReadOptions) -> Kind | None:
-    """A glance at a few cells, which spares plain text a full attempt at parsing."""
+    """Guess numeric, date or neither from a few cells, to spare plain text a full parse."""
     rows = (
         (_PROBES * len(written)).astype(np.int64) if len(written) > len(_PROBES) else np.arange(len(written))
     )
     probed = take(written, rows).to_pylist()
-    looks = _looks(probed, options.missing)
-    if looks[Look.GAP] > len(probed) / 2:  # a sparse column: look at what it does hold
-        looks = _looks(written.unique()[: len(_PROBES)].to_pylist(), options.missing)
-    if looks[Look.TEXT] > 2 * (looks[Look.NUMBER] + looks[Look.DATE]):
+    types = _count_types(probed, options.missing)
+    if types[CellType.MISSING] > len(probed) / 2:  # a sparse column: look at what it does hold
+        types = _count_types(written.unique()[: len(_PROBES)].to_pylist(), options.missing)
+    if types[CellType.TEXT] > 2 * (types[CellType.NUMBER] + types[CellType.DATE]):
         return None
-    return Kind.DATE if looks[Look.DATE] > looks[Look.NUMBER] else Kind.NUMERIC
+    return Kind.DATE if types[CellType.DATE] > types[CellType.NUMBER] else Kind.NUMERIC
 
 
-def _are_strays(cells: Cells, values: Floats, dirty: Ints, read: int) -> bool:
+def _are_typos(cells: Cells, values: Floats, unreadable: Ints, read: int) -> bool:
     """Whether the unreadable cells are accidents, and not categories such as `3+` among 0, 1 and 2."""
-    if not dirty.size:
+    if not unreadable.size:
         return True
-    if len(dirty) > max(_DIRTY_SHARE * (read + len(dirty)), min(3, read / 3)):
+    if len(unreadable) > max(_UNREADABLE_SHARE * (read + len(unreadable)), min(3, read / 3)):
         return False
-    commonest = np.bincount(distinct(take(cells, dirty))[1]).max()
+    commonest = np.bincount(distinct(take(cells, unreadable))[1]).max()
     return commonest < max(4, 0.02 * read) or len(np.unique(values[~np.isnan(values)])) > 10
 
 
 def _why_text(
-    name: str, cells: Cells, kind: Kind, parsed: Parsed, dirty: Ints, read: int, places: Places
+    name: str, cells: Cells, kind: Kind, parsed: Parsed, unreadable: Ints, read: int, locator: RowLocator
 ) -> list[Note]:
     units = [unit for unit in parsed.units if unit]
     if len(units) > 1:
@@ -150,25 +150,27 @@ def _why_text(
         return [Note("mixed-units", text, column=name)]
     if parsed.code:
         reason = f"{quoted(parsed.code)} looks like a code"
-    elif read >= len(dirty) > 0:
-        reason = f"too many cells are not {_NOUNS[kind]}s: {_strays(cells, dirty, places)}"
+    elif read >= len(unreadable) > 0:
+        reason = f"too many cells are not {_NOUNS[kind]}s: {_locate_cells(cells, unreadable, locator)}"
     else:
         return []
     text = f"“{name}” is read as text, because {reason}. To read {_NOUNS[kind]}s, use "
     return [Note("read-as-text", text, Option("kinds", kind.value, name), ".", column=name)]
 
 
-def _strays(cells: Cells, dirty: Ints, places: Places) -> str:
-    return f"{quoted_list(distinct(take(cells, dirty))[0].to_pylist())} in {places.of(dirty)}"
+def _locate_cells(cells: Cells, unreadable: Ints, locator: RowLocator) -> str:
+    return f"{quoted_list(distinct(take(cells, unreadable))[0].to_pylist())} in {locator.of(unreadable)}"
 
 
-def _measure(name: str, cells: Cells, kind: Kind, parsed: Parsed, dirty: Ints, context: Context) -> Encoded:
+def _measure(
+    name: str, cells: Cells, kind: Kind, parsed: Parsed, unreadable: Ints, context: Context
+) -> Encoded:
     values = parsed.values
     notes = []
-    if dirty.size:
-        verb = "counts" if len(dirty) == 1 else "count"
-        text = f"“{name}” has {counted(len(dirty), 'cell')} that cannot be read as a {_NOUNS[kind]} "
-        text += f"and so {verb} as missing: {_strays(cells, dirty, context.places)}."
+    if unreadable.size:
+        verb = "counts" if len(unreadable) == 1 else "count"
+        text = f"“{name}” has {counted(len(unreadable), 'cell')} that cannot be read as a {_NOUNS[kind]} "
+        text += f"and so {verb} as missing: {_locate_cells(cells, unreadable, context.locator)}."
         notes.append(Note("unreadable-cells", text, column=name))
     if kind is Kind.DATE:
         return Encoded(date_column(name, values, parsed.format), values, notes)
@@ -187,9 +189,9 @@ def _measure(name: str, cells: Cells, kind: Kind, parsed: Parsed, dirty: Ints, c
 
 
 def encode_numbers(name: str, parsed: Parsed, context: Context) -> Encoded:
-    """A column that is settled as numeric."""
+    """Encode a column that is known to be numeric."""
     values = without_missing_numbers(parsed.values, context.options, in_float32=name in context.float32)
-    notes = infinity_notes(name, values, context.places)
+    notes = infinity_notes(name, values, context.locator)
     if name not in context.options.kinds and _DATE_NAME.search(name) and _may_be_dates(values):
         text = f"“{name}” may hold dates stored as numbers. If so, use "
         notes.append(Note("possible-dates", text, Option("kinds", "date", name), ".", column=name))
@@ -206,11 +208,11 @@ def date_column(name: str, seconds: Floats, order: str = "") -> Column:
     return Column(name, Kind.DATE, format=order, has_times=bool((days > np.floor(days)).any()))
 
 
-def infinity_notes(name: str, values: Floats, places: Places) -> list[Note]:
+def infinity_notes(name: str, values: Floats, locator: RowLocator) -> list[Note]:
     rows = np.flatnonzero(np.isinf(values))
     if not rows.size:
         return []
-    text = f"“{name}” has {counted(len(rows), 'infinite value')}, in {places.of(rows)}."
+    text = f"“{name}” has {counted(len(rows), 'infinite value')}, in {locator.of(rows)}."
     return [Note("infinite-values", text, column=name)]
 
 
@@ -229,13 +231,8 @@ def _spellings(cells: Cells, values: Floats) -> tuple[tuple[float, str], ...]:
     meant[codes] = values
     rarest_first = np.argsort(np.bincount(codes), kind="stable")  # so the commonest has the last word
     spelled = dict(zip(meant[rarest_first].tolist(), take(texts, rarest_first).to_pylist(), strict=True))
-    return tuple(
-        sorted(
-            (value, text)
-            for value, text in spelled.items()
-            if np.isfinite(value) and text != show_number(value)
-        )
-    )
+    unusual = (value for value, text in spelled.items() if np.isfinite(value) and text != show_number(value))
+    return tuple((value, spelled[value]) for value in sorted(unusual))
 
 
 def _text(name: str, written: Cells, options: ReadOptions, notes: list[Note]) -> Encoded:

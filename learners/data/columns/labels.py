@@ -111,7 +111,7 @@ def _gap_notes(name: str, counts: Counter[str]) -> Iterator[Note]:
 
 
 def _punctuation_notes(name: str, levels: Sequence[str]) -> list[Note]:
-    """Such labels may well be one, but merging them would be a guess."""
+    """Note labels that differ only by a final mark. Merging them would be a guess."""
     known = set(levels)
     pairs = [
         f"{quoted(level[:-1])}/{quoted(level)}"

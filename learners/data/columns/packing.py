@@ -20,9 +20,10 @@ Chunk = Any  # a batch's share of a column: Cells, dictionary-encoded cells, or 
 
 
 class Packer:
-    def __init__(self, opening: Dataset, names: Sequence[str], first: Batch) -> None:
-        """`opening` is what the `first` rows alone were read as."""
-        by_name, self._missing = {column.name: column for column in opening.schema}, opening.options.missing
+    def __init__(self, head: Dataset, names: Sequence[str], first: Batch) -> None:
+        """`head` is the dataset that the `first` batch alone gives."""
+        by_name = {column.name: column for column in head.schema}
+        self._missing = head.options.missing
         columns = {index: by_name[name] for index, name in enumerate(names) if name in by_name}
         self._categorical = {index for index, column in columns.items() if column.kind is Kind.CATEGORICAL}
         self.decimals = {

@@ -29,7 +29,7 @@ class Parsed:
     code: str = ""  # a cell that is a code though made of digits, such as 007
 
 
-def dirty_rows(cells: Cells, values: Floats) -> Ints:
+def unreadable_rows(cells: Cells, values: Floats) -> Ints:
     """The rows that have no value although they hold something other than a word for a gap."""
     unread = np.flatnonzero(np.isnan(values))
     if not unread.size:

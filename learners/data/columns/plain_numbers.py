@@ -12,7 +12,7 @@ from learners.data.columns.parsed import Parsed, is_gap_word
 from learners.data.columns.shapes import NINE, ZERO, shape_of
 from learners.support.arrays import Floats
 
-_GLANCE = 20
+_PROBED_CELLS = 20
 
 
 def parse_plain_numbers(cells: Cells, decimal: str | None) -> Parsed | None:
@@ -50,7 +50,7 @@ def parse_plain_numbers(cells: Cells, decimal: str | None) -> Parsed | None:
 def _mark_shown(cells: Cells) -> str | None:
     """The decimal mark that the first cells prove: "" if they have none, None if they are not plain."""
     shown = ""
-    for text in set(map(shape_of, cells[:_GLANCE].to_pylist())):
+    for text in set(map(shape_of, cells[:_PROBED_CELLS].to_pylist())):
         if is_gap_word(text):
             continue
         shape = number_shape(text)
@@ -62,7 +62,7 @@ def _mark_shown(cells: Cells) -> str | None:
 
 
 def _may_hold_codes(offsets: Offsets, data: Bytes, values: Floats) -> bool:
-    """Such as 007, or a card number."""
+    """Whether any cell may be a code, such as 007 or a card number."""
     if np.fmax.reduce(values) >= 10**EXACT_DIGITS:
         return True
     zeros = np.flatnonzero(data.take(offsets[:-1], mode="clip") == ZERO)

@@ -9,10 +9,10 @@ import numpy as np
 
 from learners.data.cells import Cells, distinct, from_texts, take, tidy, to_bytes
 from learners.data.columns.codes import find_by_value
-from learners.data.columns.encoding import settle
+from learners.data.columns.encoding import infer_format
 from learners.data.columns.kinds import missing_numbers, parse_measures, without_missing_numbers
 from learners.data.columns.labels import UNSEEN, LevelFinder
-from learners.data.columns.parsed import Parsed, dirty_rows
+from learners.data.columns.parsed import Parsed, unreadable_rows
 from learners.data.float32 import as_decimals
 from learners.data.names import match_names
 from learners.data.options import DATE_ORDERS, DECIMALS, FORMATS, ReadOptions
@@ -93,29 +93,30 @@ class Recoder:
                 values[unseen] = find_by_value(column.levels, texts.to_pylist(), self._options.missing)[codes]
             return values, np.flatnonzero(values == UNSEEN)
         if stored_as_numbers and column.kind is Kind.NUMERIC:
-            self.format, self._is_given, self._is_settled = "point", True, True
+            self.format = "point"
+            self._is_given = self._is_settled = True
         if self._storage and column.kind is Kind.NUMERIC:
             written = _with_bits_for_booleans(written)
         cells = tidy(written, self._options.missing)
         try:
             parsed = self._parse(cells, self.format)
         except AmbiguousColumn as question:
-            if not (chosen := settle(question, (), self._separator)[0]):
+            if not (chosen := infer_format(question, (), self._separator)[0]):
                 raise
             parsed = self._parse(cells, chosen)
-        dirty = dirty_rows(cells, parsed.values)
-        if dirty.size and not self._is_settled:
-            parsed = self._in_own_format(cells, parsed, dirty)
-            dirty = dirty_rows(cells, parsed.values)
+        unreadable = unreadable_rows(cells, parsed.values)
+        if unreadable.size and not self._is_settled:
+            parsed = self._in_own_format(cells, parsed, unreadable)
+            unreadable = unreadable_rows(cells, parsed.values)
         self.format = parsed.format
         self._is_settled = self._is_settled or bool(parsed.format)
         self._note_unit(parsed)
         if column.kind is Kind.DATE:
-            return parsed.values, dirty
-        return as_trained(column, parsed.values, self._options, self._storage), dirty
+            return parsed.values, unreadable
+        return as_trained(column, parsed.values, self._options, self._storage), unreadable
 
     def check_against(self, written: Cells, followed: str) -> None:
-        """Another column has shown the file to be in the format `followed`. Refuse if that matters here."""
+        """Refuse if the format `followed`, which another column has shown, would change a value here."""
         column = self._column
         family = {Kind.NUMERIC: DECIMALS, Kind.DATE: DATE_ORDERS}.get(column.kind, {})
         if followed not in family or self.format in ("", followed) or self._is_given:
@@ -129,9 +130,9 @@ class Recoder:
                 f"The file has {FORMATS[followed]} and the study {FORMATS[self.format]}, so "
                 f"{quoted(cells[int(differing[0])].as_py())} in “{column.name}” can be read in two ways."
             )
-            raise self._question(cause, followed)
+            raise self._refusal(cause, followed)
 
-    def _question(self, cause: str, chosen: str) -> NeedsOption:
+    def _refusal(self, cause: str, chosen: str) -> NeedsOption:
         return NeedsOption(
             cause, "To follow the file, use ", Option("formats", chosen, self._column.name), "."
         )
@@ -144,11 +145,11 @@ class Recoder:
         )
         return parse_measures(column.name, cells, column.kind, options, self._unit or None)
 
-    def _in_own_format(self, cells: Cells, saved: Parsed, dirty: Ints) -> Parsed:
+    def _in_own_format(self, cells: Cells, saved: Parsed, unreadable: Ints) -> Parsed:
         """If the file plainly has another format than the study, follow it, unless that changes a value."""
         with suppress(AmbiguousColumn):
             own = self._parse(cells, "")
-            rescued = dirty[~np.isnan(own.values[dirty])]
+            rescued = unreadable[~np.isnan(own.values[unreadable])]
             if own.format and own.format != saved.format and rescued.size:
                 name = self._column.name
                 cause = (
@@ -156,7 +157,7 @@ class Recoder:
                     f"but the study was read with {FORMATS[saved.format]}."
                 )
                 if (own.values != saved.values)[~np.isnan(saved.values)].any():
-                    raise self._question(cause, own.format)
+                    raise self._refusal(cause, own.format)
                 self.notes.append(
                     Note("format-followed", f"{cause} The file's format is followed.", column=name)
                 )

@@ -71,7 +71,7 @@ class Shapes:
         return np.flatnonzero(wanted[self.codes])
 
     def bytes_at(self, rows: Ints, places: Sequence[int]) -> Bytes:
-        """[place, row]"""
+        """The bytes at these places in these rows' cells, in shape (places, rows)."""
         starts = self._offsets[rows].astype(np.intp)
         found = np.empty((len(places), len(rows)), np.uint8)
         for line, place in zip(found, places, strict=True):

@@ -36,7 +36,8 @@ def _unquote(token: str) -> str:
 
 
 def _values(text: str, line: int) -> list[str]:
-    values, position = [], 0
+    values = []
+    position = 0
     while found := _VALUE.match(text, position):
         values.append(_unquote(found[1].strip()))
         if found[2] != ",":
@@ -46,7 +47,7 @@ def _values(text: str, line: int) -> list[str]:
 
 
 def _row(text: str, line: int, zeros: list[str]) -> Record:
-    """`zeros` is what a sparse row leaves unsaid."""
+    """Parse a dense or sparse row. `zeros` holds the values that a sparse row omits."""
     if text.startswith("{"):
         cells = zeros.copy()
         for index, token in _SPARSE_VALUE.findall(text[1:].rpartition("}")[0]):
@@ -68,7 +69,8 @@ def _lines(block: bytes, first: int) -> Iterator[tuple[int, str]]:
 
 def _head(blocks: Iterator[bytes]) -> tuple[list[tuple[int, str]], bytes, int]:
     """The lines above @data, the rest of the block that has it, and the number of the line after it."""
-    head, first = list[tuple[int, str]](), 1
+    head: list[tuple[int, str]] = []
+    first = 1
     for block in blocks:
         for line, text in _lines(block, first):
             if text.lower().startswith("@data"):
@@ -98,7 +100,7 @@ def _declare(table: Table, line: int, text: str) -> str:
 
 
 def _as_csv(block: bytes, width: int) -> Rows | None:
-    """The fast way, for dense rows with no comments or escapes. Otherwise None."""
+    """Parse dense rows with Arrow, or return None if they have comments or escapes."""
     block = block if b"'" in block else block.replace(b", ", b",")
     if b"'?'" in block or not matches_whole(block, _PLAIN_ROWS):
         return None
@@ -124,7 +126,7 @@ def _batches(
 
 def read_arff(blocks: Iterator[bytes], share: Callable[[], float]) -> Table:
     head, rest, first = _head(blocks)
-    table = Table([], iter(()), [], is_typed_by_people=False)
+    table = Table([], iter(()), [], may_have_non_data_rows=False)
     zeros = [_declare(table, line, text) for line, text in head[1:]]
     check_width(len(zeros))
     if not zeros:

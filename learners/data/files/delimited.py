@@ -13,7 +13,7 @@ from learners.data.files.layout import HEAD_ROWS, Layout, extent, find_layout
 from learners.data.files.records import Dialect, Rows, UnclosedQuote, cut_outside_quotes, find_separator
 from learners.data.files.table import Batch, Record, Table
 from learners.data.options import ReadOptions
-from learners.data.pointing import Tally
+from learners.data.pointing import LineCounter
 from learners.support.errors import Refusal
 from learners.support.notes import Note
 from learners.support.threads import stream_threads
@@ -36,7 +36,9 @@ def read_delimited(
         )
     separator = options.separator
     if stated := _SEPARATOR_LINE.match(text):
-        separator, text, line = separator or stated[1], text[stated.end() :], line + 1
+        separator = separator or stated[1]
+        text = text[stated.end() :]
+        line += 1
     dialect = Dialect(separator or find_separator(text, options.quotes), options.quotes)
     head, unclosed = dialect.records(text, line, HEAD_ROWS)
     if unclosed and len(head) < 2:
@@ -52,11 +54,13 @@ def read_delimited(
 
 def _head_text(blocks: Iterator[bytes], skip: int) -> tuple[str, int]:
     """Enough text to judge the layout by, and the number of its first line."""
-    text, line = "", 1
+    text = ""
+    line = 1
     for block in blocks:
         *skipped, kept = block.decode().split("\n", max(0, skip + 1 - line))
         empty = 0 if text else len(kept) - len(kept.lstrip("\n"))
-        text, line = text + kept[empty:], line + len(skipped) + empty
+        text += kept[empty:]
+        line += len(skipped) + empty
         if text.count("\n") >= HEAD_ROWS or len(text) > _HEAD_CHARACTERS:
             break
     return text, line
@@ -70,10 +74,10 @@ class _Body:
         self._notes = layout.notes
         self._width = len(layout.header)
         self._fields = max(usual_fields, self._width)  # more than the width where lines end in a separator
-        self._short = Tally()
-        self._overlong = Tally()
-        self._multiline = Tally()
-        self._empty = Tally()
+        self._short = LineCounter()
+        self._overlong = LineCounter()
+        self._multiline = LineCounter()
+        self._empty = LineCounter()
 
     def batches(self, blocks: Iterator[Block], line: int) -> Iterator[Batch]:
         unclosed = ""

@@ -25,10 +25,10 @@ def free_memory() -> int:
     return free
 
 
-def while_they_fit(batches: Iterator[Batch], progress: Progress) -> Iterator[Batch]:
-    """Pass the batches on, but refuse as soon as it is clear that they will not all fit."""
+def within_memory(batches: Iterator[Batch], progress: Progress) -> Iterator[Batch]:
+    """Yield the batches, but refuse as soon as it is clear that they will not all fit in memory."""
     free = free_memory()
-    rows, used = 0, 0
+    rows = used = 0
     for batch in batches:
         progress(batch.share)
         rows += len(batch)
@@ -50,7 +50,9 @@ def gather_sample(
     free = free_memory()
     kept: list[Batch] = []
     keys: list[Floats] = []
-    bar, held, total, row_bytes = 1.0, 0, 0, 0.0
+    cutoff = 1.0
+    held = total = 0
+    row_bytes = 0.0
     for batch in batches:
         progress(batch.share)
         row_bytes = row_bytes or _footprint(batch) / len(batch)
@@ -58,17 +60,18 @@ def gather_sample(
         if min(size, total) * row_bytes > free:
             raise _too_big(size * row_bytes, free, row_bytes)
         drawn = random.random(len(batch))
-        rows = np.flatnonzero(drawn <= bar)
+        rows = np.flatnonzero(drawn <= cutoff)
         kept.append(batch.only(rows))
         keys.append(drawn[rows])
         held += len(rows)
         if held > 2 * size:
-            kept, keys = _winners(kept, keys, size)
-            bar, held = keys[0].max(), size
-    return _winners(kept, keys, size)[0] if kept else [], total
+            kept, keys = _smallest_keys(kept, keys, size)
+            cutoff = keys[0].max()
+            held = size
+    return _smallest_keys(kept, keys, size)[0] if kept else [], total
 
 
-def _winners(batches: list[Batch], keys: list[Floats], size: int) -> tuple[list[Batch], list[Floats]]:
+def _smallest_keys(batches: list[Batch], keys: list[Floats], size: int) -> tuple[list[Batch], list[Floats]]:
     columns = [joined(chunks) for chunks in zip(*(batch.columns for batch in batches), strict=True)]
     whole = Batch(columns, np.concatenate([batch.lines for batch in batches]), batches[-1].share)
     drawn = np.concatenate(keys)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_high
 
-from learners.data.columns.looks import MEASURES, Look, look_of
+from learners.data.columns.cell_types import MEASURES, CellType, cell_type
 
 MOST_TITLE_ROWS = 50
 
@@ -24,7 +24,7 @@ def _filled(row: Row) -> int:
 
 @dataclass
 class _Contrast:
-    """How the cells of a row stand to the columns below them."""
+    """Counts of how a row's cells compare with the columns below them."""
 
     text_over_measures: int = 0
     measure_over_measures: int = 0
@@ -37,13 +37,11 @@ class _Contrast:
         others = [other for other in below if other != row]  # joined files repeat their header
         for column, cell in enumerate(row):
             under = [other[column] for other in others if column < len(other) and other[column]]
-            look = look_of(cell)
+            found = cell_type(cell)
             if measure := _measure_of(under):
-                contrast.text_over_measures += look is Look.TEXT or (look, measure) == (
-                    Look.DATE,
-                    Look.NUMBER,
-                )
-                contrast.measure_over_measures += look is measure
+                is_date_over_numbers = found is CellType.DATE and measure is CellType.NUMBER
+                contrast.text_over_measures += found is CellType.TEXT or is_date_over_numbers
+                contrast.measure_over_measures += found is measure
             elif cell in under:
                 contrast.recurring_text += 1
             elif cell and len(under) >= 2 * len(set(under)) > 0:
@@ -51,10 +49,10 @@ class _Contrast:
         return contrast
 
 
-def _measure_of(cells: Sequence[str]) -> Look | None:
-    looks = [look_of(cell) for cell in cells[:30]]
-    commonest = max(MEASURES, key=looks.count)
-    return commonest if looks.count(commonest) > 2 * looks.count(Look.TEXT) else None
+def _measure_of(cells: Sequence[str]) -> CellType | None:
+    types = [cell_type(cell) for cell in cells[:30]]
+    commonest = max(MEASURES, key=types.count)
+    return commonest if types.count(commonest) > 2 * types.count(CellType.TEXT) else None
 
 
 def is_header(row: Row, below: Sequence[Row]) -> bool:
@@ -68,8 +66,8 @@ def is_header(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _are_numbered_names(row: Row) -> bool:
-    """As in `0,1,2,3` from a data frame, or `country,2019,2020`."""
-    measures = [cell for cell in row if look_of(cell) in MEASURES]
+    """Whether the row's numbers are column names, as in `0,1,2,3` or `country,2019,2020`."""
+    measures = [cell for cell in row if cell_type(cell) in MEASURES]
     if not all(re.fullmatch("[0-9]{1,5}", cell) for cell in measures):
         return False
     numbers = [int(cell) for cell in measures]
@@ -90,7 +88,7 @@ def first_table_row(rows: Sequence[Row], lines: Sequence[int]) -> int:
     for candidate in range(top + 1, last):
         row = rows[candidate]
         if _filled(row) >= max(min(2, usual), usual - 1) and not any(
-            look_of(cell) in MEASURES for cell in row
+            cell_type(cell) in MEASURES for cell in row
         ):
             is_set_off = lines[candidate] > lines[candidate - 1] + 1
             if _ends_metadata(row, rows[top:candidate], rows[candidate + 1 :], is_set_off):
@@ -99,9 +97,9 @@ def first_table_row(rows: Sequence[Row], lines: Sequence[int]) -> int:
 
 
 def _ends_metadata(row: Row, above: Sequence[Row], below: Sequence[Row], is_set_off: bool) -> bool:
-    """Metadata is narrow or is keys and values, and the row below it plainly names columns."""
+    """Whether the row plainly names columns, below narrow rows or keys and values."""
     above = [other for other in above if not other[0].startswith("#") or len(other) == len(row)]
-    if any(look_of(other[0]) is Look.NUMBER for other in above):
+    if any(cell_type(other[0]) is CellType.NUMBER for other in above):
         return False
     widest = max(map(_filled, above), default=0)
     are_narrow = widest < _filled(row) and (widest <= max(2, _filled(row) / 2) or is_set_off)
@@ -120,7 +118,7 @@ def _ends_metadata(row: Row, above: Sequence[Row], below: Sequence[Row], is_set_
     if are_narrow or are_groups or is_set_off:
         return is_plain or (are_narrow and is_set_off)
     # As wide as the table and not set off from it, so only an export's date or a "Key:" gives it away.
-    is_stamped = any(look_of(other[-1]) is Look.DATE or other[0].endswith(":") for other in above)
+    is_stamped = any(cell_type(other[-1]) is CellType.DATE or other[0].endswith(":") for other in above)
     as_names = contrast.text_over_measures + contrast.new_over_recurring
     return is_stamped and as_names == _filled(row) >= max(map(_filled, below))
 
@@ -130,15 +128,15 @@ def _is_title(row: Row, data: Row, usual: int) -> bool:
         return True
     if _filled(row) > 1 or usual == 1:
         return False
-    is_data = len(row) == len(data) and any(look_of(cell) in MEASURES for cell in row)
+    is_data = len(row) == len(data) and any(cell_type(cell) in MEASURES for cell in row)
     return not is_data and (usual > 2 or bool(row[0]))  # `,value` is the header of an indexed column
 
 
 def is_units_row(row: Row, below: Sequence[Row]) -> bool:
     if len(row) > 1 and all(_RULE.fullmatch(cell) for cell in row if cell):
         return True
-    cells = [cell for cell in row if look_of(cell) is not Look.GAP]
-    if not all(_UNIT.fullmatch(cell) and look_of(cell) is Look.TEXT for cell in cells):
+    cells = [cell for cell in row if cell_type(cell) is not CellType.MISSING]
+    if not all(_UNIT.fullmatch(cell) and cell_type(cell) is CellType.TEXT for cell in cells):
         return False
     contrast = _Contrast.of(row, below)
     others = sum(not _UNITS_LABEL.fullmatch(cell) for cell in cells) - contrast.text_over_measures

@@ -8,7 +8,7 @@ from statistics import mode
 from learners.data.cells import tidy_text
 from learners.data.files.headers import MOST_TITLE_ROWS, Row, first_table_row, is_header, is_units_row
 from learners.data.files.table import Record, check_width
-from learners.data.names import loose
+from learners.data.names import name_key
 from learners.data.options import ReadOptions
 from learners.data.pointing import numbered, quoted, quoted_list
 from learners.support.errors import Refusal
@@ -34,7 +34,7 @@ def extent(cells: Sequence[str]) -> int:
 
 
 def find_layout(head: Sequence[Record], options: ReadOptions, expected: Collection[str] = ()) -> Layout:
-    """`expected` names, which are known when scoring, point out the header."""
+    """Find the header and the first line of data. When scoring, the `expected` names mark the header."""
     records = [record for record in head if record.line > (options.skip_rows or 0) and extent(record.cells)]
     if not records:
         raise Refusal(
@@ -68,9 +68,8 @@ def find_layout(head: Sequence[Record], options: ReadOptions, expected: Collecti
         text = f"Line {records[top + 1].line} is left out as a row of units: {quoted_list(units)}. "
         notes.append(Note("units-row", text, "To keep it, use ", Option("keep_rows", True), "."))
         return Layout(first.cells[:width], records[top + 2].line, notes)
-    return Layout(
-        first.cells[:width], records[top + 1].line if len(records) > top + 1 else first.line + 1, notes
-    )
+    first_line = records[top + 1].line if len(records) > top + 1 else first.line + 1
+    return Layout(first.cells[:width], first_line, notes)
 
 
 def _lines_between(records: Sequence[Record]) -> list[int]:
@@ -80,23 +79,24 @@ def _lines_between(records: Sequence[Record]) -> list[int]:
 
 
 def _width(records: Sequence[Record]) -> int:
-    """Unnamed last columns count if rows fill them, but not if only a shifted row spills into them."""
+    """The table's width. Unnamed last columns count if rows fill them, but not for one shifted row."""
     fields = mode(len(record.cells) for record in records[1:] or records)
     filled = [extent(record.cells) for record in records[1:] if len(record.cells) <= fields]
     return min(len(records[0].cells), max(extent(records[0].cells), *filled, 0))
 
 
 def _judged_cells(cells: Sequence[str]) -> Row:
-    """Both ends of a very wide row tell as much as all of it."""
+    """The tidy cells by which a row is judged: all of them, or both ends of a very wide row."""
     half = _JUDGED_COLUMNS // 2
-    return [
-        tidy_text(cell) for cell in (cells if len(cells) <= 2 * half else [*cells[:half], *cells[-half:]])
-    ]
+    judged = cells if len(cells) <= 2 * half else [*cells[:half], *cells[-half:]]
+    return list(map(tidy_text, judged))
 
 
 def _row_naming(expected: Collection[str], records: Sequence[Record]) -> int | None:
-    keys = set(map(loose, expected))
+    keys = set(map(name_key, expected))
     naming = (
-        row for row, record in enumerate(records[:MOST_TITLE_ROWS]) if keys <= set(map(loose, record.cells))
+        row
+        for row, record in enumerate(records[:MOST_TITLE_ROWS])
+        if keys <= set(map(name_key, record.cells))
     )
     return next(naming, None) if keys else None

@@ -1,4 +1,4 @@
-"""The one way in, for reading, previewing and scoring alike."""
+"""Opening a source as a Table, for reading, previewing and scoring alike."""
 
 import gzip
 import zipfile
@@ -14,8 +14,8 @@ import numpy as np
 from learners.data.cells import Cells, are_floats, lengths
 from learners.data.files.arff import is_arff, read_arff
 from learners.data.files.delimited import read_delimited
+from learners.data.files.non_data_rows import without_blank_rows, without_closing_rows
 from learners.data.files.records import long_cell
-from learners.data.files.stray_rows import without_blank_rows, without_closing_rows
 from learners.data.files.streams import ChooseMember, Stream, open_stream, table_name, text_blocks
 from learners.data.files.table import Batch, Table
 from learners.data.limits import MAX_CELL_CHARACTERS
@@ -27,14 +27,14 @@ from learners.support.errors import Refusal
 
 @contextmanager
 def open_table(source: Source, options: ReadOptions, expected: Collection[str] = ()) -> Iterator[Table]:
-    """The table's batches, none of them empty, can be read until the context ends."""
+    """Open a table whose batches, none of them empty, can be read until the context ends."""
     with ExitStack() as stack:
         with _file_errors(source):
             table = _read(open_stream(source, options.sheet, stack), options, expected)
         table.names, notes = distinct_names(table.header)
         table.notes += notes
         batches: Any = _checked(source, table.batches)
-        if table.is_typed_by_people:
+        if table.may_have_non_data_rows:
             batches = without_blank_rows(batches, table.notes)
             if not options.keep_rows:
                 batches = without_closing_rows(batches, table.notes)

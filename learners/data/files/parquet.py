@@ -13,9 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from learners.data.cells import Cells, from_texts, to_numpy
+from learners.data.cells import Cells, duration_seconds, from_texts, to_numpy
 from learners.data.columns.numbers import EXACT_DIGITS
-from learners.data.durations import duration_seconds
 from learners.data.files.table import Batch, Table, check_width
 from learners.data.pointing import quoted_list
 from learners.data.schema import Kind, Storage
@@ -28,7 +27,7 @@ _FIRST_ROWS = 1000
 
 
 def _period_frequency(field: Any) -> str:
-    """Empty unless pandas stored periods here. Arrow knows their type only once pandas has registered it."""
+    """The frequency of a field of pandas periods, or an empty string. Works before pandas is imported."""
     if getattr(field.type, "extension_name", "") == "pandas.period":
         return str(field.type.freq)
     metadata = field.metadata or {}
@@ -53,7 +52,7 @@ def _without_units(array: Any, field: Any) -> Any:
 
 
 def _storage(kind: Any) -> Storage | None:
-    """None for anything but numbers and booleans."""
+    """How a type of numbers or booleans is stored, or None for any other type."""
     if pa.types.is_float32(kind):
         return Storage.FLOAT32
     if pa.types.is_duration(kind):
@@ -118,9 +117,8 @@ def read_parquet(file: IO[bytes]) -> Table:
     def batches() -> Iterator[Batch]:
         done = 0
         try:
-            for batch in _small_first(
-                parquet.iter_batches(batch_size=max(_BATCH_CELLS // len(schema), _FIRST_ROWS))
-            ):
+            batch_rows = max(_BATCH_CELLS // len(schema), _FIRST_ROWS)
+            for batch in _small_first(parquet.iter_batches(batch_size=batch_rows)):
                 rows = np.arange(done, done + len(batch)) + 1
                 done += len(batch)
                 columns = [
@@ -137,7 +135,7 @@ def read_parquet(file: IO[bytes]) -> Table:
         [field.name for field in usable.values()],
         batches(),
         [note] if nested else [],
-        is_typed_by_people=False,
+        may_have_non_data_rows=False,
         declared={
             index: Kind.CATEGORICAL for index, kind in enumerate(kinds) if pa.types.is_dictionary(kind)
         },

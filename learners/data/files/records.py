@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from learners.data.cells import Cells, count_lines, matches_whole, to_bytes, to_numpy
-from learners.data.columns.looks import Look, look_of
+from learners.data.columns.cell_types import CellType, cell_type
 from learners.data.files.layout import HEAD_ROWS
 from learners.data.files.table import Record
 from learners.data.limits import MAX_CELL_CHARACTERS
@@ -67,7 +67,8 @@ class Dialect:
 
     def records(self, text: str, first_line: int, limit: int | None = None) -> tuple[list[Record], str]:
         """The records in whole lines of text, and the rest of the text from where a quote is still open."""
-        cell = rf'(?: *+"(?:[^"]++|"")*+"{" *+" * (self.separator != " ")}|(?! *")[^{self._mark}\n]*+)'
+        padding = "" if self.separator == " " else " *+"
+        cell = rf'(?: *+"(?:[^"]++|"")*+"{padding}|(?! *")[^{self._mark}\n]*+)'
         complete = re.compile(rf"(?:{cell}{self._mark})*+{cell}\n")
         still_open = re.compile(rf'(?:{cell}{self._mark})*+ *"(?:[^"]++|"")*+')
         lines = io.StringIO(text, newline="\n").readlines()
@@ -91,7 +92,7 @@ class Dialect:
         return records, ""
 
     def regular_rows(self, data: bytes, fields: int) -> Rows | None:
-        """The fast way, if every record has `fields` cells and its quotes are in order. Otherwise None."""
+        """Split a block with Arrow, or return None unless every record has `fields` cells and tidy quotes."""
         is_quoted = self.quotes and b'"' in data
         if self.separator == " " or (is_quoted and not self._has_tidy_quotes(data)):
             return None
@@ -111,13 +112,8 @@ class Dialect:
             return None
         if fields == 1 and table.num_rows != count_lines(data):  # the empty lines need a note
             return None
-        return _locate(
-            [
-                column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-                for column in table.columns
-            ],
-            data,
-        )
+        columns = [one.chunk(0) if one.num_chunks == 1 else one.combine_chunks() for one in table.columns]
+        return _locate(columns, data)
 
     def _has_tidy_quotes(self, data: bytes) -> bool:
         cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {self._mark}\n][^{self._mark}\n]*)?)'
@@ -126,7 +122,8 @@ class Dialect:
 
 def _locate(columns: list[Cells], data: bytes) -> Rows | None:
     """Find each row's line, which Arrow does not tell."""
-    rows, lines = len(columns[0]), count_lines(data)
+    rows = len(columns[0])
+    lines = count_lines(data)
     breaks = np.zeros(rows, np.int64)
     if rows == lines:
         return Rows(columns, np.arange(rows), breaks, lines)
@@ -145,9 +142,11 @@ def cut_outside_quotes(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """Move the lines of a cell that seems to be cut in two into the next block. This only helps the speed."""
     carried = b""
     for block in blocks:
-        block, carried = carried + block, b""
+        block = carried + block
+        carried = b""
         if b'"' in block and np.count_nonzero(np.frombuffer(block, np.uint8) == ord('"')) % 2:
-            cut, quotes = len(block), 0
+            cut = len(block)
+            quotes = 0
             while quotes % 2 == 0 and cut > max(0, len(block) - MAX_CELL_CHARACTERS):
                 end, cut = cut, block.rfind(b"\n", 0, cut - 1) + 1
                 quotes += block.count(b'"', cut, end)
@@ -174,9 +173,8 @@ def find_separator(text: str, quotes: bool) -> str:
             widths = Counter(map(len, dialect.reader([line + "\n" for line in lines], "\n".join(lines))))
         except csv.Error:
             widths = Counter(line.count(separator) + 1 for line in lines)
-        return max((count for width, count in widths.items() if width > 1), default=0) / max(
-            1, widths.total()
-        )
+        commonest = max((count for width, count in widths.items() if width > 1), default=0)
+        return commonest / max(1, widths.total())
 
     scores = {separator: regularity(separator) for separator in SEPARATORS.values()}
     best = max(scores, key=scores.__getitem__)
@@ -184,4 +182,4 @@ def find_separator(text: str, quotes: bool) -> str:
 
 
 def _is_one_number(line: str) -> bool:
-    return look_of(line) in (Look.NUMBER, Look.GAP)
+    return cell_type(line) in (CellType.NUMBER, CellType.MISSING)

@@ -24,7 +24,10 @@ from learners.support.paths import STUDY_DOCUMENT, resolved
 FIRST_BLOCK_BYTES = 1 << 17  # small, so that a preview is quick
 BLOCK_BYTES = 1 << 22
 
-_GZIP, _ZIP, _OLD_EXCEL, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_GZIP = b"\x1f\x8b"
+_ZIP = b"PK\x03\x04"
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_PARQUET = b"PAR1"
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".arff", ".xlsx", ".xls", ".ods", ".parquet"}
 
@@ -52,7 +55,8 @@ def open_stream(source: Source, member: str | None, stack: ExitStack) -> Stream:
         file = stack.enter_context(resolved(source).open("rb"))
         if not file.seekable():
             file = io.BytesIO(file.read())
-    packed, size = file, max(1, file.seek(0, io.SEEK_END))
+    packed = file
+    size = max(1, file.seek(0, io.SEEK_END))
     members: list[str] = []
     form = _form(file)
     if form == "gzip":
@@ -138,7 +142,8 @@ def text_blocks(file: IO[bytes], encoding: str | None) -> Iterator[bytes]:
     decoder = webencodings.IncrementalDecoder(label, errors="strict")
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     blank_lines = BlankLineGuard()
-    line, unfinished = 1, ""
+    line = 1
+    unfinished = ""
     try:
         for chunk in _chunks(file):
             text = unfinished + line_ends.decode(decoder.decode(chunk))

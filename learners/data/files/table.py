@@ -29,7 +29,7 @@ class Batch:
 
     @classmethod
     def of(cls, records: Sequence[Record], width: int, share: float) -> "Batch":
-        """Records that have at least `width` cells; any further ones are known to be empty."""
+        """Make a batch of records that have at least `width` cells. Any further cells must be empty."""
         columns = [from_texts([record.cells[column] for record in records]) for column in range(width)]
         return cls(columns, np.array([record.line for record in records], np.int64), share)
 
@@ -49,7 +49,7 @@ class Table:
     batches: Iterator[Batch]
     notes: list[Note]  # complete only when the batches have run out
     separator: str = ""
-    is_typed_by_people: bool = True  # and so may have blank rows, totals and footnotes
+    may_have_non_data_rows: bool = True  # and so may have blank rows, totals and footnotes
     declared: dict[int, Kind] = field(default_factory=dict)  # kinds that the format itself states
     stored_as_numbers: set[int] = field(default_factory=set)  # columns whose decimal mark is surely a point
     storage: dict[int, Storage] = field(default_factory=dict)  # of columns that are not text to the format

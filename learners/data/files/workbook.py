@@ -43,9 +43,8 @@ def _open(file: IO[bytes]) -> CalamineWorkbook:
 def _worksheets(book: CalamineWorkbook) -> list[str]:
     """Visible sheets first."""
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    return [
-        sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
-    ]
+    sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+    return [sheet.name for sheet in sheets]
 
 
 def _damaged(error: CalamineError) -> Refusal:
@@ -97,7 +96,8 @@ def _text(value: Any) -> str:
 def _merged_down(sheet: CalamineSheet) -> dict[int, list[int]]:
     """By row number, the columns that continue the cell above. A merged cell stores its value only once."""
     merged = defaultdict(list)
-    (first_row, left), (last_row, right) = sheet.start or (0, 0), sheet.end or (0, 0)
+    first_row, left = sheet.start or (0, 0)
+    last_row, right = sheet.end or (0, 0)
     with suppress(MergedCellsNotSupported):  # by .ods
         for (top, column), (bottom, end) in sheet.merged_cell_ranges:
             if column == end and left <= column <= right and top >= first_row:
@@ -113,7 +113,8 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
         raise _damaged(error) from None
     check_width(sheet.width)
     fractional: set[int] = set()
-    merged, (_, left) = _merged_down(sheet), sheet.start or (0, 0)
+    merged = _merged_down(sheet)
+    _, left = sheet.start or (0, 0)
     percents = percent_cells(file, sheet.name, notes)
 
     def all_records() -> Iterator[Record]:

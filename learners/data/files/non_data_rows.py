@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from learners.data.cells import joined, lengths, take, tidy, tidy_text
-from learners.data.columns.looks import MEASURES, Look, look_of
+from learners.data.columns.cell_types import MEASURES, CellType, cell_type
 from learners.data.files.table import Batch
-from learners.data.pointing import Tally, quoted
+from learners.data.pointing import LineCounter, quoted
 from learners.support.notes import Note, Option
 
 TOTAL = re.compile(
@@ -25,7 +25,7 @@ _CLOSING_ROWS = 10
 
 
 def without_blank_rows(batches: Iterator[Batch], notes: list[Note]) -> Iterator[Batch]:
-    skipped = Tally()
+    skipped = LineCounter()
     for batch in batches:
         blank = np.flatnonzero(lengths(tidy(batch.columns[0])) == 0)
         for column in batch.columns[1:]:
@@ -43,7 +43,7 @@ def without_blank_rows(batches: Iterator[Batch], notes: list[Note]) -> Iterator[
 
 
 def without_closing_rows(batches: Iterator[Batch], notes: list[Note]) -> Iterator[Batch]:
-    """Holds one batch back, as only the last can end in a total."""
+    """Drop total rows and footnotes from the end. One batch is held back, as it may be the last."""
     held = next(batches, None)
     if held is None:
         return
@@ -66,14 +66,14 @@ def _closing_row(batch: Batch, row: int) -> str:
     filled = [(column, text) for column, cell in enumerate(batch.row(row)) if (text := tidy_text(cell))]
     if len(batch.columns) == 1 or not filled:
         return ""
-    labels = [(column, text) for column, text in filled if look_of(text) is Look.TEXT]
+    labels = [(column, text) for column, text in filled if cell_type(text) is CellType.TEXT]
     if len(labels) != 1:
         return ""
     column, label = labels[0]
     if len(filled) == 1 and column == 0 and _FOOTNOTE.fullmatch(label):
         what = "a footnote"
     elif TOTAL.fullmatch(label) and (
-        len(filled) == 1 or any(look_of(text) in MEASURES for _, text in filled)
+        len(filled) == 1 or any(cell_type(text) in MEASURES for _, text in filled)
     ):
         what = "a total row"
     else:

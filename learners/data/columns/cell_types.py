@@ -1,4 +1,4 @@
-"""What a single cell looks like, for judging a table or a column from a few of its cells."""
+"""The apparent type of a single cell, for judging a table or a column from a few of its cells."""
 
 from enum import IntEnum, auto
 from functools import lru_cache
@@ -10,24 +10,24 @@ from learners.data.columns.parsed import is_gap_word
 from learners.data.columns.shapes import shape_of
 
 
-class Look(IntEnum):
-    GAP = auto()
+class CellType(IntEnum):
+    MISSING = auto()
     NUMBER = auto()
     DATE = auto()
     TEXT = auto()
 
 
-MEASURES = (Look.NUMBER, Look.DATE)
+MEASURES = (CellType.NUMBER, CellType.DATE)
 
 
-def look_of(cell: str) -> Look:
-    return _look_of_shape(shape_of(tidy_text(cell)))
+def cell_type(cell: str) -> CellType:
+    return _type_of_shape(shape_of(tidy_text(cell)))
 
 
 @lru_cache(maxsize=4096)
-def _look_of_shape(shape: str) -> Look:
+def _type_of_shape(shape: str) -> CellType:
     if is_gap_word(shape) or shape == "#DIV/9!":
-        return Look.GAP
+        return CellType.MISSING
     if date_shape(shape):
-        return Look.DATE
-    return Look.NUMBER if number_shape(shape) else Look.TEXT
+        return CellType.DATE
+    return CellType.NUMBER if number_shape(shape) else CellType.TEXT
