@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from learners.export.phrases import one_line, split_in_words
 from learners.study.state import TreeState
 from learners.support.wording import counted, figure
+from learners.tree.splits import Split
 
 
 @dataclass(frozen=True)
@@ -17,26 +19,26 @@ class Difference:
 
 
 def _test(state: TreeState, node: int) -> tuple[object, ...]:
-    """By names, since the two trees may come from different readings of the table."""
+    """A node's test or prediction, by names, since two trees may come from different readings of a table."""
     tree = state.scored.tree
     if state.pruned.ends_here[node]:
         return (
             figure(tree.prediction[node], 10) if tree.target.regression else state.phrases.prediction(node),
         )
-    column, threshold = state.dataset.schema[tree.feature[node]], tree.threshold[node]
-    groups = [
-        [column.levels[code] for code in tree.levels_into(child)]
-        for child in tree.children(node)
-        if np.isnan(threshold)
-    ]
-    return column.name, groups or threshold, int(tree.gap_branch[node])
+    split = Split.at(tree, node)
+    column = state.dataset.schema[split.column]
+    groups = [[column.levels[code] for code in group] for group in split.groups]
+    return column.name, split.thresholds, groups, split.gap_branch
 
 
 def _described(state: TreeState, node: int) -> str:
     if state.pruned.ends_here[node]:
         return f"predicts {state.phrases.prediction(node)}"
     leaves = int(state.pruned.leaves_under(np.array([node]))[0])
-    return f"splits on {state.phrases.condition_into(node + 1, most=3)} ({counted(leaves, 'leaf')})"
+    split, test = Split.at(state.scored.tree, node), state.phrases.condition_into(node + 1, most=3)
+    if len(split.thresholds) > 1:
+        test = one_line(split_in_words(state.dataset.schema[split.column], split))
+    return f"splits on {test} ({counted(leaves, 'leaf')})"
 
 
 def differences(first: TreeState, second: TreeState) -> list[Difference]:

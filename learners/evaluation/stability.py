@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.support.arrays import Floats
-from learners.tree.tree import THRESHOLD, Tree
+from learners.tree.splits import Split
+from learners.tree.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,27 +18,35 @@ class Stability:
     thresholds: dict[int, list[float]]
 
 
-def _twin(tree: Tree, child: int, other: Tree, parent: int) -> int | None:
-    """The child of `parent`, in the other tree, that stands for the same rows."""
-    children = other.children(parent)
-    if tree.test[tree.parent[child]] == THRESHOLD:
-        return int(children[tree.branch[child]])
-    span = slice(other.level_start[parent], other.level_start[parent + 1])
-    shared = other.level_branch[span][np.isin(other.level_code[span], tree.levels_into(child))]
-    return int(children[np.bincount(shared).argmax()]) if len(shared) else None
+def _twin(split: Split, branch: int, other: Split) -> int:
+    """The branch of the other split that stands for the same rows as this one, or -1 if none does."""
+    if split.groups:
+        values = np.array(split.groups[branch], np.float64)
+    elif split.branches == other.branches:
+        return branch
+    else:
+        low, high = split.ranges[branch]
+        middle = -np.inf if low is None else low / 2 + high / 2
+        values = np.array([np.nan if low == np.inf else middle])
+    taken = other.branch_of(values)
+    taken = taken[taken >= 0]
+    return int(np.bincount(taken).argmax()) if len(taken) else -1
 
 
 def stability(tree: Tree, fold_trees: Sequence[Tree]) -> Stability:
     """A fold agrees on a split only if it also used the same columns all the way down to it."""
     agreeing, thresholds = np.zeros(len(tree)), defaultdict(list)
     for other in fold_trees:
-        waiting: list[tuple[int, int | None]] = [(0, 0)]
+        waiting = [(0, 0)]
         while waiting:
             node, twin = waiting.pop()
-            if twin is not None and not tree.is_leaf[node] and tree.feature[node] == other.feature[twin]:
-                agreeing[node] += 1
-                if np.isfinite(other.threshold[twin]):
-                    thresholds[node].append(float(other.threshold[twin]))
-                splits = [child for child in tree.children(node).tolist() if not tree.is_leaf[child]]
-                waiting += [(child, _twin(tree, child, other, twin)) for child in splits]
+            if tree.is_leaf[node] or tree.feature[node] != other.feature[twin]:
+                continue
+            agreeing[node] += 1
+            split, other_split = Split.at(tree, node), Split.at(other, twin)
+            for threshold in other_split.finite_thresholds:
+                thresholds[node].append(threshold)
+            for branch, child in enumerate(tree.children(node).tolist()):
+                if not tree.is_leaf[child] and (same := _twin(split, branch, other_split)) >= 0:
+                    waiting.append((child, int(other.children(twin)[same])))
     return Stability(len(fold_trees), agreeing, dict(thresholds))

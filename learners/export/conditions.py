@@ -1,10 +1,12 @@
-"""Which rows take a branch, and which reach a leaf. Every export and label is written from these."""
+"""Which rows take a branch, and which reach a leaf. Rules, SQL and PMML are written from these."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
-from learners.tree.tree import THRESHOLD, Tree
+from learners.tree.splits import Split
+from learners.tree.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -49,19 +51,21 @@ class Categories:
 Condition = Interval | Categories
 
 
-def branch_condition(tree: Tree, child: int) -> Condition:
-    """What a row at the parent needs in order to go on to this node."""
-    parent = int(tree.parent[child])
-    column, missing = int(tree.feature[parent]), bool(tree.gap_child[parent] == child)
-    if tree.test[parent] == THRESHOLD:
-        threshold = float(tree.threshold[parent])
-        low, high = (None, threshold) if child == parent + 1 else (threshold, math.inf)
-        return Interval(column, low, high, missing)
-    own = frozenset(tree.levels_into(child).tolist())
-    if tree.heaviest_child[parent] != child:
-        return Categories(column, own, False, missing)
-    tested = tree.level_code[tree.level_start[parent] : tree.level_start[parent + 1]]
-    return Categories(column, frozenset(tested.tolist()) - own, True, missing)
+def branch_conditions(tree: Tree, node: int) -> dict[int, Condition]:
+    """For each child of a split, in order, what a row needs in order to go on to it."""
+    split, children = Split.at(tree, node), tree.children(node).tolist()
+    gap_child = int(tree.gap_child[node])
+    if not split.groups:
+        return {
+            child: Interval(split.column, low, high, child == gap_child)
+            for child, (low, high) in zip(children, split.ranges, strict=True)
+        }
+    conditions: dict[int, Condition] = {}
+    for child, group in zip(children, split.groups, strict=True):
+        takes_others = bool(child == tree.heaviest_child[node])
+        codes = frozenset(chain(*split.groups)).difference(group) if takes_others else frozenset(group)
+        conditions[child] = Categories(split.column, codes, takes_others, child == gap_child)
+    return conditions
 
 
 def _narrowed(conditions: dict[int, Condition], further: Condition) -> dict[int, Condition]:
@@ -72,46 +76,35 @@ def _narrowed(conditions: dict[int, Condition], further: Condition) -> dict[int,
 def node_conditions(tree: Tree, node: int) -> list[Condition]:
     """One merged condition for each column tested on the way to this node, in the order first tested."""
     conditions: dict[int, Condition] = {}
-    for step in tree.path(node)[1:].tolist():
-        conditions = _narrowed(conditions, branch_condition(tree, step))
+    for parent, child in pairwise(tree.path(node).tolist()):
+        conditions = _narrowed(conditions, branch_conditions(tree, parent)[child])
     return list(conditions.values())
 
 
-def every_node_conditions(tree: Tree) -> Iterator[tuple[int, list[Condition]]]:
-    """`node_conditions` for each node in preorder, in one pass."""
-    above: list[dict[int, Condition]] = [{}]
-    for node, depth in enumerate(tree.depth.tolist()):
-        if node:
-            above[depth:] = [_narrowed(above[depth - 1], branch_condition(tree, node))]
-        yield node, list(above[depth].values())
+def every_node_conditions(
+    tree: Tree, most_excluded: float = math.inf
+) -> Iterator[tuple[int, list[Condition]]]:
+    """`node_conditions` for each node in preorder, in one pass.
 
-
-def ordered_leaf_conditions(tree: Tree, most_excluded: int) -> Iterator[tuple[int, list[Condition]]]:
-    """Each leaf with its conditions, in an order such that a row belongs to the first leaf that it meets.
-
-    A branch that takes all but more than `most_excluded` categories comes after its siblings and needs no
-    condition, which spares each leaf below it a copy of that list.
+    A branch that takes all but more than `most_excluded` categories comes after its siblings and gets no
+    condition, which spares each leaf below it a copy of that list. A row then belongs to the first leaf
+    that it meets.
     """
     waiting: list[tuple[int, dict[int, Condition]]] = [(0, {})]
     while waiting:
         node, conditions = waiting.pop()
+        yield node, list(conditions.values())
         if tree.is_leaf[node]:
-            yield node, list(conditions.values())
             continue
         tested = []
-        for child in reversed(tree.children(node).tolist()):
-            condition = branch_condition(tree, child)
-            if (
-                isinstance(condition, Categories)
-                and condition.excluding
-                and len(condition.codes) > most_excluded
-            ):
+        for child, test in reversed(branch_conditions(tree, node).items()):
+            if isinstance(test, Categories) and test.excluding and len(test.codes) > most_excluded:
                 waiting.append((child, conditions))
             else:
-                tested.append((child, _narrowed(conditions, condition)))
+                tested.append((child, _narrowed(conditions, test)))
         waiting += tested
 
 
-def leaf_conditions(tree: Tree) -> Iterator[tuple[int, list[Condition]]]:
-    """Each leaf from left to right, with its merged conditions. A whole row meets exactly one leaf's."""
-    return ((node, conditions) for node, conditions in every_node_conditions(tree) if tree.is_leaf[node])
+def leaf_conditions(tree: Tree, most_excluded: float = math.inf) -> Iterator[tuple[int, list[Condition]]]:
+    """The leaves among `every_node_conditions`."""
+    return (pair for pair in every_node_conditions(tree, most_excluded) if tree.is_leaf[pair[0]])

@@ -1,6 +1,7 @@
 """Made-up rows on which an export is most likely to go wrong. Each one reaches the test that it probes."""
 
 import math
+from itertools import chain
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from learners.export.conditions import Condition, Interval, every_node_condition
 from learners.export.inputs import TICK, gap_values, last_moment, seconds_of
 from learners.export.model import Model
 from learners.support.arrays import Floats, Ints
-from learners.tree.tree import THRESHOLD
+from learners.tree.splits import Split
 
 
 def spread(count: int, most: int) -> Ints:
@@ -44,15 +45,16 @@ def _probes(model: Model) -> list[tuple[int, float]]:
     """Pairs of a node and a value for the column that it tests."""
     tree, probes, met = model.tree, [], set()
     for node in np.flatnonzero(~tree.is_leaf).tolist():
-        column = model.schema[tree.feature[node]]
-        if tree.test[node] == THRESHOLD:
-            values = _around(column, float(tree.threshold[node]))
+        split = Split.at(tree, node)
+        column = model.schema[split.column]
+        if split.thresholds:
+            values = [value for threshold in split.thresholds for value in _around(column, threshold)]
             if column.name not in met:
                 met.add(column.name)
                 values += gap_values(column, model.options)
                 values += [] if column.kind is Kind.DATE else [-math.inf, math.inf]
         else:
-            values = [*tree.level_code[tree.level_start[node] : tree.level_start[node + 1]].tolist(), UNSEEN]
+            values = [*sorted(chain(*split.groups)), UNSEEN]
         probes += [(node, value) for value in (*values, math.nan)]
     return probes or [(0, math.nan)]
 

@@ -19,7 +19,7 @@ from learners.data.schema import EPOCH, Column, Kind, Storage
 from learners.export.conditions import Categories
 from learners.export.model import Model
 from learners.support.errors import Refusal
-from learners.tree.tree import THRESHOLD
+from learners.tree.splits import Split, with_splits
 
 TICK = timedelta(microseconds=1)
 _LARGEST_EXACT = 2**53  # beyond it, several whole numbers share one double
@@ -86,12 +86,11 @@ def for_doubles(model: Model) -> Model:
     """
     tree = model.tree
     narrow = [index for index in model.tested if model.schema[index].storage is Storage.FLOAT32]
-    nodes = np.flatnonzero((tree.test == THRESHOLD) & np.isin(tree.feature, narrow))
-    if not nodes.size:
-        return model
-    threshold = tree.threshold.copy()
-    threshold[nodes] = [float32_boundary(value) for value in threshold[nodes].tolist()]
-    return replace(model, tree=replace(tree, threshold=threshold))
+    moved = {}
+    for node in np.flatnonzero(np.isin(tree.feature, narrow)).tolist():
+        split = Split.at(tree, node)
+        moved[node] = replace(split, thresholds=tuple(map(float32_boundary, split.thresholds)))
+    return replace(model, tree=with_splits(tree, moved)) if moved else model
 
 
 def widened_columns(model: Model) -> set[int]:
@@ -103,7 +102,7 @@ def widened_columns(model: Model) -> set[int]:
     for index in model.tested:
         column = model.schema[index]
         if column.kind is Kind.NUMERIC and column.storage is not Storage.FLOAT32:
-            thresholds = tree.threshold[tree.feature == index]
+            thresholds = tree.thresholds_on(index)
             if (to_float32(thresholds) == thresholds).all() and (as_decimals(thresholds) != thresholds).any():
                 widened.add(index)
     return widened

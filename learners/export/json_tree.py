@@ -7,7 +7,7 @@ from typing import Any
 
 from learners.data.schema import Column
 from learners.export.model import Model
-from learners.tree.tree import THRESHOLD
+from learners.tree.splits import Split
 
 SIGNATURE = "secateur-tree"
 VERSION = 2
@@ -64,17 +64,18 @@ def _node(model: Model, node: int) -> dict[str, Any]:
         record["counts"] = tally.counts[node].tolist()
     if tree.is_leaf[node]:
         return record | {"leaf": int(model.leaf_number[node])}
-    column, children = model.schema[tree.feature[node]], tree.children(node).tolist()
-    record |= {"column": column.name, "children": children}
-    if tree.test[node] == THRESHOLD:
-        threshold = float(tree.threshold[node])
-        record["threshold"] = None if threshold == math.inf else threshold
-    else:
-        record["categories"] = [
-            [column.levels[code] for code in tree.levels_into(child)] for child in children
-        ]
+    split = Split.at(tree, node)
+    column = model.schema[split.column]
+    record |= {"column": column.name, "children": tree.children(node).tolist()}
+    thresholds = [None if threshold == math.inf else threshold for threshold in split.thresholds]
+    if split.groups:
+        record["categories"] = [[column.levels[code] for code in group] for group in split.groups]
         record["other"] = int(tree.heaviest_child[node])
+    elif split.branches == 2:
+        record["threshold"] = thresholds[0]
+    else:
+        record["thresholds"] = thresholds
     return record | {
         "missing": None if tree.fractional else int(tree.gap_child[node]),
-        "missing_learned": bool(tree.gap_branch[node] >= 0) and not tree.fractional,
+        "missing_learned": split.gap_branch is not None and not tree.fractional,
     }

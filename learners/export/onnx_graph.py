@@ -9,10 +9,9 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from learners.data.schema import Column, Kind
-from learners.export.conditions import Categories, branch_condition
+from learners.export.conditions import Condition, Interval, branch_conditions
 from learners.export.inputs import Labels, added_names, for_doubles, gap_values
 from learners.export.model import Model
-from learners.tree.tree import THRESHOLD
 
 _ML = "ai.onnx.ml"
 _OPSETS = {"": 19, _ML: 5}  # TreeEnsemble 5 is the first to keep doubles throughout
@@ -33,6 +32,15 @@ class _Fork(NamedTuple):
     no: int
 
 
+def _fork(condition: Condition, yes: int, no: int) -> _Fork:
+    """A range needs only its upper limit, since the forks before it have taken the lower values."""
+    if isinstance(condition, Interval):
+        return _Fork(condition.column, condition.high, [], condition.missing, yes, no)
+    members = [_GAP] if condition.missing else []
+    members += [code + _FIRST_LEVEL for code in sorted(condition.codes)]
+    return _Fork(condition.column, 0.0 if members else -math.inf, members, False, yes, no)
+
+
 def _forks(model: Model) -> list[_Fork]:
     """A split of k branches is a chain of k - 1 forks, which ends at the branch that takes all else."""
     tree = model.tree
@@ -40,23 +48,13 @@ def _forks(model: Model) -> list[_Fork]:
     entry = np.where(tree.is_leaf, -model.leaf_number, np.cumsum(forks_at) - forks_at).tolist()
     forks: list[_Fork] = []
     for node in np.flatnonzero(~tree.is_leaf).tolist():
-        column, children = int(tree.feature[node]), tree.children(node).tolist()
-        if tree.test[node] == THRESHOLD:
-            gap_is_low = tree.gap_child[node] == children[0]
-            forks.append(
-                _Fork(column, tree.threshold[node], [], gap_is_low, *(entry[end] for end in children))
-            )
-            continue
-        rest = int(tree.heaviest_child[node])
-        children.remove(rest)
-        for child in children:
-            condition = branch_condition(tree, child)
-            assert isinstance(condition, Categories)
-            members = [_GAP] * condition.missing + [code + _FIRST_LEVEL for code in sorted(condition.codes)]
-            otherwise = entry[rest] if child == children[-1] else len(forks) + 1
-            forks.append(
-                _Fork(column, 0.0 if members else -math.inf, members, False, entry[child], otherwise)
-            )
+        conditions = branch_conditions(tree, node)
+        last = max(conditions)
+        rest = last if isinstance(conditions[last], Interval) else int(tree.heaviest_child[node])
+        del conditions[rest]
+        for place, (child, condition) in enumerate(conditions.items(), 1):
+            otherwise = entry[rest] if place == len(conditions) else len(forks) + 1
+            forks.append(_fork(condition, entry[child], otherwise))
     return forks or [_Fork(0, 0.0, [], False, -1, -1)]
 
 
@@ -163,5 +161,5 @@ def onnx_bytes(model: Model) -> bytes:
 def _input(column: Column) -> Any:
     if column.kind is Kind.CATEGORICAL:
         return helper.make_tensor_value_info(column.name, TensorProto.STRING, ["rows", 1], "A gap is empty.")
-    note = "Seconds since 1970 in UTC. " * (column.kind is Kind.DATE) + "A gap is NaN."
+    note = "Seconds since 1970 in UTC. A gap is NaN." if column.kind is Kind.DATE else "A gap is NaN."
     return helper.make_tensor_value_info(column.name, TensorProto.DOUBLE, ["rows", 1], note)

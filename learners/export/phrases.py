@@ -3,20 +3,21 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from learners.data.schema import Column, Kind
-from learners.export.conditions import Categories, Condition, Interval, branch_condition
+from learners.export.conditions import Categories, Condition, Interval, branch_conditions
 from learners.export.model import Model
 from learners.support.arrays import Floats, Ints
 from learners.support.lazy import cached_property
 from learners.support.wording import figure, listed
-from learners.tree.tree import THRESHOLD
+from learners.tree.splits import Split
 
 REMEMBERED_CONDITIONS = 1024
+_REMEMBERED_SPLITS = 128
 _LABEL_LEVELS = 3
 _LABEL_DIGITS = 7
 _LEAST_DIGITS = 4
@@ -37,6 +38,12 @@ class Premise(NamedTuple):
 def one_line(text: str) -> str:
     """Users' text with its line breaks and control characters made visible."""
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def split_in_words(column: Column, split: Split) -> str:
+    """A split's column with any thresholds, such as "income at 80, 120 and 200"."""
+    thresholds = listed([column.show(threshold) for threshold in split.finite_thresholds])
+    return f"{column.name} at {thresholds}" if thresholds else column.name
 
 
 def _short(column: Column, value: float) -> str:
@@ -74,6 +81,8 @@ class Phrases:
             self._is_leaf[leaves] = True
         # Neighbouring leaves share nearly all their conditions.
         self.condition = lru_cache(REMEMBERED_CONDITIONS)(self._condition)
+        self._split = lru_cache(_REMEMBERED_SPLITS)(partial(Split.at, self.tree))
+        self._branch_conditions = lru_cache(_REMEMBERED_SPLITS)(partial(branch_conditions, self.tree))
 
     @cached_property
     def _columns_with_missing_values(self) -> set[int]:
@@ -98,25 +107,27 @@ class Phrases:
     def branch(self, child: int, brief: bool = False) -> str:
         """The label on the branch into this node. A brief one counts categories instead of naming them."""
         tree, parent = self.tree, int(self.tree.parent[child])
-        column = self.schema[tree.feature[parent]]
-        takes_gaps = tree.gap_branch[parent] == tree.branch[child]
-        if tree.test[parent] == THRESHOLD:
-            threshold, first = float(tree.threshold[parent]), child == parent + 1
-            if math.isinf(threshold):
-                return "not missing" if first else "missing"
-            label = f"{'≤' if first else '>'} {_short(column, threshold)}"
+        split, branch = self._split(parent), int(tree.branch[child])
+        column = self.schema[split.column]
+        if split.thresholds:
+            low, high = split.ranges[branch]
+            if low == math.inf:
+                return "missing"
+            limits = [] if low is None else [f"> {_short(column, low)}"]
+            limits += [] if high == math.inf else [f"≤ {_short(column, high)}"]
+            label = ", ".join(limits) or "not missing"
         else:
-            codes = tree.levels_into(child)
-            if not len(codes):
+            codes = split.groups[branch]
+            if not codes:
                 return "missing"
             label = ", ".join(one_line(column.levels[code]) for code in codes[: _LABEL_LEVELS + 1])
             if len(codes) > (1 if brief else _LABEL_LEVELS):
                 label = "all others" if tree.heaviest_child[parent] == child else f"{len(codes):,} categories"
-        return label + ((" or ?" if brief else " or missing") if takes_gaps else "")
+        return label + ((" or ?" if brief else " or missing") if split.gap_branch == branch else "")
 
     def condition_into(self, child: int, most: int | None = None) -> str:
         """The test that leads to this node, as a clause."""
-        return self.condition(branch_condition(self.tree, child), most=most)
+        return self.condition(self._branch_conditions(int(self.tree.parent[child]))[child], most=most)
 
     def premise(self, conditions: Sequence[Condition], most: int | None = None) -> Premise:
         """A rule's conditions in words. `most` limits the categories that one condition names."""
@@ -134,7 +145,10 @@ class Phrases:
         column = self.schema[condition.column]
         name = one_line(column.name)
         if isinstance(condition, Interval):
-            text, negative = _interval(name, column, condition), False
+            text = (
+                range_in_words(name, column, condition.low, condition.high) if condition.admits_values else ""
+            )
+            negative = False
         else:
             text, negative = _categories(name, column, condition, most)
         if not text:
@@ -145,14 +159,14 @@ class Phrases:
         return f"{text} (and not missing)" if negative and not self.tree.fractional else text
 
 
-def _interval(name: str, column: Column, interval: Interval) -> str:
-    if not interval.admits_values:
+def range_in_words(name: str, column: Column, low: float | None, high: float) -> str:
+    """The clause for low < value ≤ high. It is empty for the range above infinity."""
+    upper = "" if high == math.inf else f" ≤ {column.show(high)}"
+    if low is None:
+        return name + (upper or " is not missing")
+    if low == math.inf:
         return ""
-    high = "" if math.isinf(interval.high) else f" ≤ {column.show(interval.high)}"
-    if interval.low is None:
-        return name + (high or " is not missing")
-    low = column.show(interval.low)
-    return f"{low} < {name}{high}" if high else f"{name} > {low}"
+    return f"{column.show(low)} < {name}{upper}" if upper else f"{name} > {column.show(low)}"
 
 
 def _categories(name: str, column: Column, categories: Categories, most: int | None) -> tuple[str, bool]:

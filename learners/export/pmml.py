@@ -7,7 +7,7 @@ from xml.sax.saxutils import escape, quoteattr
 
 from learners.data.pointing import quoted
 from learners.data.schema import Kind, show_number
-from learners.export.conditions import Categories, Interval, branch_condition
+from learners.export.conditions import Categories, Condition, Interval, branch_conditions
 from learners.export.inputs import Labels, added_names, for_doubles, gap_values
 from learners.export.model import Model
 from learners.support.errors import Refusal
@@ -115,20 +115,21 @@ class _Writer:
 
     def _nodes(self) -> Iterator[str]:
         tree, depths = self.model.tree, self.model.tree.depth.tolist()
+        conditions: dict[int, Condition] = {}  # of the nodes whose parents have been written
         for node, (depth, next_depth) in enumerate(zip(depths, [*depths[1:], 0], strict=True)):
             default = {} if tree.is_leaf[node] else {"defaultChild": self._id(tree.gap_child[node])}
             weight, inner = tree.tally.weight[node], _indent(depth + 3)
             yield _indent(depth + 2) + _tag(
                 "Node", "", id=self._id(node), score=self.model.answer(node), recordCount=weight, **default
             )
-            yield inner + (self._predicate(node) if node else "<True/>")
+            yield inner + (self._predicate(conditions.pop(node)) if node else "<True/>")
+            conditions |= {} if tree.is_leaf[node] else branch_conditions(tree, node)
             for place, label in enumerate(self.target.classes if tree.is_leaf[node] else ()):
                 count, share = tree.tally.counts[node, place], tree.outputs[node, place]
                 yield inner + _tag("ScoreDistribution", value=label, recordCount=count, probability=share)
             yield from (_indent(closed + 2) + "</Node>" for closed in range(depth, next_depth - 1, -1))
 
-    def _predicate(self, node: int) -> str:
-        condition = branch_condition(self.model.tree, node)
+    def _predicate(self, condition: Condition) -> str:
         field = self.fields[condition.column]
         if isinstance(condition, Interval):
             return _interval(field, condition)
@@ -136,11 +137,17 @@ class _Writer:
 
 
 def _interval(field: str, interval: Interval) -> str:
-    if interval.high < math.inf:
-        return _tag("SimplePredicate", field=field, operator="lessOrEqual", value=interval.high)
+    tests = []
     if interval.low is not None and interval.admits_values:
-        return _tag("SimplePredicate", field=field, operator="greaterThan", value=interval.low)
-    return _presence(field, interval.admits_values, interval.missing)
+        tests.append(_tag("SimplePredicate", field=field, operator="greaterThan", value=interval.low))
+    if interval.high < math.inf:
+        tests.append(_tag("SimplePredicate", field=field, operator="lessOrEqual", value=interval.high))
+    return _joined(tests, "and") or _presence(field, interval.admits_values, interval.missing)
+
+
+def _joined(tests: list[str], operator: str) -> str:
+    joined = "".join(tests)
+    return _tag("CompoundPredicate", joined, booleanOperator=operator) if len(tests) > 1 else joined
 
 
 def _categories(field: str, condition: Categories, texts: list[str]) -> str:
@@ -153,9 +160,7 @@ def _categories(field: str, condition: Categories, texts: list[str]) -> str:
         array = _tag("Array", escape(" ".join(plain)), n=len(plain), type="string")
         operator = "isNotIn" if excluding else "isIn"
         tests.insert(0, _tag("SimpleSetPredicate", array, field=field, booleanOperator=operator))
-    if len(tests) > 1:
-        return _tag("CompoundPredicate", "".join(tests), booleanOperator="and" if excluding else "or")
-    return tests[0] if tests else _presence(field, excluding, condition.missing)
+    return _joined(tests, "and" if excluding else "or") or _presence(field, excluding, condition.missing)
 
 
 def _presence(field: str, known: bool, missing: bool) -> str:

@@ -12,7 +12,7 @@ from learners.export.inputs import Codes, Labels, for_doubles, gap_values
 from learners.export.model import Model
 from learners.export.python_grammar import grammar
 from learners.export.written import text_format
-from learners.tree.tree import THRESHOLD
+from learners.tree.splits import Split
 
 _DOCSTRING = '"""A decision tree from Secateur. Call predict(row), predict_proba(row) or leaf(row)."""\n'
 
@@ -65,13 +65,12 @@ def _node(model: Model, node: int) -> dict[str, Any]:
     if tree.is_leaf[node]:
         leaf = {"node": node, "leaf": int(model.leaf_number[node]), "prediction": model.answer(node)}
         return leaf | ({} if tree.target.regression else {"shares": tree.outputs[node].tolist()})
-    column, children = model.schema[tree.feature[node]], tree.children(node).tolist()
-    test: dict[str, Any]
-    if tree.test[node] == THRESHOLD:
-        test = {"at_most": float(tree.threshold[node]), "then": children[0], "else": children[1]}
-    else:
+    split, children = Split.at(tree, node), tree.children(node).tolist()
+    column = model.schema[split.column]
+    test: dict[str, Any] = {"at_most": split.thresholds, "then": children}
+    if split.groups:
         rest = int(tree.heaviest_child[node])
-        children.remove(rest)
-        routes = {column.levels[code]: child for child in children for code in tree.levels_into(child)}
+        named = [(child, group) for child, group in zip(children, split.groups, strict=True) if child != rest]
+        routes = {column.levels[code]: child for child, group in named for code in group}
         test = {"categories": routes, "else": rest}
     return {"node": node, "column": column.name, **test, "missing": int(tree.gap_child[node])}

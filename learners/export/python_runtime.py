@@ -6,6 +6,7 @@ import json
 import re
 import unicodedata
 import warnings
+from bisect import bisect_left
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
@@ -45,7 +46,7 @@ def _leaf(row: Mapping[str, Any]) -> dict[str, Any]:
         if value is None:
             node = NODES[node["missing"]]
         elif "at_most" in node:
-            node = NODES[node["then"] if value <= node["at_most"] else node["else"]]
+            node = NODES[node["then"][bisect_left(node["at_most"], value)]]
         else:
             node = NODES[node["categories"].get(value, node["else"])]
     return node

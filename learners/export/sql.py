@@ -9,7 +9,7 @@ from itertools import chain
 from learners.data.float32 import float32_boundary, floats_around, to_float32
 from learners.data.options import ReadOptions
 from learners.data.schema import Column, Kind, Storage, show_number
-from learners.export.conditions import Categories, Condition, Interval, ordered_leaf_conditions
+from learners.export.conditions import Categories, Condition, Interval, leaf_conditions
 from learners.export.dialects import SYNTAX, Dialect
 from learners.export.formats import DIALECTS
 from learners.export.inputs import (
@@ -65,7 +65,7 @@ def sql_text(model: Model, dialect: str = "sqlite", table: str = "data") -> str:
     if not model.tested:
         return head + answer(0) + tail
     head, tail = f"{head}CASE\n", f"  END{tail}"
-    whens = [when(*leaf) for leaf in ordered_leaf_conditions(model.tree, _MOST_EXCLUDED)]
+    whens = [when(*leaf) for leaf in leaf_conditions(model.tree, _MOST_EXCLUDED)]
     check_size(dialect, head + tail, whens)
     return "".join([head, *chain.from_iterable(whens), tail])
 
@@ -114,7 +114,7 @@ def _reading(model: Model, index: int, syntax: Dialect) -> str:
         return syntax.date
     if column.storage is Storage.DURATION:
         return syntax.seconds or syntax.number
-    thresholds = to_float32(model.tree.threshold[model.tree.feature == index])
+    thresholds = to_float32(model.tree.thresholds_on(index))
     may_be_boolean = set(thresholds.tolist()) <= {0, 0.5, math.inf}  # the ways to part 0, 1 and a gap
     return (may_be_boolean and syntax.number_or_boolean) or syntax.number
 

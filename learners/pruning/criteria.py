@@ -17,7 +17,6 @@ from learners.pruning.settings import Pruning
 from learners.support.arrays import Floats
 from learners.support.lazy import cached_property
 from learners.support.wording import amount, counted, rate
-from learners.tree.tree import GROUPS, THRESHOLD
 
 J48_SLACK = 0.1  # J48 makes a cut that adds less than this many estimated errors
 _NEEDS_CLASSES = "It counts misclassified rows, and this target is a number."
@@ -145,10 +144,7 @@ class Mdl(Criterion):
                 self.settings.leaf_bits + self.settings.error_bits * self.statistics.loss
             )
         siblings = np.append(2, tree.branches[tree.parent[1:]])
-        others = np.maximum(tree.distinct - 1.0, 1)
-        groupings = others + np.log2(1 - np.exp2(-others))
-        choice = np.select([tree.test == THRESHOLD, tree.test == GROUPS], [np.log2(others), groupings])
-        split = np.log2(siblings) + np.log2(max(self.statistics.features, 1)) + choice
+        split = np.log2(siblings) + np.log2(max(self.statistics.features, 1)) + self.statistics.test_bits
         return NodeCosts(np.log2(siblings / (siblings - 1)) + self._answer_bits, split)
 
     def formula(self, pruned: Pruned) -> str:
@@ -208,10 +204,8 @@ class Aic(Criterion):
     def costs(self) -> NodeCosts:
         target = self.statistics.tree.target
         per_leaf = 1 if target.regression else np.count_nonzero(self.statistics.counts[0]) - 1
-        return NodeCosts(
-            self.statistics.deviance + self._charge * per_leaf,
-            np.full(len(self.statistics.tree), self._charge),
-        )
+        leaf = self.statistics.deviance + self._charge * per_leaf
+        return NodeCosts(leaf, self._charge * self.statistics.split_parameters)
 
     def formula(self, pruned: Pruned) -> str:
         total = pruned.total(self.costs)

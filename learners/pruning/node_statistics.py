@@ -1,5 +1,6 @@
 """The per-node quantities from which the pruning criteria are built."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,8 @@ from learners.support.arrays import Floats
 from learners.support.lazy import cached_property
 from learners.tree.blocks import by_blocks
 from learners.tree.growth import Growth
-from learners.tree.tree import Tree
+from learners.tree.splits import Split
+from learners.tree.tree import EACH_LEVEL, GROUPS, THRESHOLD, Tree
 
 _VARIANCE_ROUNDS = 20
 _LEAST_VARIANCE = 1e-12  # of the root's
@@ -18,6 +20,14 @@ _LEAST_VARIANCE = 1e-12  # of the root's
 def _entropy(counts: Floats, weight: Floats) -> Floats:
     shares = counts / weight[:, None]
     return -(counts * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
+
+
+def _groupings(items: int, groups: int) -> int:
+    """The ways to put the items into that many groups, none empty: a Stirling number of the second kind."""
+    onto = sum(
+        (-1) ** empty * math.comb(groups, empty) * (groups - empty) ** items for empty in range(groups + 1)
+    )
+    return onto // math.factorial(groups)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +108,33 @@ class NodeStatistics:
         return falls / (falls.sum() or 1)
 
     @cached_property
+    def _wide_splits(self) -> dict[int, Split]:
+        """The tests that make more than two ranges or groups, by node."""
+        nodes = np.flatnonzero((self.tree.branches > 2) & (self.tree.test != EACH_LEVEL))
+        return {node: Split.at(self.tree, node) for node in nodes.tolist()}
+
+    @cached_property
+    def split_parameters(self) -> Floats:
+        """Each test's free parameters: one for each range or group after the first, and at least one."""
+        parameters = np.ones(len(self.tree))
+        for node, split in self._wide_splits.items():
+            parameters[node] = max(split.known_branches - 1, 1)
+        return parameters
+
+    @cached_property
+    def test_bits(self) -> Floats:
+        """The bits that pick each test among those of its column, with one for each branch beyond two."""
+        tree = self.tree
+        places = np.maximum(tree.distinct - 1.0, 1)
+        two_groups = places + np.log2(1 - np.exp2(-places))
+        bits = np.select([tree.test == THRESHOLD, tree.test == GROUPS], [np.log2(places), two_groups])
+        for node, split in self._wide_splits.items():
+            values, parts = int(places[node]) + 1, split.known_branches
+            ways = _groupings(values, parts) if split.groups else math.comb(values - 1, parts - 1)
+            bits[node] = math.log2(max(ways, 1)) + split.branches - 2
+        return bits
+
+    @cached_property
     def variance(self) -> float:
         """The noise in a numeric target: the residual variance of the tree that BIC picks with that noise.
 
@@ -107,9 +144,10 @@ class NodeStatistics:
             return self.known_variance
         variance = float(self.loss[0] / max(self.rows - 1, 1)) or 1.0
         floor = variance * _LEAST_VARIANCE
-        charge = np.full(len(self.tree), np.log(self.rows))
+        charge = np.log(self.rows)
         for _ in range(_VARIANCE_ROUNDS):
-            chosen = Pruned.whole(self.tree).best(NodeCosts(self.loss / variance + charge, charge))
+            costs = NodeCosts(self.loss / variance + charge, charge * self.split_parameters)
+            chosen = Pruned.whole(self.tree).best(costs)
             residual = max(self.loss[chosen.leaf_nodes].sum() / max(self.rows - chosen.leaves, 1), floor)
             if residual >= variance * (1 - 1e-6):
                 break

@@ -1,7 +1,8 @@
 """Keeping a tree's tests, and counting other rows through them.
 
-A many-way split gains a leaf for each new category. A branch that gets no rows goes, and a split
-left with one branch gives way to it. Branches under cuts are refitted too, ready for restoring.
+A many-way split gains a leaf for each new category. A branch that gets no rows is removed: its range
+joins the one below it or, if it was the lowest, the one above. A split left with one branch is replaced by
+that branch. Branches under cuts are refitted too, ready for restoring.
 """
 
 from dataclasses import replace
@@ -18,7 +19,8 @@ from learners.tree.kernels import buffers
 from learners.tree.preorder import preorder
 from learners.tree.problem import Problem
 from learners.tree.routing import tally_at_leaves
-from learners.tree.tree import EACH_LEVEL, GROUPS, NO_TEST, Tree
+from learners.tree.splits import Split, with_splits
+from learners.tree.tree import EACH_LEVEL, GROUPS, NO_TEST, RANGES, Tree
 
 _ANY_BOUND = (0.25, 0.0, True, 0.0)
 
@@ -103,7 +105,8 @@ def _with_tests(
     distinct = np.zeros(len(tree), np.int64)
     gap_branch = np.full(len(tree), -1)
     is_leaf = tree.branches == 0
-    levels = [np.empty((3, 0), np.int64)]
+    levels = [np.empty((3, 0))]
+    ranges = {}
     for node in np.flatnonzero(~is_leaf).tolist():
         progress(node / len(tree))
         values = problem.values[tree.feature[node]][rows[spans[node, 0] : spans[node, 1]]]
@@ -112,25 +115,24 @@ def _with_tests(
         distinct[node] = len(present)
         if tree.test[node] == EACH_LEVEL:
             gap_branch[node] = len(present) if keys[-1] == buffers.GAP else -1
-            levels.append(
-                np.stack((np.full(len(present), node), present.astype(np.int64), np.arange(len(present))))
-            )
+            levels.append(np.stack((np.full(len(present), node), present, np.arange(len(present)))))
             continue
-        if (
-            (gaps.any() or tree.gap_branch[node] >= 0)
-            and not tree.fractional
-            and shape.gap_branch[was] in keys
-        ):
+        sends_gaps = not tree.fractional and (tree.gap_branch[node] >= 0 or gaps.any())
+        if sends_gaps and shape.gap_branch[was] in keys:
             gap_branch[node] = keys.searchsorted(shape.gap_branch[was])
+        if tree.test[node] == RANGES:
+            lows = np.append(tree.level_code[tree.level_node == node], np.inf)[keys[1:] - 1]
+            gaps_take = None if gap_branch[node] < 0 else int(gap_branch[node])
+            ranges[node] = Split(int(tree.feature[node]), tuple(lows.tolist()), gap_branch=gaps_take)
         if tree.test[node] == GROUPS:
             span = slice(shape.level_start[was], shape.level_start[was + 1])
-            codes = np.union1d(present.astype(np.int64), shape.level_code[span])
+            codes = np.union1d(present, shape.level_code[span])
             branches = np.full(len(codes), shape.heaviest_branch[was])
             branches[codes.searchsorted(shape.level_code[span])] = shape.level_branch[span]
             named = np.stack((np.full(len(codes), node), codes, keys.searchsorted(branches)))
             levels.append(named[:, np.isin(branches, keys)])
     level_node, level_code, level_branch = np.concatenate(levels, axis=1)
-    return replace(
+    tree = replace(
         tree,
         test=np.where(is_leaf, NO_TEST, tree.test),
         feature=np.where(is_leaf, -1, tree.feature),
@@ -138,7 +140,8 @@ def _with_tests(
         stop=np.where(is_leaf, buffers.BY_HAND, buffers.SPLIT),
         distinct=distinct,
         gap_branch=gap_branch,
-        level_node=level_node,
+        level_node=level_node.astype(np.int64),
         level_code=level_code,
-        level_branch=level_branch,
+        level_branch=level_branch.astype(np.int64),
     )
+    return with_splits(tree, ranges)

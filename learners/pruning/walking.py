@@ -9,7 +9,7 @@ from learners.support.arrays import Floats, Ints
 from learners.support.progress import Progress
 from learners.tree.problem import Problem
 from learners.tree.routing import cells_of
-from learners.tree.tree import EACH_LEVEL, Tree
+from learners.tree.tree import EACH_LEVEL, RANGES, Tree
 
 _BUDGET = 2_000_000  # rows moved between chances to cancel
 
@@ -21,6 +21,7 @@ def shape_of(pruned: Pruned) -> Shape:
         tree.feature,
         tree.threshold,
         many_way,
+        tree.test == RANGES,
         tree.child_start,
         np.append(tree.child_list, 0),
         np.where(many_way | (tree.gap_branch >= 0), tree.gap_branch, heaviest),
@@ -43,7 +44,7 @@ def walk(
     tree: Tree, problem: Problem, rows: Ints, weights: Floats, shape: Shape, stage: int, log: Log,
     bound: tuple[float, float, bool, float], progress: Progress,
 ) -> None:  # fmt: skip
-    keys = 2 + max(len(column.levels) for column in problem.schema)
+    keys = 2 + max(int(tree.branches.max()), *(len(column.levels) for column in problem.schema))
     frames = np.zeros((keys + 64, kernels.FRAME_FIELDS), np.int64)
     frames[0, [kernels.SLOT, kernels.END, kernels.STAGE]] = len(shape.children) - 1, len(rows), stage
     arena = Arena(

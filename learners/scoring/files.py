@@ -92,7 +92,7 @@ def score_file(
 
 def _refuse_another_scale(model: Model, column: int, values: Floats) -> None:
     """12% may be written 12 or 0.12. The tree's thresholds tell which it was grown on."""
-    thresholds = np.abs(model.tree.threshold[model.tree.feature == column])
+    thresholds = np.abs(model.tree.thresholds_on(column))
     thresholds, sizes = thresholds[np.isfinite(thresholds)], np.abs(values[np.isfinite(values)])
     if not (len(thresholds) and len(sizes)):
         return

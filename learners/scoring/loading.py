@@ -17,9 +17,9 @@ from learners.export.model import Model
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 from learners.support.paths import Fingerprint, resolved
-from learners.tree.kernels.buffers import CUT
 from learners.tree.problem import Target
-from learners.tree.tree import EACH_LEVEL, GROUPS, NO_TEST, THRESHOLD, Tally, Tree
+from learners.tree.splits import Split, with_splits
+from learners.tree.tree import Tally, Tree
 
 _KINDS = {str: "text", bool: "true or false", list: "a list", dict: "an object", int: "a whole number"}
 
@@ -121,6 +121,21 @@ def _target(record: dict[str, Any]) -> Target:
     return Target(_member(record, "name", str), classes, weights, costs)
 
 
+def _thresholds(record: dict[str, Any]) -> tuple[float, ...]:
+    listed = [record["threshold"]] if "threshold" in record else _member(record, "thresholds", list)
+    thresholds = tuple(math.inf if value is None else _number(value, "threshold") for value in listed)
+    _require(sorted(set(thresholds)) == list(thresholds), "“thresholds” must rise")
+    return thresholds
+
+
+def _groups(record: dict[str, Any], codes: dict[str, int]) -> tuple[tuple[int, ...], ...]:
+    groups = _member(record, "categories", list)
+    _require(all(isinstance(group, list) for group in groups), "“categories” must be lists")
+    named = _texts([level for group in groups for level in group], "categories")
+    _require(named and set(named) <= codes.keys(), "“categories” must be among the column's levels")
+    return tuple(tuple(codes[level] for level in group) for group in groups)
+
+
 class _Nodes:
     """Gathers the arrays of a Tree from its nodes, which come in preorder."""
 
@@ -129,11 +144,10 @@ class _Nodes:
         self.columns = {column.name: index for index, column in enumerate(schema)}
         self.codes = [{level: code for code, level in enumerate(column.levels)} for column in schema]
         self.classes = {label: place for place, label in enumerate(target.classes)}
-        self.parent, self.feature, self.gap_branch = (np.full(count, -1) for _ in range(3))
-        self.test, self.threshold = np.full(count, NO_TEST), np.full(count, np.nan)
-        rows, weight, mean, squares, self.prediction = (np.zeros(count) for _ in range(5))
-        self.tally = Tally(rows, weight, np.zeros((count, len(target.classes))), mean, squares)
-        self.levels: list[tuple[int, int, int]] = []
+        self.parent = np.full(count, -1)
+        self.prediction = np.zeros(count)
+        self.tally = Tally.zeros(count, len(target.classes))
+        self.splits: dict[int, Split] = {}
         self.awaited = [(0, -1)]  # each node that has been named but not yet met, with its parent
 
     def add(self, node: int, record: Any) -> None:
@@ -169,48 +183,22 @@ class _Nodes:
         _require(len(children) > 1, "a split needs two children or more")
         self.awaited += [(child, node) for child in reversed(children)]
         _require(_member(record, "column", str) in self.columns, "its column is not among “columns”")
-        self.feature[node] = column = self.columns[record["column"]]
+        column = self.columns[record["column"]]
+        _require(self.schema[column].kind is not Kind.IDENTIFIER, "an identifier cannot be tested")
+        if self.schema[column].kind is Kind.CATEGORICAL:
+            split = Split(column, groups=_groups(record, self.codes[column]))
+            _require(split.branches == len(children), "“categories” must have a list for each child")
+        else:
+            split = Split(column, _thresholds(record))
+            _require(split.branches == len(children), "it must have one child more than it has thresholds")
         if _member(record, "missing_learned", bool):
             _require(record.get("missing") in children, "“missing” must be one of its children")
-            self.gap_branch[node] = children.index(record["missing"])
-        if self.schema[column].kind is Kind.CATEGORICAL:
-            groups = _member(record, "categories", list)
-            _require(len(groups) == len(children), "“categories” must have a list for each child")
-            self._add_categories(node, groups, self.codes[column])
-            return
-        _require(self.schema[column].kind is not Kind.IDENTIFIER, "an identifier cannot be tested")
-        _require("threshold" in record and len(children) == 2, "it needs a “threshold” and two children")
-        self.test[node], threshold = THRESHOLD, record["threshold"]
-        self.threshold[node] = math.inf if threshold is None else _number(threshold, "threshold")
-
-    def _add_categories(self, node: int, groups: list[Any], codes: dict[str, int]) -> None:
-        _require(all(isinstance(group, list) for group in groups), "“categories” must be lists")
-        named = _texts([level for group in groups for level in group], "categories")
-        _require(all(level in codes for level in named), "“categories” must be among the column's levels")
-        routes = sorted((codes[level], branch) for branch, group in enumerate(groups) for level in group)
-        one_each = all(branch == place for place, (_, branch) in enumerate(routes))
-        self.test[node] = EACH_LEVEL if one_each else GROUPS
-        self.levels += [(node, code, branch) for code, branch in routes]
+            split = replace(split, gap_branch=children.index(record["missing"]))
+        self.splits[node] = split
 
     def tree(self, fractional: bool) -> Tree:
         _require(not self.awaited, "some nodes are absent")
-        count = len(self.parent)
-        level_node, level_code, level_branch = np.array(self.levels, np.int64).reshape(-1, 3).T.copy()
-        tree = Tree(
-            target=self.target,
-            tally=self.tally,
-            parent=self.parent,
-            test=self.test,
-            feature=self.feature,
-            threshold=self.threshold,
-            gap_branch=self.gap_branch,
-            distinct=np.zeros(count, np.int64),
-            stop=np.full(count, CUT),
-            level_node=level_node,
-            level_code=level_code,
-            level_branch=level_branch,
-            fractional=fractional,
-        )
+        tree = with_splits(Tree.without_tests(self.target, self.tally, self.parent, fractional), self.splits)
         by_hand = np.flatnonzero(tree.prediction != self.prediction).tolist()
         return replace(tree, overrides={node: float(self.prediction[node]) for node in by_hand})
 

@@ -1,17 +1,19 @@
 """Giving a node a split of the analyst's choice."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from numbers import Integral
 
 import numpy as np
 
 from learners.data.schema import Column, Kind
+from learners.export.phrases import range_in_words, split_in_words
 from learners.pruning.cuts import Pruned
 from learners.pruning.grafting import branch_of, graft
 from learners.pruning.refitting import refit
 from learners.study.state import TreeState
 from learners.study.typed import threshold_from
+from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 from learners.support.progress import Progress, part, unwatched
 from learners.support.settings import Choice, require_choice
@@ -19,12 +21,15 @@ from learners.support.wording import listed
 from learners.tree.grow import grow
 from learners.tree.ranking import Ranked, best_split, rank_columns
 from learners.tree.routing import rows_at_leaves
-from learners.tree.splits import Split
+from learners.tree.splits import Gaps, Split, with_splits
+from learners.tree.tree import GROUPS, Tally, Tree
+
+Thresholds = float | str | Iterable[float | str]
 
 BELOW = {
     "keep": Choice("Keep its tests", "The tests below stay as they are, and receive their new rows."),
     "regrow": Choice("Regrow", "Each branch is grown afresh, with the tree's settings."),
-    "leaves": Choice("Leave leaves", "Each branch ends in a leaf."),
+    "leaves": Choice("Make them leaves", "Each branch ends in a leaf."),
 }
 
 
@@ -35,14 +40,18 @@ def ranked_at(state: TreeState, node: int, progress: Progress = unwatched) -> li
     )
 
 
+def _require_usable(state: TreeState, column: int) -> None:
+    if column not in state.scored.problem.features:
+        name = state.dataset.schema[column].name
+        raise Refusal(f"The column {name!r} is not among those that this tree may use.")
+
+
 def split_for(state: TreeState, node: int, column: int | None = None) -> Split:
     """The best split here, on this column or on any."""
     state.require_node(node)
     scored = state.scored
-    if column is not None and column not in scored.problem.features:
-        raise Refusal(
-            f"The column {state.dataset.schema[column].name!r} is not among those that this tree may use."
-        )
+    if column is not None:
+        _require_usable(state, column)
     split = best_split(scored.problem, *scored.training.rows_at(node), scored.growth, column)
     if split is None:
         where = (
@@ -54,25 +63,51 @@ def split_for(state: TreeState, node: int, column: int | None = None) -> Split:
     return split
 
 
+def chosen_split(
+    state: TreeState,
+    node: int,
+    column: str | None = None,
+    threshold: Thresholds | None = None,
+    groups: Sequence[Sequence[str]] | None = None,
+    gaps: Gaps = None,
+) -> Split:
+    """The split that the arguments of `Study.split` describe. With no threshold or groups, the best one."""
+    index = None if column is None else state.dataset.index(column)
+    if threshold is None and groups is None:
+        best = split_for(state, node, index)
+        return best if gaps is None else _with_gaps(best, gaps)
+    if index is None:
+        raise Refusal("Name the column that the threshold or groups are for.")
+    return named_split(state, index, threshold, groups, gaps)
+
+
 def named_split(
     state: TreeState,
     column: int,
-    threshold: float | str | None,
+    threshold: Thresholds | None,
     groups: Sequence[Sequence[str]] | None,
-    gaps: int | None,
+    gaps: Gaps,
 ) -> Split:
-    """From a threshold as it would be typed, or from category names."""
+    """A split from one threshold or several in any order, as they would be typed, or from category names."""
     described = state.dataset.schema[column]
-    if (described.kind == Kind.CATEGORICAL) != (groups is not None) or (threshold is None) == (
-        groups is None
-    ):
-        needs = "groups of categories" if described.kind == Kind.CATEGORICAL else "a threshold"
-        raise Refusal(f"The column {described.name!r} is {described.kind}, so its split needs {needs}.")
-    if threshold is not None:
-        return Split(column, threshold_from(described, threshold), (), gaps)
-    return Split(
-        column, None, tuple(tuple(_code(described, name) for name in group) for group in groups or ()), gaps
-    )
+    if described.kind == Kind.CATEGORICAL and groups is not None and threshold is None:
+        codes = tuple(tuple(_code(described, name) for name in group) for group in groups)
+        return _with_gaps(Split(column, groups=codes), gaps)
+    if described.kind != Kind.CATEGORICAL and threshold is not None and groups is None:
+        typed = (
+            threshold if isinstance(threshold, Iterable) and not isinstance(threshold, str) else [threshold]
+        )
+        return _with_gaps(Split(column, tuple(sorted(threshold_from(described, one) for one in typed))), gaps)
+    needs = "groups of categories" if described.kind == Kind.CATEGORICAL else "a threshold"
+    raise Refusal(f"The column {described.name!r} is {described.kind}, so its split needs {needs}.")
+
+
+def _with_gaps(split: Split, gaps: Gaps) -> Split:
+    if gaps == "own":
+        return split.with_gaps(gaps)
+    if gaps is not None and not isinstance(gaps, Integral):
+        raise Refusal(f"Missing values take a branch, counted from 0, or 'own', not {gaps!r}.")
+    return replace(split, gap_branch=gaps)
 
 
 def _code(column: Column, name: str) -> int:
@@ -81,41 +116,59 @@ def _code(column: Column, name: str) -> int:
     return column.levels.index(name)
 
 
-def _branch_weights(state: TreeState, split: Split, rows: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Refuses a split that is malformed, or that would leave a branch with no training rows."""
-    problem, column = state.scored.problem, state.dataset.schema[split.column]
+def _require_well_formed(state: TreeState, split: Split) -> None:
     codes = [code for group in split.groups for code in group]
-    if split.column not in problem.features:
-        raise Refusal(f"The column {column.name!r} is not among those that this tree may use.")
-    if split.branches < 2 or len(set(codes)) < len(codes):
+    _require_usable(state, split.column)
+    if split.branches < 2 or len(set(codes)) < len(codes) or not (codes or split.thresholds):
         raise Refusal("A split needs at least two branches, and each category can take only one.")
-    if split.gap_branch is not None and (
-        state.scored.tree.fractional or split.gap_branch not in range(split.branches)
-    ):
-        raise Refusal(
-            "Gaps cannot take that branch: there is none, or this tree shares them among all branches."
-        )
-    branch = split.branch_of(problem.values[split.column][rows])
+    if split.gap_branch is not None and state.scored.tree.fractional:
+        raise Refusal("Missing values cannot take one branch, because this tree shares them among all.")
+    if split.gap_branch not in (None, *range(split.branches)):
+        raise Refusal(f"Missing values cannot take branch {split.gap_branch}: there is no such branch.")
+
+
+def _taking(column: Column, split: Split, branch: int) -> str:
+    """What a row that takes this branch does, such as "has 80 < income ≤ 120"."""
+    if split.groups:
+        names = listed([column.levels[code] for code in split.groups[branch]], "or", most=5)
+        test = f"{column.name} {names}" if names else ""
+    else:
+        test = range_in_words(column.name, column, *split.ranges[branch])
+    if test:
+        return f"has {test}"
+    return f"has {column.name} missing" if split.gap_branch == branch else f"would take branch {branch + 1}"
+
+
+def _stump(state: TreeState, split: Split, rows: Ints, shares: Floats) -> Tree:
+    """A tree of this test alone. Its tally holds only the branches' weights, until it is refitted."""
+    problem, tree = state.scored.problem, state.scored.tree
+    values = problem.values[split.column][rows]
+    branch = split.branch_of(values)
     weights = np.bincount(branch[branch >= 0], (problem.weights(rows) * shares)[branch >= 0], split.branches)
-    for empty in np.flatnonzero(weights == 0).tolist():
-        if split.threshold is not None:
-            which = f"has {column.name} {'>' if empty else '≤'} {column.show(split.threshold)}"
-        else:
-            names = listed([column.levels[code] for code in split.groups[empty]], "or", most=5)
-            which = f"has {column.name} {names}" if names else f"would take branch {empty + 1}"
+    if not weights.all():
+        which = _taking(state.dataset.schema[split.column], split, int(weights.argmin()))
         raise Refusal(f"That would leave a branch empty: no training row here {which}.")
-    return weights.astype(np.float64)
+    tally = Tally.zeros(split.branches + 1, len(tree.target.classes))
+    tally.weight[:] = np.append(weights.sum(), weights)
+    tally.mean[:] = tree.tally.mean[0]
+    parent = np.append(-1, np.zeros(split.branches, np.int64))
+    stump = with_splits(Tree.without_tests(tree.target, tally, parent, tree.fractional), {0: split})
+    unnamed = values[branch < 0]
+    if split.groups and len(unnamed) and not (tree.fractional and np.isnan(unnamed).all()):
+        stump.test[0] = GROUPS  # refitting would give the others branches of their own under EACH_LEVEL
+    return stump
 
 
 def with_split(
     state: TreeState, node: int, split: Split, below: str = "leaves", progress: Progress = unwatched
 ) -> TreeState:
-    """A leaf, or a split with another number of branches, has no tests to keep."""
+    """The state with this test at the node. The tests below can be kept if the branches are as many."""
     require_choice("What happens below", below, BELOW)
     state.require_node(node)
+    _require_well_formed(state, split)
     scored, tree = state.scored, state.scored.tree
     rows, shares = scored.training.rows_at(node)
-    scion = Pruned.whole(split.stump(tree, _branch_weights(state, split, rows, shares)))
+    scion = Pruned.whole(_stump(state, split, rows, shares))
     if below == "keep" and not state.pruned.ends_here[node] and tree.branches[node] == split.branches:
         kept = graft(
             scion,
@@ -143,10 +196,5 @@ def with_split(
                 )
             )
         scion = graft(scion, regrown)
-    column = state.dataset.schema[split.column]
-    at = (
-        f" at {column.show(split.threshold)}"
-        if split.threshold is not None and math.isfinite(split.threshold)
-        else ""
-    )
-    return state.then(f"Split on {column.name}{at}", graft(state.pruned, {node: scion}))
+    label = f"Split on {split_in_words(state.dataset.schema[split.column], split)}"
+    return state.then(label, graft(state.pruned, {node: scion}))

@@ -133,7 +133,7 @@ def _assemble(
         distinct=records[buffers.DISTINCT].copy(),
         stop=records[buffers.STOP].copy(),
         level_node=level_node[by_node],
-        level_code=grown.groups[by_node, 0],
+        level_code=grown.groups[by_node, 0].astype(np.float64),
         level_branch=grown.groups[by_node, 1],
     )
 

@@ -7,11 +7,23 @@ import numpy as np
 
 from learners.data.schema import Kind, Schema
 from learners.tree.problem import Target
-from learners.tree.tree import BY_LEVEL, BY_NODE, EACH_LEVEL, NO_TEST, STOP_REASONS, THRESHOLD, Tally, Tree
+from learners.tree.tree import (
+    BY_LEVEL,
+    BY_NODE,
+    EACH_LEVEL,
+    GROUPS,
+    NO_TEST,
+    RANGES,
+    STOP_REASONS,
+    THRESHOLD,
+    Tally,
+    Tree,
+)
 
 Packed = Mapping[str, np.ndarray]
 _SHAPE = ("parent", *BY_NODE, *BY_LEVEL)
 _TALLY = tuple(field.name for field in fields(Tally))
+_REAL = ("threshold", "level_code")
 ARRAYS = (*_SHAPE, *_TALLY)
 
 
@@ -31,7 +43,7 @@ def pack(tree: Tree) -> Packed:
 
 def unpack(packed: Packed, target: Target, fractional: bool = False) -> Tree:
     tally = Tally(*(packed[name].astype(np.float64) for name in _TALLY))
-    shape = {name: packed[name].astype(np.float64 if name == "threshold" else np.int64) for name in _SHAPE}
+    shape = {name: packed[name].astype(np.float64 if name in _REAL else np.int64) for name in _SHAPE}
     return Tree(target, tally, **shape, fractional=fractional)  # type: ignore[arg-type]
 
 
@@ -55,25 +67,38 @@ def is_sound(tree: Tree, schema: Schema) -> bool:
         and (tree.depth[1:] == tree.depth[tree.parent[1:]] + 1).all()
     ):
         return False
-    levels = np.array([*(len(column.levels) for column in schema), 0])[tree.feature]
-    categorical = np.array([*(column.kind == Kind.CATEGORICAL for column in schema), False])[tree.feature]
-    by_threshold = ~tree.is_leaf & ~categorical
-    order = np.diff(tree.level_node * 2**31 + tree.level_code)
     return bool(
-        np.where(
-            tree.is_leaf, tree.branches == 0, np.where(categorical, tree.branches >= 2, tree.branches == 2)
-        ).all()
-        and ((tree.test == NO_TEST) == tree.is_leaf).all()
-        and ((tree.test == THRESHOLD) == by_threshold).all()
-        and ((tree.test >= NO_TEST) & (tree.test <= EACH_LEVEL)).all()
-        and (np.isnan(tree.threshold) != by_threshold).all()
-        and ((tree.gap_branch >= -1) & (tree.gap_branch < tree.branches)).all()
-        and (order > 0).all()
-        and ((tree.level_code >= 0) & (tree.level_code < levels[tree.level_node])).all()
-        and ((tree.level_branch >= 0) & (tree.level_branch < tree.branches[tree.level_node])).all()
+        _tests_are_sound(tree, schema)
         and np.isin(tree.stop[tree.is_leaf], list(STOP_REASONS)).all()
         and (tree.tally.weight > 0).all()
         and all(np.isfinite(getattr(tree.tally, name)).all() for name in _TALLY)
         and all(0 <= node < count for node in tree.overrides)
         and all(label in range(len(tree.target.classes)) for label in tree.overrides.values())
+    )
+
+
+def _tests_are_sound(tree: Tree, schema: Schema) -> bool:
+    """Whether each test suits its column and its branches, in a tree whose shape is sound."""
+    levels = np.array([*(len(column.levels) for column in schema), 0])[tree.feature]
+    categorical = np.array([*(column.kind == Kind.CATEGORICAL for column in schema), False])[tree.feature]
+    owner, code, branch = tree.level_node, tree.level_code, tree.level_branch
+    entries = np.diff(tree.level_start)
+    suits = np.select(
+        [tree.is_leaf, categorical, tree.branches == 2],
+        [
+            (tree.test == NO_TEST) & (tree.branches == 0) & (entries == 0),
+            np.isin(tree.test, (GROUPS, EACH_LEVEL)) & (tree.branches >= 2) & (entries > 0),
+            (tree.test == THRESHOLD) & (entries == 0),
+        ],
+        (tree.test == RANGES) & (entries > 0) & np.isin(tree.branches - entries, (1, 2)),
+    )
+    is_category = (code >= 0) & (code < levels[owner]) & (code == code.round())
+    is_threshold = np.isfinite(code) & (branch == np.arange(len(code)) - tree.level_start[owner] + 1)
+    return bool(
+        suits.all()
+        and (np.isnan(tree.threshold) != (tree.test == THRESHOLD)).all()
+        and ((tree.gap_branch >= -1) & (tree.gap_branch < tree.branches)).all()
+        and np.where(owner[1:] == owner[:-1], code[1:] > code[:-1], owner[1:] > owner[:-1]).all()
+        and np.where(categorical[owner], is_category, is_threshold).all()
+        and ((branch >= 0) & (branch < tree.branches[owner])).all()
     )

@@ -10,7 +10,7 @@ from learners.support.threads import map_threads, thread_count
 from learners.tree.kernels.ordering import sum_upwards
 from learners.tree.kernels.routing import BLOCK, HEAVIEST, NODE, Cells, Routes, route_rows, spread_rows
 from learners.tree.problem import Problem
-from learners.tree.tree import Tally, Tree
+from learners.tree.tree import RANGES, Tally, Tree
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -37,7 +37,7 @@ def _routes(tree: Tree, cells: Cells) -> Routes:
     ways[:, 2] = ~np.arange(len(tree)) if tree.fractional else way_to[tree.gap_child]
     ways[:, HEAVIEST] = way_to[tree.heaviest_child]
     level_way = way_to[tree.child_of(tree.level_node, tree.level_branch)]
-    return Routes(nodes, tree.level_start, tree.level_code, level_way)
+    return Routes(nodes, tree.test == RANGES, tree.level_start, tree.level_code, level_way)
 
 
 def route(tree: Tree, values: Floats, rows: Ints | None = None, n_jobs: int | None = None) -> Ints:

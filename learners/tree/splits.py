@@ -1,89 +1,143 @@
-"""One node's test as a value that can be read from a tree, changed by hand and put back."""
+"""One node's test as a value that can be read from a tree, changed by hand and put back.
+
+A branch of its own for missing values is a branch that no known value takes: the range above an infinite
+last threshold, or an empty group of categories.
+"""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from learners.support.arrays import Floats, Ints
-from learners.tree.kernels import buffers
-from learners.tree.tree import EACH_LEVEL, GROUPS, NO_TEST, THRESHOLD, Tally, Tree
+from learners.support.lazy import cached_property
+from learners.tree.tree import EACH_LEVEL, GROUPS, RANGES, THRESHOLD, Tree
+
+Gaps = int | Literal["own"] | None  # a branch from 0, a branch of their own, or the heaviest
 
 
 @dataclass(frozen=True)
 class Split:
+    """Ranges of an ordered column, or groups of categories.
+
+    Parameters
+    ----------
+    column : int
+        The column's position in the schema.
+    thresholds : tuple of float
+        In rising order, the upper limit of every range but the last. A range includes its upper limit.
+    groups : tuple of tuple of int
+        The category codes of each branch. Any other category takes the heaviest branch.
+    gap_branch : int, optional
+        The branch for missing values. By default they take the heaviest.
+    """
+
     column: int
-    threshold: float | None = None
-    groups: tuple[tuple[int, ...], ...] = ()  # the category codes of each branch
-    gap_branch: int | None = None  # None: the heaviest branch
+    thresholds: tuple[float, ...] = ()
+    groups: tuple[tuple[int, ...], ...] = ()
+    gap_branch: int | None = None
 
     @classmethod
     def at(cls, tree: Tree, node: int) -> "Split":
-        column, gap = int(tree.feature[node]), int(tree.gap_branch[node])
+        """The test at a node that is not a leaf."""
+        column = int(tree.feature[node])
+        gap_branch = None if tree.gap_branch[node] < 0 else int(tree.gap_branch[node])
         if tree.test[node] == THRESHOLD:
-            return cls(column, float(tree.threshold[node]), (), gap if gap >= 0 else None)
-        groups = tuple(tuple(tree.levels_into(child).tolist()) for child in tree.children(node))
-        return cls(column, None, groups, gap if gap >= 0 else None)
+            return cls(column, (float(tree.threshold[node]),), gap_branch=gap_branch)
+        span = slice(*tree.level_start[node : node + 2])
+        codes = tree.level_code[span].tolist()
+        if tree.test[node] == RANGES:
+            return cls(column, (*codes, math.inf)[: tree.branches[node] - 1], gap_branch=gap_branch)
+        groups: list[list[int]] = [[] for _ in range(tree.branches[node])]
+        for code, branch in zip(codes, tree.level_branch[span].tolist(), strict=True):
+            groups[branch].append(int(code))
+        return cls(column, groups=tuple(map(tuple, groups)), gap_branch=gap_branch)
 
     @property
     def branches(self) -> int:
-        return len(self.groups) or 2
+        return len(self.groups) or len(self.thresholds) + 1
+
+    @property
+    def threshold(self) -> float | None:
+        """The threshold of a two-way split on an ordered column, and None for any other split."""
+        return self.thresholds[0] if len(self.thresholds) == 1 else None
+
+    @property
+    def finite_thresholds(self) -> tuple[float, ...]:
+        return tuple(filter(math.isfinite, self.thresholds))
+
+    @property
+    def ranges(self) -> list[tuple[float | None, float]]:
+        """For each branch, low < value ≤ high. The first has no `low`."""
+        return list(zip((None, *self.thresholds), (*self.thresholds, math.inf), strict=True))
+
+    @property
+    def known_branches(self) -> int:
+        """The number of branches that a known value can take."""
+        return sum(map(bool, self.groups)) or len(self.finite_thresholds) + 1
+
+    def with_gaps(self, gaps: Gaps) -> "Split":
+        """The split with missing values sent elsewhere. A branch that only they took is removed."""
+        groups = tuple(filter(None, self.groups))
+        if gaps != "own":
+            return Split(self.column, self.finite_thresholds, groups, gaps)
+        if groups:
+            return Split(self.column, groups=(*groups, ()), gap_branch=len(groups))
+        return Split(self.column, (*self.finite_thresholds, math.inf), gap_branch=self.known_branches)
 
     def moved_on(self, code: int) -> tuple[tuple[int, ...], ...]:
-        """The groups, with this category in the next branch. Among three or more, a branch left bare goes."""
+        """The groups, with this category in the next branch. Of three or more, one left empty is removed."""
         now = next(branch for branch, group in enumerate(self.groups) if code in group)
         groups = [tuple(one for one in group if one != code) for group in self.groups]
         groups[(now + 1) % len(groups)] += (code,)
-        bare = not groups[now] and len(groups) > 2 and self.gap_branch is None
-        return tuple(group for branch, group in enumerate(groups) if not (bare and branch == now))
+        if not groups[now] and len(groups) > 2 and self.gap_branch is None:
+            del groups[now]
+        return tuple(groups)
 
     def branch_of(self, values: Floats) -> Ints:
-        """-1 where the split names no branch."""
-        gaps = np.isnan(values)
-        if self.threshold is not None:
-            branch = (values > self.threshold).astype(np.int64)
+        """The branch that each value takes, or -1 where the split names none."""
+        if self.groups:
+            codes, branches = self._levels
+            places = np.searchsorted(codes, values).clip(max=len(codes) - 1)
+            branch = np.where(codes[places] == values, branches[places], -1)
         else:
-            codes, branches = self._levels()
-            table = np.full(max(codes.max(initial=0), int(np.nanmax(values, initial=0))) + 2, -1)
-            table[codes] = branches
-            branch = table[np.where(gaps, -1, values).astype(np.int64)]
-        return np.where(gaps, -1 if self.gap_branch is None else self.gap_branch, branch)
+            branch = np.searchsorted(self.thresholds, values)
+        return np.where(np.isnan(values), -1 if self.gap_branch is None else self.gap_branch, branch)
 
-    def _levels(self) -> Ints:
+    @cached_property
+    def _levels(self) -> tuple[Floats, Ints]:
+        """The split's entries in a tree's `level_code` and `level_branch`."""
         pairs = sorted((code, branch) for branch, group in enumerate(self.groups) for code in group)
-        return np.array(pairs, np.int64).reshape(-1, 2).T.copy()
+        pairs = pairs or [(low, branch) for branch, low in enumerate(self.finite_thresholds, 1)]  # type: ignore[misc]
+        table = np.array(pairs, np.float64).reshape(-1, 2)
+        return table[:, 0].copy(), table[:, 1].astype(np.int64)
 
-    def stump(self, like: Tree, weights: Floats) -> Tree:
-        """A tree of this test alone. Its tally holds only the branches' weights, until it is refitted."""
-        count, (codes, branches) = self.branches + 1, self._levels()
-        own_gap_branch = len(codes) if len(codes) < self.branches else None
-        one_each = np.array_equal(branches, np.arange(len(codes))) and self.gap_branch == own_gap_branch
-        test = (
-            THRESHOLD
-            if self.threshold is not None
-            else EACH_LEVEL
-            if one_each and self.branches > 2
-            else GROUPS
-        )
+    @property
+    def _kind(self) -> int:
+        if not self.groups:
+            return THRESHOLD if self.branches == 2 else RANGES
+        branches = self._levels[1]
+        in_order = np.array_equal(branches, np.arange(len(branches)))
+        own_gap_branch = len(branches) if len(branches) < self.branches else None
+        return EACH_LEVEL if in_order and self.gap_branch == own_gap_branch and self.branches > 2 else GROUPS
 
-        def root_then(own: float, others: float) -> np.ndarray:
-            return np.array([own, *[others] * self.branches])
 
-        weight, zeros = np.append(weights.sum(), weights), np.zeros(count)
-        return Tree(
-            like.target,
-            Tally(
-                weight, weight, np.zeros((count, len(like.target.classes))), zeros + like.tally.mean[0], zeros
-            ),
-            parent=root_then(-1, 0),
-            test=root_then(test, NO_TEST),
-            feature=root_then(self.column, -1),
-            threshold=root_then(math.nan if self.threshold is None else self.threshold, math.nan),
-            gap_branch=root_then(-1 if self.gap_branch is None else self.gap_branch, -1),
-            distinct=root_then(0, 0),
-            stop=root_then(buffers.SPLIT, buffers.BY_HAND),
-            level_node=np.zeros(len(codes), np.int64),
-            level_code=codes,
-            level_branch=branches,
-            fractional=like.fractional,
-        )
+def with_splits(tree: Tree, splits: Mapping[int, Split]) -> Tree:
+    """The tree with these tests at these nodes, each of which has a child for every branch of its test."""
+    arrays = {name: getattr(tree, name).copy() for name in ("test", "feature", "threshold", "gap_branch")}
+    kept = ~np.isin(tree.level_node, list(splits))
+    levels = [(tree.level_node[kept], tree.level_code[kept], tree.level_branch[kept])]
+    for node, split in splits.items():
+        arrays["test"][node] = split._kind
+        arrays["feature"][node] = split.column
+        arrays["threshold"][node] = math.nan if split.threshold is None else split.threshold
+        arrays["gap_branch"][node] = -1 if split.gap_branch is None else split.gap_branch
+        if split.threshold is None:
+            codes, branches = split._levels
+            levels.append((np.full(len(codes), node), codes, branches))
+    nodes, codes, branches = map(np.concatenate, zip(*levels, strict=True))
+    order = np.argsort(nodes, kind="stable")
+    arrays |= {"level_node": nodes[order], "level_code": codes[order], "level_branch": branches[order]}
+    return replace(tree, **arrays)

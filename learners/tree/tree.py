@@ -1,4 +1,13 @@
-"""A grown tree: immutable flat arrays in preorder, so that a subtree is the slice node:end[node]."""
+"""A grown tree: immutable flat arrays in preorder, so that a subtree is the slice node:end[node].
+
+A node's test is of one of these kinds. Code that has no need of whole arrays reads it as a `Split`.
+
+    THRESHOLD    Two ranges. A `threshold` of infinity parts the known values from the missing ones.
+    RANGES       More than two branches on an ordered column. Each finite threshold is a `level_code`, and
+                 its `level_branch` is for the values above it. One further branch may take missing values.
+    GROUPS       Each category that the test names is a `level_code`, with its `level_branch`.
+    EACH_LEVEL   The same, with a branch for each category in the order of their codes.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -12,8 +21,7 @@ from learners.tree.kernels import buffers
 from learners.tree.kernels.ordering import list_children, sum_upwards
 from learners.tree.problem import Target
 
-# The kinds of test. A THRESHOLD of infinity parts the known values from the missing ones.
-NO_TEST, THRESHOLD, GROUPS, EACH_LEVEL = range(4)
+NO_TEST, THRESHOLD, GROUPS, EACH_LEVEL, RANGES = range(5)
 
 BY_NODE = ("test", "feature", "threshold", "gap_branch", "distinct", "stop")
 BY_LEVEL = ("level_node", "level_code", "level_branch")
@@ -49,6 +57,12 @@ class Tally:
     mean: Floats  # this and the squared distances from it are zero for classification
     squares: Floats
 
+    @classmethod
+    def zeros(cls, nodes: int, classes: int) -> "Tally":
+        return cls(
+            **{one.name: np.zeros(nodes) for one in fields(cls)} | {"counts": np.zeros((nodes, classes))}
+        )
+
     def take(self, nodes: Ints) -> "Tally":
         return Tally(*(getattr(self, one.name)[nodes] for one in fields(self)))
 
@@ -64,11 +78,31 @@ class Tree:
     gap_branch: Ints  # the branch learned for missing values, or -1
     distinct: Ints  # known values of the feature in the node
     stop: Ints  # a key of STOP_REASONS at a leaf
-    level_node: Ints  # these three list the categories of every test, by node and then by code
-    level_code: Ints
+    level_node: Ints  # these three list the categories or thresholds of every test, by node and then by code
+    level_code: Floats
     level_branch: Ints
     fractional: bool = False
     overrides: Mapping[int, float] = field(default_factory=dict)  # predictions set by hand, by node
+
+    @classmethod
+    def without_tests(cls, target: Target, tally: Tally, parent: Ints, fractional: bool) -> "Tree":
+        """A tree of this shape, to be given its tests by `with_splits`."""
+        count = len(parent)
+        return cls(
+            target,
+            tally,
+            parent,
+            test=np.full(count, NO_TEST),
+            feature=np.full(count, -1),
+            threshold=np.full(count, np.nan),
+            gap_branch=np.full(count, -1),
+            distinct=np.zeros(count, np.int64),
+            stop=np.full(count, buffers.CUT),
+            level_node=np.empty(0, np.int64),
+            level_code=np.empty(0),
+            level_branch=np.empty(0, np.int64),
+            fractional=fractional,
+        )
 
     def __len__(self) -> int:
         return len(self.parent)
@@ -183,9 +217,14 @@ class Tree:
     def levels_into(self, child: int) -> Ints:
         """The category codes that the parent's test sends to this node."""
         span = slice(*self.level_start[self.parent[child] : self.parent[child] + 2])
-        if self.test[self.parent[child]] == EACH_LEVEL:  # branches are in the order of their codes
-            return self.level_code[span][self.branch[child] : self.branch[child] + 1]
-        return self.level_code[span][self.level_branch[span] == self.branch[child]]
+        return self.level_code[span][self.level_branch[span] == self.branch[child]].astype(np.int64)
+
+    def thresholds_on(self, column: int) -> Floats:
+        """The thresholds of all the tests of an ordered column."""
+        tests = self.feature == column
+        return np.append(
+            self.threshold[tests & (self.test == THRESHOLD)], self.level_code[tests[self.level_node]]
+        )
 
     def sum_below(self, amounts: Floats) -> Floats:
         """For each node, the sum of the amounts over its subtree, itself included."""

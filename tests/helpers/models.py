@@ -21,6 +21,7 @@ from learners.export.spreadsheet import csv_bytes
 from learners.tree.grow import grow
 from learners.tree.growth import Growth
 from learners.tree.routing import route
+from tests.helpers.bands import banded_study
 from tests.helpers.tables import SAMPLES, all_rows, random_problem
 
 CASE_FOLDER = Path(__file__).parents[1] / "cases"
@@ -127,6 +128,14 @@ def many_levels(levels, rows, **settings):
 
 
 BUILDERS = {
+    "bands": lambda: _of(banded_study(0)[0]),
+    "regression bands": lambda: _of(banded_study(1, regression=True)[0]),
+    "32-bit bands": lambda: _of(_narrow_numbers().split(0, "x", threshold=[0, 0.3, 0.7, 1], below="regrow")),
+    "bands of moments": lambda: _of(
+        _moments().split(
+            0, "when", threshold=["2024-02-28 23:59:59.999999", "2024-03-01"], gaps="own", below="regrow"
+        )
+    ),
     "32 bits": lambda: _of(_narrow_numbers()),
     "long exclusion": lambda: _of(many_levels(40, 160, algorithm="id3")),
     "no gaps": lambda: _random(0),

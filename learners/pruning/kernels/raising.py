@@ -11,7 +11,7 @@ from learners.pruning.kernels.bounds import upper_errors
 from learners.support.arrays import Floats, Ints, Mask
 from learners.support.compiled import kernel, subroutine
 from learners.tree.kernels.buffers import C45_EPSILON
-from learners.tree.kernels.routing import Cells, find_level
+from learners.tree.kernels.routing import Cells, bisect_left, find_level
 
 # A frame is a node with its rows. SLOT is its place in `children`, or NEW for a leaf that the
 # tree lacks because no training row had that category there. HEAVIEST is a child's slot.
@@ -28,12 +28,13 @@ class Shape(NamedTuple):
     feature: Ints
     threshold: Floats
     many_way: Mask
+    has_ranges: Mask
     child_start: Ints
     children: Ints  # the last slot holds the root
     gap_branch: Ints  # NEW at a many-way split that has no branch for gaps
     heaviest_branch: Ints
     level_start: Ints
-    level_code: Ints
+    level_code: Floats
     level_branch: Ints
     cut: Mask
     protected: Mask
@@ -81,6 +82,7 @@ def _sort_rows(
     """Give each row the key of its branch, and count rows and weight by key. Returns the keys used."""
     used, threshold = 0, shape.threshold[node]
     column = shape.feature[node] * cells.column_step
+    first, last = shape.level_start[node], shape.level_start[node + 1]
     for place in range(start, end):
         value = cells.flat[column + arena.rows[place] * cells.row_step]
         if value != value:
@@ -89,8 +91,10 @@ def _sort_rows(
             key = int(value > threshold)
         elif shape.many_way[node]:
             key = int(value) + 1
+        elif shape.has_ranges[node]:
+            key = bisect_left(shape.level_code, first, last, value) - first
         else:
-            found = find_level(shape.level_code, shape.level_start[node], shape.level_start[node + 1], value)
+            found = find_level(shape.level_code, first, last, value)
             key = shape.heaviest_branch[node] if found < 0 else shape.level_branch[found]
         arena.keys[place] = key
         if key != _SHARED:

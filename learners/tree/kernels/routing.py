@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from learners.support.arrays import Floats, Ints
+from learners.support.arrays import Floats, Ints, Mask
 from learners.support.compiled import kernel, subroutine
 
 BLOCK = 256
@@ -27,31 +27,42 @@ HEAVIEST = 3
 
 class Routes(NamedTuple):
     nodes: np.ndarray  # of NODE; `column` is where it starts in Cells.flat, or -1 at a leaf
+    has_ranges: Mask  # by node: whether its level codes are thresholds
     level_start: Ints
-    level_code: Ints
+    level_code: Floats
     level_way: Ints
 
 
 @subroutine
-def find_level(codes: Ints, low: int, high: int, code: float) -> int:
-    """The position of `code` in the sorted range, or -1."""
-    end = high
+def bisect_left(codes: Floats, low: int, high: int, value: float) -> int:
+    """The first position in the sorted codes[low:high] that is not below the value, or `high`."""
     while low < high:
         middle = (low + high) // 2
-        if codes[middle] < code:
+        if codes[middle] < value:
             low = middle + 1
         else:
             high = middle
-    return low if low < end and codes[low] == code else -1
+    return low
+
+
+@subroutine
+def find_level(codes: Floats, low: int, high: int, code: float) -> int:
+    """The position of `code` in the sorted codes[low:high], or -1."""
+    place = bisect_left(codes, low, high, code)
+    return place if place < high and codes[place] == code else -1
 
 
 @subroutine
 def _way_for(routes: Routes, node: int, value: float) -> int:
     record = routes.nodes[node]
-    if record["threshold"] == record["threshold"] or value != value:  # it is NaN where categories are tested
+    if record["threshold"] == record["threshold"] or value != value:  # it is NaN for the other kinds of test
         return record["next"][np.uint64(value > record["threshold"]) + np.uint64(2 * (value != value))]
-    place = find_level(routes.level_code, routes.level_start[node], routes.level_start[node + 1], value)
-    return record["next"][HEAVIEST] if place < 0 else routes.level_way[place]
+    first, end = routes.level_start[node], routes.level_start[node + 1]
+    place = bisect_left(routes.level_code, first, end, value)
+    if routes.has_ranges[node]:
+        return record["next"][0] if place == first else routes.level_way[place - 1]
+    is_named = place < end and routes.level_code[place] == value
+    return routes.level_way[place] if is_named else record["next"][HEAVIEST]
 
 
 @kernel

@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 GAP = "gap"
+RANGES = 4
 
 
 def impurity(criterion, answers, weights):
@@ -81,6 +82,8 @@ def branch_taken(tree, node, value):
     if not math.isnan(tree.threshold[node]):
         return int(value > tree.threshold[node])
     listed = tree.level_node == node
+    if tree.test[node] == RANGES:
+        return sum(value > threshold for threshold in tree.level_code[listed])
     return dict(zip(tree.level_code[listed], tree.level_branch[listed], strict=True)).get(value, heaviest)
 
 

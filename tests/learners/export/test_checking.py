@@ -37,8 +37,8 @@ def test_another_dialect_says_what_was_not_run():
         ("sql", "IFNULL(", "MIN("),
         ("sql", "NOT IN (", "NOT IN ('(a new category)', "),
         ("sql", "SELECT", "SELEKT"),
-        ("python", "value <= node", "value < node"),
-        ("python", 'node["missing"]', 'node["else"]'),
+        ("python", "import bisect_left", "import bisect_right as bisect_left"),
+        ("python", 'node["missing"]', 'node["node"] + 1'),
     ],
 )
 def test_a_faulty_export_is_refused_on_the_edge_rows_alone(monkeypatch, kind, right, wrong):
@@ -83,7 +83,7 @@ def reversed_whens(text):
     return text.replace("".join(whens), "".join(reversed(whens)))
 
 
-@pytest.mark.parametrize("name", ["gaps", "many-way", "regression", "deep-tree", "moments"])
+@pytest.mark.parametrize("name", ["gaps", "bands", "many-way", "regression", "deep-tree", "moments"])
 def test_edge_rows_reach_every_leaf(name):
     model = models.trial(name).model.narrowed
     assert len(set(route(model.tree, edge_rows(model, 10**6)[0]))) == model.tree.leaves
@@ -94,6 +94,12 @@ def test_edge_rows_of_one_threshold():
     expected = [math.nextafter(1.5, 0), 1.5, math.nextafter(1.5, 2), -math.inf, math.inf, math.nan]
     np.testing.assert_array_equal(block, [expected])
     assert count == 6
+
+
+def test_edge_rows_lie_on_both_sides_of_every_threshold_of_a_split():
+    study = models.labelled("x", ["1", "2", "3", ""]).split(0, "x", threshold=[1.5, 2.5], gaps="own")
+    probed = set(edge_rows(study.model().narrowed, 100)[0][0].tolist())
+    assert probed >= {math.nextafter(edge, towards) for edge in (1.5, 2.5) for towards in (0, edge, 9)}
 
 
 def test_a_large_check_is_a_sample_and_says_so(monkeypatch):

@@ -75,7 +75,8 @@ def trial_of(name):
 
 @pytest.mark.parametrize("form", ["rules", "leaves"])
 @pytest.mark.parametrize(
-    "name", ["no gaps", "gaps", "many-way", "gap is the split", "gap is a branch", "credit", "cart", "id3"]
+    "name",
+    ["no gaps", "gaps", "many-way", "bands", "gap is the split", "gap is a branch", "credit", "cart", "id3"],
 )
 def test_every_row_meets_the_rule_of_its_own_leaf_and_no_other(name, form):
     trial = trial_of(name)
