@@ -14,9 +14,8 @@ from typing import Any
 import numpy as np
 
 from learners.data.schema import EPOCH, Column, Kind
-from learners.export.dialects import SYNTAX
+from learners.export.dialects import DIALECTS, SYNTAX
 from learners.export.edges import edge_rows, spread
-from learners.export.formats import DIALECTS
 from learners.export.inputs import gap_values, seconds_of
 from learners.export.model import Model
 from learners.export.sql import sql_text, table_parts
@@ -63,7 +62,7 @@ def check_python(model: Model, text: str, values: Floats | None, progress: Progr
 
 
 def check_sql(
-    model: Model, text: str, dialect: str, table: str, values: Floats | None, progress: Progress
+    model: Model, text: str, values: Floats | None, progress: Progress, dialect: str, table: str
 ) -> str:
     """Only SQLite is at hand, so for another dialect this runs the same conditions in SQLite's."""
     what, caveat, schema = "the exported SQL", "", model.narrowed.schema

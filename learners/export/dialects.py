@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 
+from learners.support.settings import Choice
+
 _BACKSLASHED = {ord("\\"): "\\\\", ord("'"): "\\'", ord("\n"): "\\n", ord("\r"): "\\r"}
 _LARGEST_POWER = 2**62
 _HAS_OFFSET = "':.*[-+Z]'"  # a pattern for the text of a moment
@@ -107,6 +109,16 @@ class Dialect:
     dates_are: str = "dates or timestamps"
 
 
+DIALECTS = {
+    "sqlite": Choice("SQLite", "Dates are ISO 8601 text."),
+    "postgresql": Choice("PostgreSQL", "NaN counts as missing."),
+    "mysql": Choice("MySQL", "Categories are compared as bytes, whatever the collation."),
+    "sqlserver": Choice("SQL Server", "Categories are compared as bytes, whatever the collation."),
+    "duckdb": Choice("DuckDB", "NaN counts as missing."),
+    "bigquery": Choice("BigQuery", "GoogleSQL. NaN counts as missing."),
+    "snowflake": Choice("Snowflake", "Names are quoted, so their case must be the table's."),
+    "spark": Choice("Spark", "Spark SQL and Databricks. NaN counts as missing."),
+}
 SYNTAX = {
     # Any column may hold anything, and importing a CSV leaves '' and 'NA' among numbers that are text.
     "sqlite": Dialect(

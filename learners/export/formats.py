@@ -1,17 +1,35 @@
-"""The formats that a tree exports to, and the one way to ask for them. Light enough for `--help`."""
+"""The formats that a tree exports to, and the one way to ask for them.
+
+To add a format, write its module and give it a record in FORMATS. A record names its functions instead of
+importing them, which keeps this module light enough for `--help`.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
+from learners.export.dialects import DIALECTS
 from learners.support.errors import Refusal
+from learners.support.notes import Option
 from learners.support.progress import Progress, unwatched
-from learners.support.settings import Choice, require_choice
+from learners.support.settings import Choice, require_choice, require_text
 
 if TYPE_CHECKING:
     from learners.export.model import Model
     from learners.support.arrays import Floats
+
+
+class FormatOption(NamedTuple):
+    """An option of a format: a keyword of `export`, a flag on the command line and a field in the dialog."""
+
+    name: str
+    label: str
+    summary: str
+    default: str
+    choices: Mapping[str, Choice] | None = None  # None for free text
 
 
 class Format(NamedTuple):
@@ -19,7 +37,10 @@ class Format(NamedTuple):
     suffix: str
     summary: str
     binary: bool = False
-    one_leaf_a_row: bool = False  # so it cannot express fractional rows
+    writer: str = ""  # "module:function" in this package: (model, **options) gives text or bytes
+    checker: str = ""  # likewise: (model, content, values, progress, **options) says what it ran, or refuses
+    fractional: bool = True  # whether it can express a row that is shared among branches
+    options: tuple[FormatOption, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -29,65 +50,64 @@ class Exported:
 
 
 FORMATS = {
-    "rules": Format("Rules", ".txt", "One if-then rule in words for each leaf."),
+    "rules": Format("Rules", ".txt", "One if-then rule in words for each leaf.", writer="rules:rules_text"),
     "leaves": Format(
-        "Leaf table", ".csv", "Each leaf's rule, prediction, support, accuracy and lift, as CSV."
+        "Leaf table", ".csv", "Each leaf's rule, prediction, support, accuracy and lift, as CSV.",
+        writer="leaves:leaves_csv",
     ),
-    "json": Format("JSON", ".json", "The whole tree and no data rows, which loads back as a predictor."),
-    "python": Format("Python", ".py", "A predict(row) function with no dependencies.", one_leaf_a_row=True),
-    "sql": Format("SQL", ".sql", "One SELECT that adds a prediction to a table.", one_leaf_a_row=True),
-    "pmml": Format("PMML", ".pmml", "A PMML 4.4 tree model for scoring engines.", one_leaf_a_row=True),
-    "onnx": Format("ONNX", ".onnx", "A 64-bit model for ONNX Runtime.", binary=True, one_leaf_a_row=True),
-    "dot": Format("DOT", ".dot", "The tree as a graph for Graphviz to draw."),
-}
-DIALECTS = {
-    "sqlite": Choice("SQLite", "Dates are ISO 8601 text."),
-    "postgresql": Choice("PostgreSQL", "NaN counts as missing."),
-    "mysql": Choice("MySQL", "Categories are compared as bytes, whatever the collation."),
-    "sqlserver": Choice("SQL Server", "Categories are compared as bytes, whatever the collation."),
-    "duckdb": Choice("DuckDB", "NaN counts as missing."),
-    "bigquery": Choice("BigQuery", "GoogleSQL. NaN counts as missing."),
-    "snowflake": Choice("Snowflake", "Names are quoted, so their case must be the table's."),
-    "spark": Choice("Spark", "Spark SQL and Databricks. NaN counts as missing."),
-}
+    "json": Format(
+        "JSON", ".json", "The whole tree and no data rows, which loads back as a predictor.",
+        writer="json_tree:json_text",
+    ),
+    "python": Format(
+        "Python", ".py", "A predict(row) function with no dependencies.",
+        writer="python_code:python_text", checker="checking:check_python", fractional=False,
+    ),
+    "sql": Format(
+        "SQL", ".sql", "One SELECT that adds a prediction to a table.",
+        writer="sql:sql_text", checker="checking:check_sql", fractional=False,
+        options=(
+            FormatOption("dialect", "Database", "The engine that will run the query.", "sqlite", DIALECTS),
+            FormatOption("table", "Table", "The table that the query reads, such as sales.loans.", "data"),
+        ),
+    ),
+    "pmml": Format(
+        "PMML", ".pmml", "A PMML 4.4 tree model for scoring engines.",
+        writer="pmml:pmml_text", fractional=False,
+    ),
+    "onnx": Format(
+        "ONNX", ".onnx", "A 64-bit model for ONNX Runtime.",
+        binary=True, writer="onnx_graph:onnx_bytes", fractional=False,
+    ),
+    "dot": Format("DOT", ".dot", "The tree as a graph for Graphviz to draw.", writer="dot:dot_text"),
+}  # fmt: skip
+OPTIONS = {option.name: option for one in FORMATS.values() for option in one.options}
 
 
 def export(
-    model: Model,
-    name: str,
-    *,
-    dialect: str = "sqlite",
-    table: str = "data",
-    values: Floats | None = None,
-    progress: Progress = unwatched,
+    model: Model, name: str, *, values: Floats | None = None, progress: Progress = unwatched, **options: str
 ) -> Exported:
-    """SQL and Python are first run on edge rows and `values`, and refused if they differ from the tree."""
+    """Write a tree in one of FORMATS. Valid options of the other formats are ignored.
+
+    A format with a checker is first run on edge rows and `values`, and refused if it differs from the tree.
+    """
     require_choice("The format", name, FORMATS)
-    require_choice("The SQL dialect", dialect, DIALECTS)
-    if FORMATS[name].one_leaf_a_row and model.tree.fractional and len(model.tree) > 1:
+    for key, value in options.items():
+        require_choice("An export's option", key, OPTIONS)
+        require_text(f"The {key}", value)
+        require_choice(f"The {key}", value, OPTIONS[key].choices or [value])
+    chosen = FORMATS[name]
+    if model.tree.fractional and len(model.tree) > 1 and not chosen.fractional:
         raise Refusal(
-            f"This tree shares a row with a gap among all branches, which the {FORMATS[name].label} export "
-            "cannot express. Grow it with “Gaps take: Best branch” (--gaps learned), or export JSON."
+            f"This tree shares a row with a missing value among all branches, which the {chosen.label} "
+            "export cannot express. Grow it with ",
+            Option("missing", "learned"),
+            ", or export JSON.",
         )
     progress(0)
-    from learners.export import checking, dot, json_tree, leaves, pmml, python_code, rules, sql
-
-    if name == "sql":
-        text = sql.sql_text(model, dialect, table)
-        return Exported(text.encode(), checking.check_sql(model, text, dialect, table, values, progress))
-    if name == "python":
-        text = python_code.python_text(model)
-        return Exported(text.encode(), checking.check_python(model, text, values, progress))
-    if name == "leaves":
-        return Exported(leaves.leaves_csv(model))
-    if name == "onnx":
-        from learners.export.onnx_graph import onnx_bytes  # the library takes a while to load
-
-        return Exported(onnx_bytes(model))
-    writers = {
-        "rules": rules.rules_text,
-        "json": json_tree.json_text,
-        "pmml": pmml.pmml_text,
-        "dot": dot.dot_text,
-    }
-    return Exported(writers[name](model).encode())
+    own = {option.name: options.get(option.name, option.default) for option in chosen.options}
+    content = resolve_name(f"{__package__}.{chosen.writer}")(model, **own)
+    check = ""
+    if chosen.checker:
+        check = resolve_name(f"{__package__}.{chosen.checker}")(model, content, values, progress, **own)
+    return Exported(content.encode() if isinstance(content, str) else content, check)

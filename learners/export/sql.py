@@ -10,8 +10,7 @@ from learners.data.float32 import float32_boundary, floats_around, to_float32
 from learners.data.options import ReadOptions
 from learners.data.schema import Column, Kind, Storage, show_number
 from learners.export.conditions import Categories, Condition, Interval, leaf_conditions
-from learners.export.dialects import SYNTAX, Dialect
-from learners.export.formats import DIALECTS
+from learners.export.dialects import DIALECTS, SYNTAX, Dialect
 from learners.export.inputs import (
     Codes,
     Labels,

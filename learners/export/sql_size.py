@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from learners.export.formats import DIALECTS
+from learners.export.dialects import DIALECTS
 from learners.support.errors import Refusal
 
 _BIGQUERY_CHARACTERS = 1_024_000

@@ -45,8 +45,8 @@ def test_a_faulty_export_is_refused_on_the_edge_rows_alone(monkeypatch, kind, ri
     module, name = (sql, "sql_text") if kind == "sql" else (python_code, "python_text")
     write = getattr(module, name)
 
-    def faulty(*arguments):
-        text = write(*arguments)
+    def faulty(model, **options):
+        text = write(model, **options)
         # With >=, two WHENs overlap, which shows only if the later one is tried first.
         return (reversed_whens(text) if wrong == " >= " else text).replace(right, wrong)
 

@@ -33,7 +33,7 @@ def test_the_registry_imports_nothing_heavy():
 def test_fractional_rows_are_exported_or_refused_by_the_name_of_the_setting(name):
     model = models.study_of(SAMPLES / "penguins.csv", "species", missing="fractional").model()
     if name in ("python", "sql", "pmml", "onnx"):
-        with pytest.raises(Refusal, match=r"Gaps take: Best branch.*--gaps learned"):
+        with pytest.raises(Refusal, match="Grow it with missing='learned'"):
             export(model, name)
     else:
         assert b"Gentoo" in export(model, name).content
@@ -44,6 +44,16 @@ def test_unknown_names_are_refused():
         export(models.trial("gaps").model, "xls")
     with pytest.raises(Refusal, match="must be one of sqlite"):
         export(models.trial("gaps").model, "sql", dialect="oracle")
+    with pytest.raises(Refusal, match="must be one of dialect, table, not 'tabel'"):
+        export(models.trial("gaps").model, "sql", tabel="loans")
+    with pytest.raises(Refusal, match="The table must be text"):
+        export(models.trial("gaps").model, "sql", table=3)
+
+
+def test_a_format_takes_its_own_options_and_ignores_those_of_others():
+    model = models.trial("gaps").model
+    assert b"FROM `loans` AS t" in export(model, "sql", dialect="mysql", table="loans").content
+    assert export(model, "rules", dialect="mysql", table="loans") == export(model, "rules")
 
 
 @pytest.mark.parametrize("name", FORMATS)
