@@ -41,20 +41,20 @@ Form = Callable[[Model, Floats], tuple[Rows, Floats]]  # gives encoded rows as c
 
 
 def check_python(model: Model, text: str, values: Floats | None, progress: Progress) -> str:
-    """Every row is given twice: as Python's values, and as text that the reader reads too."""
+    """Run the Python export. Every row is given twice: as values, and as text that the reader reads too."""
     module: dict[str, Any] = {"__name__": "exported_tree"}
     exec(compile(text, "the Python export", "exec"), module)
     module["warnings"] = SimpleNamespace(warn=lambda *_, **__: None)  # they would be about made-up cells
     names = [column.name for column in model.narrowed.schema]
 
-    def answer(row: tuple[Any, ...]) -> Any:
+    def predict(row: tuple[Any, ...]) -> Any:
         try:
             return module["predict"](dict(zip(names, row, strict=True)))
         except ValueError as error:
             return error
 
     def run(rows: Rows) -> list[Any]:
-        return [answer(row) for row in _watched(rows, len(rows), progress)]
+        return [predict(row) for row in _watched(rows, len(rows), progress)]
 
     most = _MOST_PYTHON_STEPS // (int(model.tree.depth.max()) + 1)
     what = "the exported Python, with values and with text,"
@@ -64,12 +64,15 @@ def check_python(model: Model, text: str, values: Floats | None, progress: Progr
 def check_sql(
     model: Model, text: str, values: Floats | None, progress: Progress, dialect: str, table: str
 ) -> str:
-    """Only SQLite is at hand, so for another dialect this runs the same conditions in SQLite's."""
-    what, caveat, schema = "the exported SQL", "", model.narrowed.schema
+    """Run the SQL export in SQLite. For another dialect, run the same conditions written for SQLite."""
+    what = "the exported SQL"
+    caveat = ""
+    schema = model.narrowed.schema
     if dialect != "sqlite":
         what = "the same conditions, written for SQLite,"
         caveat = f" The {DIALECTS[dialect].label} text itself was not run."
-        schema, table = _with_distinct_names(schema), "data"
+        schema = _with_distinct_names(schema)
+        table = "data"
         text = sql_text(replace(model.narrowed, schema=schema))
     progress(0)
     queries = _in_parts(text)
@@ -78,14 +81,14 @@ def check_sql(
         what += f", {_WHENS_AT_ONCE:,} WHENs at a time,"
 
     def run(rows: Rows) -> list[Any]:
-        answers: list[Any] = [None] * len(rows)
+        predictions: list[Any] = [None] * len(rows)
         with closing(sqlite3.connect(":memory:", cached_statements=0)) as database:
             _fill(database, table, [column.name for column in schema], rows)
             found = (row[-1] for query in queries for row in database.execute(query))
-            for place, answer in enumerate(_watched(found, len(rows) * len(queries), progress)):
-                if answers[place % len(rows)] is None:  # the first WHEN to be met wins
-                    answers[place % len(rows)] = answer
-        return answers
+            for place, prediction in enumerate(_watched(found, len(rows) * len(queries), progress)):
+                if predictions[place % len(rows)] is None:  # the first WHEN to be met wins
+                    predictions[place % len(rows)] = prediction
+        return predictions
 
     try:
         return (
@@ -110,7 +113,8 @@ def _fill(database: sqlite3.Connection, table: str, names: list[str], rows: Rows
     *owners, _ = parts = table_parts(table)
     if owners and owners[0].lower() not in ("main", "temp"):
         database.execute(f"ATTACH ':memory:' AS {quoted(owners[0])}")
-    source, columns = ".".join(map(quoted, parts)), names or ["unused"]
+    source = ".".join(map(quoted, parts))
+    columns = names or ["unused"]
     database.execute(f"CREATE TABLE {source} ({', '.join(map(quoted, columns))})")
     insert = f"INSERT INTO {source} VALUES ({', '.join('?' * len(columns))})"
     database.executemany(insert, (row or (None,) for row in rows))
@@ -124,7 +128,7 @@ def _watched(items: Iterable[Any], total: int, progress: Progress) -> Iterator[A
 
 
 def _with_distinct_names(schema: tuple[Column, ...]) -> tuple[Column, ...]:
-    """SQLite ignores the case of names, which some engines do not."""
+    """The columns, numbered if two names differ only in case, which SQLite ignores."""
     if len({column.name.lower() for column in schema}) == len(schema):
         return schema
     return tuple(replace(column, name=f"{index} {column.name}") for index, column in enumerate(schema))
@@ -139,7 +143,7 @@ def _compare(
     progress: Progress,
     forms: tuple[Form, ...],
 ) -> str:
-    """A row agrees if it does so in each of the forms."""
+    """Say how many rows agree with the tree in each of the forms, and refuse unless all do."""
     narrow = model.narrowed
     most = max(min(most, _MOST_ROWS, _MOST_CELLS // (len(narrow.schema) + 1)), _LEAST_ROWS)
     progress(0)
@@ -156,7 +160,8 @@ def _compare(
         formed, encoded = form(narrow, block)
         cells += formed
         expected += map(narrow.answer, route(narrow.tree, encoded).tolist())
-    count, trials = block.shape[1], zip(cells, run(cells), expected, strict=True)
+    count = block.shape[1]
+    trials = zip(cells, run(cells), expected, strict=True)
     wrong = {place % count: trial for place, trial in enumerate(trials) if trial[1] != trial[2]}
     outcome = f"{count - len(wrong):,} of {count:,} rows agree"
     if wrong:
@@ -180,7 +185,8 @@ def _shown(model: Model, row: tuple[Any, ...]) -> str:
 
 def as_cells(model: Model, block: Floats) -> tuple[Rows, Floats]:
     """Encoded rows as a user's program would hold them, and those rows encoded again."""
-    encoded, columns = block.copy(), []
+    encoded = block.copy()
+    columns = []
     for column, values in zip(model.schema, encoded, strict=True):
         cells: list[Any] = [None if math.isnan(value) else value for value in values.tolist()]
         if column.kind is Kind.CATEGORICAL:
@@ -197,7 +203,8 @@ def as_cells(model: Model, block: Floats) -> tuple[Rows, Floats]:
 
 
 def _new_label(column: Column) -> str:
-    label, known = "(a new category)", {level.lower() for level in column.levels}
+    label = "(a new category)"
+    known = {level.lower() for level in column.levels}
     while label in known:
         label += "?"
     return label

@@ -53,7 +53,8 @@ Condition = Interval | Categories
 
 def branch_conditions(tree: Tree, node: int) -> dict[int, Condition]:
     """For each child of a split, in order, what a row needs in order to go on to it."""
-    split, children = Split.at(tree, node), tree.children(node).tolist()
+    split = Split.at(tree, node)
+    children = tree.children(node).tolist()
     gap_child = int(tree.gap_child[node])
     if not split.groups:
         return {

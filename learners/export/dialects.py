@@ -74,7 +74,8 @@ def _sqlite_real(value: float) -> str:
     text = f"CAST({whole} AS REAL)"
     while scale > 1:
         step = min(scale, _LARGEST_POWER)
-        text, scale = f"{text} {operator} {step}", scale // step
+        text = f"{text} {operator} {step}"
+        scale = scale // step
     return f"({text} /* {value!r} */)"
 
 

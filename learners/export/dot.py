@@ -12,7 +12,7 @@ _MOST_LINES = 8
 
 
 def _label(*texts: str) -> str:
-    """Graphviz gives a meaning to backslashes and to HTML entities, even in a plain string."""
+    """A wrapped, quoted label. Backslashes and HTML entities are escaped, since Graphviz interprets them."""
     lines = [
         line for text in texts for line in textwrap.wrap(text, _LINE, max_lines=_MOST_LINES, placeholder="…")
     ]
@@ -21,7 +21,8 @@ def _label(*texts: str) -> str:
 
 
 def dot_text(model: Model) -> str:
-    tree, phrases = model.tree, Phrases(model)
+    tree = model.tree
+    phrases = Phrases(model)
     title = _label(one_line(tree.target.name))
     lines = [
         "digraph tree {",

@@ -43,7 +43,9 @@ def edge_rows(model: Model, most: int) -> tuple[Floats, int]:
 
 def _probes(model: Model) -> list[tuple[int, float]]:
     """Pairs of a node and a value for the column that it tests."""
-    tree, probes, met = model.tree, [], set()
+    tree = model.tree
+    probes = []
+    met = set()
     for node in np.flatnonzero(~tree.is_leaf).tolist():
         split = Split.at(tree, node)
         column = model.schema[split.column]
@@ -60,7 +62,7 @@ def _probes(model: Model) -> list[tuple[int, float]]:
 
 
 def _around(column: Column, threshold: float) -> list[float]:
-    """Just below a threshold, on it and just above it. No engine holds a date finer than a microsecond."""
+    """The values just below a threshold, on it and just above it. Dates are a microsecond apart."""
     if threshold == math.inf:
         return [0.0]
     if column.kind is Kind.DATE:

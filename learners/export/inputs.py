@@ -98,7 +98,8 @@ def widened_columns(model: Model) -> set[int]:
 
     Their thresholds are all like 0.699999988079071, so a 32-bit value is widened to meet them.
     """
-    tree, widened = model.tree, set()
+    tree = model.tree
+    widened = set()
     for index in model.tested:
         column = model.schema[index]
         if column.kind is Kind.NUMERIC and column.storage is not Storage.FLOAT32:
@@ -109,7 +110,7 @@ def widened_columns(model: Model) -> set[int]:
 
 
 def seconds_of(moment: datetime) -> float:
-    """Summed as the reader sums them, to the last bit."""
+    """Seconds since 1970, summed as the reader sums them, to the last bit."""
     whole, fraction = divmod((moment - EPOCH) // TICK, 10**6)
     return whole + fraction / 10**6
 
@@ -126,9 +127,11 @@ def last_moment(seconds: float) -> datetime:
 
 def added_names(wanted: Iterable[str], present: Iterable[str]) -> list[str]:
     """Names for new columns that differ from the present ones and from each other, even ignoring case."""
-    taken, names = {name.casefold() for name in present}, []
+    taken = {name.casefold() for name in present}
+    names = []
     for base in wanted:
-        name, number = base, 1
+        name = base
+        number = 1
         while name.casefold() in taken:
             number += 1
             name = f"{base}_{number}"

@@ -14,7 +14,7 @@ VERSION = 2
 
 
 def json_text(model: Model) -> str:
-    """One line for each column and node, so that two trees can be compared with `diff`."""
+    """The JSON, with a line for each column and node, so that two trees can be compared with `diff`."""
     target = model.tree.target
     head = {
         "format": SIGNATURE,
@@ -44,7 +44,7 @@ def _line(value: Any) -> str:
 
 
 def _columns(model: Model) -> list[Column]:
-    """Categories and spellings are cells of the data, so only those that predicting needs are kept."""
+    """The columns, with only the categories and spellings that predicting needs, since those are data."""
     tested = set(model.tested)
     return [
         column

@@ -42,8 +42,10 @@ def lifts(tree: Tree) -> Floats:
 
 
 def leaf_table(model: Model, most: int | None = None) -> list[LeafRow]:
-    """`most` limits the categories that one condition names."""
-    tree, phrases, regression = model.tree, Phrases(model), model.tree.target.regression
+    """A row for each leaf. `most` limits the categories that one condition names."""
+    tree = model.tree
+    phrases = Phrases(model)
+    regression = model.tree.target.regression
     lift = lifts(tree).tolist()
     return [
         LeafRow(

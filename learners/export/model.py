@@ -9,7 +9,6 @@ from learners.data.schema import Schema
 from learners.support.arrays import Ints
 from learners.support.lazy import cached_property
 from learners.support.paths import Fingerprint
-from learners.tree.problem import Target
 from learners.tree.tree import Tree
 
 
@@ -54,7 +53,7 @@ class Model:
         costs = None if target.costs is None else target.costs[np.ix_(kept, kept)]
         tree = replace(
             tree,
-            target=Target(target.name, classes, weights, costs, target.balanced),
+            target=replace(target, classes=classes, class_weights=weights, costs=costs, sealed=()),
             tally=replace(tree.tally, counts=tree.tally.counts[:, kept]),
             overrides={node: int(kept.searchsorted(label)) for node, label in tree.overrides.items()},
         )
@@ -68,5 +67,6 @@ class Model:
 
     def answer(self, node: int) -> str | float:
         """The class or number that a node predicts."""
-        target, predicted = self.tree.target, self.tree.prediction[node]
+        target = self.tree.target
+        predicted = self.tree.prediction[node]
         return float(predicted) if target.regression else target.classes[int(predicted)]

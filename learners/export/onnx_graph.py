@@ -1,4 +1,4 @@
-"""An ONNX graph: an input a column, a TreeEnsemble that finds the leaf, and tables of the leaves' answers."""
+"""An ONNX graph: an input a column, a TreeEnsemble that finds the leaf, and tables of the their outputs."""
 
 import json
 import math
@@ -86,7 +86,7 @@ def _doubles(values: Sequence[float]) -> TensorProto:
 
 
 class _Graph:
-    """Inner values are named with a tab, which the name of a column never has."""
+    """The graph's nodes. Inner values are named with a tab, which the name of a column never has."""
 
     def __init__(self) -> None:
         self.nodes: list[Any] = []
@@ -119,7 +119,9 @@ class _Graph:
 
 
 def onnx_bytes(model: Model) -> bytes:
-    tree, narrow, graph = model.tree, for_doubles(model.narrowed), _Graph()
+    tree = model.tree
+    narrow = for_doubles(model.narrowed)
+    graph = _Graph()
     # Even a single leaf needs an input, to tell it the number of rows.
     others = [column for column in model.schema if column.kind is not Kind.IDENTIFIER]
     others = [column for column in others if column.name != tree.target.name] or [
@@ -132,11 +134,12 @@ def onnx_bytes(model: Model) -> bytes:
         "Squeeze", graph.add("Cast", found, to=TensorProto.INT64), graph.constant(np.ones(1, np.int64))
     )
 
-    leaves, regression = np.flatnonzero(tree.is_leaf), tree.target.regression
-    answers = np.array(
+    leaves = np.flatnonzero(tree.is_leaf)
+    regression = tree.target.regression
+    predictions = np.array(
         [model.answer(leaf) for leaf in leaves.tolist()], "float64" if regression else "object"
     )
-    tables: dict[str, Any] = {"prediction": answers, "leaf": model.leaf_number[leaves]}
+    tables: dict[str, Any] = {"prediction": predictions, "leaf": model.leaf_number[leaves]}
     if not regression:
         tables["probabilities"] = tree.outputs[leaves]
     outputs = []

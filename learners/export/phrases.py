@@ -97,7 +97,8 @@ class Phrases:
 
     def prediction(self, node: int) -> str:
         """A node's class, or its number with enough digits to differ from every other leaf's."""
-        target, predicted = self.tree.target, self.tree.prediction[node]
+        target = self.tree.target
+        predicted = self.tree.prediction[node]
         if not target.regression:
             return one_line(target.classes[int(predicted)])
         if self._is_leaf[node]:
@@ -106,8 +107,10 @@ class Phrases:
 
     def branch(self, child: int, brief: bool = False) -> str:
         """The label on the branch into this node. A brief one counts categories instead of naming them."""
-        tree, parent = self.tree, int(self.tree.parent[child])
-        split, branch = self._split(parent), int(tree.branch[child])
+        tree = self.tree
+        parent = int(self.tree.parent[child])
+        split = self._split(parent)
+        branch = int(tree.branch[child])
         column = self.schema[split.column]
         if split.thresholds:
             low, high = split.ranges[branch]
@@ -141,13 +144,11 @@ class Phrases:
         return Premise(clauses or ["any row"], f"({listed(names)} may also be missing)" if names else "")
 
     def _condition(self, condition: Condition, most: int | None = None, say_missing: bool = True) -> str:
-        """A missing value meets a condition only where the words say so."""
+        """A condition in words. A missing value meets it only where the words say so."""
         column = self.schema[condition.column]
         name = one_line(column.name)
         if isinstance(condition, Interval):
-            text = (
-                range_in_words(name, column, condition.low, condition.high) if condition.admits_values else ""
-            )
+            text = range_in_words(name, column, condition.low, condition.high)
             negative = False
         else:
             text, negative = _categories(name, column, condition, most)
@@ -160,11 +161,11 @@ class Phrases:
 
 
 def range_in_words(name: str, column: Column, low: float | None, high: float) -> str:
-    """The clause for low < value ≤ high. It is empty for the range above infinity."""
+    """The clause for low < value ≤ high. It is empty if no value lies in the range."""
     upper = "" if high == math.inf else f" ≤ {column.show(high)}"
     if low is None:
         return name + (upper or " is not missing")
-    if low == math.inf:
+    if low >= high:
         return ""
     return f"{column.show(low)} < {name}{upper}" if upper else f"{name} > {column.show(low)}"
 
@@ -194,7 +195,7 @@ def _categories(name: str, column: Column, categories: Categories, most: int | N
 
 
 def _quoted(words: str) -> str:
-    """Quoted only where it could be mistaken for part of the sentence."""
+    """The text, quoted only where it could be mistaken for part of the sentence."""
     text = one_line(words)
     unclear = text != text.strip() or _SENTENCE_PARTS.search(text)
     return "“" + text.replace("”", "””") + "”" if unclear else text

@@ -114,11 +114,13 @@ class _Writer:
         return str(self.model.leaf_number[node] or f"split {node}")
 
     def _nodes(self) -> Iterator[str]:
-        tree, depths = self.model.tree, self.model.tree.depth.tolist()
+        tree = self.model.tree
+        depths = self.model.tree.depth.tolist()
         conditions: dict[int, Condition] = {}  # of the nodes whose parents have been written
         for node, (depth, next_depth) in enumerate(zip(depths, [*depths[1:], 0], strict=True)):
             default = {} if tree.is_leaf[node] else {"defaultChild": self._id(tree.gap_child[node])}
-            weight, inner = tree.tally.weight[node], _indent(depth + 3)
+            weight = tree.tally.weight[node]
+            inner = _indent(depth + 3)
             yield _indent(depth + 2) + _tag(
                 "Node", "", id=self._id(node), score=self.model.answer(node), recordCount=weight, **default
             )

@@ -41,7 +41,7 @@ def python_text(model: Model) -> str:
 
 
 def _json_line(node: dict[str, Any]) -> str:
-    """Python needs a hundred times more memory to compile a literal than to load the same as JSON."""
+    """A node as JSON, which Python loads in a hundredth of the memory that compiling a literal takes."""
     return "    " + json.dumps(node, ensure_ascii=False).replace("'", "\\u0027")
 
 
@@ -65,7 +65,8 @@ def _node(model: Model, node: int) -> dict[str, Any]:
     if tree.is_leaf[node]:
         leaf = {"node": node, "leaf": int(model.leaf_number[node]), "prediction": model.answer(node)}
         return leaf | ({} if tree.target.regression else {"shares": tree.outputs[node].tolist()})
-    split, children = Split.at(tree, node), tree.children(node).tolist()
+    split = Split.at(tree, node)
+    children = tree.children(node).tolist()
     column = model.schema[split.column]
     test: dict[str, Any] = {"at_most": split.thresholds, "then": children}
     if split.groups:

@@ -37,7 +37,8 @@ def leaf(row: Mapping[str, Any]) -> int:
 
 
 def _leaf(row: Mapping[str, Any]) -> dict[str, Any]:
-    node, values = NODES[0], {}
+    node = NODES[0]
+    values = {}
     while "column" in node:
         name = node["column"]
         if name not in values:
@@ -151,14 +152,16 @@ def _number(text: str, decimal: str, column: dict[str, Any]) -> float | None:
 
 def _seconds(text: str, order: str, column: dict[str, Any]) -> float | None:
     """Seconds since 1970 in UTC."""
-    shape, patterns = re.sub("[0-9]", "9", text), GRAMMAR["dates"]
+    shape = re.sub("[0-9]", "9", text)
+    patterns = GRAMMAR["dates"]
     if column["bare numbers"]:
         if re.fullmatch(GRAMMAR["serial date"], shape):  # a spreadsheet's count of days
             return round((float(text) - 25569) * 86400)
         patterns = [*patterns, GRAMMAR["compact date"]]
     parts = _parts(patterns, shape, text)
     parts.update({role: parts[place] for place, role in zip("abc", order) if place in parts})  # noqa: B905
-    days, time = _days(parts), _time(parts)
+    days = _days(parts)
+    time = _time(parts)
     if days is None or time is None or not -719162 <= days + time // 86400 < 2932897:  # the years 1 to 9999
         return None
     fraction = parts.get("fraction", "")

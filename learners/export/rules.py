@@ -18,7 +18,8 @@ def _support(tree: Tree, leaf: int) -> str:
 
 
 def rules_text(model: Model) -> str:
-    tree, phrases = model.tree, Phrases(model)
+    tree = model.tree
+    phrases = Phrases(model)
     blocks = []
     for number, (leaf, conditions) in enumerate(leaf_conditions(tree), start=1):
         (first, *others), proviso = phrases.premise(conditions)

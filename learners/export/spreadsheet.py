@@ -57,7 +57,7 @@ def csv_lines(columns: Sequence[Cells]) -> bytes:
 
 
 def cell_text(value: Any) -> str:
-    """None and NaN are empty, and a float keeps every digit."""
+    """A table as CSV. None and NaN are empty, and a float keeps every digit."""
     if isinstance(value, float | np.floating):
         return "" if math.isnan(value) else show_number(float(value))
     return "" if value is None else str(value)

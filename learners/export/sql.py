@@ -30,7 +30,7 @@ _MOST_EXCLUDED = 20  # categories in a NOT IN that each leaf below it repeats
 
 
 def table_parts(table: str) -> list[str]:
-    """`sales.loans` is a table in a schema. A part that itself has a dot goes in double quotes."""
+    """The parts of a name such as `sales.loans`. A part that itself has a dot goes in double quotes."""
     parts = next(csv.reader([table.strip()], delimiter="."), []) if table.isprintable() else []
     if not parts or not all(parts):
         raise Refusal(f"{table!r} is not a table's name. Write it like loans or sales.loans.")
@@ -45,16 +45,16 @@ def sql_text(model: Model, dialect: str = "sqlite", table: str = "data") -> str:
     model = for_doubles(model)
     tests = {index: _tester(model, index, syntax, is_widened=index in widened) for index in model.tested}
 
-    def answer(leaf: int) -> str:
+    def prediction(leaf: int) -> str:
         value = model.answer(leaf)
         return syntax.string(value) if isinstance(value, str) else syntax.real(value)
 
     def when(leaf: int, conditions: list[Condition]) -> list[str]:
-        """In pieces, which leaves share, so that the query's size is known before it takes up memory."""
+        """A leaf's WHEN in pieces that leaves share, so that its size is known before it takes up memory."""
         pieces: list[str] = []
         for test in [tests[condition.column](condition) for condition in conditions] or [_ALWAYS]:
             pieces += ["\n     AND " if pieces else "    WHEN ", test]
-        return [*pieces, f"\n    THEN {answer(leaf)}  -- leaf {model.leaf_number[leaf]}\n"]
+        return [*pieces, f"\n    THEN {prediction(leaf)}  -- leaf {model.leaf_number[leaf]}\n"]
 
     columns = [model.schema[index] for index in model.tested]
     # Unqualified, a quoted name that the table lacks would be a string to SQLite, and no error.
@@ -62,7 +62,7 @@ def sql_text(model: Model, dialect: str = "sqlite", table: str = "data") -> str:
     (alias,) = added_names(["prediction"], (column.name for column in model.schema))
     tail = f" AS {alias}\nFROM {'.'.join(map(syntax.name, table_parts(table)))} AS t;\n"
     if not model.tested:
-        return head + answer(0) + tail
+        return head + prediction(0) + tail
     head, tail = f"{head}CASE\n", f"  END{tail}"
     whens = [when(*leaf) for leaf in leaf_conditions(model.tree, _MOST_EXCLUDED)]
     check_size(dialect, head + tail, whens)
@@ -119,7 +119,7 @@ def _reading(model: Model, index: int, syntax: Dialect) -> str:
 
 
 class _IntervalTests:
-    """Engines widen 32-bit floats exactly. Where that changes an outcome, they get a literal of their own."""
+    """Writes the tests of an ordered column. A 32-bit float gets its own literal where widening matters."""
 
     def __init__(
         self,
@@ -171,13 +171,15 @@ class _IntervalTests:
 
 
 class _CategoryTests:
-    """NULL reads as the empty text, so that a gap is one more member of a list."""
+    """Writes the tests of a categorical column. NULL reads as empty text, so that it can be listed."""
 
     def __init__(self, cell: str, column: Column, options: ReadOptions, syntax: Dialect) -> None:
-        self._syntax, self._labels = syntax, Labels(column, options)
+        self._syntax = syntax
+        self._labels = Labels(column, options)
         self._codes = Codes(column, options)
         self._code = syntax.code.format(cell)
-        text, empty = syntax.text.format(cell), syntax.string("")
+        text = syntax.text.format(cell)
+        empty = syntax.string("")
         self._trimmed = syntax.exact.format(f"COALESCE({syntax.trim.format(text)}, {empty})")
         self._whole = f"COALESCE({text}, {empty})"
         self._ending = "|" if syntax.pads_spaces else ""  # so that trailing spaces are inner ones

@@ -37,9 +37,11 @@ def text_format(column: Column, options: ReadOptions) -> str:
 
 def as_written(model: Model, block: Floats) -> tuple[list[tuple[str, ...]], Floats]:
     """A [column, row] block as rows of text, and what the reader makes of that text."""
-    columns, encoded = [], np.empty_like(block)
+    columns = []
+    encoded = np.empty_like(block)
     for place, column in enumerate(model.schema):
-        options, values = model.options, block[place].tolist()
+        options = model.options
+        values = block[place].tolist()
         if column.kind is Kind.CATEGORICAL:
             texts = _labels(column, options, values)
         else:

@@ -1,6 +1,6 @@
 """The pruning criteria. Each fills in what a node costs as a leaf and what its split costs.
 
-To add one, write a class here and give its name and summary in settings.CRITERIA.
+To add one, write a class here, add it to BY_NAME, and give its name and summary in settings.CRITERIA.
 """
 
 from abc import ABC, abstractmethod
@@ -124,7 +124,7 @@ class Mdl(Criterion):
         )
 
     @cached_property
-    def _answer_bits(self) -> Floats:
+    def _target_bits(self) -> Floats:
         statistics = self.statistics
         if statistics.tree.target.regression:
             # Gaussian residuals to a precision of one σ, and half a log n for stating the leaf's mean.
@@ -145,15 +145,16 @@ class Mdl(Criterion):
             )
         siblings = np.append(2, tree.branches[tree.parent[1:]])
         split = np.log2(siblings) + np.log2(max(self.statistics.features, 1)) + self.statistics.test_bits
-        return NodeCosts(np.log2(siblings / (siblings - 1)) + self._answer_bits, split)
+        return NodeCosts(np.log2(siblings / (siblings - 1)) + self._target_bits, split)
 
     def formula(self, pruned: Pruned) -> str:
-        total, settings = pruned.total(self.costs), self.settings
+        total = pruned.total(self.costs)
+        settings = self.settings
         if settings.mdl_code == "simple":
             leaves = f"{settings.leaf_bits:g} × {counted(pruned.leaves, 'leaf')}"
             return f"{leaves} + {settings.error_bits:g} × {self._losses(pruned)} = {total:,.1f} bits"
-        answers = self._answer_bits[pruned.leaf_nodes].sum()
-        return f"{total - answers:,.1f} for the tree + {answers:,.1f} for the answers = {total:,.1f} bits"
+        targets = self._target_bits[pruned.leaf_nodes].sum()
+        return f"{total - targets:,.1f} for the tree + {targets:,.1f} for the answers = {total:,.1f} bits"
 
 
 class ReducedError(Criterion):

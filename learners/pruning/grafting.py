@@ -58,13 +58,17 @@ def side_by_side(parts: list[Pruned]) -> tuple[Pruned, Ints]:
 
 def graft(stock: Pruned, scions: Mapping[int, Pruned]) -> Pruned:
     """Replace the subtrees at these nodes, none of which is below another. Each node keeps its remark."""
-    places, tree = sorted(scions), stock.tree
+    places = sorted(scions)
+    tree = stock.tree
     forest, starts = side_by_side([stock, *(scions[node] for node in places)])
-    parent, remarks = forest.tree.parent.copy(), dict(forest.remarks)
-    runs, following = [], 0
+    parent = forest.tree.parent.copy()
+    remarks = dict(forest.remarks)
+    runs = []
+    following = 0
     for node, start in zip(places, starts[1:].tolist(), strict=True):
         runs += [np.arange(following, node), np.arange(start, start + len(scions[node].tree))]
-        parent[start], following = tree.parent[node], int(tree.end[node])
+        parent[start] = tree.parent[node]
+        following = int(tree.end[node])
         remarks |= {start: stock.remarks[node]} if node in stock.remarks else {}
     forest = replace(forest, tree=replace(forest.tree, parent=parent), remarks=remarks)
     return rearranged(forest, np.concatenate([*runs, np.arange(following, len(tree))]))

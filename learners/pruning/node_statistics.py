@@ -24,15 +24,13 @@ def _entropy(counts: Floats, weight: Floats) -> Floats:
 
 def _groupings(items: int, groups: int) -> int:
     """The ways to put the items into that many groups, none empty: a Stirling number of the second kind."""
-    onto = sum(
-        (-1) ** empty * math.comb(groups, empty) * (groups - empty) ** items for empty in range(groups + 1)
-    )
-    return onto // math.factorial(groups)
+    terms = ((-1) ** empty * math.comb(groups, empty) * (groups - empty) ** items for empty in range(groups))
+    return sum(terms) // math.factorial(groups)
 
 
 @dataclass(frozen=True, eq=False)
 class NodeStatistics:
-    """Weights here are scaled to average 1 a row, so that the units of a weight column do not matter."""
+    """A tree's statistics by node. Weights are scaled to average 1 a row, so their units do not matter."""
 
     tree: Tree
     growth: Growth
@@ -80,12 +78,12 @@ class NodeStatistics:
 
     @cached_property
     def entropy(self) -> Floats:
-        """In bits, summed over each node's rows."""
+        """The entropy in bits, summed over each node's rows."""
         return by_blocks(_entropy, self.counts, self.weight)
 
     @cached_property
     def impurity(self) -> Floats:
-        """Of the kind that the tree was grown with, summed over each node's rows."""
+        """The impurity that the tree was grown with, summed over each node's rows."""
         criterion = self.growth.criterion_for(self.tree.target.regression)
         if criterion == "gini":
             return self.weight - by_blocks(lambda counts: (counts**2).sum(axis=1), self.counts) / self.weight
@@ -129,7 +127,8 @@ class NodeStatistics:
         two_groups = places + np.log2(1 - np.exp2(-places))
         bits = np.select([tree.test == THRESHOLD, tree.test == GROUPS], [np.log2(places), two_groups])
         for node, split in self._wide_splits.items():
-            values, parts = int(places[node]) + 1, split.known_branches
+            values = int(places[node]) + 1
+            parts = split.known_branches
             ways = _groupings(values, parts) if split.groups else math.comb(values - 1, parts - 1)
             bits[node] = math.log2(max(ways, 1)) + split.branches - 2
         return bits

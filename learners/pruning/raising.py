@@ -19,15 +19,15 @@ def prune_with_raising(
     pruned: Pruned, problem: Problem, rows: Ints, criterion: C45, progress: Progress = unwatched
 ) -> Pruned:
     """C4.5's pruning in full. If any subtree is raised, the cuts are over a new tree."""
-    shape, weights = shape_of(pruned), problem.weights_times(problem.target.split_weights, rows)
-    before, bound = shape.children.copy(), (*criterion.bound, criterion.slack)
+    shape = shape_of(pruned)
+    weights = problem.weights_times(problem.target.split_weights, rows)
+    before = shape.children.copy()
+    bound = (*criterion.bound, criterion.slack)
     walk(pruned.tree, problem, rows, weights / weights.mean(), shape, FRESH, empty_log(0, 0), bound, progress)
     pruned = replace(pruned, cuts=np.flatnonzero(shape.cut))
-    return (
-        pruned
-        if np.array_equal(before, shape.children)
-        else refit(pruned, problem, rows, None, shape.children, progress)
-    )
+    if np.array_equal(before, shape.children):
+        return pruned
+    return refit(pruned, problem, rows, children=shape.children, progress=progress)
 
 
 def raise_subtree(
@@ -38,4 +38,4 @@ def raise_subtree(
         raise Refusal("Only a split below the root can be raised into its parent's place.")
     children = shape_of(pruned).children
     children[children == pruned.tree.parent[node]] = node
-    return refit(pruned, problem, rows, None, children, progress)
+    return refit(pruned, problem, rows, children=children, progress=progress)

@@ -33,27 +33,19 @@ def refit(
     children: Ints | None = None,
     progress: Progress = unwatched,
 ) -> Pruned:
-    """`children` gives the tree another shape, as in kernels.raising.Shape."""
-    old, shape = pruned.tree, shape_of(pruned)
+    """The tree refitted to these rows. `children` gives it another shape, as in kernels.raising.Shape."""
+    old = pruned.tree
+    shape = shape_of(pruned)
     shape = shape._replace(
         cut=np.zeros(len(old), np.bool_), children=shape.children if children is None else children
     )
     whole = np.zeros(len(problem.y))
     whole[rows] = problem.weights_times(problem.target.split_weights, rows)
+    weights = whole[rows] * (1 if shares is None else shares)
     log = empty_log(0, 0)
     for stage in (part(progress, 0, 0.2), part(progress, 0.2, 0.4)):  # the first pass only measures the log
         log = empty_log(*log.used)
-        walk(
-            old,
-            problem,
-            rows,
-            whole[rows] * (1 if shares is None else shares),
-            shape,
-            TRIAL_FRESH,
-            log,
-            _ANY_BOUND,
-            stage,
-        )
+        walk(old, problem, rows, weights, shape, TRIAL_FRESH, log, _ANY_BOUND, stage)
 
     entries, parent, key = _in_preorder(log, old)
     source = log.nodes[entries, 1]
@@ -83,7 +75,8 @@ def _in_preorder(log: Log, old: Tree) -> tuple[Ints, Ints, Ints]:
     for entry in np.flatnonzero(lone).tolist():  # its only child is the next entry
         parent[entry + 1], key[entry + 1] = parent[entry], key[entry]
     kept = np.flatnonzero(~lone)
-    parent, key = np.searchsorted(kept, parent[kept]), key[kept]
+    parent = np.searchsorted(kept, parent[kept])
+    key = key[kept]
     siblings = np.lexsort((key[1:], parent[1:])) + 1
     branch = np.zeros(len(parent), np.int64)
     branch[siblings] = np.arange(len(siblings)) - np.searchsorted(parent[siblings], parent[siblings])
@@ -110,7 +103,9 @@ def _with_tests(
     for node in np.flatnonzero(~is_leaf).tolist():
         progress(node / len(tree))
         values = problem.values[tree.feature[node]][rows[spans[node, 0] : spans[node, 1]]]
-        gaps, was, keys = np.isnan(values), source[node], key[tree.children(node)]
+        gaps = np.isnan(values)
+        was = source[node]
+        keys = key[tree.children(node)]
         present = np.unique(values[~gaps])
         distinct[node] = len(present)
         if tree.test[node] == EACH_LEVEL:

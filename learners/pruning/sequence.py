@@ -64,16 +64,19 @@ class PruningSequence:
         return Pruned(self.tree, np.flatnonzero((self.leaf_from <= step) & ~self.tree.is_leaf))
 
     def _over(self, amounts: Floats, first: Ints, until: Ints) -> Floats:
-        steps, amounts = len(self.alphas), np.where(first < until, amounts, 0)
+        steps = len(self.alphas)
+        amounts = np.where(first < until, amounts, 0)
         return np.cumsum(np.bincount(first, amounts, steps + 1) - np.bincount(until, amounts, steps + 1))[:-1]
 
 
 def weakest_link_sequence(tree: Tree, risk: Floats) -> PruningSequence:
     """`risk` is each node's share of the tree's error or impurity, were it a leaf."""
-    nodes, splits = len(tree), np.flatnonzero(~tree.is_leaf)
+    nodes = len(tree)
+    splits = np.flatnonzero(~tree.is_leaf)
     saved = risk - tree.sum_children(risk)
     saved[saved <= _TIE * risk] = 0
-    alpha, added = np.empty(nodes), np.maximum(tree.branches - 1.0, 0)
+    alpha = np.empty(nodes)
+    added = np.maximum(tree.branches - 1.0, 0)
     weakest_links(tree.parent, saved, added, np.full(nodes, -1), np.full((nodes, 2), -1), alpha)
 
     in_order = splits[np.argsort(alpha[splits])]

@@ -16,21 +16,22 @@ _BUDGET = 2_000_000  # rows moved between chances to cancel
 
 def shape_of(pruned: Pruned) -> Shape:
     tree = pruned.tree
-    heaviest, many_way = tree.branch[tree.heaviest_child], tree.test == EACH_LEVEL
+    heaviest = tree.branch[tree.heaviest_child]
+    many_way = tree.test == EACH_LEVEL
     return Shape(
-        tree.feature,
-        tree.threshold,
-        many_way,
-        tree.test == RANGES,
-        tree.child_start,
-        np.append(tree.child_list, 0),
-        np.where(many_way | (tree.gap_branch >= 0), tree.gap_branch, heaviest),
-        heaviest,
-        tree.level_start,
-        tree.level_code,
-        tree.level_branch,
-        pruned.is_cut.copy(),
-        pruned.protected,
+        feature=tree.feature,
+        threshold=tree.threshold,
+        many_way=many_way,
+        has_ranges=tree.test == RANGES,
+        child_start=tree.child_start,
+        children=np.append(tree.child_list, 0),
+        gap_branch=np.where(many_way | (tree.gap_branch >= 0), tree.gap_branch, heaviest),
+        heaviest_branch=heaviest,
+        level_start=tree.level_start,
+        level_code=tree.level_code,
+        level_branch=tree.level_branch,
+        cut=pruned.is_cut.copy(),
+        protected=pruned.protected,
     )
 
 
@@ -59,7 +60,9 @@ def walk(
         np.empty(keys, np.int64),
     )
     y = np.zeros(len(problem.y)) if problem.target.regression else problem.y
-    top, outcome, calls = 0, kernels.PAUSED, 0
+    top = 0
+    outcome = kernels.PAUSED
+    calls = 0
     while outcome != kernels.DONE:
         progress(calls / (calls + 1 + len(rows) / 20_000))  # the total work is not known in advance
         top, outcome = kernels.prune_and_raise(

@@ -40,7 +40,7 @@ Destination = str | os.PathLike[str] | TextIO
 class ScoreReport:
     rows: int
     notes: tuple[str, ...]
-    metrics: Metrics | None  # if the file has answers in the target column
+    metrics: Metrics | None  # if the file has values in the target column
 
 
 def score_file(
@@ -54,11 +54,12 @@ def score_file(
 ) -> ScoreReport:
     """Write the input's columns, then prediction, leaf and probabilities. `options` replace the model's.
 
-    An ensemble answers in place of the model's tree, and its rows have no one leaf. `own` keeps a study's
+    An ensemble predicts in place of the model's tree, and its rows have no one leaf. `own` keeps a study's
     own rows out of the metrics.
     """
     tested = ensemble.tested if ensemble else model.tested
-    matching, added = MatchReport(), _AddedColumns(model)
+    matching = MatchReport()
+    added = _AddedColumns(model)
     schema = _read_schema(model, [*tested, *(own.columns if own else ())])
     judge: Judge | None = None
     batches = matched_batches(source, schema, options or model.options, tested, matching, progress=progress)
@@ -74,7 +75,7 @@ def score_file(
                 header, notes = added.header(batch.text.schema.names)
                 write(csv_bytes(header))
                 if (target := model.target_column) is not None and target in matching.present:
-                    answers = match_columns(schema, batch.text.schema.names, ())[target]
+                    actual = match_columns(schema, batch.text.schema.names, ())[target]
                     is_source = any(one in model.sources for one in sources_of("", source).values())
                     judge = Judge(model, own, matching.present, is_source)
             for start in range(0, batch.text.num_rows, added.rows_at_a_time):
@@ -85,15 +86,16 @@ def score_file(
                 written = batch.text.slice(start, len(predicted)).columns
                 write(csv_lines([*map(csv_fields, written), endings]))
                 if judge:
-                    judge.add(values, written[answers], predicted)
+                    judge.add(values, written[actual], predicted)
     metrics, judged = judge.verdict() if judge else (None, [])
     return ScoreReport(matching.rows, (*matching.notes, *(notes or ()), *judged), metrics)
 
 
 def _refuse_another_scale(model: Model, column: int, values: Floats) -> None:
-    """12% may be written 12 or 0.12. The tree's thresholds tell which it was grown on."""
+    """Refuse 12% written as 0.12 where the tree's thresholds show that it was 12, or the reverse."""
     thresholds = np.abs(model.tree.thresholds_on(column))
-    thresholds, sizes = thresholds[np.isfinite(thresholds)], np.abs(values[np.isfinite(values)])
+    thresholds = thresholds[np.isfinite(thresholds)]
+    sizes = np.abs(values[np.isfinite(values)])
     if not (len(thresholds) and len(sizes)):
         return
     name = model.schema[column].name
@@ -136,7 +138,8 @@ class _AddedColumns:
 
     def header(self, given: list[str]) -> tuple[list[str], list[str]]:
         """All the output's names, and notes."""
-        names, taken = added_names(self._names, given), {name.casefold() for name in given}
+        names = added_names(self._names, given)
+        taken = {name.casefold() for name in given}
         renamed = [new for old, new in zip(self._names, names, strict=True) if old.casefold() in taken]
         note = (
             f"The file already has columns with the usual names, so the new ones are {quoted_list(renamed)}."
@@ -151,7 +154,8 @@ class _AddedColumns:
         keys = np.where(tree.is_leaf[reached], reached, len(tree) + np.arange(len(reached)))
         example = np.full(len(tree) + len(reached), -1)
         example[keys] = np.arange(len(reached))
-        rows, places = example[example >= 0], np.cumsum(example >= 0) - 1
+        rows = example[example >= 0]
+        places = np.cumsum(example >= 0) - 1
         leaves = [str(number or "") for number in self._model.leaf_number[reached[rows]].tolist()]
         return predicted, take(
             self._fields(outputs_for(tree, values[:, rows], reached[rows]), predicted[rows], leaves),
@@ -162,7 +166,8 @@ class _AddedColumns:
         outputs, predicted = ensemble.answer(np.ascontiguousarray(values), np.arange(values.shape[1]))
         if ensemble.target.sealed:  # the model does not list those classes
             known = ensemble.target.learnable
-            outputs, predicted = outputs[:, known], known.searchsorted(predicted)
+            outputs = outputs[:, known]
+            predicted = known.searchsorted(predicted)
         return predicted, self._fields(outputs, predicted, [""] * len(predicted))
 
     def _fields(self, outputs: Floats, predicted: Floats | Ints, leaves: list[str]) -> Cells:

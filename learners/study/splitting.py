@@ -59,7 +59,7 @@ def split_for(state: TreeState, node: int, column: int | None = None) -> Split:
             if column is None
             else f"The column {state.dataset.schema[column].name!r} does not split"
         )
-        raise Refusal(f"{where} these rows: they have one answer, are too few, or do not vary.")
+        raise Refusal(f"{where} these rows: they have one target value, are too few, or do not vary.")
     return split
 
 
@@ -133,7 +133,10 @@ def _taking(column: Column, split: Split, branch: int) -> str:
         names = listed([column.levels[code] for code in split.groups[branch]], "or", most=5)
         test = f"{column.name} {names}" if names else ""
     else:
-        test = range_in_words(column.name, column, *split.ranges[branch])
+        low, high = split.ranges[branch]
+        if low == high < np.inf:
+            return f"can lie between the threshold {column.show(high)} and its repeat"
+        test = range_in_words(column.name, column, low, high)
     if test:
         return f"has {test}"
     return f"has {column.name} missing" if split.gap_branch == branch else f"would take branch {branch + 1}"

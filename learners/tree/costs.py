@@ -26,7 +26,7 @@ def balancing_weights(totals: Floats) -> Floats:
 def class_weight_array(
     weights: Any, classes: tuple[str, ...], totals: Floats, zero: bool = False
 ) -> Floats | None:
-    """From "balanced" or a mapping by class. `totals` is each class's weight among the training rows."""
+    """Class weights from "balanced" or a mapping. `totals` is each class's weight in the training rows."""
     if weights is None:
         return None
     if isinstance(weights, str) and weights == "balanced":
@@ -41,7 +41,7 @@ def class_weight_array(
 
 
 def cost_matrix(costs: Any, classes: tuple[str, ...]) -> Floats | None:
-    """From costs[actual][predicted]: nested mappings, in which other errors cost 1, or a square array."""
+    """The matrix [actual, predicted], from a square array or nested mappings. Other errors cost 1."""
     if costs is None:
         return None
     count = len(classes)
@@ -70,7 +70,7 @@ def cost_matrix(costs: Any, classes: tuple[str, ...]) -> Floats | None:
 def without_sway(costs: Floats | None, seen: Mask) -> Floats | None:
     """Keep classes that only the test rows have from changing the tree.
 
-    Predicting one costs as much as the mean error, so it is never cheapest and moves no class's emphasis.
+    Predicting one costs as much as the mean error, so it is never cheapest and moves no split weight.
     """
     if costs is None or seen.all() or np.count_nonzero(seen) < 2:
         return costs

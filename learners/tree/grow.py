@@ -1,4 +1,10 @@
-"""Growing a tree: run the kernel, and put its nodes in preorder."""
+"""Growing a tree.
+
+Each column is sorted once (presort). The kernel then takes a node, scans every column for its best split,
+and deals the node's rows to the children in sorted order, so that nothing is sorted again. It returns every
+few milliseconds, and the scheduler hands the waiting nodes to threads. Here the nodes are put in preorder,
+each threshold is placed between the two values that it parts, and the remaining stopping rules are applied.
+"""
 
 from dataclasses import replace
 
@@ -9,14 +15,14 @@ from learners.support.progress import Progress, part, unwatched
 from learners.support.threads import thread_count
 from learners.tree.blocks import by_blocks
 from learners.tree.growth import Growth, Randomization
+from learners.tree.kernel_inputs import most_branches, set_up_kernel
 from learners.tree.kernels import buffers
-from learners.tree.kernels.buffers import Output, Rules
+from learners.tree.kernels.buffers import GrowerParams, Output
 from learners.tree.limits import TreeTooLarge
 from learners.tree.preorder import preorder
 from learners.tree.presort import SortedRows, presort
 from learners.tree.problem import Problem
 from learners.tree.routing import cells_of
-from learners.tree.rules import most_branches, set_up_kernel
 from learners.tree.scheduler import grow_pieces
 from learners.tree.stopping import apply_stopping_rules
 from learners.tree.thresholds import midpoints, snapped
@@ -48,16 +54,8 @@ def grow(
     own_rows = rows.rows if isinstance(rows, SortedRows) else rows
     ordered = presort(problem, own_rows, n_jobs)
     for least_gain in _falling_gains(problem, own_rows, growth.min_gain):
-        top = _grow(
-            problem,
-            ordered.copy(),
-            replace(growth, min_gain=least_gain),
-            n_jobs,
-            progress,
-            shares,
-            chance,
-            omega,
-        )
+        stricter = replace(growth, min_gain=least_gain)
+        top = _grow(problem, ordered.copy(), stricter, n_jobs, progress, shares, chance, omega)
         if top.leaves == growth.max_leaves:
             return replace(
                 top, stop=np.where(top.stop == buffers.TOO_LITTLE_GAIN, buffers.ENOUGH_LEAVES, top.stop)
@@ -79,33 +77,33 @@ def _grow(
     n_jobs: int | None,
     progress: Progress,
     shares: Floats | None,
-    chance: Randomization | None,
+    randomization: Randomization | None,
     omega: float,
 ) -> Tree:
     growth.criterion_for(problem.target.regression)
-    cells = cells_of(problem.values) if chance and chance.random_splits else None
+    cells = cells_of(problem.values) if randomization and randomization.random_splits else None
     if not isinstance(rows, SortedRows) and cells:
         rows = SortedRows(rows, np.empty((len(problem.features), 0), np.int64))
     elif not isinstance(rows, SortedRows):
         rows = presort(problem, rows, n_jobs, part(progress, 0, 0.2))
-    space, rules, mean_weight = set_up_kernel(problem, rows, growth, shares, chance)
+    space, params, mean_weight = set_up_kernel(problem, rows, growth, shares, randomization)
     threads = thread_count(n_jobs, rows.entries.size)
-    grown = grow_pieces(space, rules, most_branches(problem), threads, part(progress, 0.2, 1), cells)
+    grown = grow_pieces(space, params, most_branches(problem), threads, part(progress, 0.2, 1), cells)
 
     nodes = preorder(grown.records[:, buffers.PARENT].copy(), grown.records[:, buffers.BRANCH].copy())
     records = grown.records.take(nodes, axis=0).T
     measures = grown.measures.take(nodes, axis=0).T
     grown = grown._replace(measures=np.empty(0))  # with many classes, it is as large as the tree
-    tree = _assemble(problem, grown, nodes, records, rules, _tally(problem, measures, mean_weight))
+    tree = _assemble(problem, grown, nodes, records, params, _tally(problem, measures, mean_weight))
     numeric = np.flatnonzero(tree.test == THRESHOLD)
     if cells:
         tree.threshold[numeric] = measures[buffers.NODE_THRESHOLD][numeric]
     else:
         below, above = (records[side][numeric] for side in (buffers.ROW_BELOW, buffers.ROW_ABOVE))
         tree.threshold[numeric] = _thresholds(
-            problem, tree.feature[numeric], below, above, rows.rows if rules.c45 else None
+            problem, tree.feature[numeric], below, above, rows.rows if params.c45 else None
         )
-    evidence = grown.evidence[nodes] if rules.keep_evidence else grown.evidence
+    evidence = grown.evidence[nodes] if params.keep_evidence else grown.evidence
     tree = replace(tree, fractional=growth.missing == "fractional")
     return apply_stopping_rules(
         tree, growth, omega, measures[buffers.NODE_GAIN], evidence, records[buffers.FEATURE]
@@ -113,13 +111,13 @@ def _grow(
 
 
 def _assemble(
-    problem: Problem, grown: Output, nodes: Ints, records: Ints, rules: Rules, tally: Tally
+    problem: Problem, grown: Output, nodes: Ints, records: Ints, params: GrowerParams, tally: Tally
 ) -> Tree:
-    """With its thresholds still to be filled in."""
+    """The kernel's records as a tree, whose thresholds are still to be filled in."""
     places = np.empty_like(nodes)
     places[nodes] = np.arange(len(nodes))
     position = records[buffers.FEATURE].copy()  # -1 at a leaf, which picks the value appended here
-    kinds = np.where(rules.categorical, EACH_LEVEL if rules.many_way else GROUPS, THRESHOLD)
+    kinds = np.where(params.categorical, EACH_LEVEL if params.many_way else GROUPS, THRESHOLD)
     level_node = np.repeat(places, grown.records[:, buffers.LEVELS]) if len(grown.groups) else places[:0]
     by_node = np.argsort(level_node, kind="stable")
     return Tree(
@@ -127,7 +125,7 @@ def _assemble(
         tally=tally,
         parent=np.append(-1, places[records[buffers.PARENT][1:]]),
         test=np.append(kinds, NO_TEST)[position],
-        feature=np.append(rules.columns, -1)[position],
+        feature=np.append(params.columns, -1)[position],
         threshold=np.full(len(nodes), np.nan),
         gap_branch=records[buffers.GAP_BRANCH].copy(),
         distinct=records[buffers.DISTINCT].copy(),
@@ -139,7 +137,7 @@ def _assemble(
 
 
 def _thresholds(problem: Problem, columns: Ints, below: Ints, above: Ints, snap_to: Ints | None) -> Floats:
-    """Between the values of the rows on either side. C4.5 moves each down to a value of its training rows."""
+    """Thresholds between the rows on either side. C4.5 moves each down to a value of its training rows."""
     thresholds = midpoints(problem.values[columns, below], problem.values[columns, above])
     for column in np.unique(columns) if snap_to is not None else ():
         thresholds[columns == column] = snapped(

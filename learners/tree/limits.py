@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from learners.support.errors import Refusal
+from learners.support.notes import Option
 from learners.tree.kernels.buffers import END, FEATURE, START, Output
 
 MOST_CLASS_COUNTS = 20_000_000  # nodes × classes
@@ -20,7 +21,7 @@ MOST_SPLIT_CELLS = 50_000_000  # the workspace for the branches of one split
 _SPLIT_SLOTS_PER_ROW = 4
 _CELLS_BESIDE_COLUMNS = 7  # in each slot of a workspace
 
-_BEST_BRANCH = "Send missing values down the best branch (--gaps learned)"
+_BEST_BRANCH = ("Send missing values down the best branch with ", Option("missing", "learned"))
 
 
 class TreeTooLarge(Refusal):
@@ -51,20 +52,23 @@ class SizeLimit:
             min_leaf = math.ceil(2 * self._rows / self._most_nodes)
             raise TreeTooLarge(
                 f"Each node counts all {self._classes:,} classes, so a tree of more than "
-                f"{self._most_nodes:,} nodes would take too much memory. Raise the minimum rows in a leaf to "
-                f"{min_leaf:,} or more (--min-leaf {min_leaf}), limit the depth, or merge rare classes."
+                f"{self._most_nodes:,} nodes would take too much memory. Make the leaves larger with ",
+                Option("min_leaf", min_leaf),
+                ", limit the depth, or merge rare classes.",
             )
         if self._parts > self._most_parts:
             raise TreeTooLarge(
                 f"Sharing rows with missing values among all branches would cut {self._rows:,} rows into "
-                f"more than {self._most_parts:,} parts, which would take too much memory. {_BEST_BRANCH}, "
-                "or grow a smaller tree: limit its depth, or raise the minimum rows in a leaf."
+                f"more than {self._most_parts:,} parts, which would take too much memory. ",
+                *_BEST_BRANCH,
+                ", or grow a smaller tree: limit its depth, or raise the minimum rows in a leaf.",
             )
 
     def require_slots(self, slots: int) -> None:
         """Check the room that the branches of one split need for their copies of shared rows."""
         if slots > self._most_slots:
             raise TreeTooLarge(
-                "Sharing rows with missing values among this many branches would take too much memory. "
-                f"{_BEST_BRANCH}, or leave out the columns that have the most categories."
+                "Sharing rows with missing values among this many branches would take too much memory. ",
+                *_BEST_BRANCH,
+                ", or leave out the columns that have the most categories.",
             )

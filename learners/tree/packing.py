@@ -29,7 +29,8 @@ ARRAYS = (*_SHAPE, *_TALLY)
 
 def narrowest(array: np.ndarray) -> np.ndarray:
     """The same values in the smallest type that holds them exactly."""
-    low, high = array.min(initial=0), array.max(initial=0)
+    low = array.min(initial=0)
+    high = array.max(initial=0)
     for kind in (np.int8, np.int16, np.int32):
         if np.iinfo(kind).min <= low and high <= np.iinfo(kind).max:
             narrow = array.astype(kind)
@@ -49,7 +50,8 @@ def unpack(packed: Packed, target: Target, fractional: bool = False) -> Tree:
 
 def is_sound(tree: Tree, schema: Schema) -> bool:
     """Whether a tree from a file is safe for the kernels, which check no bounds."""
-    count, nodes = len(tree), np.arange(len(tree))
+    count = len(tree)
+    nodes = np.arange(len(tree))
     shapes = {getattr(tree, name).shape for name in BY_NODE} | {
         getattr(tree.tally, name).shape for name in _TALLY if name != "counts"
     }

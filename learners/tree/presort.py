@@ -20,7 +20,7 @@ class SortedRows:
     entries: Ints  # [feature, place], laid out as kernels.buffers describes
 
     def copy(self) -> "SortedRows":
-        """For a tree to be grown on, which reorders the entries."""
+        """A copy to grow a tree on, since growing reorders the entries."""
         return SortedRows(self.rows, self.entries.copy())
 
     def subset(self, keep: Mask) -> "SortedRows":
@@ -32,7 +32,9 @@ class SortedRows:
 
 def sorted_entries(values: Floats, categorical: bool, entries: Ints) -> Ints:
     """Fill in and return the entries of one column's values, which are used up."""
-    keys, width, rows = values.view(np.int64), len(values).bit_length(), len(values)
+    keys = values.view(np.int64)
+    width = len(values).bit_length()
+    rows = len(values)
     counts = np.empty(min(MOST_BUCKETS, 4 * rows + 1), np.int64)
     runs = np.empty((rows // SHORT_RUN + 1, 2), np.int64)
     known, lossy = nearly_sort(
@@ -50,7 +52,8 @@ def presort(
     entries = np.empty((len(problem.features), len(rows)), np.int64)
     threads = thread_count(n_jobs, entries.size)
     by_row = not problem.values.flags.c_contiguous
-    unsorted, features = entries.view(np.float64), np.array(problem.features, np.int64)
+    unsorted = entries.view(np.float64)
+    features = np.array(problem.features, np.int64)
     step = _CACHED_CELLS // max(len(problem.values), 1) + 8
 
     def transpose(start: int) -> None:

@@ -13,12 +13,12 @@ from learners.tree.blocks import by_blocks
 from learners.tree.costs import balancing_weights
 
 _TIE = 1e-9
-_LARGEST_ANSWER = 1e70  # the variance of its squared errors, over any table, still fits in a float
+_LARGEST_Y = 1e70  # the variance of its squared errors, over any table, still fits in a float
 
 
 def require_squarable(name: str, numbers: Floats) -> None:
-    if (np.abs(numbers) > _LARGEST_ANSWER).any():
-        raise Refusal(f"The target {name!r} has values beyond ±{_LARGEST_ANSWER:g}, too large to square.")
+    if (np.abs(numbers) > _LARGEST_Y).any():
+        raise Refusal(f"The target {name!r} has values beyond ±{_LARGEST_Y:g}, too large to square.")
 
 
 @dataclass(frozen=True, eq=False)

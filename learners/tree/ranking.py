@@ -10,10 +10,10 @@ from learners.support.progress import Progress, unwatched
 from learners.support.threads import map_threads, thread_count
 from learners.tree.grow import grow
 from learners.tree.growth import Growth
+from learners.tree.kernel_inputs import most_branches, set_up_kernel
 from learners.tree.kernels import buffers
 from learners.tree.presort import presort
 from learners.tree.problem import Problem
-from learners.tree.rules import most_branches, set_up_kernel
 from learners.tree.scheduler import grow_pieces
 from learners.tree.splits import Split
 from learners.tree.stopping import corrected_p_values
@@ -35,19 +35,22 @@ class Ranked:
 
 def _by_hand(growth: Growth) -> Growth:
     """The tree's way of splitting, without the rules that would hide a column's best split."""
-    criterion = (
-        "entropy"
-        if growth.criterion == "gain_ratio" or (growth.algorithm, growth.criterion) == ("c45", None)
-        else growth.criterion
-    )
+    by_ratio = growth.criterion == "gain_ratio" or (growth.algorithm, growth.criterion) == ("c45", None)
+    criterion = "entropy" if by_ratio else growth.criterion
     algorithm = "id3" if growth.algorithm == "c45" else growth.algorithm
-    return Growth(algorithm, criterion, growth.missing, growth.min_leaf, max_depth=1)
+    return Growth(
+        algorithm=algorithm,
+        criterion=criterion,
+        missing=growth.missing,
+        min_leaf=growth.min_leaf,
+        max_depth=1,
+    )
 
 
 def rank_columns(
     problem: Problem, rows: Ints, shares: Floats, growth: Growth, progress: Progress = unwatched
 ) -> list[Ranked]:
-    """Best first, under the tree's own criterion. Columns with no split here are left out."""
+    """The columns that can split these rows, best first under the tree's own criterion."""
     cells = len(rows) * len(problem.features)
     features = np.array(problem.features, np.int64)
     threads = thread_count(None, cells)
@@ -57,9 +60,9 @@ def rank_columns(
     def search(index: int) -> Floats:
         progress(index / len(groups))
         part = replace(problem, features=tuple(groups[index].tolist()))
-        space, rules, _ = set_up_kernel(part, presort(part, rows, 1), searching, shares)
+        space, params, _ = set_up_kernel(part, presort(part, rows, 1), searching, shares)
         return grow_pieces(
-            space, rules._replace(min_gain=np.inf), most_branches(part), 1, unwatched
+            space, params._replace(min_gain=np.inf), most_branches(part), 1, unwatched
         ).evidence[0]
 
     evidence = np.concatenate(map_threads(search, range(len(groups)), threads))
@@ -69,7 +72,8 @@ def rank_columns(
         problem.values[features, evidence[:, side].astype(np.int64)]
         for side in (buffers.BELOW, buffers.ABOVE)
     )
-    thresholds, classes = midpoints(below, above), not problem.target.regression
+    thresholds = midpoints(below, above)
+    classes = not problem.target.regression
     scores = ratios if growth.criterion_for(not classes) == "gain_ratio" else evidence[:, buffers.SCORE]
     return [
         Ranked(
@@ -89,7 +93,7 @@ def rank_columns(
 def best_split(
     problem: Problem, rows: Ints, shares: Floats, growth: Growth, column: int | None = None
 ) -> Split | None:
-    """On this column or, with none, on the column that ranks first."""
+    """The best split on this column or, with none, on the column that ranks first."""
     if column is None:
         ranked = rank_columns(problem, rows, shares, growth)
         return best_split(problem, rows, shares, growth, ranked[0].column) if ranked else None

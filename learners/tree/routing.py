@@ -33,7 +33,8 @@ def _routes(tree: Tree, cells: Cells) -> Routes:
     nodes["column"] = np.where(tree.is_leaf, -1, tree.feature * cells.column_step)
     way_to = np.where(tree.is_leaf, ~np.arange(len(tree)), np.arange(len(tree)))
     ways = nodes["next"]
-    ways[:, 0], ways[:, 1] = np.roll(way_to, -1), way_to.take(np.roll(tree.end, -1), mode="clip")
+    ways[:, 0] = np.roll(way_to, -1)
+    ways[:, 1] = way_to.take(np.roll(tree.end, -1), mode="clip")
     ways[:, 2] = ~np.arange(len(tree)) if tree.fractional else way_to[tree.gap_child]
     ways[:, HEAVIEST] = way_to[tree.heaviest_child]
     level_way = way_to[tree.child_of(tree.level_node, tree.level_branch)]
@@ -44,7 +45,8 @@ def route(tree: Tree, values: Floats, rows: Ints | None = None, n_jobs: int | No
     """The leaf of each row. A fractional row stays at the first node whose value it lacks."""
     chosen = np.arange(values.shape[1]) if rows is None else rows
     cells = cells_of(values)
-    routes, reached = _routes(tree, cells), np.empty(len(chosen), np.int64)
+    routes = _routes(tree, cells)
+    reached = np.empty(len(chosen), np.int64)
     threads = thread_count(n_jobs, len(chosen))
 
     def route_part(part: int) -> None:
@@ -62,12 +64,14 @@ def summed(
 
     A few thousand rows go through every tree before the next few do, so that they stay in cache.
     """
-    cells, total = cells_of(values), np.zeros((len(rows), at_nodes[0].shape[1]))
+    cells = cells_of(values)
+    total = np.zeros((len(rows), at_nodes[0].shape[1]))
     routes = [_routes(tree, cells) for tree in trees]
     batch = max(_CACHED_CELLS // max(len(values), 1), 4 * max(map(len, trees)), BLOCK)
 
     def add_up(start: int) -> None:
-        own, active = rows[start : start + batch], np.empty((3, BLOCK), np.int64)
+        own = rows[start : start + batch]
+        active = np.empty((3, BLOCK), np.int64)
         reached = np.empty(len(own), np.int64)
         for ways, outputs in zip(routes, at_nodes, strict=True):
             route_rows(cells, own, ways, active, reached)
@@ -78,9 +82,9 @@ def summed(
 
 
 def _fractions(tree: Tree, as_grown: bool) -> Floats:
-    """Each node's part of its parent. Growing weighs rows by their class's stakes; predicting does not."""
-    stakes = as_grown and not tree.target.regression
-    weight = tree.tally.counts @ tree.target.split_weights if stakes else tree.tally.weight
+    """Each node's part of its parent. Growing weighs rows by class weights and costs; predicting does not."""
+    by_class = as_grown and not tree.target.regression
+    weight = tree.tally.counts @ tree.target.split_weights if by_class else tree.tally.weight
     return weight / weight[tree.parent]
 
 
@@ -110,7 +114,7 @@ def _blends(tree: Tree, values: Floats, shared: Ints) -> Iterator[tuple[Ints, Fl
 
 
 def outputs_for(tree: Tree, values: Floats, reached: Ints) -> Floats:
-    """Each row's class shares, or its predicted number as the only column, given `route`'s answer."""
+    """Each row's class shares, or its predicted number as the only column, given the nodes from `route`."""
     outputs = tree.outputs[reached]
     for rows, blends in _blends(tree, values, np.flatnonzero(~tree.is_leaf[reached])):
         outputs[rows] = blends
@@ -118,7 +122,7 @@ def outputs_for(tree: Tree, values: Floats, reached: Ints) -> Floats:
 
 
 def predictions(tree: Tree, values: Floats, reached: Ints) -> Floats | Ints:
-    """Each row's number or class position, given `route`'s answer. Only a shared row's is a blend."""
+    """Each row's number or class position, given the nodes from `route`. A shared row gets a blend."""
     predicted = tree.prediction[reached]
     if tree.fractional:
         shared = np.flatnonzero(~tree.is_leaf[reached])
@@ -134,7 +138,8 @@ def predict(tree: Tree, values: Floats, n_jobs: int | None = None) -> Floats | I
 def tally_at_leaves(tree: Tree, problem: Problem, rows: Ints, leaves: Ints, shares: Floats) -> Tally:
     """Count, at every node, these shares of these rows, each of which has reached a leaf."""
     nodes, classes = len(tree), len(problem.target.classes)
-    weights, y = problem.weights(rows) * shares, problem.y[rows]
+    weights = problem.weights(rows) * shares
+    y = problem.y[rows]
 
     def total(amounts: Floats) -> Floats:
         return tree.sum_below(np.bincount(leaves, amounts, nodes).astype(np.float64))

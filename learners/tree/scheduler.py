@@ -8,7 +8,7 @@ import numpy as np
 from learners.support.arrays import Floats, Ints
 from learners.support.progress import Progress
 from learners.tree.kernels import buffers
-from learners.tree.kernels.buffers import END, PARENT, START, Output, Rules, Scratch, Workspace
+from learners.tree.kernels.buffers import END, PARENT, START, GrowerParams, Output, Scratch, Workspace
 from learners.tree.kernels.growing import grow_nodes
 from learners.tree.kernels.routing import Cells
 from learners.tree.limits import SizeLimit
@@ -53,13 +53,15 @@ def _with_room(task: _Task) -> _Task:
 
 
 def _run(
-    task: _Task, piece: int, rules: Rules, most_branches: int, budget: int, cells: Cells | None
+    task: _Task, piece: int, params: GrowerParams, most_branches: int, budget: int, cells: Cells | None
 ) -> tuple[Output, list[_Task]]:
-    if rules.fractional:
+    if params.fractional:
         task = _with_room(task)
-    columns, width, waiting = len(task.space.entries), rules.width, len(task.waiting)
+    columns = len(task.space.entries)
+    width = params.width
+    waiting = len(task.waiting)
     nodes = min(_NODES_A_CALL, _COUNTS_A_CALL // width + 1)
-    if rules.keep_evidence:
+    if params.keep_evidence:
         nodes = min(nodes, _EVIDENCE_CELLS // (columns + 1) + 1)
     stack = np.empty((waiting + most_branches + nodes, buffers.WAITING_FIELDS), np.int64)
     stack[:waiting] = task.waiting
@@ -75,17 +77,17 @@ def _run(
         np.empty((nodes, buffers.RECORD_FIELDS), np.int64),
         np.empty((nodes, buffers.SUMS + width)),
         np.empty((most_branches + 4 * nodes, 2), np.int64),
-        np.zeros((nodes if rules.keep_evidence else 1, columns, buffers.EVIDENCE_FIELDS)),
+        np.zeros((nodes if params.keep_evidence else 1, columns, buffers.EVIDENCE_FIELDS)),
     )
-    in_full = rules.many_way or rules.by_ratio or rules.fractional or rules.keep_evidence or None
+    in_full = params.many_way or params.by_ratio or params.fractional or params.keep_evidence or None
     waiting, made, pairs, wanted = grow_nodes(
-        stack, waiting, piece << _PIECE_BITS, budget, task.space, rules, scratch, output, cells, in_full
+        stack, waiting, piece << _PIECE_BITS, budget, task.space, params, scratch, output, cells, in_full
     )
     grown = Output(
         output.records[:made].copy(),
         output.measures[:made].copy(),
         output.groups[:pairs].copy(),
-        output.evidence[: made if rules.keep_evidence else 0].copy(),
+        output.evidence[: made if params.keep_evidence else 0].copy(),
     )
     return grown, [_Task(task.space, half, wanted) for half in _halves(stack[:waiting])]
 
@@ -100,7 +102,7 @@ def _halves(waiting: Ints) -> list[Ints]:
 
 def grow_pieces(
     space: Workspace,
-    rules: Rules,
+    params: GrowerParams,
     most_branches: int,
     threads: int,
     progress: Progress,
@@ -108,9 +110,9 @@ def grow_pieces(
 ) -> Output:
     """Every node of the tree, parents before children. Only their order depends on the threads."""
     budget = max(_LEAST_BUDGET, len(space.entries) * len(space.spare) // (4 if threads > 1 else 1))
-    ready = [_Task(space, np.array([[0, len(space.spare), 0, -1, 0, rules.seed]]))]
+    ready = [_Task(space, np.array([[0, len(space.spare), 0, -1, 0, params.seed]]))]
     whole_effort = effort = ready[0].effort
-    limit = SizeLimit(len(space.spare), len(space.entries), rules.width, rules.fractional)
+    limit = SizeLimit(len(space.spare), len(space.entries), params.width, params.fractional)
     pieces: dict[int, Output] = {}
     running: dict[Future[tuple[Output, list[_Task]]], tuple[int, _Task]] = {}
 
@@ -127,11 +129,15 @@ def grow_pieces(
         while ready or running:
             # One task more than there are threads, so that none waits for this one to wake.
             while ready and len(running) <= threads:
-                task, piece = ready.pop(), len(pieces) + len(running)
+                task = ready.pop()
+                piece = len(pieces) + len(running)
                 if threads == 1:
-                    finish(piece, task, _run(task, piece, rules, most_branches, budget, cells))
+                    finish(piece, task, _run(task, piece, params, most_branches, budget, cells))
                 else:
-                    running[pool.submit(_run, task, piece, rules, most_branches, budget, cells)] = piece, task
+                    running[pool.submit(_run, task, piece, params, most_branches, budget, cells)] = (
+                        piece,
+                        task,
+                    )
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 finish(*running.pop(future), future.result())
 

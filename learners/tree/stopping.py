@@ -68,7 +68,8 @@ def corrected_p_values(evidence: Floats, correction: str) -> Floats:
 
 def _best_first(tree: Tree, gain: Floats, allowed: Mask, max_leaves: int) -> Mask:
     """The splits made by always taking the largest gain that still fits."""
-    made, leaves = np.zeros(len(tree), np.bool_), 1
+    made = np.zeros(len(tree), np.bool_)
+    leaves = 1
     frontier = [(-gain[0], 0)]
     while frontier and leaves < max_leaves:
         _, node = heapq.heappop(frontier)

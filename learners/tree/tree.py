@@ -27,10 +27,10 @@ BY_NODE = ("test", "feature", "threshold", "gap_branch", "distinct", "stop")
 BY_LEVEL = ("level_node", "level_code", "level_branch")
 
 STOP_REASONS = {
-    buffers.PURE: "all its training rows have the same answer",
+    buffers.PURE: "all its training rows have the same target value",
     buffers.TOO_DEEP: "it is at the maximum depth",
     buffers.TOO_SMALL: "it has too few rows to split",
-    buffers.NO_TEST: "no column gives a useful split with enough rows in its branches",
+    buffers.NO_USEFUL_SPLIT: "no column gives a useful split with enough rows in its branches",
     buffers.TOO_LITTLE_GAIN: "its best split gains less than the minimum",
     buffers.COLLAPSED: "splitting it further removed no training errors",
     buffers.NOT_SIGNIFICANT: "its best split failed the χ² test",
@@ -172,7 +172,7 @@ class Tree:
 
     @cached_property
     def outputs(self) -> Floats:
-        """What each node answers as a leaf: its class shares, or its mean as the only column."""
+        """What each node outputs as a leaf: its class shares, or its mean as the only column."""
         if self.target.regression:
             return self.tally.mean[:, None]
         return self.tally.counts / self.tally.weight[:, None]

@@ -157,7 +157,7 @@ def _open(top: int, cells: Cells, shape: Shape, arena: Arena, fractional: bool, 
 
 @kernel
 def prune_and_raise(
-    top: int, budget: int, cells: Cells, answers: Floats, shape: Shape, arena: Arena, log: Log,
+    top: int, budget: int, cells: Cells, y: Floats, shape: Shape, arena: Arena, log: Log,
     fractional: bool, confidence: float, z: float, plain: bool, slack: float,
 ) -> tuple[int, int]:  # fmt: skip
     """Work through the frames from `top` down. Returns the new top and why it returned.
@@ -177,7 +177,7 @@ def prune_and_raise(
             for label in range(len(counts)):
                 counts[label] = 0.0
             for place in range(frame[START], frame[END]):
-                counts[int(answers[arena.rows[place]])] += arena.weights[place]
+                counts[int(y[arena.rows[place]])] += arena.weights[place]
             total = most = 0.0
             for label in range(len(counts)):
                 total += counts[label]

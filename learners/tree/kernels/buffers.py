@@ -25,7 +25,7 @@ EVERY_BRANCH = -1  # the branch of a row that is shared among all
 SQUARES, ENTROPY, MISCLASSIFIED = range(3)  # SQUARES is Gini for classes, squared error for numbers
 
 # Rows of Workspace.facts. SHARE is how much of the row is here; WEIGHT includes it.
-ROW, ANSWER, WEIGHT, SHARE = range(4)
+ROW, Y, WEIGHT, SHARE = range(4)
 FACTS = 4
 
 # Fields of a node that waits to be grown. A node's record starts with the same ones.
@@ -55,13 +55,15 @@ SUM_ROWS = 5
 CODE, GROUP, ORDER, CURSOR = range(4)
 
 # Why a leaf was not split. The later reasons are applied after growing.
-SPLIT, PURE, TOO_DEEP, TOO_SMALL, NO_TEST, TOO_LITTLE_GAIN = range(6)
+SPLIT, PURE, TOO_DEEP, TOO_SMALL, NO_USEFUL_SPLIT, TOO_LITTLE_GAIN = range(6)
 COLLAPSED, NOT_SIGNIFICANT, NOT_PESSIMISTIC, ENOUGH_LEAVES, CUT, BY_HAND = range(6, 12)
 
 C45_EPSILON = 1e-6
 
 
-class Rules(NamedTuple):
+class GrowerParams(NamedTuple):
+    """The settings of a Growth and the facts of a Problem, as plain numbers for the kernels."""
+
     impurity: int
     by_ratio: bool
     many_way: bool

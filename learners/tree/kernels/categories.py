@@ -8,7 +8,6 @@ import math
 from learners.support.arrays import Floats, Ints
 from learners.support.compiled import subroutine
 from learners.tree.kernels.buffers import (
-    ANSWER,
     C45_EPSILON,
     CODE,
     GAIN,
@@ -26,9 +25,10 @@ from learners.tree.kernels.buffers import (
     SPREAD,
     TRIED,
     WEIGHT,
-    Rules,
+    GrowerParams,
     Scratch,
     Workspace,
+    Y,
 )
 from learners.tree.kernels.impurity import add_row, clear, purity, purity_of_halves, times_log
 
@@ -37,9 +37,9 @@ _POWER_STEPS = 8
 
 
 @subroutine
-def _tabulate(entries: Ints, space: Workspace, rules: Rules, scratch: Scratch) -> int:
+def _tabulate(entries: Ints, space: Workspace, params: GrowerParams, scratch: Scratch) -> int:
     """Fill a row of scratch.table for each level present, and sums[KNOWN] with their total."""
-    width, table, facts = rules.width, scratch.table, space.facts
+    width, table, facts = params.width, scratch.table, space.facts
     known = scratch.sums[KNOWN]
     clear(known)
     levels = place = 0
@@ -54,7 +54,7 @@ def _tabulate(entries: Ints, space: Workspace, rules: Rules, scratch: Scratch) -
                 weight += facts[WEIGHT, slot]
                 moment += space.moment[slot]
             else:
-                add_row(sums, width, rules.regression, facts[ANSWER, slot], facts[WEIGHT, slot], moment)
+                add_row(sums, width, params.regression, facts[Y, slot], facts[WEIGHT, slot], moment)
             rows += facts[SHARE, slot]
             place += 1
         if width <= 2:
@@ -117,10 +117,10 @@ def _order_by_key(order: Ints, keys: Floats, count: int) -> None:
 
 @subroutine
 def _two_groups(
-    levels: int, rules: Rules, scratch: Scratch, bar: float, margin: float, finding: Floats
+    levels: int, params: GrowerParams, scratch: Scratch, bar: float, margin: float, finding: Floats
 ) -> None:
     """Move one level at a time across: along an order of the levels, or through every subset."""
-    width, table, sums = rules.width, scratch.table, scratch.sums
+    width, table, sums = params.width, scratch.table, scratch.sums
     group, order = scratch.levels[GROUP], scratch.levels[ORDER]
     exhaustive = width > 2 and levels <= EXHAUSTIVE_LEVELS
     if width <= 2:
@@ -131,8 +131,8 @@ def _two_groups(
     if not exhaustive:
         _order_by_key(order, scratch.keys, levels)
 
-    base = purity(sums[KNOWN], width, rules.impurity, rules.n_log_n)
-    left, least = sums[LEFT], rules.min_leaf - C45_EPSILON
+    base = purity(sums[KNOWN], width, params.impurity, params.n_log_n)
+    left, least = sums[LEFT], params.min_leaf - C45_EPSILON
     clear(left)
     steps = 1 << (levels - 1) if exhaustive else levels
     best = 0
@@ -149,8 +149,8 @@ def _two_groups(
         if left[width + 1] < least or sums[KNOWN, width + 1] - left[width + 1] < least:
             continue
         finding[TRIED] += 1
-        gain = purity_of_halves(sums, width, rules.impurity, rules.n_log_n) - base
-        if gain > bar and rules.min_weight <= left[width] <= sums[KNOWN, width] - rules.min_weight:
+        gain = purity_of_halves(sums, width, params.impurity, params.n_log_n) - base
+        if gain > bar and params.min_weight <= left[width] <= sums[KNOWN, width] - params.min_weight:
             best, bar = step, gain + margin
             finding[GAIN] = gain
             finding[SPREAD] = left[width]
@@ -169,33 +169,33 @@ def _two_groups(
 def search_categories(
     entries: Ints,
     space: Workspace,
-    rules: Rules,
+    params: GrowerParams,
     scratch: Scratch,
     bar: float,
     margin: float,
     finding: Floats,
 ) -> int:
     """Fill in `finding`, and scratch.levels with each level's branch. Returns the levels present."""
-    width, table, sums, n_log_n = rules.width, scratch.table, scratch.sums, rules.n_log_n
-    levels = _tabulate(entries, space, rules, scratch)
+    width, table, sums, n_log_n = params.width, scratch.table, scratch.sums, params.n_log_n
+    levels = _tabulate(entries, space, params, scratch)
     total = sums[KNOWN, width]
     parts = 0.0
-    if rules.many_way:
-        gain = -purity(sums[KNOWN], width, rules.impurity, n_log_n)
+    if params.many_way:
+        gain = -purity(sums[KNOWN], width, params.impurity, n_log_n)
         large_enough = 0
         for level in range(levels):
-            gain += purity(table[level], width, rules.impurity, n_log_n)
+            gain += purity(table[level], width, params.impurity, n_log_n)
             parts += times_log(table[level, width], n_log_n)
-            has_rows = table[level, width + 1] > rules.min_leaf - C45_EPSILON
-            large_enough += has_rows and table[level, width] >= rules.min_weight
+            has_rows = table[level, width + 1] > params.min_leaf - C45_EPSILON
+            large_enough += has_rows and table[level, width] >= params.min_weight
             scratch.levels[GROUP, level] = level
         finding[GAIN] = gain if large_enough >= 2 else NO_SPLIT
         finding[TRIED] = 1
     else:
-        _two_groups(levels, rules, scratch, bar, margin, finding)
-        if rules.by_ratio:
+        _two_groups(levels, params, scratch, bar, margin, finding)
+        if params.by_ratio:
             parts = times_log(finding[SPREAD], n_log_n) + times_log(total - finding[SPREAD], n_log_n)
-    if rules.by_ratio:
+    if params.by_ratio:
         node_weight = sums[NODE, width]
         finding[SPREAD] = times_log(node_weight, n_log_n) - parts - times_log(node_weight - total, n_log_n)
     return levels

@@ -6,7 +6,6 @@ from learners.support.arrays import Floats, Ints
 from learners.support.compiled import subroutine
 from learners.tree.kernels.buffers import (
     ABOVE,
-    ANSWER,
     BELOW,
     C45_EPSILON,
     CHI_SQUARED,
@@ -36,13 +35,14 @@ from learners.tree.kernels.buffers import (
     TESTS,
     TRIED,
     WEIGHT,
-    Rules,
+    GrowerParams,
     Scratch,
     Workspace,
+    Y,
 )
 from learners.tree.kernels.categories import search_categories
-from learners.tree.kernels.chance import draw_column
 from learners.tree.kernels.impurity import add_row, clear, purity, times_log
+from learners.tree.kernels.seeds import draw_column
 from learners.tree.kernels.thresholds import could_beat, search_threshold
 
 # Gains this close, relative to the node, are a tie, which the earlier candidate wins.
@@ -67,14 +67,16 @@ def count_known(entries: Ints) -> int:
 
 
 @subroutine
-def _assign_branches(entries: Ints, column: int, space: Workspace, rules: Rules, scratch: Scratch) -> int:
+def _assign_branches(
+    entries: Ints, column: int, space: Workspace, params: GrowerParams, scratch: Scratch
+) -> int:
     """Write each slot's branch under the column's finding, and return the number of branches."""
     finding, known = scratch.findings[column], count_known(entries)
     level, branches = 0, 2
     for place in range(len(entries)):
-        if place >= known and rules.fractional:
+        if place >= known and params.fractional:
             branch = EVERY_BRANCH
-        elif rules.categorical[column]:
+        elif params.categorical[column]:
             level += entries[place] >> SLOT_BITS != scratch.levels[CODE, level]
             branch = scratch.levels[GROUP, level]
             if branch >= branches:
@@ -89,10 +91,16 @@ def _assign_branches(entries: Ints, column: int, space: Workspace, rules: Rules,
 
 @subroutine
 def _weigh_evidence(
-    start: int, end: int, branches: int, space: Workspace, rules: Rules, scratch: Scratch, evidence: Floats
+    start: int,
+    end: int,
+    branches: int,
+    space: Workspace,
+    params: GrowerParams,
+    scratch: Scratch,
+    evidence: Floats,
 ) -> None:
     """Pearson's χ² between branch and class. For a numeric target, rows × R² stands in for it."""
-    width, table, facts, known = rules.width, scratch.table, space.facts, scratch.sums[KNOWN]
+    width, table, facts, known = params.width, scratch.table, space.facts, scratch.sums[KNOWN]
     clear(known)
     for branch in range(branches):
         clear(table[branch])
@@ -100,13 +108,13 @@ def _weigh_evidence(
     for slot in range(start, end):
         branch, weight, moment = space.destination[slot], facts[WEIGHT, slot], space.moment[slot]
         if branch != EVERY_BRANCH:
-            add_row(table[branch], width, rules.regression, facts[ANSWER, slot], weight, moment)
-            add_row(known, width, rules.regression, facts[ANSWER, slot], weight, moment)
+            add_row(table[branch], width, params.regression, facts[Y, slot], weight, moment)
+            add_row(known, width, params.regression, facts[Y, slot], weight, moment)
             rows += facts[SHARE, slot]
             squares += moment * moment / weight
     association, outcomes = 0.0, 0
     for index in range(width):
-        variance = squares - known[0] * known[0] / known[1] if rules.regression else known[index]
+        variance = squares - known[0] * known[0] / known[1] if params.regression else known[index]
         if variance > 0:
             outcomes += 1
             for branch in range(branches):
@@ -115,7 +123,7 @@ def _weigh_evidence(
     evidence[CHI_SQUARED] = rows * association
     evidence[FREEDOM] = (branches - 1) * (outcomes - 1 if outcomes > 2 else 1)
 
-    total, n_log_n = scratch.sums[NODE, width], rules.n_log_n
+    total, n_log_n = scratch.sums[NODE, width], params.n_log_n
     for impurity in (SQUARES, ENTROPY):
         gain = -purity(known, width, impurity, n_log_n)
         for branch in range(branches):
@@ -151,59 +159,59 @@ def _best_ratio(findings: Floats, averaged: np.ndarray, weight: float) -> int:
 
 @subroutine
 def choose_split(
-    start: int, end: int, rows: float, squares: float, space: Workspace, rules: Rules, scratch: Scratch,
-    evidence: Floats, seed: int, in_full: bool | None,
+    start: int, end: int, rows: float, squares: float, space: Workspace, params: GrowerParams,
+    scratch: Scratch, evidence: Floats, seed: int, in_full: bool | None,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Returns the column (or -1), its branches and its levels, leaving each slot's branch written."""
     findings, columns = scratch.findings, len(space.entries)
-    weight = scratch.sums[NODE, rules.width]
-    margin = C45_EPSILON * weight if rules.c45 else _ROUNDING * (squares if rules.regression else weight)
-    floor = margin if rules.c45 else -margin  # outside C4.5 a split may gain nothing: that finds XOR
-    each_columns_best = rules.by_ratio or rules.c45 or rules.keep_evidence
+    weight = scratch.sums[NODE, params.width]
+    margin = C45_EPSILON * weight if params.c45 else _ROUNDING * (squares if params.regression else weight)
+    floor = margin if params.c45 else -margin  # outside C4.5 a split may gain nothing: that finds XOR
+    each_columns_best = params.by_ratio or params.c45 or params.keep_evidence
     winner, bar, branches, levels, examined = -1, floor, 0, 0, 0
 
     # Most nodes are tiny, so most of the time goes in getting ready to search them. Two shortcuts:
     # nothing beats a split that leaves no impurity, and a bare scan rules out most columns.
-    squared = rules.impurity == SQUARES and rules.width <= 2 and not each_columns_best
-    scale, mean = (1.0 if rules.regression else 2.0), scratch.sums[NODE, rules.width - 1] / weight
+    squared = params.impurity == SQUARES and params.width <= 2 and not each_columns_best
+    scale, mean = (1.0 if params.regression else 2.0), scratch.sums[NODE, params.width - 1] / weight
     perfect = scale * squares if squared else np.inf
-    tiny = squared and rules.unit_weights and end - start <= _TINY
+    tiny = squared and params.unit_weights and end - start <= _TINY
 
     # One more turn revisits the winner, whose grouping later columns have overwritten.
     for turn in range(columns + 1):
-        if in_full is not None and turn == columns and rules.by_ratio:
-            winner = _best_ratio(findings, rules.averaged, weight)
+        if in_full is not None and turn == columns and params.by_ratio:
+            winner = _best_ratio(findings, params.averaged, weight)
         column = turn if turn < columns else winner
-        if turn < columns and winner >= 0 and (bar > perfect or examined >= rules.max_features):
+        if turn < columns and winner >= 0 and (bar > perfect or examined >= params.max_features):
             continue
-        if turn < columns and rules.max_features < columns:
+        if turn < columns and params.max_features < columns:
             column = draw_column(scratch.order, turn, seed)
         if column < 0:
             break
         entries = space.entries[column, start:end]
         lowest, highest = entries[0] >> SLOT_BITS, entries[end - start - 1] >> SLOT_BITS
-        plain = tiny and turn < columns and lowest < highest < GAP and not rules.categorical[column]
+        plain = tiny and turn < columns and lowest < highest < GAP and not params.categorical[column]
         if plain and not could_beat(entries, space.moment, mean, (bar - margin / 2) / (scale * weight)):
             examined += 1
             continue
         finding, known = findings[column], count_known(entries)
-        usable = known if rules.fractional else len(entries)
+        usable = known if params.fractional else len(entries)
         own_bar = floor if each_columns_best or turn == columns else bar
         if turn < columns:
             finding[GAIN], finding[TRIED] = NO_SPLIT, 0
             if known == 0 or lowest == entries[usable - 1] >> SLOT_BITS:
                 continue
             examined += 1
-        if rules.categorical[column]:
-            levels = search_categories(entries[:usable], space, rules, scratch, own_bar, margin, finding)
+        if params.categorical[column]:
+            levels = search_categories(entries[:usable], space, params, scratch, own_bar, margin, finding)
         elif turn < columns:
-            search_threshold(entries, known, rows, space, rules, scratch.sums, own_bar, margin, finding)
-        if turn == columns or (rules.keep_evidence and finding[GAIN] > NO_SPLIT):
-            branches = _assign_branches(entries, column, space, rules, scratch)
+            search_threshold(entries, known, rows, space, params, scratch.sums, own_bar, margin, finding)
+        if turn == columns or (params.keep_evidence and finding[GAIN] > NO_SPLIT):
+            branches = _assign_branches(entries, column, space, params, scratch)
             if in_full is not None and turn < columns:
-                _weigh_evidence(start, end, branches, space, rules, scratch, evidence[column])
+                _weigh_evidence(start, end, branches, space, params, scratch, evidence[column])
                 evidence[column, TESTS], evidence[column, SCORE] = finding[TRIED], finding[GAIN] / weight
-                place = 0 if rules.categorical[column] else int(finding[PLACE])
+                place = 0 if params.categorical[column] else int(finding[PLACE])
                 evidence[column, BELOW] = space.facts[ROW, entries[place] & SLOT_MASK]
                 evidence[column, ABOVE] = space.facts[ROW, entries[place + 1] & SLOT_MASK]
         if turn < columns and finding[GAIN] > bar:

@@ -9,7 +9,6 @@ import numpy as np
 from learners.support.arrays import Floats, Ints
 from learners.support.compiled import kernel, subroutine, vectorised
 from learners.tree.kernels.buffers import (
-    ANSWER,
     BRANCH,
     BRANCHES,
     C45_EPSILON,
@@ -25,7 +24,7 @@ from learners.tree.kernels.buffers import (
     GAP_BRANCH,
     GROUP,
     LEVELS,
-    NO_TEST,
+    NO_USEFUL_SPLIT,
     NODE,
     NODE_GAIN,
     NODE_ROWS,
@@ -50,57 +49,60 @@ from learners.tree.kernels.buffers import (
     TOO_SMALL,
     WAITING_FIELDS,
     WEIGHT,
+    GrowerParams,
     Output,
-    Rules,
     Scratch,
     Workspace,
+    Y,
 )
-from learners.tree.kernels.chance import mixed
 from learners.tree.kernels.choosing import choose_split, count_known
 from learners.tree.kernels.impurity import clear
 from learners.tree.kernels.partition import halve, partition, place_children
 from learners.tree.kernels.random_splits import choose_at_random
 from learners.tree.kernels.routing import Cells
+from learners.tree.kernels.seeds import mixed
 from learners.tree.kernels.thresholds import count_changes
 
 
 @vectorised("reassoc")
-def _measure(start: int, end: int, space: Workspace, rules: Rules, sums: Floats, measures: Floats) -> bool:
+def _measure(
+    start: int, end: int, space: Workspace, params: GrowerParams, sums: Floats, measures: Floats
+) -> bool:
     """Sum up a node and set its rows' moments. Returns whether it is pure."""
-    answers, weights = space.facts[ANSWER, start:end], space.facts[WEIGHT, start:end]
+    y, weights = space.facts[Y, start:end], space.facts[WEIGHT, start:end]
     shares, moments = space.facts[SHARE, start:end], space.moment[start:end]
-    width, first = rules.width, answers[0]
+    width, first = params.width, y[0]
     rows = total = offset = stray = squares = first_class = moment_sum = 0.0
-    for place in range(len(answers)):
-        answer, weight = answers[place], weights[place]
+    for place in range(len(y)):
+        y_value, weight = y[place], weights[place]
         rows += shares[place]
         total += weight
-        offset += weight * (answer - first)
-        stray += weight if answer != first else 0.0
-        first_class += weight if answer == 0 else 0.0
+        offset += weight * (y_value - first)
+        stray += weight if y_value != first else 0.0
+        first_class += weight if y_value == 0 else 0.0
     mean, last_class = first + offset / total, width - 1.0
-    for place in range(len(answers)):
-        answer, weight = answers[place], weights[place]
-        moment = weight * (answer - mean) if rules.regression else weight if answer == last_class else 0.0
+    for place in range(len(y)):
+        y_value, weight = y[place], weights[place]
+        moment = weight * (y_value - mean) if params.regression else weight if y_value == last_class else 0.0
         moments[place] = moment
         moment_sum += moment
-        squares += moment * (answer - mean)
+        squares += moment * (y_value - mean)
     clear(sums)
-    for place in range(len(answers) if width > 2 else 0):
-        sums[np.uint32(answers[place])] += weights[place]
+    for place in range(len(y) if width > 2 else 0):
+        sums[np.uint32(y[place])] += weights[place]
     sums[0], sums[width - 1], sums[width] = first_class, moment_sum, total
     measures[NODE_ROWS], measures[NODE_WEIGHT], measures[NODE_SQUARES] = rows, total, squares
     measures[NODE_GAIN] = 0.0
     for index in range(width):
-        measures[SUMS + index] = mean if rules.regression else sums[index]
-        if rules.c45 and total - sums[index] < C45_EPSILON:
+        measures[SUMS + index] = mean if params.regression else sums[index]
+        if params.c45 and total - sums[index] < C45_EPSILON:
             stray = 0.0
     return stray == 0
 
 
 @subroutine
 def _describe(
-    record: Ints, levels: int, space: Workspace, rules: Rules, scratch: Scratch, groups: Ints
+    record: Ints, levels: int, space: Workspace, params: GrowerParams, scratch: Scratch, groups: Ints
 ) -> None:
     """Record the chosen test, while the node's entries are still in its own order."""
     column = record[FEATURE]
@@ -109,7 +111,7 @@ def _describe(
     record[DISTINCT] = count_changes(entries[:known]) + 1
     if known < len(entries):
         record[GAP_BRANCH] = space.destination[entries[known] & SLOT_MASK]
-    if rules.categorical[column]:
+    if params.categorical[column]:
         record[LEVELS] = levels - (scratch.levels[CODE, levels - 1] == GAP)
         for level in range(record[LEVELS]):
             groups[level, 0], groups[level, 1] = scratch.levels[CODE, level], scratch.levels[GROUP, level]
@@ -121,8 +123,8 @@ def _describe(
 
 @kernel
 def grow_nodes(
-    stack: Ints, waiting: int, first_id: int, budget: int, space: Workspace, rules: Rules, scratch: Scratch,
-    output: Output, cells: Cells | None, in_full: bool | None,
+    stack: Ints, waiting: int, first_id: int, budget: int, space: Workspace, params: GrowerParams,
+    scratch: Scratch, output: Output, cells: Cells | None, in_full: bool | None,
 ) -> tuple[int, int, int, int]:  # fmt: skip
     """Returns the nodes still waiting, the nodes and level pairs written, and any slots wanted.
 
@@ -144,26 +146,26 @@ def grow_nodes(
         start, end, depth = record[START], record[END], record[DEPTH]
 
         column, branches, levels = -1, 0, 0
-        if _measure(start, end, space, rules, scratch.sums[NODE], measures):
+        if _measure(start, end, space, params, scratch.sums[NODE], measures):
             record[STOP] = PURE
-        elif depth >= rules.max_depth:
+        elif depth >= params.max_depth:
             record[STOP] = TOO_DEEP
-        elif measures[NODE_ROWS] < rules.min_split - C45_EPSILON:
+        elif measures[NODE_ROWS] < params.min_split - C45_EPSILON:
             record[STOP] = TOO_SMALL
         else:
-            budget -= (end - start) * (len(space.entries) if cells is None else rules.max_features)
+            budget -= (end - start) * (len(space.entries) if cells is None else params.max_features)
             rows, seed, groups = measures[NODE_ROWS], record[SEED], output.groups[pairs:]
             if cells is None:
-                evidence = output.evidence[made if rules.keep_evidence else 0]
+                evidence = output.evidence[made if params.keep_evidence else 0]
                 squares = measures[NODE_SQUARES]
                 column, branches, levels = choose_split(
-                    start, end, rows, squares, space, rules, scratch, evidence, seed, in_full
+                    start, end, rows, squares, space, params, scratch, evidence, seed, in_full
                 )
             else:
-                column = choose_at_random(record, rows, seed, cells, space, rules, scratch, measures, groups)
+                column = choose_at_random(record, rows, seed, cells, space, params, scratch, measures, groups)
                 branches = 2
-            record[STOP] = NO_TEST if column < 0 else SPLIT
-            if column >= 0 and rules.min_gain > 0 and scratch.findings[column, GAIN] < rules.min_gain:
+            record[STOP] = NO_USEFUL_SPLIT if column < 0 else SPLIT
+            if column >= 0 and params.min_gain > 0 and scratch.findings[column, GAIN] < params.min_gain:
                 record[STOP], record[FEATURE], record[GAP_BRANCH], record[LEVELS] = TOO_LITTLE_GAIN, -1, -1, 0
 
         waiting -= 1
@@ -171,14 +173,14 @@ def grow_nodes(
             record[FEATURE], record[BRANCHES] = column, branches
             measures[NODE_GAIN] = scratch.findings[column, GAIN]
             if cells is None:
-                _describe(record, levels, space, rules, scratch, output.groups[pairs:])
+                _describe(record, levels, space, params, scratch, output.groups[pairs:])
             children = stack[waiting : waiting + branches]
             has_gaps = cells is None and space.entries[column, end - 1] >> SLOT_BITS == GAP
             keep_sorted = (
-                cells is None and depth + 1 < rules.max_depth and (end - start > 2 or rules.fractional)
+                cells is None and depth + 1 < params.max_depth and (end - start > 2 or params.fractional)
             )
-            if in_full is None or (branches == 2 and not (rules.fractional and has_gaps)):
-                halve(start, end, space, WEIGHT if rules.unit_weights else FACTS, children, keep_sorted)
+            if in_full is None or (branches == 2 and not (params.fractional and has_gaps)):
+                halve(start, end, space, WEIGHT if params.unit_weights else FACTS, children, keep_sorted)
             elif in_full is not None:
                 shared = place_children(start, end, space, children, scratch.keys)
                 if children[branches - 1, END] > len(space.spare):

@@ -41,18 +41,18 @@ def purity(sums: Floats, width: int, impurity: int, n_log_n: Floats) -> float:
 
 @subroutine
 def purity_of_halves(sums: Floats, width: int, impurity: int, n_log_n: Floats) -> float:
-    """Of sums[LEFT], and of the rest of sums[KNOWN]."""
+    """The purity of a two-way split: that of sums[LEFT] and that of the rest of sums[KNOWN]."""
     for index in range(width + 1):
         sums[RIGHT, index] = sums[KNOWN, index] - sums[LEFT, index]
     return purity(sums[LEFT], width, impurity, n_log_n) + purity(sums[RIGHT], width, impurity, n_log_n)
 
 
 @subroutine
-def add_row(sums: Floats, width: int, regression: bool, answer: float, weight: float, moment: float) -> None:
+def add_row(sums: Floats, width: int, regression: bool, y_value: float, weight: float, moment: float) -> None:
     if regression:
         sums[0] += moment
     else:
-        sums[int(answer)] += weight
+        sums[int(y_value)] += weight
     sums[width] += weight
 
 

@@ -5,7 +5,6 @@ import numpy as np
 from learners.support.arrays import Floats, Ints
 from learners.support.compiled import subroutine, vectorised
 from learners.tree.kernels.buffers import (
-    ANSWER,
     C45_EPSILON,
     CURSOR,
     END,
@@ -21,13 +20,14 @@ from learners.tree.kernels.buffers import (
     SHARE,
     START,
     WEIGHT,
-    Rules,
+    GrowerParams,
     Scratch,
     Workspace,
+    Y,
 )
-from learners.tree.kernels.chance import draw_column, mixed
 from learners.tree.kernels.impurity import clear, purity, purity_of_halves
 from learners.tree.kernels.routing import Cells
+from learners.tree.kernels.seeds import draw_column, mixed
 
 _UNIT = 2.0**-62
 _LARGEST = 1e300
@@ -73,7 +73,7 @@ def _branch(value: float, threshold: float, low: float, high: float, categorical
 
 @subroutine
 def _threshold(low: float, high: float, seed: int) -> float:
-    """With one known value, the split parts it from the gaps."""
+    """A random threshold. With only one known value, it parts that from the missing ones."""
     share = mixed(seed, 0) * _UNIT
     drawn = (low if low > -_LARGEST else -_LARGEST) * (1 - share) + (
         high if high < _LARGEST else _LARGEST
@@ -83,36 +83,36 @@ def _threshold(low: float, high: float, seed: int) -> float:
 
 @subroutine
 def choose_at_random(
-    record: Ints, rows: float, seed: int, cells: Cells, space: Workspace, rules: Rules, scratch: Scratch,
-    measures: Floats, groups: Ints,
+    record: Ints, rows: float, seed: int, cells: Cells, space: Workspace, params: GrowerParams,
+    scratch: Scratch, measures: Floats, groups: Ints,
 ) -> int:  # fmt: skip
     """Take the best of one random split on each of a few random columns. Returns the column, or -1."""
-    start, end, columns, width = record[START], record[END], len(scratch.order), rules.width
+    start, end, columns, width = record[START], record[END], len(scratch.order), params.width
     values = space.spare[start:end].view(np.float64)
     branches = space.destination[start:end]
     sums = scratch.sums
     table_rows = space.facts[ROW, start:end]
-    answers = space.facts[ANSWER, start:end]
+    y = space.facts[Y, start:end]
     moments = space.moment[start:end]
     weights, shares, side = space.facts[WEIGHT, start:end], space.facts[SHARE, start:end], sums[LEFT]
     for index in range(width + 1):
         sums[KNOWN, index] = sums[NODE, index]
-    least, heaviest = rules.min_leaf - C45_EPSILON, sums[NODE, width] - rules.min_weight
+    least, heaviest = params.min_leaf - C45_EPSILON, sums[NODE, width] - params.min_weight
     winner, best, examined, any_gaps = -1, -np.inf, 0, False
     for turn in range(columns):
         # Every split of two rows is the same split.
-        if winner >= 0 and (examined >= rules.max_features or len(values) == 2):
+        if winner >= 0 and (examined >= params.max_features or len(values) == 2):
             break
         column = draw_column(scratch.order, turn, seed)
-        low, high, gaps = _gather(table_rows, cells, rules.columns[column] * cells.column_step, values)
+        low, high, gaps = _gather(table_rows, cells, params.columns[column] * cells.column_step, values)
         if not (low < high or (low == high and gaps)):
             continue
         examined += 1
         own_seed = mixed(seed, -2 - columns - column)
-        categorical = rules.categorical[column]
+        categorical = params.categorical[column]
         threshold, plain = _threshold(low, high, own_seed), not (gaps or categorical)
         weight = moment = taken = 0.0
-        if plain and rules.unit_weights and width <= 2:
+        if plain and params.unit_weights and width <= 2:
             taken, moment = _above(values, threshold, moments)
             weight = taken
         else:
@@ -123,13 +123,13 @@ def choose_at_random(
                 moment = moment + branch * moments[place]
                 taken = taken + branch * shares[place]
                 if width > 2:
-                    side[np.uint32(answers[place])] += branch * weights[place]
-        if not (least <= taken <= rows - least and rules.min_weight <= weight <= heaviest):
+                    side[np.uint32(y[place])] += branch * weights[place]
+        if not (least <= taken <= rows - least and params.min_weight <= weight <= heaviest):
             continue
         if width <= 2:
             side[0], side[width - 1] = weight - moment, moment
         side[width] = weight
-        score = purity_of_halves(sums, width, rules.impurity, rules.n_log_n)
+        score = purity_of_halves(sums, width, params.impurity, params.n_log_n)
         if score - 1e-11 * abs(score) > best:
             winner = column
             best = score
@@ -143,11 +143,11 @@ def choose_at_random(
         return winner
 
     record[FEATURE] = winner
-    scratch.findings[winner, GAIN] = best - purity(sums[KNOWN], width, rules.impurity, rules.n_log_n)
-    if not (any_gaps or rules.categorical[winner]):
+    scratch.findings[winner, GAIN] = best - purity(sums[KNOWN], width, params.impurity, params.n_log_n)
+    if not (any_gaps or params.categorical[winner]):
         return winner
-    _gather(table_rows, cells, rules.columns[winner] * cells.column_step, values)
-    branch_of = scratch.levels[CURSOR] if rules.categorical[winner] else scratch.levels[CURSOR, :0]
+    _gather(table_rows, cells, params.columns[winner] * cells.column_step, values)
+    branch_of = scratch.levels[CURSOR] if params.categorical[winner] else scratch.levels[CURSOR, :0]
     for code in range(len(branch_of)):
         branch_of[code] = -1
     for place in range(len(values)):

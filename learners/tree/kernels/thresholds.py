@@ -14,7 +14,6 @@ import numpy as np
 from learners.support.arrays import Floats, Ints
 from learners.support.compiled import subroutine
 from learners.tree.kernels.buffers import (
-    ANSWER,
     C45_EPSILON,
     ENTROPY,
     GAIN,
@@ -33,8 +32,9 @@ from learners.tree.kernels.buffers import (
     SQUARES,
     TRIED,
     WEIGHT,
-    Rules,
+    GrowerParams,
     Workspace,
+    Y,
 )
 from learners.tree.kernels.impurity import add_row, clear, purity, purity_of_halves, times_log
 
@@ -57,16 +57,16 @@ def _pair_purity(left: int, left_sum: int, total: int, total_sum: int, n_log_n: 
 
 @subroutine
 def _scan_pair(
-    entries: Ints, first: int, last: int, space: Workspace, rules: Rules, sums: Floats,
+    entries: Ints, first: int, last: int, space: Workspace, params: GrowerParams, sums: Floats,
     bar: float, margin: float, finding: Floats,
 ) -> float:  # fmt: skip
     """Two classes or a numeric target: one running sum. The loop calls nothing, so it stays in registers."""
-    width, weights, moments, impurity = rules.width, space.facts[WEIGHT], space.moment, rules.impurity
+    width, weights, moments, impurity = params.width, space.facts[WEIGHT], space.moment, params.impurity
     total, total_sum = sums[KNOWN, width], sums[KNOWN, width - 1]
-    mean, scale = total_sum / total, total * (sums[SCALE, 0] + (0.0 if rules.regression else sums[SCALE, 1]))
-    base = purity(sums[KNOWN], width, impurity, rules.n_log_n)
+    mean, scale = total_sum / total, total * (sums[SCALE, 0] + (0.0 if params.regression else sums[SCALE, 1]))
+    base = purity(sums[KNOWN], width, impurity, params.n_log_n)
     left_weight, left_sum = sums[LEFT, width], sums[LEFT, width - 1]
-    from_table, place = impurity == ENTROPY and rules.unit_weights, -1
+    from_table, place = impurity == ENTROPY and params.unit_weights, -1
     while True:
         gate, excess, gain = -1.0 if impurity == MISCLASSIFIED else bar / scale, 0.0, 0.0
         while True:
@@ -75,7 +75,7 @@ def _scan_pair(
                 return bar
             entry = entries[np.uint64(place)]
             left_sum += moments[entry & SLOT_MASK]
-            left_weight += 1.0 if rules.unit_weights else weights[entry & SLOT_MASK]
+            left_weight += 1.0 if params.unit_weights else weights[entry & SLOT_MASK]
             excess = left_sum - mean * left_weight
             if excess * excess <= gate * left_weight * (total - left_weight):
                 continue
@@ -84,7 +84,7 @@ def _scan_pair(
             if not from_table:
                 break
             gain = (
-                _pair_purity(int(left_weight), int(left_sum), int(total), int(total_sum), rules.n_log_n)
+                _pair_purity(int(left_weight), int(left_sum), int(total), int(total_sum), params.n_log_n)
                 - base
             )
             if gain > bar:
@@ -95,22 +95,22 @@ def _scan_pair(
             sums[LEFT, 0] = left_weight - left_sum
             sums[LEFT, width - 1] = left_sum
             sums[LEFT, width] = left_weight
-            gain = purity_of_halves(sums, width, impurity, rules.n_log_n) - base
-        if gain > bar and rules.min_weight <= left_weight <= total - rules.min_weight:
+            gain = purity_of_halves(sums, width, impurity, params.n_log_n) - base
+        if gain > bar and params.min_weight <= left_weight <= total - params.min_weight:
             finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
             bar = gain + margin
 
 
 @subroutine
 def _scan_classes(
-    entries: Ints, first: int, last: int, space: Workspace, rules: Rules, sums: Floats,
+    entries: Ints, first: int, last: int, space: Workspace, params: GrowerParams, sums: Floats,
     bar: float, margin: float, finding: Floats,
 ) -> float:  # fmt: skip
     """Any number of classes. D = squares − 2·w·cross + w²·expected, where w is the left side's share."""
-    width, weights, answers = rules.width, space.facts[WEIGHT], space.facts[ANSWER]
+    width, weights, y = params.width, space.facts[WEIGHT], space.facts[Y]
     known, left, scale = sums[KNOWN], sums[LEFT], sums[SCALE]
     total, left_weight = known[width], left[width]
-    base = purity(known, width, rules.impurity, rules.n_log_n)
+    base = purity(known, width, params.impurity, params.n_log_n)
     squares = cross = expected = 0.0
     for index in range(width):
         squares += scale[index] * left[index] * left[index]
@@ -119,7 +119,7 @@ def _scan_classes(
     per_weight = 1 / total
     for place in range(last):
         slot = entries[place] & SLOT_MASK
-        label = np.uint32(answers[slot])
+        label = np.uint32(y[slot])
         weight = weights[slot]
         squares += scale[label] * weight * (2 * left[label] + weight)
         cross += scale[label] * weight * known[label]
@@ -127,13 +127,13 @@ def _scan_classes(
         left_weight += weight
         share = left_weight * per_weight
         distance = squares - share * (2 * cross - share * expected)
-        if distance <= bar * share * (total - left_weight) and rules.impurity != MISCLASSIFIED:
+        if distance <= bar * share * (total - left_weight) and params.impurity != MISCLASSIFIED:
             continue
         if place < first or entries[place] >> SLOT_BITS == entries[place + 1] >> SLOT_BITS:
             continue
         left[width] = left_weight
-        gain = purity_of_halves(sums, width, rules.impurity, rules.n_log_n) - base
-        if gain > bar and rules.min_weight <= left_weight <= total - rules.min_weight:
+        gain = purity_of_halves(sums, width, params.impurity, params.n_log_n) - base
+        if gain > bar and params.min_weight <= left_weight <= total - params.min_weight:
             finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
             bar = gain + margin
     return bar
@@ -168,37 +168,37 @@ def count_changes(entries: Ints) -> int:
 
 @subroutine
 def search_threshold(
-    entries: Ints, known: int, rows: float, space: Workspace, rules: Rules, sums: Floats,
+    entries: Ints, known: int, rows: float, space: Workspace, params: GrowerParams, sums: Floats,
     bar: float, margin: float, finding: Floats,
 ) -> None:  # fmt: skip
     """Fill in `finding` if a threshold gains more than `bar`. Gaps are tried last, and then first."""
-    width, facts, n_log_n = rules.width, space.facts, rules.n_log_n
+    width, facts, n_log_n = params.width, space.facts, params.n_log_n
     node_weight = sums[NODE, width]
     gaps = sums[LEFT]
     clear(gaps)
     gap_rows = 0.0
     for place in range(known, len(entries)):
         slot = entries[place] & SLOT_MASK
-        add_row(gaps, width, rules.regression, facts[ANSWER, slot], facts[WEIGHT, slot], space.moment[slot])
+        add_row(gaps, width, params.regression, facts[Y, slot], facts[WEIGHT, slot], space.moment[slot])
         gap_rows += facts[SHARE, slot]
     for index in range(width + 1):
-        sums[KNOWN, index] = sums[NODE, index] - (gaps[index] if rules.fractional else 0.0)
+        sums[KNOWN, index] = sums[NODE, index] - (gaps[index] if params.fractional else 0.0)
     total = sums[KNOWN, width]
     for index in range(width):
         sums[SCALE, index] = 1.0
-        if rules.impurity == ENTROPY and sums[KNOWN, index] > 0:
+        if params.impurity == ENTROPY and sums[KNOWN, index] > 0:
             sums[SCALE, index] = _BITS_PER_NAT * total / sums[KNOWN, index]
 
-    least = rules.min_leaf
-    if rules.c45:
-        tenth = 0.1 * (rows - gap_rows) / rules.classes_present
+    least = params.min_leaf
+    if params.c45:
+        tenth = 0.1 * (rows - gap_rows) / params.classes_present
         if tenth - least >= C45_EPSILON:
             least = 25.0 if tenth > 25 else tenth
-        if (known if rules.fractional else len(entries)) < 2 * least:
+        if (known if params.fractional else len(entries)) < 2 * least:
             return
 
     # Gaps-first runs while sums[LEFT] still holds the gaps; gaps-last then wins any tie with it.
-    placed_gaps = 0.0 if rules.fractional else gap_rows
+    placed_gaps = 0.0 if params.fractional else gap_rows
     tried, own_bar = 0, bar
     for gaps_first in range(1 if placed_gaps > 0 else 0, -1, -1):
         below = least - (placed_gaps if gaps_first else 0.0)
@@ -214,23 +214,23 @@ def search_threshold(
             last -= 1
         if first >= last or (first == known - 1 and known < below - C45_EPSILON):
             continue
-        if rules.c45 or rules.keep_evidence:
+        if params.c45 or params.keep_evidence:
             tried += count_changes(entries[first : last + 1])
-        if width == 2 or rules.regression:
-            raised = _scan_pair(entries, first, last, space, rules, sums, own_bar, margin, finding)
+        if width == 2 or params.regression:
+            raised = _scan_pair(entries, first, last, space, params, sums, own_bar, margin, finding)
         else:
-            raised = _scan_classes(entries, first, last, space, rules, sums, own_bar, margin, finding)
+            raised = _scan_classes(entries, first, last, space, params, sums, own_bar, margin, finding)
         if raised > own_bar:
             finding[GAPS_FIRST] = gaps_first
     if finding[GAIN] == NO_SPLIT:
         return
 
     finding[TRIED] = tried
-    if rules.by_ratio:
+    if params.by_ratio:
         left_weight = finding[SPREAD]
         parts = times_log(left_weight, n_log_n) + times_log(total - left_weight, n_log_n)
         finding[SPREAD] = times_log(node_weight, n_log_n) - parts - times_log(node_weight - total, n_log_n)
-    if rules.c45 and rules.impurity == ENTROPY:
+    if params.c45 and params.impurity == ENTROPY:
         # Choosing among many thresholds is itself worth some bits, which C4.5 charges for.
         finding[GAIN] -= math.log2(tried) * node_weight / rows
         if finding[GAIN] <= margin:

@@ -36,7 +36,7 @@ def test_too_many_class_counts_are_refused_with_a_minimum_leaf_that_fits(set_lim
     set_limit("MOST_CLASS_COUNTS", 100 * 50)
     with pytest.raises(Refusal, match="all 50 classes, so a tree of more than 100 nodes") as refusal:
         grow(problem, all_rows(problem), Growth())
-    min_leaf = int(re.search(r"--min-leaf (\d+)", str(refusal.value))[1])
+    min_leaf = int(re.search(r"min_leaf=(\d+)", str(refusal.value))[1])
     assert 50 < len(grow(problem, all_rows(problem), Growth(min_leaf=min_leaf))) <= 100
 
 
@@ -54,14 +54,14 @@ def test_the_limit_on_parts_counts_each_row_in_each_leaf_that_it_reaches(set_lim
     set_limit("MOST_ROW_PARTS", parts)
     assert grow(problem, rows, FRACTIONAL).leaves == tree.leaves
     set_limit("MOST_ROW_PARTS", parts - 1)
-    with pytest.raises(Refusal, match=r"cut 400 rows into more than .* parts.*--gaps learned"):
+    with pytest.raises(Refusal, match=r"cut 400 rows into more than .* parts.*missing='learned'"):
         grow(problem, rows, FRACTIONAL)
 
 
 def test_a_split_with_too_many_copies_is_refused(set_limit):
     problem = random_problem(0, rows=400, gaps=0.4, levels=40)
     set_limit("MOST_SPLIT_CELLS", 20_000)
-    with pytest.raises(Refusal, match=r"this many branches.*--gaps learned"):
+    with pytest.raises(Refusal, match=r"this many branches.*missing='learned'"):
         grow(problem, all_rows(problem), replace(FRACTIONAL, algorithm="id3"))
 
 

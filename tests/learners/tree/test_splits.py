@@ -115,7 +115,7 @@ def test_ranges_are_sorted_and_named_from_the_lowest_with_missing_values_last():
     labels = [Phrases(study.model()).branch(child) for child in range(1, 6)]
     assert labels == ["≤ 80", "> 80, ≤ 120", "> 120, ≤ 200", "> 200", "missing"]
     assert study.tree.tally.rows[1:].tolist() == [8, 4, 4, 4, 4]
-    assert study.state.label == "Split on income at 80, 120 and 200"
+    assert study.state.label == "Split on income at 80, 120 and 200 · 5 leaves"
     assert json.loads(export(study.model(), "json").content)["nodes"][0]["thresholds"] == [80, 120, 200, None]
     assert 'label="> 80, ≤ 120"' in export(study.model(), "dot").content.decode()
 
@@ -151,7 +151,7 @@ def test_missing_values_can_be_given_a_branch_and_lose_it_again():
     ("arguments", "words"),
     [
         ({"threshold": [110, 120]}, "no training row here has 110 < income ≤ 120"),
-        ({"threshold": [80, 80]}, "no training row here has 80 < income ≤ 80"),
+        ({"threshold": [80, 80]}, "between the threshold 80 and its repeat"),
         ({"threshold": []}, "at least two branches"),
         ({"threshold": [80, math.inf]}, "finite"),
         ({"threshold": [80, 120], "gaps": 3}, "no such branch"),

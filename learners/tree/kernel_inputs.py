@@ -7,7 +7,7 @@ from learners.support.arrays import Floats
 from learners.support.errors import Refusal
 from learners.tree.growth import Growth, Randomization
 from learners.tree.kernels import buffers
-from learners.tree.kernels.buffers import Rules, Workspace
+from learners.tree.kernels.buffers import GrowerParams, Workspace
 from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem
 from learners.tree.scheduler import workspace
@@ -31,9 +31,9 @@ def set_up_kernel(
     rows: SortedRows,
     growth: Growth,
     shares: Floats | None,
-    chance: Randomization | None = None,
-) -> tuple[Workspace, Rules, float]:
-    """Tolerances and C4.5's rules speak of rows, so weights are divided by their mean, which is returned."""
+    randomization: Randomization | None = None,
+) -> tuple[Workspace, GrowerParams, float]:
+    """The workspace, the parameters and the mean weight. Weights are divided by it, to count as rows."""
     if not len(rows.rows):
         raise Refusal("There are no training rows to grow a tree on.")
     shares = np.ones(len(rows.rows)) if shares is None else shares
@@ -43,12 +43,12 @@ def set_up_kernel(
     if problem.target.sealed:
         y = np.searchsorted(problem.target.learnable, y).astype(np.float64)
     facts = np.stack((rows.rows, y, weights / mean_weight, shares), dtype=np.float64)
-    return workspace(rows.entries, facts), _rules(problem, rows, facts, growth, chance), mean_weight
+    return workspace(rows.entries, facts), _params(problem, rows, facts, growth, randomization), mean_weight
 
 
-def _rules(
-    problem: Problem, rows: SortedRows, facts: Floats, growth: Growth, chance: Randomization | None
-) -> Rules:
+def _params(
+    problem: Problem, rows: SortedRows, facts: Floats, growth: Growth, randomization: Randomization | None
+) -> GrowerParams:
     target = problem.target
     count = float(facts[buffers.SHARE].sum())
     c45 = growth.algorithm == "c45"
@@ -65,7 +65,7 @@ def _rules(
     has_gaps = bool((rows.entries[:, -1:] >> buffers.SLOT_BITS == buffers.GAP).any())
     fractional = growth.missing == "fractional" and has_gaps
     depths = (len(rows.rows), growth.max_depth, growth.max_leaves)  # K leaves are at most K − 1 deep
-    return Rules(
+    return GrowerParams(
         impurity=_IMPURITIES[criterion],
         by_ratio=criterion == "gain_ratio",
         many_way=growth.algorithm != "cart",
@@ -75,12 +75,10 @@ def _rules(
         unit_weights=not fractional and bool((facts[buffers.WEIGHT :] == 1).all()),
         keep_evidence=growth.significance is not None,
         width=len(target.learnable) or 1,
-        classes_present=int(np.count_nonzero(np.bincount(facts[buffers.ANSWER].astype(np.int64))))
-        if c45
-        else 1,
+        classes_present=int(np.count_nonzero(np.bincount(facts[buffers.Y].astype(np.int64)))) if c45 else 1,
         max_depth=min(int(depth) for depth in depths if depth is not None),
-        max_features=chance.features if chance else len(categorical),
-        seed=chance.seed if chance else 0,
+        max_features=randomization.features if randomization else len(categorical),
+        seed=randomization.seed if randomization else 0,
         min_leaf=float(growth.min_leaf),
         min_weight=float(growth.min_leaf_weight) * count,
         min_split=float(max(growth.min_split, 2 * growth.min_leaf)),
