@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 from learners.tree.splits import Split
 from learners.tree.tree import Tree
 
 
-@dataclass(frozen=True)
-class Interval:
+class Interval(NamedTuple):
     """low < value ≤ high. An infinite `high` is no limit; a `low` of infinity admits no known value."""
 
     column: int
@@ -29,8 +28,7 @@ class Interval:
         )
 
 
-@dataclass(frozen=True)
-class Categories:
+class Categories(NamedTuple):
     """One of these level codes or, if `excluding`, any other category, new ones included."""
 
     column: int
@@ -55,7 +53,7 @@ def branch_conditions(tree: Tree, node: int) -> dict[int, Condition]:
     """For each child of a split, in order, what a row needs in order to go on to it."""
     split = Split.at(tree, node)
     children = tree.children(node).tolist()
-    gap_child = int(tree.gap_child[node])
+    gap_child = tree.gap_child.item(node)
     if not split.groups:
         return {
             child: Interval(split.column, low, high, child == gap_child)
@@ -63,7 +61,7 @@ def branch_conditions(tree: Tree, node: int) -> dict[int, Condition]:
         }
     conditions: dict[int, Condition] = {}
     for child, group in zip(children, split.groups, strict=True):
-        takes_others = bool(child == tree.heaviest_child[node])
+        takes_others = child == tree.heaviest_child.item(node)
         codes = frozenset(chain(*split.groups)).difference(group) if takes_others else frozenset(group)
         conditions[child] = Categories(split.column, codes, takes_others, child == gap_child)
     return conditions

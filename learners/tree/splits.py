@@ -42,11 +42,11 @@ class Split:
     @classmethod
     def at(cls, tree: Tree, node: int) -> "Split":
         """The test at a node that is not a leaf."""
-        column = int(tree.feature[node])
-        gap_branch = None if tree.gap_branch[node] < 0 else int(tree.gap_branch[node])
-        if tree.test[node] == THRESHOLD:
-            return cls(column, (float(tree.threshold[node]),), gap_branch=gap_branch)
-        span = slice(*tree.level_start[node : node + 2])
+        column = tree.feature.item(node)
+        gap_branch = None if (learned := tree.gap_branch.item(node)) < 0 else learned
+        if tree.test.item(node) == THRESHOLD:
+            return cls(column, (tree.threshold.item(node),), gap_branch=gap_branch)
+        span = slice(*tree.level_start[node : node + 2].tolist())
         codes = tree.level_code[span].tolist()
         if tree.test[node] == RANGES:
             return cls(column, (*codes, math.inf)[: tree.branches[node] - 1], gap_branch=gap_branch)
