@@ -1,29 +1,34 @@
 """Everything in Secateur that computes. Names load on first use, so importing this is instant."""
 
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-_ENSEMBLES = ("Bagging", "Forest", "ExtraTrees", "GradientBoosting", "Stacking")
-_HOMES = {
-    "Refusal": "learners.support.errors",
-    "read_table": "learners.data.reader",
-    "Study": "learners.study.study",
-    "load_model": "learners.scoring.predictor",
-    "TreeClassifier": "learners.estimators.trees",
-    "TreeRegressor": "learners.estimators.trees",
-    **{
-        kind + task: "learners.estimators.ensembles"
-        for kind in _ENSEMBLES
-        for task in ("Classifier", "Regressor")
-    },
-    "AdaBoostClassifier": "learners.estimators.ensembles",
-    "IsolationForest": "learners.estimators.unsupervised",
-    "RandomTreesEmbedding": "learners.estimators.unsupervised",
-}
-__all__ = list(_HOMES)
+from learners.support.lazy import lazy_imports
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'learners' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+if TYPE_CHECKING:
+    from learners.data.frames import from_frame
+    from learners.data.reader import read_table
+    from learners.estimators.ensembles import (
+        AdaBoostClassifier,
+        BaggingClassifier,
+        BaggingRegressor,
+        ExtraTreesClassifier,
+        ExtraTreesRegressor,
+        ForestClassifier,
+        ForestRegressor,
+        GradientBoostingClassifier,
+        GradientBoostingRegressor,
+        StackingClassifier,
+        StackingRegressor,
+    )
+    from learners.estimators.trees import TreeClassifier, TreeRegressor
+    from learners.estimators.unsupervised import IsolationForest, RandomTreesEmbedding
+    from learners.evaluation.recipe import Recipe
+    from learners.pruning.settings import Pruning
+    from learners.scoring.predictor import load_model
+    from learners.study.study import Study
+    from learners.support.errors import Refusal
+    from learners.tree.growth import Growth
+    from learners.warm_up import warm_up_kernels
+    from learners.workflow import compare, evaluate, seconds_needed
+else:
+    __getattr__, __all__ = lazy_imports(__name__)

@@ -17,8 +17,12 @@ from learners.analysis.preparing import prepared
 from learners.data.dataset import Dataset
 from learners.data.schema import Column, Kind
 from learners.ensembles.unsupervised import unusualness
+from learners.evaluation.pricing import Pricing
+from learners.evaluation.recipe import PRUNED, Recipe
 from learners.evaluation.scored_tree import ScoredTree
 from learners.pruning.settings import Pruning
+from learners.study import edits
+from learners.study.draft import Draft
 from learners.study.problems import build_problem
 from learners.study.setup import Setup
 from learners.study.state import TreeState, first_state
@@ -33,7 +37,8 @@ from learners.tree.preorder import preorder
 from learners.tree.presort import SortedRows, presort
 from learners.tree.tree import BY_LEVEL
 
-_SETUP = Setup("y", validation=0.2, folds=2)
+_SETUP = Setup("y", validation=0.2)
+_RECIPE = Recipe(folds=2)
 
 
 def _practice_table() -> Dataset:
@@ -48,15 +53,16 @@ def use_small_kernels() -> None:
     presort(problem, partition.training).subset(partition.training > 0)
     leaf: dict[str, np.ndarray] = dict.fromkeys(ARRAYS, np.ones(1)) | dict.fromkeys(BY_LEVEL, np.ones(0))
     leaf |= dict.fromkeys(("parent", "feature", "gap_branch"), np.array([-1])) | {"counts": np.eye(1, 2)}
-    scored = ScoredTree(unpack(leaf, problem.target), problem, partition, Growth(), _SETUP.folds, _SETUP.seed)
+    scored = ScoredTree(unpack(leaf, problem.target), problem, partition, _RECIPE, _SETUP.seed)
     preorder(scored.tree.parent, scored.tree.branch)
-    prepared(TreeState("", dataset, _SETUP, scored, np.empty(0, np.int64)), Pruning())
+    prepared(TreeState("", dataset, _SETUP, scored), Pruning())
 
 
 def use_rarer_kernels() -> TreeState:
-    state = first_state(_practice_table(), _SETUP, Growth("c45")).with_leaves(2, "error")
-    state = state.pruned_by(Pruning("c45"), raising=True)
-    unusualness(state.scored.problem, state.scored.partition.training, 0)
+    state = first_state(Draft(_practice_table(), _SETUP, _RECIPE.with_growth(algorithm="c45")))
+    for size in (2, PRUNED):
+        state = edits.sized(state, size, Pricing(state.scored, Pruning("c45", raising=True)))
+    unusualness(state.problem, state.partition.training, 0)
     return state
 
 
@@ -73,7 +79,7 @@ def _second_process() -> AbstractContextManager["subprocess.Popen[bytes] | None"
     )
 
 
-def warm_up(progress: Progress) -> None:
+def warm_up_kernels(progress: Progress) -> None:
     dataset = _practice_table()
     with _second_process() as second:
         rows = np.arange(dataset.rows)
@@ -84,8 +90,8 @@ def warm_up(progress: Progress) -> None:
         )
         if second and second.stdout:
             second.stdout.readline()
-        state = prepared(first_state(dataset, _SETUP, Growth(), progress=progress), Pruning())
-        state.scored.run_folds("error", progress)
+        state = prepared(first_state(Draft(dataset, _SETUP, _RECIPE), progress=progress), Pruning())
+        state.scored.cross_validate("error", progress)
         # A full collection would stall the window for as long as it takes to visit every imported object.
         gc.freeze()
 

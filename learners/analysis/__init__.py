@@ -1,1 +1,36 @@
 """What is worked out from a TreeState: curves, node statistics and comparisons."""
+
+from typing import TYPE_CHECKING
+
+from learners.support.lazy import lazy_imports
+
+if TYPE_CHECKING:
+    from learners.analysis.columns import Survey, sealed_rows, survey
+    from learners.analysis.comparing import differences
+    from learners.analysis.curves import Curves, cost_curve, curves_of, grown_in_full, post_pruned
+    from learners.analysis.diagnosis import Diagnosis, diagnose, fold_state
+    from learners.analysis.ensembles import (
+        EnsembleComparison,
+        Importances,
+        compare_with_ensembles,
+        importances,
+        member_state,
+    )
+    from learners.analysis.layout import tidy_positions
+    from learners.analysis.metrics_by_size import FoldBand, MetricCurves, metric_curves
+    from learners.analysis.nodes import (
+        Histogram,
+        answers_at,
+        histogram_at,
+        leaf_figures,
+        node_errors,
+        path_in_words,
+    )
+    from learners.analysis.preparing import prepared
+    from learners.analysis.row_maps import RowMap, UnusualRows, map_groups, row_map, unusual_rows
+    from learners.analysis.rows import rows_at, rows_confused, rows_csv
+    from learners.analysis.scores import ScoreSheet, rates_by_class, score_sheet
+    from learners.analysis.tracing import columns_by_use, matching_nodes, prediction_in_words
+    from learners.analysis.verdicts import compare_trees
+else:
+    __getattr__, __all__ = lazy_imports(__name__)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.data.dataset import Dataset
 from learners.data.summary import ColumnSummary, Leak, likely_leaks, summarise
+from learners.study.draft import Draft
 from learners.study.problems import build_problem, fold_notes
-from learners.study.setup import Setup
+from learners.study.state import TreeState
 from learners.support.arrays import Ints
 from learners.support.errors import Refusal
+from learners.support.notes import Note
 from learners.support.progress import Progress, part
 from learners.support.threads import map_threads, thread_count
 
@@ -20,23 +21,33 @@ class Survey:
     classes: tuple[str, ...]  # empty text for one that only test rows have
     columns: list[ColumnSummary]
     leaks: list[Leak]
-    notes: list[str]
+    notes: list[Note]
 
 
-def survey(dataset: Dataset, setup: Setup, sealed: Ints, progress: Progress) -> Survey:
-    """Leaves out the `sealed` rows, and those that this setup would seal."""
+def sealed_rows(draft: Draft, state: TreeState | None) -> Ints:
+    """Of the draft's table: a separate test file's rows, and the current tree's test rows."""
+    spans = [np.arange(start, end) for role, start, end in draft.setup.separate_rows if role == "test"]
+    own = draft.setup.own_rows(draft.dataset.rows)
+    if state and state.own_rows == own:
+        spans.append(state.partition.test[state.partition.test < own])
+    return np.concatenate([np.empty(0, np.int64), *spans])
+
+
+def survey(draft: Draft, sealed: Ints, progress: Progress) -> Survey:
+    """Leaves out the `sealed` rows, and those that the draft would seal."""
+    dataset, setup = draft.dataset, draft.setup
     shown, codes, leaks = np.ones(dataset.rows, np.bool_), None, []
     shown[sealed] = False
     classes: tuple[str, ...] = ()
     try:
         problem, partition, notes = build_problem(dataset, setup)
     except Refusal as refusal:
-        notes = [str(refusal)]
+        notes = [Note("refused", *refusal.parts)]
     else:
-        notes += fold_notes(problem, partition, setup.folds)
+        notes += fold_notes(problem, partition, draft.recipe.folds)
         shown[partition.test] = False
         classes = tuple(
-            name * (at not in problem.target.sealed) for at, name in enumerate(problem.target.classes)
+            "" if at in problem.target.sealed else name for at, name in enumerate(problem.target.classes)
         )
         codes = np.nan_to_num(problem.y, nan=-1).astype(np.int64) if classes else None
         target = dataset.index(setup.target)

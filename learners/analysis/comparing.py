@@ -20,7 +20,7 @@ class Difference:
 
 def _test(state: TreeState, node: int) -> tuple[object, ...]:
     """A node's test or prediction, by names, since two trees may come from different readings of a table."""
-    tree = state.scored.tree
+    tree = state.tree
     if state.pruned.ends_here[node]:
         return (
             figure(tree.prediction[node], 10) if tree.target.regression else state.phrases.prediction(node),
@@ -35,7 +35,7 @@ def _described(state: TreeState, node: int) -> str:
     if state.pruned.ends_here[node]:
         return f"predicts {state.phrases.prediction(node)}"
     leaves = int(state.pruned.leaves_under(np.array([node]))[0])
-    split, test = Split.at(state.scored.tree, node), state.phrases.condition_into(node + 1, most=3)
+    split, test = Split.at(state.tree, node), state.phrases.condition_into(node + 1, most=3)
     if len(split.thresholds) > 1:
         test = one_line(split_in_words(state.dataset.schema[split.column], split))
     return f"splits on {test} ({counted(leaves, 'leaf')})"
@@ -51,8 +51,8 @@ def differences(first: TreeState, second: TreeState) -> list[Difference]:
             found.append(Difference(one, where, _described(first, one), _described(second, other)))
         elif not first.pruned.ends_here[one]:
             pairs = zip(
-                first.scored.tree.children(one).tolist(),
-                second.scored.tree.children(other).tolist(),
+                first.tree.children(one).tolist(),
+                second.tree.children(other).tolist(),
                 strict=True,
             )
             waiting += reversed(list(pairs))

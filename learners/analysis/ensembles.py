@@ -1,102 +1,98 @@
-"""Ensembles as rivals to the analyst's tree: what the tree gives up, and what it overlooks."""
+"""Ensembles beside the analyst's tree: what the tree gives up, and what it overlooks."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 from learners.ensembles.committee import Committee
 from learners.ensembles.importance import Importance, permutation_importance
 from learners.ensembles.neighbours import NeighboursProcedure
-from learners.ensembles.procedures import Ensemble, EnsembleProcedure
+from learners.ensembles.procedures import EnsembleProcedure
 from learners.ensembles.settings import Ensembling
 from learners.evaluation.diagnosis import bias_and_variance
-from learners.evaluation.estimates import Estimate, mean_loss
-from learners.evaluation.metrics import is_weighted
-from learners.evaluation.procedures import FittedTree, Procedure
-from learners.evaluation.significance import LEVEL, compare_folds
+from learners.evaluation.estimates import Estimate
+from learners.evaluation.fitting import FittedTree, TreeProcedure
+from learners.evaluation.procedures import Procedure
+from learners.evaluation.recipe import Recipe
+from learners.evaluation.resampling import Plan
 from learners.pruning.cuts import Pruned
 from learners.pruning.refitting import refit
-from learners.reports.estimates import with_margin
+from learners.study.ensembles import FittedEnsemble, fit_ensemble
 from learners.study.state import TreeState
-from learners.support import wording
 from learners.support.arrays import Floats
 from learners.support.errors import Refusal
 from learners.support.progress import Progress, part, unwatched
-from learners.support.wording import counted, listed
-from learners.tree.presort import presort
+from learners.workflow import Comparison, compare
 
 QUICK_SAMPLES, QUICK_MEMBERS = 12, 30  # for bias and variance, which refit each learner many times
+_TREES_A_REPORT = 10
 
 
-@dataclass(frozen=True, eq=False)
-class FittedEnsemble:
-    """An ensemble fitted on a step's training rows."""
-
-    state: TreeState
-    settings: Ensembling
-    ensemble: Ensemble
-    errors: tuple[float, ...] = ()  # on the validation rows, after each tree
-
-
-def fit_ensemble(
-    state: TreeState,
-    settings: Ensembling,
-    progress: Progress = unwatched,
-    arrived: Callable[[tuple[float, ...]], object] | None = None,
-) -> FittedEnsemble:
-    """`arrived` is given the validation errors so far."""
-    scored, errors = state.scored, list[float]()
-    problem, rows = scored.problem, scored.partition.validation
-    total = np.zeros((len(rows), len(problem.target.classes) or 1))
-
-    def score_newest(committee: Committee) -> None:
-        total[:] += committee.contribution(committee.members[-1], problem.values, rows)
-        losses = problem.target.row_loss(problem.y[rows], committee.conclude(total, committee.members)[1])
-        errors.append(mean_loss(problem, rows, losses))
-        if arrived:
-            arrived(tuple(errors))
-
-    training = presort(problem, scored.partition.training, scored.n_jobs, lambda _: progress(0))
-    ensemble = EnsembleProcedure(settings).fit(
-        problem, training, scored.seed, scored.n_jobs, progress, score_newest if len(rows) else None
-    )
-    return FittedEnsemble(state, settings, ensemble, tuple(errors))
-
-
-def member_state(rival: FittedEnsemble, number: int) -> TreeState:
+def member_state(fitted: FittedEnsemble, number: int) -> TreeState:
     """One member as a tree in its own right, with its tests counted on the plain training rows.
 
     A boosted tree predicts what was left of the error. Its tests are shown, with the target's own answers.
     """
-    committee, scored = rival.ensemble, rival.state.scored
+    committee, scored = fitted.ensemble, fitted.state.scored
     if not isinstance(committee, Committee) or not 0 <= number < len(committee.members):
         raise Refusal(f"This ensemble has no tree {number + 1}.")
     tree = replace(committee.tree(committee.members[number]), target=scored.tree.target)
     pruned = refit(Pruned.whole(tree), scored.problem, scored.partition.training)
-    return rival.state.then(f"{EnsembleProcedure(rival.settings).label}, tree {number + 1}", pruned)
+    return fitted.state.then(f"{EnsembleProcedure(fitted.settings).label}, tree {number + 1}", pruned)
 
 
-def what_the_tree_gives_up(leaves: int, tree: Estimate, rivals: Sequence[Estimate]) -> str:
-    measure = tree.plan.problem.target.measure
-    named = [
-        (f"Your {counted(leaves, 'leaf')}", tree),
-        *((rival.procedure.label.lower(), rival) for rival in rivals),
-    ]
-    figures = "; ".join(
-        f"{name}: {with_margin(found.error, found.interval, measure)}" for name, found in named
+@dataclass(frozen=True, eq=False)
+class EnsembleComparison:
+    """A tree beside some ensembles. Its parts arrive in this order, and the mappings are by model."""
+
+    state: TreeState
+    ensembles: Sequence[Ensembling]
+    errors: Comparison | None = None
+    growth: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # validation error after each tree
+    fitted: Mapping[str, FittedEnsemble] = field(default_factory=dict)
+    parts: Sequence[tuple[str, float, float]] = ()  # each learner's bias and variance
+
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        """The tree's comes first, under "tree"."""
+        found = [self.errors.first, *self.errors.others] if self.errors else []
+        return dict(zip(["tree", *(one.model for one in self.ensembles)], found, strict=False))
+
+    @property
+    def plan(self) -> Plan:
+        """The curve's folds."""
+        return self.state.plan(folds=max(self.state.base.plan.per_round, 2))
+
+
+def compare_with_ensembles(
+    found: EnsembleComparison,
+    recipe: Recipe,
+    progress: Progress,
+    arrived: Callable[[EnsembleComparison], object],
+) -> EnsembleComparison:
+    """Fill in an empty comparison. `arrived` is given it as it stands, whenever it has gained a part."""
+
+    def add(**parts: Any) -> None:
+        nonlocal found
+        found = replace(found, **parts)
+        arrived(found)
+
+    def add_growth(model: str, errors: tuple[float, ...]) -> None:
+        if len(errors) % _TREES_A_REPORT == 0:
+            add(growth={**found.growth, model: errors})
+
+    ensembles = found.ensembles
+    compare(
+        found.plan, [recipe, *ensembles], None, part(progress, 0, 0.65), lambda so_far: add(errors=so_far)
     )
-    if is_weighted(tree.plan.problem):
-        figures += " (all weighted)"
-    if not rivals:
-        return f"{figures}."
-    best = int(np.argmin([rival.error for rival in rivals]))
-    gap, verdict = tree.error - rivals[best].error, compare_folds(tree, rivals)[best]
-    if gap <= 0:
-        return f"{figures}. The readable tree gives up nothing here."
-    size = f"{100 * gap:.1f} points" if measure == wording.ERROR else f"{wording.figure(gap, 2)} in {measure}"
-    certainty = "more than chance would explain" if verdict.p_value <= LEVEL else "which could be chance"
-    return f"{figures}. The tree gives up {size} to {named[best + 1][0]}, {certainty}."
+    for done, one in enumerate(ensembles):
+        stage = part(part(progress, 0.65, 0.72), done / len(ensembles), (done + 1) / len(ensembles))
+        fitted = fit_ensemble(found.state, one, stage, partial(add_growth, one.model))
+        add(fitted={**found.fitted, one.model: fitted}, growth={**found.growth, one.model: fitted.errors})
+    settings = ensembles[0] if ensembles else Ensembling()
+    parts = bias_and_variance_of_each(found.state, TreeProcedure(recipe), settings, part(progress, 0.72, 1))
+    return replace(found, parts=parts)
 
 
 def bias_and_variance_of_each(
@@ -158,12 +154,3 @@ def importances(state: TreeState, forest: FittedEnsemble, progress: Progress = u
         column for column in columns if rise[column] > margin[column] and column not in model.tested
     ]
     return Importances(columns, permuted, impurity, overlooked)
-
-
-def overlooked_in_words(state: TreeState, found: Importances) -> str:
-    names = listed([state.dataset.schema[column].name for column in found.overlooked], most=8)
-    return (
-        f"The forest relies on {names}, which your tree ignores."
-        if names
-        else "Your tree uses every column that the forest clearly relies on."
-    )

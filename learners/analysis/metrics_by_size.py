@@ -7,13 +7,13 @@ import numpy as np
 
 from learners.evaluation.cross_validation import CrossValidation, grow_fold, within_one_standard_error
 from learners.evaluation.metrics import LOWER_IS_BETTER
+from learners.evaluation.recipe import Recipe
 from learners.evaluation.resampling import Fold
 from learners.evaluation.scorecard import Scorecard
 from learners.evaluation.scored_tree import ScoredTree
 from learners.pruning.sequence import PruningSequence
 from learners.support.arrays import Floats, Ints
 from learners.support.progress import Progress, part, unwatched
-from learners.tree.growth import Growth
 
 _METRIC_POINTS = 40
 
@@ -71,9 +71,9 @@ def _scores_at(
 
 
 def _fold_scores(
-    growth: Growth, risk: str, alphas: Floats, fold: Fold, progress: Progress
+    recipe: Recipe, risk: str, alphas: Floats, fold: Fold, progress: Progress
 ) -> dict[str, Floats]:
-    sequence, _, held_out = grow_fold(fold, growth, risk, part(progress, 0, 0.7))
+    sequence, _, held_out = grow_fold(fold, recipe, risk, part(progress, 0, 0.7))
     return _scores_at(
         held_out, sequence, PruningSequence.steps_among(sequence.alphas, alphas), part(progress, 0.7, 1)
     )
@@ -92,7 +92,7 @@ def metric_curves(scored: ScoredTree, risk: str, progress: Progress = unwatched)
         return MetricCurves(steps, training, validation, {})
     as_grown = scored.sequence_as_grown(risk, part(progress, 0.15, 0.2))
     fold_steps = _spread_steps(as_grown)
-    work = partial(_fold_scores, scored.growth, risk, as_grown.typical_alphas[fold_steps])
+    work = partial(_fold_scores, scored.recipe, risk, as_grown.typical_alphas[fold_steps])
     folds = list(scored.plan.run(work, scored.n_jobs, part(progress, 0.2, 1)))
     bands = {
         name: band

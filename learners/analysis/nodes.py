@@ -28,7 +28,7 @@ class Histogram:
 
 
 def path_in_words(state: TreeState, node: int, most: int | None = 8) -> str:
-    conditions = node_conditions(state.scored.tree, node)
+    conditions = node_conditions(state.tree, node)
     return str(state.phrases.premise(conditions, most)) if node else "All rows"
 
 
@@ -53,7 +53,7 @@ def _share_in_words(state: TreeState, card: Scorecard | None, node: int, label: 
 
 def answers_at(state: TreeState, node: int) -> tuple[list[str], list[list[str]]]:
     """The headings and lines of a table of each class's count and share, or of the mean."""
-    scored, target = state.scored, state.scored.tree.target
+    scored, target = state.scored, state.target
     cards = (scored.training, scored.validation)
     common = np.argsort(-scored.tree.tally.counts[node, target.learnable], kind="stable")[:_MOST_CLASSES]
     lines = [["rows", *(amount(card.tally.rows[node]) if card else "–" for card in cards)]]
@@ -65,7 +65,7 @@ def answers_at(state: TreeState, node: int) -> tuple[list[str], list[list[str]]]
 
 
 def histogram_at(state: TreeState, node: int, column: int) -> Histogram:
-    problem = state.scored.problem
+    problem = state.problem
     rows, shares = state.scored.training.rows_at(node)
     values = problem.values[column][rows]
     known = ~np.isnan(values)
@@ -102,7 +102,7 @@ def node_errors(state: TreeState) -> tuple[Floats, str]:
 
 def leaf_figures(state: TreeState) -> list[Floats]:
     """For each current leaf: its number, prediction, rows, training and validation error, and lift."""
-    scored, tree, leaves = state.scored, state.scored.tree, state.pruned.leaf_nodes
+    scored, tree, leaves = state.scored, state.tree, state.pruned.leaf_nodes
     return [
         np.arange(1.0, len(leaves) + 1),
         tree.prediction[leaves].astype(np.float64),

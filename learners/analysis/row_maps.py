@@ -61,7 +61,7 @@ def unusual_rows(
 
 def row_map(state: TreeState, progress: Progress = unwatched) -> RowMap:
     rows = np.sort(
-        np.random.default_rng(state.setup.seed).permutation(state.scored.partition.unsealed)[:_MAPPED_ROWS]
+        np.random.default_rng(state.setup.seed).permutation(state.partition.unsealed)[:_MAPPED_ROWS]
     )
     return RowMap(
         rows,
@@ -71,7 +71,7 @@ def row_map(state: TreeState, progress: Progress = unwatched) -> RowMap:
 
 def map_groups(state: TreeState, found: RowMap, by_leaf: bool, node: int) -> tuple[list[str], Ints, Mask]:
     """The names of the colours, each row's colour, and which rows reach the node."""
-    tree, y, leaves = state.scored.tree, state.scored.problem.y[found.rows], state.pruned.leaf_nodes
+    tree, y, leaves = state.tree, state.problem.y[found.rows], state.pruned.leaf_nodes
     reached = route(tree, state.dataset.values, found.rows)
     inside = (reached >= node) & (reached < tree.end[node])
     if by_leaf:

@@ -1,19 +1,17 @@
 """Finding nodes: by their words, or by sending a row down the tree."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
+from learners.export.phrases import one_line
 from learners.study.state import TreeState
-from learners.study.typed import value_from
 from learners.support.arrays import Floats, Ints
 from learners.support.wording import figure
-from learners.tree.routing import outputs_for, predictions, route, visits
+from learners.tree.routing import outputs_for, predictions, route
 
 
 def matching_nodes(state: TreeState, text: str) -> Ints:
     """The splits on a column, the leaves of a class, and the named nodes, whose name holds the text."""
-    tree, pruned, wanted = state.scored.tree, state.pruned, text.strip().casefold()
+    tree, pruned, wanted = state.tree, state.pruned, text.strip().casefold()
     if not wanted:
         return np.empty(0, np.int64)
     columns = [at for at, column in enumerate(state.dataset.schema) if wanted in column.name.casefold()]
@@ -23,32 +21,20 @@ def matching_nodes(state: TreeState, text: str) -> Ints:
     return np.flatnonzero(found & pruned.present)
 
 
-def typed_row(state: TreeState, cells: Mapping[str, object]) -> Floats:
-    """One encoded row. A column that is not given is missing."""
-    row = np.full(len(state.dataset.schema), np.nan)
-    for name, cell in cells.items():
-        column = state.dataset.index(name)
-        row[column] = value_from(state.dataset.schema[column], cell)
-    return row
-
-
-def path_of(state: TreeState, row: Floats) -> tuple[Ints, str]:
-    """The nodes of the current tree that a row passes, and what the tree says of it."""
-    present = np.flatnonzero(state.pruned.present)
-    tree = state.pruned.compact()
-    values = row[:, None].copy()
+def prediction_in_words(state: TreeState, row: Floats) -> str:
+    """What the current tree says of one encoded row."""
+    tree, values = state.pruned.compact(), row[:, None].copy()
     reached = route(tree, values)
-    output = outputs_for(tree, values, reached)
-    nodes = (
-        np.sort(visits(tree, values, np.zeros(1, np.int64)).indices)
-        if tree.fractional
-        else tree.path(int(reached[0]))
-    )
     predicted = predictions(tree, values, reached)[0]
-    if tree.target.regression:
-        leaf = int(present[reached[0]])
-        return present[nodes], state.phrases.prediction(leaf) if tree.is_leaf[reached[0]] else figure(
-            predicted
-        )
-    answer = f"{tree.target.classes[predicted]} ({output[0, predicted]:.0%} of such training rows)"
-    return present[nodes], answer
+    if not tree.target.regression:
+        share = outputs_for(tree, values, reached)[0, predicted]
+        return f"{one_line(tree.target.classes[predicted])} ({share:.0%} of such training rows)"
+    node = np.flatnonzero(state.pruned.present)[reached[0]]
+    return state.phrases.prediction(int(node)) if tree.is_leaf[reached[0]] else figure(predicted)
+
+
+def columns_by_use(state: TreeState) -> list[int]:
+    """Those that the current tree tests, the one that decides the most rows first."""
+    splits = state.pruned.split_nodes
+    rows = np.bincount(state.tree.feature[splits], state.tree.tally.rows[splits])
+    return np.argsort(-rows, kind="stable")[: np.count_nonzero(rows)].tolist()

@@ -11,6 +11,7 @@ import numpy as np
 from learners.data.options import Pasted, ReadOptions, Source
 from learners.data.schema import Kind, Schema
 from learners.support.arrays import Floats
+from learners.support.notes import Note
 from learners.support.paths import Fingerprint, fingerprint, fingerprint_of_text
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class Dataset:
     name: str
     schema: Schema
     values: Floats
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
     texts: Mapping[str, Any] = field(default_factory=dict)
     sources: Mapping[str, Fingerprint] = field(default_factory=dict)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from learners.data.dataset import Dataset
-from learners.data.pointing import listed, quoted
+from learners.data.quoting import listed, quoted
 from learners.data.schema import Kind
 from learners.data.summary import likely_leaks
 from learners.data.target import as_classes, is_classes, suggest_target

@@ -21,7 +21,7 @@ from learners.data.float32 import as_decimals
 from learners.data.matching import match_columns
 from learners.data.names import distinct_names
 from learners.data.options import ReadOptions
-from learners.data.pointing import RowLocator
+from learners.data.quoting import RowLocator
 from learners.data.schema import Column, Kind, Schema, Storage, show_number
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal

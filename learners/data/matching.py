@@ -14,7 +14,7 @@ from learners.data.columns.recoding import Recoder, options_for
 from learners.data.files.opening import no_rows, open_table
 from learners.data.names import match_names, no_such_column
 from learners.data.options import ReadOptions, Source
-from learners.data.pointing import LineCounter, quoted_list
+from learners.data.quoting import LineCounter, quoted_list
 from learners.data.refusals import NeedsOption
 from learners.data.schema import Column, Kind, Schema, Storage
 from learners.support.arrays import Floats, Ints
@@ -55,7 +55,7 @@ class MatchReport:
     percent_differs: set[int] = field(default_factory=set)  # columns with a % on one side only
     rows: int = 0
     unseen: dict[str, UnmatchedCells] = field(default_factory=lambda: defaultdict(UnmatchedCells))
-    dirty: dict[str, UnmatchedCells] = field(default_factory=lambda: defaultdict(UnmatchedCells))
+    unreadable: dict[str, UnmatchedCells] = field(default_factory=lambda: defaultdict(UnmatchedCells))
     notes: list[Note] = field(default_factory=list)
 
 
@@ -100,7 +100,7 @@ def matched_batches(
                         raise
                     continue
                 if unmatched.size and index in needed:
-                    found = report.unseen if column.kind is Kind.CATEGORICAL else report.dirty
+                    found = report.unseen if column.kind is Kind.CATEGORICAL else report.unreadable
                     found[column.name].add(take(cells, unmatched), batch.lines[unmatched])
             formats = {recoder.followed for recoder in recoders.values()} - {""}
             for followed, index in product(formats, needed):
@@ -136,7 +136,7 @@ def _notes(column: Column, report: MatchReport) -> list[Note]:
     if cells := report.unseen.get(column.name):
         code = "unseen-categories"
         what = "with a category that was not seen in training"
-    elif cells := report.dirty.get(column.name):
+    elif cells := report.unreadable.get(column.name):
         code = "unreadable-cells"
         what = "taken as missing, being unreadable in the study's format"
     else:

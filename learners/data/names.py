@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from learners.data.cells import tidy_text
-from learners.data.pointing import listed, quoted, quoted_list
+from learners.data.quoting import listed, quoted, quoted_list
 from learners.support.errors import Refusal
 from learners.support.notes import Note
 

@@ -20,7 +20,7 @@ from learners.data.files.streams import table_name
 from learners.data.files.table import Batch, Table
 from learners.data.names import find_name
 from learners.data.options import Pasted, ReadOptions, Source
-from learners.data.pointing import RowLocator
+from learners.data.quoting import RowLocator
 from learners.data.refusals import AmbiguousColumn
 from learners.data.schema import Kind, Storage
 from learners.data.suspect_rows import suspect_rows
@@ -152,16 +152,11 @@ def with_kind(dataset: Dataset, column: int, kind: Kind) -> Dataset:
     texts = {
         name: text for name, text in {**dataset.texts, old.name: encoded.text}.items() if text is not None
     }
-    notes = [note for note in dataset.notes if not _is_about(note, old.name)]
+    notes = [note for note in dataset.notes if note.column != old.name or note.role]
     schema = (*dataset.schema[:column], encoded.column, *dataset.schema[column + 1 :])
     return replace(
         dataset, schema=schema, values=block, notes=(*notes, *encoded.notes), options=options, texts=texts
     )
-
-
-def _is_about(note: str, column: str) -> bool:
-    """Whether the note is about this column of the table itself, and not of a separate file."""
-    return isinstance(note, Note) and note.column == column and note.role is None
 
 
 def _by_exact_names(options: ReadOptions, names: list[str]) -> ReadOptions:

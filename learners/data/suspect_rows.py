@@ -6,7 +6,7 @@ import numpy as np
 
 from learners.data.dataset import Dataset
 from learners.data.files.non_data_rows import TOTAL
-from learners.data.pointing import RowLocator, quoted, quoted_list
+from learners.data.quoting import RowLocator, quoted, quoted_list
 from learners.data.schema import Kind
 from learners.support.arrays import Floats
 from learners.support.notes import Note

@@ -36,7 +36,9 @@ def _grow_member(
     """Grow one tree without using up `rows`. Only a tree deeper than a stump reorders them."""
     rows = rows if settings.growth.max_depth == 1 else rows.copy()
     max_features = settings.features_of(len(problem.features), problem.target.regression)
-    return grow(problem, rows, settings.growth, n_jobs, progress, chance=Randomization(seed, max_features))
+    return grow(
+        problem, rows, settings.growth, n_jobs, progress, randomization=Randomization(seed, max_features)
+    )
 
 
 def adaboost_members(

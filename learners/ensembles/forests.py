@@ -44,7 +44,7 @@ def forest_members(
         random_splits = settings.model == "extra-trees"
         randomization = Randomization(tree_seed, max_features, random_splits)
         if random_splits:
-            return Member(pack(grow(problem, rows.rows, growth, 1, report, chance=randomization)))
+            return Member(pack(grow(problem, rows.rows, growth, 1, report, randomization=randomization)))
         counts = _bootstrap_counts(tree_seed, len(rows.rows))
         shares = counts[counts > 0].astype(np.float64)
         return Member(pack(grow(problem, rows.subset(counts > 0), growth, 1, report, shares, randomization)))
@@ -69,5 +69,5 @@ def out_of_bag(forest: Committee, problem: Problem, rows: Ints, seed: int) -> tu
         return outputs, np.nan
     predicted = forest.conclude(outputs[scored], forest.members[:1])[1]
     losses = problem.target.row_loss(problem.y[rows[scored]], predicted)
-    weights = problem.weights_times(problem.target.importance, rows[scored])
+    weights = problem.weights_times(problem.target.weight_by_class, rows[scored])
     return outputs, float(np.average(losses, weights=weights))

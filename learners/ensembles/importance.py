@@ -29,7 +29,7 @@ def permutation_importance(
     generator = np.random.default_rng(seed)
     rows = np.sort(generator.permutation(rows)[:_MOST_ROWS])
     cells, actual, target = problem.values[:, rows], problem.y[rows], problem.target
-    shares = problem.weights_times(target.importance, rows)
+    shares = problem.weights_times(target.weight_by_class, rows)
     shares /= shares.sum()
     before = target.row_loss(actual, fitted.answer(problem.values, rows)[1])
     orders = np.concatenate([generator.permutation(len(rows)) for _ in range(_SHUFFLES)])

@@ -11,7 +11,9 @@ from learners.ensembles.forests import forest_members
 from learners.ensembles.neighbours import NeighboursProcedure
 from learners.ensembles.settings import MODELS, Ensembling
 from learners.ensembles.stacking import STACKING_FOLDS, Stack, fit_stack
-from learners.evaluation.procedures import Procedure, TreeProcedure
+from learners.evaluation.fitting import TreeProcedure
+from learners.evaluation.procedures import Procedure
+from learners.evaluation.recipe import PRUNED, Recipe
 from learners.pruning.settings import Pruning
 from learners.support.progress import Progress, unwatched
 from learners.tree.packing import pack
@@ -40,7 +42,7 @@ class _OneTree:
         self, problem: Problem, rows: SortedRows, seed: int, n_jobs: int | None, progress: Progress
     ) -> Committee:
         tree = (
-            TreeProcedure(self.settings.growth, Pruning("mdl"))
+            TreeProcedure(Recipe(self.settings.growth, Pruning("mdl"), PRUNED))
             .fit(problem, rows, seed, n_jobs, progress)
             .pruned.compact()
         )

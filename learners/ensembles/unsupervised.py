@@ -89,7 +89,7 @@ def random_trees(
         if features is not None and features < len(columns):
             columns = tuple(rng.choice(columns, features, replace=False).tolist())
         subspace = problem if columns is problem.features else replace(problem, features=columns)
-        return grow(subspace, drawn, growth, 1, chance=Randomization(tree_seed, 1, True))
+        return grow(subspace, drawn, growth, 1, randomization=Randomization(tree_seed, 1, True))
 
     trees: list[Tree] = []
     threads = thread_count(n_jobs, 10 * (sample or len(rows)))

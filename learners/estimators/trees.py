@@ -9,26 +9,84 @@ from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
 from learners.estimators.base import Classifier, Regressor, Supervised, parameters
+from learners.estimators.docstrings import document_method
 from learners.evaluation.copies import find_copies
-from learners.evaluation.procedures import TreeProcedure
+from learners.evaluation.fitting import FittedTree, TreeProcedure
+from learners.evaluation.recipe import FULL, PRUNED, Recipe
 from learners.export.model import Model
 from learners.export.rules import rules_text
 from learners.pruning.settings import CRITERIA, Pruning
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
-from learners.support.settings import require_choice, require_number, require_whole
+from learners.support.settings import require_choice, require_number
 from learners.tree.growth import Growth
 from learners.tree.presort import presort
+from learners.tree.problem import Problem
 from learners.tree.routing import outputs_for, predict, route
 from learners.tree.tree import Tree
 
 # Parameters that have the same name in Growth or Pruning.
-_GROWTH = ("algorithm", "missing", "max_depth", "significance", "correction", "min_pessimistic_gain", "omega")
-_PRUNING = ("omega", "confidence", "c45_bound", "mdl_code", "leaf_bits", "error_bits")
+_GROWTH = ("algorithm", "missing", "max_depth", "significance", "correction", "min_pessimistic_gain")
+_PRUNING = (
+    "omega",
+    "confidence",
+    "c45_bound",
+    "mdl_code",
+    "leaf_bits",
+    "error_bits",
+    "alpha_rule",
+    "alpha",
+    "risk",
+)
 
 
 @parameters
 class _Tree(Supervised):
+    """What the two tree estimators share.
+
+    Parameters
+    ----------
+    criterion : str
+        What makes one split better than another. None is the algorithm's own.
+    max_depth : int
+        The most tests on any path.
+    max_leaf_nodes : int
+        Growing stops at this many leaves, having taken the best splits first.
+    min_impurity_decrease : float
+        The least by which a split must lower the whole tree's impurity.
+    significance : float
+        The level of a χ² test that each split must pass.
+    correction : {"bonferroni", "benjamini-hochberg", "none"}
+        How that test allows for the many splits tried.
+    missing : {"learned", "fractional"}
+        Whether a row with a missing value takes the best branch, or is shared among all.
+    pruning : str
+        "none", "pessimistic", "c45", "mdl", "reduced-error", "cost-complexity", "aic" or "bic".
+    leaves : int
+        Takes the best subtree with this many leaves, or the nearest smaller size, in place of `pruning`.
+    ccp_alpha : float
+        scikit-learn's α for cost-complexity pruning, which weighs impurity.
+    alpha_rule : {"cv", "one-se", "validation", "manual"}
+        How cost-complexity pruning chooses α. None is "manual" if `alpha` is given, and otherwise "cv".
+    alpha : float
+        The charge for each leaf in cost-complexity pruning.
+    risk : {"error", "impurity"}
+        What cost-complexity weighs against size.
+    folds : int
+        The folds that choose α.
+    validation_fraction : float
+        The share of rows held back for pruning that needs validation rows.
+
+    Attributes
+    ----------
+    model_ : Model
+        The tree with its columns, as the exports take it.
+    tree_ : Tree
+        Its arrays.
+    feature_importances_ : ndarray of shape (n_features,)
+        Each column's share of the fall in impurity.
+    """
+
     criterion: str | None = None
     max_depth: int | None = None
     max_leaf_nodes: int | None = None
@@ -39,29 +97,29 @@ class _Tree(Supervised):
     pruning: str | None = "none"
     leaves: int | None = None
     ccp_alpha: float = 0.0
-    alpha_rule: str = "cv"
+    alpha_rule: str | None = None
+    alpha: float | None = None
     risk: str | None = None
     folds: int = 10
     validation_fraction: float = 0.25
 
     def _named(self, names: tuple[str, ...]) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in names if hasattr(self, name)}
+        return {name: getattr(self, name) for name in names if getattr(self, name, None) is not None}
 
-    def _procedure(self, rows: int) -> TreeProcedure:
+    def _recipe(self, rows: int) -> Recipe:
         require_choice("pruning", self.pruning or "none", ["none", *CRITERIA])
         require_number("ccp_alpha", self.ccp_alpha)
-        require_number("validation_fraction", self.validation_fraction, 0.9, zero=False)
-        require_whole("folds", self.folds, 2)
-        named = None if self.pruning == "none" else self.pruning
-        if self.ccp_alpha and named not in (None, "cost-complexity"):
+        given = self._named(_PRUNING)
+        if self.ccp_alpha:
+            given = {"risk": "impurity"} | given | {"alpha": self.ccp_alpha, "alpha_rule": "manual"}
+        criterion = None if self.pruning == "none" else self.pruning
+        if "alpha" in given:
+            criterion = criterion or "cost-complexity"
+        if self.ccp_alpha and criterion != "cost-complexity":
             raise Refusal(f"ccp_alpha is for cost-complexity pruning, but pruning is {self.pruning!r}.")
-        pruning = Pruning(
-            criterion=named or "cost-complexity",
-            alpha_rule="manual" if self.ccp_alpha else self.alpha_rule,
-            alpha=self.ccp_alpha,
-            risk=self.risk or ("impurity" if self.ccp_alpha else "error"),
-            **self._named(_PRUNING),
-        )
+        if given.get("alpha_rule") == "manual":
+            given.setdefault("alpha", self.ccp_alpha)
+        raising = getattr(self, "subtree_raising", False)
         growth = Growth(
             criterion=self._criterion,
             max_leaves=self.max_leaf_nodes,
@@ -70,36 +128,39 @@ class _Tree(Supervised):
             **self._sizes(rows),
             **self._named(_GROWTH),
         )
-        raising = getattr(self, "subtree_raising", False)
-        wanted = pruning if named or self.ccp_alpha else None
-        if raising and named != "c45":
-            raise Refusal("subtree_raising is part of C4.5's pruning, so it needs pruning='c45'.")
-        return TreeProcedure(
-            growth, wanted, raising, self.leaves, pruning.risk, self.folds, self.validation_fraction
+        pruning = Pruning().changed(criterion=criterion or "cost-complexity", raising=raising, **given)
+        size = PRUNED if criterion else FULL
+        return Recipe(
+            growth,
+            pruning,
+            size if self.leaves is None else self.leaves,
+            self.folds,
+            self.validation_fraction,
         )
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        problem, rows = self._problem(X, y, sample_weight)
-        procedure = self._procedure(len(rows))
-        if procedure.holds_rows_out:
+    def _fitted(self, problem: Problem, rows: Ints, recipe: Recipe) -> FittedTree:
+        if recipe.uses_folds or recipe.uses_validation:
             problem = replace(problem, copies=find_copies(problem, rows))
-        fitted = procedure.fit(problem, presort(problem, rows, self.n_jobs), self._seed(), self.n_jobs)
-        if self.leaves is not None and fitted.leaves != self.leaves:
-            fitted.scored.with_leaves(
-                fitted.pruned, self.leaves, procedure.risk
-            )  # which refuses, and says why
-        self.model_ = Model(fitted.pruned.compact(), problem.schema)
-        self.feature_importances_ = fitted.scored.with_tree(self.tree_).statistics.importances(
-            len(problem.schema)
+        return TreeProcedure(recipe).fit(
+            problem, presort(problem, rows, self.n_jobs), self._seed(), self.n_jobs
         )
+
+    @document_method("self")
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grow the tree, and prune it if asked to."""
+        problem, rows = self._problem(X, y, sample_weight)
+        fitted = self._fitted(problem, rows, self._recipe(len(rows)))
+        self.model_ = Model(fitted.pruned.compact(), problem.schema)
+        statistics = fitted.scored.with_tree(self.tree_).statistics
+        self.feature_importances_ = statistics.importances(len(problem.schema))
         return self
 
+    @document_method("Bunch\n    With `ccp_alphas`, `impurities` and `leaves`.")
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
         """The α at which each tree of the weakest-link sequence begins, with its impurity and leaves."""
         problem, rows = clone(self)._problem(X, y, sample_weight)
-        procedure = TreeProcedure(self._procedure(len(rows)).growth)
+        scored = self._fitted(problem, rows, replace(self._recipe(len(rows)), size=FULL)).scored
         risk = self.risk or "impurity"
-        scored = procedure.grow(problem, presort(problem, rows, self.n_jobs), 0, self.n_jobs)
         sequence = scored.sequence(risk)
         impurities = np.maximum(sequence.over_leaves(scored.statistics.risk(risk)), 0)
         return Bunch(ccp_alphas=sequence.alphas, impurities=impurities, leaves=sequence.leaves)
@@ -114,24 +175,50 @@ class _Tree(Supervised):
             return outputs_for(self.tree_, values, route(self.tree_, values, n_jobs=self.n_jobs))
         return predict(self.tree_, values, self.n_jobs)
 
+    @document_method("ndarray of shape (n_samples,)")
     def apply(self, X: Any) -> Ints:
         """The node at which each row ends."""
         return route(self.tree_, self._values(X), n_jobs=self.n_jobs)
 
     def get_n_leaves(self) -> int:
+        """The number of leaves."""
         return self.tree_.leaves
 
     def get_depth(self) -> int:
+        """The most tests on any path."""
         return int(self.tree_.depth.max())
 
     def rules(self) -> str:
+        """An if-then rule in words for each leaf."""
         check_is_fitted(self, "model_")
         return rules_text(self.model_)
 
 
 @parameters
 class TreeClassifier(Classifier, _Tree):
-    """A CART, C4.5 or ID3 tree. X is an array, or a DataFrame that may hold text, dates and gaps."""
+    """A CART, C4.5 or ID3 tree that predicts a class.
+
+    Parameters
+    ----------
+    algorithm : {"cart", "c45", "id3"}
+        How nodes are split.
+    min_pessimistic_gain : float
+        The least by which a split must lower the pessimistic error rate.
+    omega : float
+        The errors that the pessimistic cost charges for each leaf.
+    confidence : float
+        The confidence factor of the C4.5 estimate. Lower prunes more.
+    c45_bound : {"j48", "wilson"}
+        The upper bound that the C4.5 estimate uses.
+    subtree_raising : bool
+        Lets C4.5's pruning replace a split with its busiest branch.
+    mdl_code : {"full", "simple"}
+        How MDL counts its bits.
+    leaf_bits : float
+        What the simple MDL code charges for each leaf.
+    error_bits : float
+        What it charges for each error.
+    """
 
     algorithm: str = "cart"
     min_pessimistic_gain: float | None = None
@@ -146,4 +233,4 @@ class TreeClassifier(Classifier, _Tree):
 
 @parameters
 class TreeRegressor(Regressor, _Tree):
-    """A CART regression tree. X is an array, or a DataFrame that may hold text, dates and gaps."""
+    """A CART tree that predicts a number."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from learners.evaluation.recipe import Recipe
 from learners.evaluation.resampling import Fold
 from learners.evaluation.scorecard import Scorecard
 from learners.pruning.node_statistics import NodeStatistics
@@ -16,7 +17,6 @@ from learners.support.arrays import Floats, Ints
 from learners.support.lazy import cached_property
 from learners.support.progress import Progress
 from learners.tree.grow import grow
-from learners.tree.growth import Growth
 from learners.tree.tree import Tree
 
 _TOP_NODES = 1000
@@ -95,17 +95,18 @@ def within_one_standard_error(errors: Floats, standard_errors: Floats) -> tuple[
 
 
 def grow_fold(
-    fold: Fold, growth: Growth, risk: str, progress: Progress
+    fold: Fold, recipe: Recipe, risk: str, progress: Progress
 ) -> tuple[PruningSequence, Scorecard, Scorecard]:
     """The fold's own tree: its sequence, and its scorecards on its training and held-out rows."""
     problem, rows = fold.problem, fold.training.rows
-    tree = grow(problem, fold.training, growth, 1, progress, omega=growth.omega)
+    growth = recipe.growth
+    tree = grow(problem, fold.training, growth, 1, progress, omega=recipe.pruning.omega)
     sequence = weakest_link_sequence(tree, NodeStatistics(tree, growth, len(problem.features)).risk(risk))
     return sequence, Scorecard(tree, problem, rows, trained_on=True), Scorecard(tree, problem, fold.tested)
 
 
-def fold_curve(growth: Growth, risk: str, fold: Fold, progress: Progress) -> FoldCurve:
-    sequence, training, held_out = grow_fold(fold, growth, risk, progress)
+def fold_curve(recipe: Recipe, risk: str, fold: Fold, progress: Progress) -> FoldCurve:
+    sequence, training, held_out = grow_fold(fold, recipe, risk, progress)
     rows = sequence.tree.tally.rows
     least = np.partition(rows, -_TOP_NODES)[-_TOP_NODES] if len(rows) > _TOP_NODES else 0
     return FoldCurve(

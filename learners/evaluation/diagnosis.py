@@ -11,12 +11,12 @@ from learners.evaluation.estimates import estimate, losses_of, mean_loss, requir
 from learners.evaluation.methods import Resampling
 from learners.evaluation.partition import shuffled
 from learners.evaluation.procedures import Procedure
+from learners.evaluation.recipe import Recipe
 from learners.evaluation.resampling import Fold, Plan
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 from learners.support.progress import Progress, part, unwatched
 from learners.support.wording import rate
-from learners.tree.growth import Growth
 from learners.tree.problem import Problem
 
 TRAINING_SHARES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0)
@@ -64,10 +64,6 @@ class ShuffleCheck:
         )
 
 
-def quick_plan(problem: Problem, rows: Ints, seed: int) -> Plan:
-    return Plan(problem, rows, Resampling(folds=QUICK_FOLDS, seed=seed))
-
-
 def _at_each_size(procedure: Procedure, fold: Fold, progress: Progress) -> list[tuple[int, float, float]]:
     rows, results = fold.training.rows, []
     place = np.argsort(shuffled(fold.problem, rows, fold.seed, stratified=False))  # so the samples are nested
@@ -91,10 +87,8 @@ def learning_curve(plan: Plan, procedure: Procedure, progress: Progress = unwatc
     )
 
 
-def _pruned_to_sizes(
-    growth: Growth, risk: str, sizes: Ints, fold: Fold, progress: Progress
-) -> list[Floats | Ints]:
-    sequence, _, held_out = grow_fold(fold, growth, risk, progress)
+def _pruned_to_sizes(recipe: Recipe, sizes: Ints, fold: Fold, progress: Progress) -> list[Floats | Ints]:
+    sequence, _, held_out = grow_fold(fold, recipe, recipe.pruning.risk, progress)
     return [held_out.predictions(sequence.pruned(sequence.step_near(size))) for size in sizes]
 
 
@@ -143,7 +137,7 @@ def _decompose(
     error = losses[:, enough] / times[enough]
     times = times[enough]
     spread = (1 - (means**2).sum(axis=2)) / 2 if classes else error - means[:, :, 0] ** 2
-    weights = problem.weights_times(problem.target.importance, judged[enough])
+    weights = problem.weights_times(problem.target.weight_by_class, judged[enough])
     variance = np.average(spread * times / (times - 1), axis=1, weights=weights)
     return BiasVariance(sizes, np.average(error, axis=1, weights=weights) - variance, variance)
 
@@ -151,15 +145,14 @@ def _decompose(
 def bias_and_variance_by_size(
     problem: Problem,
     rows: Ints,
-    growth: Growth,
-    risk: str,
+    recipe: Recipe,
     most_leaves: int,
     seed: int,
     progress: Progress = unwatched,
 ) -> BiasVariance:
     sizes = np.unique(np.geomspace(1, max(most_leaves, 2), _SIZES).round().astype(np.int64))
     return _decompose(
-        problem, rows, seed, sizes, partial(_pruned_to_sizes, growth, risk, sizes), BOOTSTRAPS, progress
+        problem, rows, seed, sizes, partial(_pruned_to_sizes, recipe, sizes), BOOTSTRAPS, progress
     )
 
 

@@ -41,6 +41,19 @@ class FoldScore:
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
+    """A procedure's error, estimated by resampling.
+
+    Attributes
+    ----------
+    error : float
+        The mean over the folds, weighted by their rows.
+    interval : (float, float)
+        Its 95% limits.
+    folds : tuple of FoldScore
+    bootstrap : dict
+        For the bootstrap, its apparent, out-of-bag, .632 and .632+ estimates.
+    """
+
     plan: Plan
     procedure: Procedure
     folds: tuple[FoldScore, ...]
@@ -98,7 +111,7 @@ def losses_of(fitted: Fitted, problem: Problem, rows: Ints) -> Floats:
 
 
 def mean_loss(problem: Problem, rows: Ints, losses: Floats) -> float:
-    return float(np.average(losses, weights=problem.weights_times(problem.target.importance, rows)))
+    return float(np.average(losses, weights=problem.weights_times(problem.target.weight_by_class, rows)))
 
 
 def training_error(fitted: Fitted, problem: Problem, rows: Ints) -> float:
@@ -124,7 +137,7 @@ def _score(
     problem, trained, rows = replace(fold.problem, target=target), fold.training.rows, fold.tested
     fitted = procedure.fit(fold.problem, fold.training, fold.seed, 1, progress)
     outputs, predicted = fitted.answer(problem.values, rows)
-    actual, weights = problem.y[rows], problem.weights_times(target.importance, rows)
+    actual, weights = problem.y[rows], problem.weights_times(target.weight_by_class, rows)
     losses, outcomes = target.row_loss(actual, predicted), None
     if not target.regression:
         outcomes = Outcomes.of_rows(problem, rows, outputs, predicted.astype(np.int64))
@@ -146,7 +159,7 @@ def _score(
     return score, rows, losses
 
 
-def seconds_needed(plan: Plan, procedure: Procedure) -> float:
+def seconds_for(plan: Plan, procedure: Procedure) -> float:
     cells = len(plan.rows) * len(plan.problem.features)
     one_tree = _SECONDS_A_TREE + _SECONDS_A_CELL * cells * math.log2(len(plan.rows) + 1)
     return len(plan) * procedure.trees * one_tree / thread_count(None, cells)
@@ -179,7 +192,7 @@ def estimate(
 
     def so_far() -> Estimate:
         rows = np.flatnonzero(times)
-        weights = problem.weights_times(problem.target.importance, rows)
+        weights = problem.weights_times(problem.target.weight_by_class, rows)
         losses, weights = merge_copies(problem, rows, total[rows] / times[rows], weights)
         return Estimate(plan, procedure, tuple(folds), from_losses(losses, weights, problem.target.measure))
 
@@ -209,7 +222,7 @@ def _bootstrap_estimates(plan: Plan, whole: Fitted, out_of_bag: float) -> dict[s
     """Efron's .632, and Efron and Tibshirani's .632+, which leans out of bag as overfitting grows."""
     problem, target, rows = plan.problem, plan.problem.target, plan.rows
     actual, predicted = problem.y[rows], whole.answer(problem.values, rows)[1]
-    shares = problem.weights_times(target.importance, rows)
+    shares = problem.weights_times(target.weight_by_class, rows)
     shares /= shares.sum()
     apparent = float(shares @ target.row_loss(actual, predicted))
     # The error if predictions were paired with answers at random.

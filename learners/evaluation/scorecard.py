@@ -36,9 +36,12 @@ class Scorecard:
     problem: Problem
     rows: Ints
     trained_on: bool = False  # then the tree's own tally already counts these rows
+    routed_like: "Scorecard | None" = None  # the same rows in a tree with the same splits
 
     @cached_property
     def _reached(self) -> Ints:
+        if self.routed_like:
+            return self.routed_like._reached
         return route(self.tree, self.problem.values, self.rows, n_jobs=1)
 
     @cached_property
@@ -142,7 +145,7 @@ class Scorecard:
         leaves, target = pruned.leaf_nodes, self.tree.target
         assert target.costs is not None
         predicted = self.tree.prediction[leaves].astype(np.int64)
-        squares = self.tally.counts[leaves] * target.importance * target.costs.T[predicted] ** 2
+        squares = self.tally.counts[leaves] * target.weight_by_class * target.costs.T[predicted] ** 2
         error = self.error(pruned)
         half = Z_95 * np.sqrt(max(squares.sum() / self.node_weight[0] - error**2, 0) / self.effective_rows)
         return max(error - half, 0), error + half
@@ -193,7 +196,7 @@ class Scorecard:
 
     @cached_property
     def weights(self) -> Floats:
-        return self.problem.weights_times(self.tree.target.importance, self.rows)
+        return self.problem.weights_times(self.tree.target.weight_by_class, self.rows)
 
     @cached_property
     def effective_rows(self) -> float:
@@ -209,7 +212,7 @@ class Scorecard:
 
     def _weighted_loss(self, rows: Ints, outputs: Floats) -> Floats:
         losses = self.tree.target.row_loss(self.problem.y[rows], self.tree.conclude(outputs))
-        return losses * self.problem.weights_times(self.tree.target.importance, rows)
+        return losses * self.problem.weights_times(self.tree.target.weight_by_class, rows)
 
     def _shared_losses_along(self, sequence: PruningSequence, span: slice) -> Floats:
         """A row's blend changes only at steps where a node that it visits starts or stops being a leaf."""

@@ -33,7 +33,7 @@ def _twin(split: Split, branch: int, other: Split) -> int:
     return int(np.bincount(taken).argmax()) if len(taken) else -1
 
 
-def stability(tree: Tree, fold_trees: Sequence[Tree]) -> Stability:
+def split_stability(tree: Tree, fold_trees: Sequence[Tree]) -> Stability:
     """A fold agrees on a split only if it also used the same columns all the way down to it."""
     agreeing, thresholds = np.zeros(len(tree)), defaultdict(list)
     for other in fold_trees:

@@ -1,1 +1,13 @@
 """One file a format, all over one description of the leaves' conditions."""
+
+from typing import TYPE_CHECKING
+
+from learners.support.lazy import lazy_imports
+
+if TYPE_CHECKING:
+    from learners.export.formats import FORMATS, Format, FormatOption
+    from learners.export.model import Model
+    from learners.export.phrases import one_line
+    from learners.export.spreadsheet import csv_bytes
+else:
+    __getattr__, __all__ = lazy_imports(__name__)

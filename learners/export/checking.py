@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from learners.data.columns.recoding import gap_values
 from learners.data.schema import EPOCH, Column, Kind
 from learners.export.dialects import DIALECTS, SYNTAX
 from learners.export.edges import edge_rows, spread
-from learners.export.inputs import gap_values, seconds_of
+from learners.export.inputs import seconds_of
 from learners.export.model import Model
 from learners.export.sql import sql_text, table_parts
 from learners.export.written import as_written

@@ -6,10 +6,11 @@ from itertools import chain
 import numpy as np
 
 from learners.data.columns.labels import UNSEEN
+from learners.data.columns.recoding import gap_values
 from learners.data.float32 import as_decimals, floats_around
 from learners.data.schema import Column, Kind, Storage
 from learners.export.conditions import Condition, Interval, every_node_conditions
-from learners.export.inputs import TICK, gap_values, last_moment, seconds_of
+from learners.export.inputs import TICK, last_moment, seconds_of
 from learners.export.model import Model
 from learners.support.arrays import Floats, Ints
 from learners.tree.splits import Split

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -10,15 +9,12 @@ import numpy as np
 
 from learners.data.cells import from_texts, tidy_text
 from learners.data.columns.codes import levels_by_value
-from learners.data.columns.kinds import missing_numbers
 from learners.data.columns.labels import LevelFinder
-from learners.data.columns.recoding import Recoder
 from learners.data.float32 import as_decimals, float32_boundary, to_float32
 from learners.data.options import ReadOptions
 from learners.data.schema import EPOCH, Column, Kind, Storage
 from learners.export.conditions import Categories
 from learners.export.model import Model
-from learners.support.errors import Refusal
 from learners.tree.splits import Split, with_splits
 
 TICK = timedelta(microseconds=1)
@@ -66,17 +62,6 @@ class Codes:
 
     def of(self, codes: Iterable[int]) -> list[float]:
         return [self.of_level[code] for code in sorted(codes) if code in self.of_level]
-
-
-def gap_values(column: Column, options: ReadOptions) -> list[float]:
-    """The numbers or dates, such as -999, that the user declared to mean missing."""
-    values = set()
-    for word in options.missing:
-        with suppress(Refusal):
-            values.add(float(Recoder(column, replace(options, missing=())).encode(from_texts([word]))[0][0]))
-    if column.kind is Kind.NUMERIC:
-        values |= missing_numbers(options, in_float32=column.storage is Storage.FLOAT32)
-    return sorted(filter(math.isfinite, values))
 
 
 def for_doubles(model: Model) -> Model:

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
+from learners.data.columns.recoding import gap_values
 from learners.data.schema import Column, Kind
 from learners.export.conditions import Condition, Interval, branch_conditions
-from learners.export.inputs import Labels, added_names, for_doubles, gap_values
+from learners.export.inputs import Labels, added_names, for_doubles
 from learners.export.model import Model
 
 _ML = "ai.onnx.ml"

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from xml.sax.saxutils import escape, quoteattr
 
-from learners.data.pointing import quoted
+from learners.data.columns.recoding import gap_values
+from learners.data.quoting import quoted
 from learners.data.schema import Kind, show_number
 from learners.export.conditions import Categories, Condition, Interval, branch_conditions
-from learners.export.inputs import Labels, added_names, for_doubles, gap_values
+from learners.export.inputs import Labels, added_names, for_doubles
 from learners.export.model import Model
 from learners.support.errors import Refusal
 

@@ -6,9 +6,10 @@ from importlib.resources import files
 from typing import Any
 
 from learners.data.cells import tidy_text
+from learners.data.columns.recoding import gap_values
 from learners.data.options import ReadOptions
 from learners.data.schema import Column, Kind
-from learners.export.inputs import Codes, Labels, for_doubles, gap_values
+from learners.export.inputs import Codes, Labels, for_doubles
 from learners.export.model import Model
 from learners.export.python_grammar import grammar
 from learners.export.written import text_format

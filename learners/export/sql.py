@@ -6,20 +6,13 @@ from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
 
+from learners.data.columns.recoding import gap_values
 from learners.data.float32 import float32_boundary, floats_around, to_float32
 from learners.data.options import ReadOptions
 from learners.data.schema import Column, Kind, Storage, show_number
 from learners.export.conditions import Categories, Condition, Interval, leaf_conditions
 from learners.export.dialects import DIALECTS, SYNTAX, Dialect
-from learners.export.inputs import (
-    Codes,
-    Labels,
-    added_names,
-    for_doubles,
-    gap_values,
-    last_moment,
-    widened_columns,
-)
+from learners.export.inputs import Codes, Labels, added_names, for_doubles, last_moment, widened_columns
 from learners.export.model import Model
 from learners.export.phrases import REMEMBERED_CONDITIONS
 from learners.export.sql_size import check_size

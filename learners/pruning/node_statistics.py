@@ -61,7 +61,7 @@ class NodeStatistics:
     def cost_per_count(self) -> float:
         """Turns errors among `counts` back into the units of `loss`."""
         root = self.tree.tally.counts[0]
-        return float(root @ self.tree.target.split_weights / (root @ self.tree.target.importance))
+        return float(root @ self.tree.target.split_weights / (root @ self.tree.target.weight_by_class))
 
     @cached_property
     def weight(self) -> Floats:

@@ -57,6 +57,11 @@ class PruningSequence:
         """The step in force at each α, in a sequence whose steps have these beginnings."""
         return np.maximum(np.searchsorted(beginnings, alphas * (1 + _TIE), side="right") - 1, 0)
 
+    def alpha_for(self, step: int) -> float:
+        """A finite α at which this step's tree is the best."""
+        typical = self.typical_alphas[step]
+        return float(typical if np.isfinite(typical) else self.alphas[step] * (1 + 1e-6))
+
     def step_near(self, leaves: float) -> int:
         return int(np.abs(np.log(self.leaves / max(leaves, 1))).argmin())
 

@@ -1,8 +1,15 @@
 """The settings for pruning."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
-from learners.support.settings import Choice, require_choice, require_number
+from learners.support.errors import Refusal
+from learners.support.settings import (
+    Choice,
+    check_settings,
+    setting,
+    sorted_by_kind,
+)
 
 CRITERIA = {
     "pessimistic": Choice("Pessimistic", "The training error plus a charge of Ω errors for each leaf."),
@@ -13,6 +20,7 @@ CRITERIA = {
     "aic": Choice("AIC", "Twice the free parameters, less twice the log-likelihood."),
     "bic": Choice("BIC", "Like AIC, but each parameter costs the logarithm of the number of rows."),
 }
+NEED_CLASSES = ("pessimistic", "c45")
 C45_BOUNDS = {
     "j48": Choice("As in J48", "The bound of Weka's J48, which has a continuity correction."),
     "wilson": Choice("Textbook", "The plain Wilson bound of the textbooks, which prunes less."),
@@ -37,31 +45,84 @@ RISKS = {
 
 @dataclass(frozen=True)
 class Pruning:
-    criterion: str = "pessimistic"
-    omega: float = 0.5
-    confidence: float = 0.25
-    c45_bound: str = "j48"
-    mdl_code: str = "full"
-    leaf_bits: float = 5.0
-    error_bits: float = 1.0
-    alpha_rule: str = "cv"
-    alpha: float = 0.01  # per leaf, as a rate; used by the manual rule
-    risk: str = "error"
+    """The criterion that suggests cuts, and the parameters of every criterion."""
+
+    # fmt: off
+    criterion: str = setting(
+        "pessimistic", "The pruning criterion", "By", "The cost that pruning lowers.", choices=CRITERIA
+    )
+    omega: float = setting(
+        0.5, "Ω (omega)", "Ω per leaf", "Ω: the errors that the pessimistic cost charges for each leaf.",
+        step=0.25,
+    )
+    confidence: float = setting(
+        0.25, "CF (confidence)", "CF",
+        "CF: the confidence factor of the C4.5 estimate, where lower prunes more.",
+        least=0.0001, most=0.5, step=0.05, zero=False,
+    )
+    c45_bound: str = setting(
+        "j48", "The C4.5 bound", "Bound", "Which upper bound the C4.5 estimate uses.", choices=C45_BOUNDS
+    )
+    raising: bool = setting(
+        False, "Subtree raising", "Raise subtrees too",
+        "Lets C4.5's pruning replace a split with its busiest branch, as J48 does by default.",
+    )
+    mdl_code: str = setting("full", "The MDL code", "Code", "How MDL counts its bits.", choices=MDL_CODES)
+    leaf_bits: float = setting(
+        5.0, "The bits per leaf", "Bits per leaf", "What the simple MDL code charges for each leaf.", step=1.0
+    )
+    error_bits: float = setting(
+        1.0, "The bits per error", "Bits per error", "What the simple MDL code charges for each error.",
+        step=1.0,
+    )
+    alpha_rule: str = setting(
+        "cv", "The α rule", "Choose α", "How cost-complexity pruning chooses α.", choices=ALPHA_RULES
+    )
+    alpha: float = setting(
+        0.01, "α (alpha)", "α per leaf",
+        "α: the error rate or impurity that cost-complexity pruning charges for each leaf.", step=0.001,
+    )
+    risk: str = setting(
+        "error", "The risk", "Weigh",
+        "What the weakest-link sequence and cost-complexity weigh against size.", choices=RISKS,
+    )
+    # fmt: on
 
     def __post_init__(self) -> None:
-        require_choice("The pruning criterion", self.criterion, CRITERIA)
-        require_choice("The C4.5 bound", self.c45_bound, C45_BOUNDS)
-        require_choice("The MDL code", self.mdl_code, MDL_CODES)
-        require_choice("The α rule", self.alpha_rule, ALPHA_RULES)
-        require_choice("The risk", self.risk, RISKS)
-        require_number("Ω (omega)", self.omega)
-        require_number("CF (confidence)", self.confidence, 0.5, zero=False)
-        require_number("The bits per leaf", self.leaf_bits)
-        require_number("The bits per error", self.error_bits)
-        require_number("α (alpha)", self.alpha)
+        check_settings(self)
+        if self.raising and self.criterion != "c45":
+            raise Refusal("Subtree raising is part of C4.5's pruning, so it needs the criterion c45.")
+
+    def changed(self, **settings: Any) -> "Pruning":
+        """With these fields changed. Giving α chooses it by hand, and raising goes with C4.5's criterion."""
+        given = sorted_by_kind(settings, Pruning)[0]
+        if "alpha" in given:
+            given.setdefault("alpha_rule", "manual")
+        if given.get("criterion", "c45") != "c45":
+            given.setdefault("raising", False)
+        return replace(self, **given)
+
+    def suited_to(self, regression: bool) -> "Pruning":
+        """Cost-complexity stands in for a criterion that counts misclassified rows, if there are none."""
+        if regression and self.criterion in NEED_CLASSES:
+            return self.changed(criterion="cost-complexity")
+        return self
+
+    @property
+    def uses_folds(self) -> bool:
+        """Whether cross-validation chooses the cuts."""
+        return self.criterion == "cost-complexity" and self.alpha_rule in ("cv", "one-se")
 
     @property
     def uses_validation(self) -> bool:
         """Whether the validation rows choose the cuts."""
         by_alpha = self.criterion == "cost-complexity" and self.alpha_rule == "validation"
         return by_alpha or self.criterion == "reduced-error"
+
+    @property
+    def label(self) -> str:
+        parameters = {"pessimistic": f", Ω {self.omega:g}", "c45": f", CF {self.confidence:g}"}
+        if self.alpha_rule == "manual":
+            parameters["cost-complexity"] = f", α {self.alpha:.3g}"
+        label = CRITERIA[self.criterion].label + parameters.get(self.criterion, "")
+        return f"{label}, raising" if self.raising else label

@@ -1,4 +1,4 @@
-"""The best subtree with exactly K leaves, by dynamic programming over the tree."""
+"""The best subtree with K leaves, by dynamic programming over the tree."""
 
 import numpy as np
 
@@ -10,24 +10,18 @@ from learners.support.progress import Progress, unwatched
 from learners.support.settings import require_whole
 
 
-class NoSuchSize(Refusal):
-    """Many-way splits add several leaves at once, so some sizes do not exist."""
+def with_leaves(
+    pruned: Pruned, risk: Floats, leaves: int, progress: Progress = unwatched, upwards: bool = False
+) -> Pruned:
+    """The subtree of least risk with this many leaves. Of the present cuts, only the locked ones stay.
 
-    def __init__(self, leaves: int, smaller: int, larger: int) -> None:
-        super().__init__(
-            f"No pruning of this tree has exactly {leaves:,} leaves, because its splits add several at "
-            f"once. The nearest sizes are {smaller:,} and {larger:,}."
-        )
-        self.smaller, self.larger = smaller, larger
-
-
-def with_leaves(pruned: Pruned, risk: Floats, leaves: int, progress: Progress = unwatched) -> Pruned:
-    """Of the tree's present cuts, only those that are locked matter."""
+    Many-way splits skip some sizes, and a small tree lacks the larger ones. The nearest smaller size
+    then stands in or, with `upwards`, the nearest larger.
+    """
     tree, stays_cut = pruned.tree, pruned.instead(pruned.cuts[:0])
     risk = np.where(pruned.protected | ~stays_cut.present, np.inf, risk)
     require_whole("The number of leaves", leaves, 1)
-    if leaves > tree.leaves:
-        raise Refusal(f"The number of leaves cannot be {leaves:,}: the grown tree has only {tree.leaves:,}.")
+    leaves = min(leaves, tree.leaves)
     # The next size up is never further off than the widest split.
     limit = leaves + int(tree.branches.max())
     within_reach = np.flatnonzero(~tree.is_leaf & (tree.depth < limit))
@@ -49,10 +43,10 @@ def with_leaves(pruned: Pruned, risk: Floats, leaves: int, progress: Progress = 
         least[node] = np.concatenate(([risk[node]], np.full(len(others) - 1, np.inf), so_far))[:limit]
 
     sizes = np.flatnonzero(np.isfinite(least.get(0, risk[:1]))) + 1
-    if not len(sizes) or not sizes[0] <= leaves <= sizes[-1]:
+    if not len(sizes) or leaves < sizes[0]:
         raise Refusal(f"The number of leaves cannot be {leaves:,} while nodes are locked. Unlock some first.")
-    if leaves not in sizes:
-        raise NoSuchSize(leaves, int(sizes[sizes < leaves][-1]), int(sizes[sizes > leaves][0]))
+    place = sizes.searchsorted(leaves) if upwards else sizes.searchsorted(leaves, "right") - 1
+    leaves = int(sizes[min(int(place), len(sizes) - 1)])
     cut, waiting = ~tree.is_leaf, [(0, leaves - 1)]
     while waiting:
         node, extra = waiting.pop()

@@ -1,1 +1,26 @@
 """Figures put into words and tables."""
+
+from typing import TYPE_CHECKING
+
+from learners.support.lazy import lazy_imports
+
+if TYPE_CHECKING:
+    from learners.reports.ensembles import overlooked_in_words, what_the_tree_gives_up
+    from learners.reports.figures import (
+        Line,
+        baseline_error,
+        change_in_words,
+        rare_class_warning,
+        table_lines,
+    )
+    from learners.reports.html import report_html
+    from learners.reports.resampling import (
+        estimate_in_words,
+        fold_records,
+        method_in_words,
+        stability_in_words,
+        with_margin,
+    )
+    from learners.reports.seal import seal_in_words, seal_warning
+else:
+    __getattr__, __all__ = lazy_imports(__name__)

@@ -1,27 +1,18 @@
-"""The figures of a tree, and of the tree that a cut would leave."""
+"""A tree's figures in words, beside those of the tree that an edit would leave."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from learners.evaluation.metrics import is_weighted
+from learners.evaluation.pricing import Figures, Preview, Pricing
 from learners.evaluation.scored_tree import ScoredTree
 from learners.pruning.cuts import Pruned
-from learners.pruning.settings import CRITERIA, Pruning
-from learners.study.state import TreeState
+from learners.pruning.settings import CRITERIA
 from learners.support import wording
 
 _SAME = 1e-10
 _RARE_SHARE = 0.1
-
-
-@dataclass(frozen=True)
-class Figures:
-    leaves: int
-    nodes: int
-    training_error: float
-    validation_error: float | None
-    costs: dict[str, float | None]  # by criterion; None where it does not apply
 
 
 @dataclass(frozen=True)
@@ -39,25 +30,6 @@ class Line:
     @property
     def arrow(self) -> str:
         return {-1: "▼ ", 0: "", 1: "▲ "}[self.direction]
-
-
-@dataclass(frozen=True)
-class Preview:
-    node: int
-    now: Figures
-    after: Figures
-    pruned: Pruned  # as it would be
-
-
-def figures_of(scored: ScoredTree, pruned: Pruned, settings: Pruning) -> Figures:
-    criteria = scored.criteria(settings).items()
-    return Figures(
-        pruned.leaves,
-        pruned.leaves + len(pruned.split_nodes),
-        scored.training.error(pruned),
-        scored.validation.error(pruned) if scored.validation else None,
-        {name: None if criterion.obstacle else pruned.total(criterion.costs) for name, criterion in criteria},
-    )
 
 
 def baseline_error(scored: ScoredTree) -> float:
@@ -85,30 +57,8 @@ def _line(
     return Line(key, label, explanation, show(now), show(after), change + suffix, 1 if after > now else -1)
 
 
-def priced_like(reference: TreeState, settings: Pruning) -> Pruning:
-    """The settings with α fixed at the reference's, since costs at different α do not compare."""
-    alpha = reference.scored.criterion("cost-complexity", settings).alpha
-    return settings if alpha is None else replace(settings, alpha_rule="manual", alpha=alpha)
-
-
-def figures_beside(state: TreeState, reference: TreeState, settings: Pruning) -> Figures:
-    """Priced with the reference's α and noise, if both predict the same thing."""
-    scored, other = state.scored, reference.scored
-    same_target = scored.tree.target.regression and np.array_equal(scored.training.y, other.training.y)
-    if (
-        same_target
-        and other.tree.target.regression
-        and scored.statistics.variance != other.statistics.variance
-    ):
-        scored = replace(scored, variance=other.statistics.variance)
-    if scored.tree.target.name == other.tree.target.name:
-        settings = priced_like(reference, settings)
-    return figures_of(scored, state.pruned, settings)
-
-
-def table_lines(
-    scored: ScoredTree, settings: Pruning, now: Figures, after: Figures | None = None
-) -> list[Line]:
+def table_lines(pricing: Pricing, now: Figures, after: Figures | None = None) -> list[Line]:
+    scored = pricing.scored
     measure = scored.tree.target.measure
     meaning = {wording.COST: "cost per row", wording.MSE: "mean squared error"}.get(measure, measure)
     if is_weighted(scored.problem):
@@ -124,7 +74,7 @@ def table_lines(
             ("validation", "validation_error", f"Validation {measure}", about_validation, measure, 1),
         )
     ]
-    for name, criterion in scored.criteria(settings).items():
+    for name, criterion in pricing.criteria.items():
         label, summary = CRITERIA[name]
         label += ", bits" if criterion.unit == "bits" else ""
         explanation = f"{summary} {criterion.obstacle or ''}".strip()
@@ -134,8 +84,9 @@ def table_lines(
     return lines
 
 
-def change_in_words(scored: ScoredTree, settings: Pruning, preview: Preview) -> str:
-    lines = table_lines(scored, settings, preview.now, preview.after)
+def change_in_words(pricing: Pricing, preview: Preview) -> str:
+    scored, settings = pricing.scored, pricing.settings
+    lines = table_lines(pricing, preview.now, preview.after)
     shown = [
         line for line in lines if line.key in ("leaves", "validation", settings.criterion) and line.change
     ]

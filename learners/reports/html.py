@@ -131,7 +131,7 @@ def _edits(study: Study) -> str:
 def report_html(study: Study, tree_picture: bytes | None, plots: Mapping[str, bytes]) -> str:
     """The pictures are SVG, and `plots` is by description."""
     state = study.state
-    title = escape(f"Predicting {state.scored.tree.target.name}")
+    title = escape(f"Predicting {state.target.name}")
     leaves, rows = counted(state.pruned.leaves, "leaf"), counted(state.dataset.rows, "row")
     about = f"A decision tree with {leaves}, from {state.dataset.name} ({rows})."
     curves = "".join(_image(*plot) for plot in plots.items())

@@ -8,12 +8,12 @@ from learners.support.wording import counted
 
 def _used_before(study: Study) -> str:
     """Another seed, share or target draws other test rows, from among those that other trees have used."""
-    if count := study.exposure.among_test_rows(study.state):
+    if count := study.seal.used_test_rows(study.state):
         return (
             f"{count:,} of the test rows were training or validation rows of another tree in this study, "
             "so they are not untouched."
         )
-    if count := study.state.scored.copied_test_rows:
+    if count := study.state.base.copied_test_rows:
         return (
             f"{count:,} of the test rows are copies of training or validation rows, so their error flatters."
         )
@@ -22,16 +22,14 @@ def _used_before(study: Study) -> str:
 
 def seal_warning(study: Study) -> str:
     """Why the test error cannot be taken at its word. Empty if it can, or if there are no test rows."""
-    state, revealed = study.state, f"The test rows were revealed {counted(len(study.reveals), 'time')}"
+    state, revealed = study.state, f"The test rows were revealed {counted(len(study.seal.looks), 'time')}"
     if state.scored.test is None:
         return ""
-    if any(
-        not np.array_equal(seen.scored.partition.test, state.scored.partition.test) for seen in study.reveals
-    ):
+    if any(not np.array_equal(seen.partition.test, state.partition.test) for seen in study.seal.looks):
         return f"{revealed}, and the split has changed since, so these are not untouched rows."
-    if study.reveals and not study.test_revealed:
+    if study.seal.looks and not study.test_revealed:
         return f"{revealed}, and the tree has changed since. Each look makes the next more flattering."
-    if len(study.reveals) > 1:
+    if len(study.seal.looks) > 1:
         return f"{revealed}. Choosing among trees by their test error makes it flattering."
     return _used_before(study)
 
@@ -40,6 +38,6 @@ def seal_in_words(study: Study) -> str:
     """Empty if there are no test rows."""
     if (warning := seal_warning(study)) or study.state.scored.test is None:
         return warning
-    if study.reveals:
+    if study.seal.looks:
         return "The test rows were revealed once, for this tree, so its test error is honest."
     return "The test rows are sealed: nothing has been worked out from them."

@@ -14,7 +14,7 @@ from learners.data.cells import Cells, from_texts, take
 from learners.data.dataset import sources_of
 from learners.data.matching import MatchedBatch, MatchReport, match_columns, matched_batches
 from learners.data.options import ReadOptions, Source
-from learners.data.pointing import quoted_list
+from learners.data.quoting import quoted_list
 from learners.data.schema import Kind, Schema
 from learners.ensembles.procedures import Ensemble
 from learners.export.inputs import added_names

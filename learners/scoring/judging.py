@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from learners.data.answers import is_placeholder, labels_differ
 from learners.data.cells import Cells, distinct, take
+from learners.data.class_labels import is_placeholder, labels_differ
 from learners.export.model import Model
 from learners.scoring.metrics import Metrics, metrics_for
 from learners.scoring.own_rows import NEW, ROLES, TEST, TRAINING, VALIDATION, OwnRows, RowMatcher

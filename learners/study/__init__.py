@@ -1,1 +1,29 @@
 """The document: data, partition, tree, cuts and history."""
+
+from typing import TYPE_CHECKING
+
+from learners.support.lazy import lazy_imports
+
+if TYPE_CHECKING:
+    from learners.study.draft import Draft
+    from learners.study.edits import (
+        at_step,
+        next_larger,
+        raised,
+        refitted,
+        regrown,
+        root_alone,
+        sized,
+        toggled,
+        with_label,
+        with_remark,
+    )
+    from learners.study.ensembles import FittedEnsemble, fit_ensemble
+    from learners.study.problems import is_regression, nameable_classes
+    from learners.study.setup import BALANCED, TASKS, Setup
+    from learners.study.splitting import BELOW, ranked_at, split_for, with_split
+    from learners.study.state import TreeState, first_state
+    from learners.study.study import Study
+    from learners.study.typed import round_threshold, threshold_from, typed_row
+else:
+    __getattr__, __all__ = lazy_imports(__name__)

@@ -1,41 +1,96 @@
-"""Edits that change a tree's tests or labels by hand. Each takes a step and returns the next."""
+"""The edits. Each is a function from one TreeState to the next, which any thread can run."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from learners.evaluation.fitting import bring_to_size
+from learners.evaluation.partition import Partition
+from learners.evaluation.pricing import Pricing
+from learners.evaluation.recipe import FULL
 from learners.pruning.cuts import Pruned, Remark
 from learners.pruning.grafting import graft
+from learners.pruning.raising import raise_subtree
+from learners.pruning.refitting import refit
+from learners.pruning.settings import CRITERIA, Pruning
+from learners.study.problems import build_problem
 from learners.study.state import TreeState
 from learners.support.errors import Refusal
+from learners.support.notes import Note
 from learners.support.progress import Progress, unwatched
 from learners.support.settings import require_text
-from learners.support.wording import listed
-from learners.tree.grow import grow
+from learners.support.wording import listed, rate
 from learners.tree.kernels import buffers
 
 
-def regrown(state: TreeState, node: int, progress: Progress = unwatched) -> TreeState:
-    """The tree's limits on depth and leaves count afresh from this node."""
+def toggled(state: TreeState, node: int, pruning: Pruning) -> TreeState:
+    """With this node cut or, if it is cut, restored."""
     state.require_node(node)
-    scored = state.scored
-    rows, shares = scored.training.rows_at(node)
-    scion = grow(
-        scored.problem, rows, scored.growth, scored.n_jobs, progress, shares, omega=scored.growth.omega
+    if state.tree.is_leaf[node]:
+        raise Refusal(f"Node {node} is a leaf, so there is nothing to cut or restore.")
+    verb = "Restore" if state.pruned.is_cut[node] else "Cut at"
+    return state.then(f"{verb} {state.phrases.column(node)}", state.pruned.toggled(node), pruning)
+
+
+def unpruned(state: TreeState) -> TreeState:
+    return state.then("Restore all", replace(state.pruned, cuts=state.cuts[:0]))
+
+
+def _replacing_cuts(state: TreeState, action: str, pruned: Pruned) -> TreeState:
+    """Whatever chose the earlier cuts no longer matters, unless one of them is locked."""
+    return replace(state, tuned=state.tuned and bool(state.pruned.is_cut[state.locked].any())).then(
+        action, pruned
     )
-    if len(scion) == 1 and state.pruned.ends_here[node]:
+
+
+def sized(state: TreeState, size: str | int, pricing: Pricing, progress: Progress = unwatched) -> TreeState:
+    """Brought to the size that a recipe asks for."""
+    pruned = bring_to_size(size, pricing, state.pruned, progress).pruned
+    if not isinstance(size, str):
+        return _replacing_cuts(state, "Best of its size", pruned)
+    pruning = pricing.settings
+    action = "C4.5 with raising" if pruning.raising else f"{CRITERIA[pruning.criterion].label} cuts"
+    return state if size == FULL else state.then(action, pruned, pruning)
+
+
+def next_larger(state: TreeState, pricing: Pricing, progress: Progress = unwatched) -> TreeState:
+    pruned = pricing.with_leaves(state.pruned, state.pruned.leaves + 1, progress, upwards=True)
+    return _replacing_cuts(state, "Best of its size", pruned)
+
+
+def at_step(state: TreeState, step: int, risk: str) -> TreeState:
+    """Pruned to one of the trees of the weakest-link sequence."""
+    cuts = state.scored.sequence(risk).pruned(step).cuts
+    return _replacing_cuts(state, "Weakest links", state.pruned.instead(cuts))
+
+
+def merged(state: TreeState) -> TreeState:
+    return state.then("Merge like leaves", state.pruned.merged())
+
+
+def raised(state: TreeState, node: int, progress: Progress = unwatched) -> TreeState:
+    state.require_node(node)
+    pruned = raise_subtree(state.pruned, state.problem, state.partition.training, node, progress)
+    return state.then(f"Raise {state.phrases.column(node)}", pruned)
+
+
+def regrown(state: TreeState, node: int, progress: Progress = unwatched) -> TreeState:
+    """With this node's branch grown afresh. The limits on depth and leaves count from this node."""
+    state.require_node(node)
+    branch = state.scored.grow_branch(*state.scored.training.rows_at(node), progress)
+    if len(branch) == 1 and state.pruned.ends_here[node]:
         raise Refusal("Nothing more grows here under the tree's settings. Other splits may still offer one.")
-    return state.then("Grow a branch", graft(state.pruned, {node: Pruned.whole(scion)}))
+    return state.then("Grow a branch", graft(state.pruned, {node: Pruned.whole(branch)}))
 
 
 def root_alone(state: TreeState) -> TreeState:
-    tree = state.scored.tree
-    return state.then("Root alone", Pruned.whole(tree.pruned(np.ones(len(tree), np.bool_), buffers.BY_HAND)))
+    root = state.tree.pruned(np.ones(len(state.tree), np.bool_), buffers.BY_HAND)
+    return state.then("Root alone", Pruned.whole(root))
 
 
 def with_lock(state: TreeState, node: int, locked: bool) -> TreeState:
     state.require_node(node)
-    others = state.pruned.locked[state.pruned.locked != node]
+    others = state.locked[state.locked != node]
     nodes = np.sort(np.append(others, node)) if locked else others
     return state.then("Lock a node" if locked else "Unlock a node", replace(state.pruned, locked=nodes))
 
@@ -43,22 +98,18 @@ def with_lock(state: TreeState, node: int, locked: bool) -> TreeState:
 def with_label(state: TreeState, node: int, label: str | None) -> TreeState:
     """Make a leaf predict this class or, with None, the one that its rows call for."""
     state.require_node(node)
-    tree = state.scored.tree
-    if tree.target.regression or tree.fractional or (label is not None and not state.pruned.ends_here[node]):
+    target = state.target
+    if target.regression or state.tree.fractional or (label is not None and not state.pruned.ends_here[node]):
+        raise Refusal("Only a leaf's class can be overridden, and not in a tree with fractional rows.")
+    if label is not None and label not in target.known_classes:
         raise Refusal(
-            "Only a leaf's class can be overridden, and not in a tree that shares gaps among branches."
+            f"There is no class {label!r}. The classes are {listed(target.known_classes, most=12)}."
         )
-    known = tree.target.known_classes
-    if label is not None and label not in known:
-        raise Refusal(f"There is no class {label!r}. The classes are {listed(known, most=12)}.")
-    overrides = {other: value for other, value in tree.overrides.items() if other != node}
-    overrides |= {} if label is None else {node: tree.target.classes.index(label)}
+    overrides = {other: value for other, value in state.overrides.items() if other != node}
+    if label is not None:
+        overrides[int(node)] = target.classes.index(label)
     action = "Usual label" if label is None else f"Label as {label}"
-    return (
-        state
-        if overrides == tree.overrides
-        else state.then(action, replace(state.pruned, tree=replace(tree, overrides=overrides)))
-    )
+    return replace(state.then(action, state.pruned), overrides=overrides)
 
 
 def with_remark(state: TreeState, node: int, name: str = "", note: str = "") -> TreeState:
@@ -66,8 +117,33 @@ def with_remark(state: TreeState, node: int, name: str = "", note: str = "") -> 
     require_text("A node's name", name)
     require_text("A node's note", note)
     remark = Remark(name.strip(), note.strip())
-    remarks = {other: one for other, one in state.remarks.items() if other != node} | (
-        {node: remark} if any(remark) else {}
-    )
+    remarks = {other: one for other, one in state.remarks.items() if other != node}
+    if any(remark):
+        remarks[int(node)] = remark
     action = f"Name {remark.name}" if remark.name else "Annotate a node"
-    return state if remarks == state.remarks else state.then(action, replace(state.pruned, remarks=remarks))
+    return state.then(action, replace(state.pruned, remarks=remarks))
+
+
+def refitted(state: TreeState, progress: Progress = unwatched) -> TreeState:
+    """The chosen tree's tests, with leaves counted on the training, validation and test rows together."""
+    scored, alone = state.scored, state.pruned.alone()
+    rows = np.sort(np.concatenate((state.partition.unsealed, state.partition.test)))
+    if len(rows) == len(state.partition.training):
+        raise Refusal("No rows are held out, so the tree is already fitted on all of them.")
+    partition = Partition(rows, rows[:0], rows[:0])
+    problem = build_problem(state.dataset, replace(state.setup, task=state.target.task), partition)[0]
+    pruned = refit(
+        replace(alone, tree=replace(alone.tree, target=problem.target)), problem, rows, progress=progress
+    )
+    cards = {"validation": scored.validation, "test": scored.test}
+    errors = [
+        f"{rate(card.error(state.pruned), state.target.measure)} on the {role} rows"
+        for role, card in cards.items()
+        if card
+    ]
+    words = (
+        f"Refitted on all rows, for export. No rows are left to score it. Before, it scored {listed(errors)}."
+    )
+    tree = replace(pruned.tree, overrides={})
+    base = replace(state.base, tree=tree, problem=problem, partition=partition, variance=None, as_grown=False)
+    return replace(state.then("Refit on all rows", pruned), base=base, notes=(Note("refitted", words),))

@@ -3,6 +3,7 @@
 Working on from an earlier step starts a branch, and the steps that were undone stay in the list.
 """
 
+import copy
 from dataclasses import replace
 
 from learners.study.state import TreeState
@@ -21,6 +22,12 @@ class History:
     @property
     def current(self) -> TreeState | None:
         return self.states[self.position] if self.states else None
+
+    def copy(self) -> "History":
+        other = copy.copy(self)
+        other.states = list(self.states)
+        other.parents = list(self.parents)
+        return other
 
     def line_to(self, position: int) -> list[int]:
         """The positions of the steps that led to this one, which comes last."""
@@ -65,8 +72,8 @@ class History:
 
     def _forget_old_trees(self) -> None:
         """Only a tree that was never edited is forgotten, so no work is ever lost."""
-        edited = {state.scored.partition for state in self.states if state.edited}
-        untouched = [at for at, state in enumerate(self.states) if state.scored.partition not in edited]
+        edited = {state.partition for state in self.states if state.edited}
+        untouched = [at for at, state in enumerate(self.states) if state.partition not in edited]
         for gone in reversed(untouched[:-MOST_TREES]):
             del self.states[gone]
             above = self.parents.pop(gone)

@@ -2,12 +2,13 @@
 
 import weakref
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from learners.data.answers import is_placeholder, labels_differ
+from learners.data.class_labels import is_placeholder, labels_differ
 from learners.data.dataset import Dataset
 from learners.data.schema import Kind
 from learners.data.target import as_classes, is_classes
@@ -16,6 +17,7 @@ from learners.evaluation.partition import Partition, hold_out
 from learners.study.setup import BALANCED, Setup
 from learners.support.arrays import Floats, Ints, Mask
 from learners.support.errors import Refusal
+from learners.support.notes import Note
 from learners.support.wording import counted, listed
 from learners.tree.costs import class_weight_array, cost_matrix, without_sway
 from learners.tree.problem import Problem, Target, require_squarable
@@ -36,7 +38,7 @@ def is_regression(dataset: Dataset, setup: Setup) -> bool:
     return _looks_numeric(weakref.ref(dataset), setup.target, setup.own_rows(dataset.rows))
 
 
-def _answers(dataset: Dataset, setup: Setup) -> tuple[Floats, tuple[str, ...]]:
+def _encoded_target(dataset: Dataset, setup: Setup) -> tuple[Floats, tuple[str, ...]]:
     column = dataset.index(setup.target)
     name, kind = dataset.schema[column].name, dataset.schema[column].kind
     if kind == Kind.IDENTIFIER:
@@ -59,7 +61,7 @@ def _answers(dataset: Dataset, setup: Setup) -> tuple[Floats, tuple[str, ...]]:
 
 def nameable_classes(dataset: Dataset, setup: Setup) -> tuple[str, ...]:
     """The classes that can be given costs and weights. One that only the test file has stays sealed."""
-    y, classes = _answers(dataset, setup)
+    y, classes = _encoded_target(dataset, setup)
     shown = ~np.isnan(y)
     for role, start, end in setup.separate_rows:
         shown[start:end] &= role != "test"
@@ -116,21 +118,19 @@ def _shares_a_group(groups: Floats | None, own_rows: int) -> Mask | bool:
     return groups is not None and np.isin(groups, groups[own_rows:]) & (np.arange(len(groups)) < own_rows)
 
 
-def _lacking_in_separate_files(dataset: Dataset, setup: Setup, features: tuple[int, ...]) -> list[str]:
-    return [
-        f"The {role} file has no values for {listed(names, most=5)}, so its rows take the branches for gaps."
-        for role, start, end in setup.separate_rows
-        if (
-            names := [
-                repr(dataset.schema[at].name)
-                for at in features
-                if np.isnan(dataset.values[at, start:end]).all()
-            ]
-        )
-    ]
+def _lacking_in_separate_files(dataset: Dataset, setup: Setup, features: tuple[int, ...]) -> Iterator[Note]:
+    for role, start, end in setup.separate_rows:
+        names = [
+            repr(dataset.schema[at].name) for at in features if np.isnan(dataset.values[at, start:end]).all()
+        ]
+        if names:
+            lacks = f"The {role} file has no values for {listed(names, most=5)}"
+            yield Note(
+                "columns-lacking", f"{lacks}, so its rows take the branches for missing values.", role=role
+            )
 
 
-def _without_copied_rows(problem: Problem, usable: Mask, setup: Setup, notes: list[str]) -> None:
+def _without_copied_rows(problem: Problem, usable: Mask, setup: Setup, notes: list[Note]) -> None:
     """Unmark the rows of a separate file that the table has too, or that the validation file has."""
     earlier = np.flatnonzero(usable[: setup.own_rows(len(usable))])
     for role, start, end in sorted(setup.separate_rows, reverse=True):  # validation comes before test
@@ -143,12 +143,13 @@ def _without_copied_rows(problem: Problem, usable: Mask, setup: Setup, notes: li
         if copied.any():
             count = counted(int(copied.sum()), "row")
             others = "training" if role == "validation" else "training or validation"
-            notes.append(f"Left out {count} of the {role} file, for also being among the {others} rows.")
+            words = f"Left out {count} of the {role} file, for also being among the {others} rows."
+            notes.append(Note("rows-in-use", words, role=role))
         usable[rows[copied]] = False
         earlier = np.concatenate((earlier, rows[~copied]))
 
 
-def _copies(problem: Problem, usable: Mask, setup: Setup, notes: list[str]) -> Ints | None:
+def _copies(problem: Problem, usable: Mask, setup: Setup, notes: list[Note]) -> Ints | None:
     """The table and each separate file are searched apart, so that adding a file moves no row."""
     own = setup.own_rows(len(usable))
     copies = np.arange(len(usable))
@@ -157,14 +158,12 @@ def _copies(problem: Problem, usable: Mask, setup: Setup, notes: list[str]) -> I
             copies[start:end] = found[start:end]
     is_copy = copies != np.arange(len(usable))
     if count := int(is_copy[:own].sum()):
-        notes.append(
-            f"The table has {counted(count, 'copy')} of other rows. "
-            "A row and its copies are kept together, on one side of every split and fold."
-        )
+        kept = "A row and its copies are kept together, on one side of every split and fold."
+        notes.append(Note("copies", f"The table has {counted(count, 'copy')} of other rows. {kept}"))
     return copies if is_copy.any() else None
 
 
-def _divide(problem: Problem, usable: Mask, setup: Setup, notes: list[str]) -> Partition:
+def _divide(problem: Problem, usable: Mask, setup: Setup, notes: list[Note]) -> Partition:
     own = usable.copy()
     separate = {role: np.zeros(len(usable), np.bool_) for role in ("validation", "test")}
     for role, start, end in setup.separate_rows:
@@ -179,8 +178,8 @@ def _divide(problem: Problem, usable: Mask, setup: Setup, notes: list[str]) -> P
 
 def build_problem(
     dataset: Dataset, setup: Setup, partition: Partition | None = None
-) -> tuple[Problem, Partition, list[str]]:
-    y, classes = _answers(dataset, setup)
+) -> tuple[Problem, Partition, list[Note]]:
+    y, classes = _encoded_target(dataset, setup)
     if partition is None:
         y = _checked_labels(y, classes, setup)
     name, notes = dataset.schema[dataset.index(setup.target)].name, []
@@ -195,10 +194,11 @@ def build_problem(
         ("whose group is also in a separate file", _shares_a_group(groups, setup.own_rows(dataset.rows))),
     ):
         if count := int(np.count_nonzero(usable & unfit)):
-            notes.append(f"Left out {counted(count, 'row')} {reason}.")
+            notes.append(Note("rows-left-out", f"Left out {counted(count, 'row')} {reason}."))
             usable &= np.logical_not(unfit)
     if setup.dropped_rows:
-        notes.append(f"Left out of training by hand: {counted(len(setup.dropped_rows), 'row')}.")
+        dropped = counted(len(setup.dropped_rows), "row")
+        notes.append(Note("rows-dropped", f"Left out of training by hand: {dropped}."))
 
     unused = {dataset.index(other) for other in setup.not_features}
     features = tuple(
@@ -218,21 +218,20 @@ def build_problem(
         totals = np.bincount(codes, problem.weights(partition.training), len(classes)).astype(np.float64)
         seen = np.bincount(y[partition.unsealed].astype(np.int64), minlength=len(classes)) > 0
         costs = without_sway(cost_matrix(setup.costs, classes), seen)
-        stakes = class_weight_array(setup.class_weights, classes, totals), costs
+        weights_and_costs = class_weight_array(setup.class_weights, classes, totals), costs
         balanced = setup.class_weights == BALANCED
         sealed = tuple(np.flatnonzero(~seen).tolist())
-        problem = replace(problem, target=Target(name, classes, *stakes, balanced, sealed))
+        problem = replace(problem, target=Target(name, classes, *weights_and_costs, balanced, sealed))
     return problem, partition, notes
 
 
-def fold_notes(problem: Problem, partition: Partition, folds: int) -> list[str]:
+def fold_notes(problem: Problem, partition: Partition, folds: int) -> list[Note]:
     if not (classes := problem.target.classes):
         return []
     sizes = np.bincount(problem.y[partition.training].astype(np.int64), minlength=len(classes))
     if sizes.sum() < folds:
-        return [
-            f"With {counted(sizes.sum(), 'training row')} there cannot be {folds} folds, so each row is one."
-        ]
+        rows = counted(sizes.sum(), "training row")
+        return [Note("few-rows", f"With {rows} there cannot be {folds} folds, so each row is one.")]
     small = [
         f"{label!r} ({counted(size, 'row')})"
         for label, size in zip(classes, sizes, strict=True)
@@ -240,4 +239,5 @@ def fold_notes(problem: Problem, partition: Partition, folds: int) -> list[str]:
     ]
     if not small:
         return []
-    return [f"Some of the {folds} folds test no row of {listed(small, 'or', most=5)}: too few training rows."]
+    words = f"Some of the {folds} folds test no row of {listed(small, 'or', most=5)}: too few training rows."
+    return [Note("rare-classes", words)]

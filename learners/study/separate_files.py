@@ -8,11 +8,12 @@ from learners.data.cells import Cells, distinct, from_texts, joined, lengths, ta
 from learners.data.dataset import Dataset, sources_of
 from learners.data.matching import MatchReport, match_columns, matched_batches
 from learners.data.options import Source
-from learners.data.pointing import quoted_list
+from learners.data.quoting import quoted_list
 from learners.data.schema import Column, Kind
 from learners.study.setup import Setup
 from learners.support.arrays import Floats
 from learners.support.errors import Refusal
+from learners.support.notes import Note
 from learners.support.progress import Progress, unwatched
 from learners.support.wording import counted
 
@@ -50,7 +51,7 @@ def _without_file(dataset: Dataset, setup: Setup, role: str) -> tuple[Dataset, S
         values=values,
         texts={name: take(text, rows) for name, text in dataset.texts.items()},
         sources={other: source for other, source in dataset.sources.items() if other != role},
-        notes=tuple(note for note in dataset.notes if not note.startswith(f"In the {role} file: ")),
+        notes=tuple(note for note in dataset.notes if note.role != role),
     )
     return shorter, replace(setup, separate_rows=tuple(spans))
 
@@ -80,8 +81,8 @@ def with_file(
             matched_batches(source, dataset.schema, dataset.options, needed, report, progress=progress)
         )
     except Refusal as refusal:
-        raise Refusal(f"In the {role} file: {refusal}") from None
-    for name, unreadable in report.dirty.items():
+        raise Refusal(f"In the {role} file: ", *refusal.parts) from None
+    for name, unreadable in report.unreadable.items():
         if unreadable.lines.count == report.rows:
             at = dataset.index(name)
             shown = dict.fromkeys(dataset.cell(at, row) for row in range(min(dataset.rows, 1000)))
@@ -91,7 +92,7 @@ def with_file(
             )
     values = np.concatenate([dataset.values, *(batch.values for batch in batches)], axis=1)
     if role == "test":  # whose answers are sealed
-        report.notes = [note for note in report.notes if not note.startswith(f"“{setup.target}” has")]
+        report.notes = [note for note in report.notes if note.column != setup.target]
     places = match_columns(dataset.schema, batches[0].text.schema.names, needed)
     texts = dict(dataset.texts)
 
@@ -117,13 +118,8 @@ def with_file(
             schema[index] = replace(column, levels=tuple(levels))
     setup = replace(setup, separate_rows=(*setup.separate_rows, (role, dataset.rows, values.shape[1])))
     _refuse_a_copy(values, needed, setup)
-    notes = (
-        *dataset.notes,
-        *(
-            f"In the {role} file: {note}"
-            for note in (f"{counted(report.rows, 'row')}, added below the table's own.", *report.notes)
-        ),
-    )
+    count = Note("rows-added", f"{counted(report.rows, 'row')}, added below the table's own.")
+    notes = (*dataset.notes, *(note.in_file(role) for note in (count, *report.notes)))
     sources = {**dataset.sources, **sources_of(role, source)}
     return replace(
         dataset, schema=tuple(schema), values=values, texts=texts, notes=notes, sources=sources

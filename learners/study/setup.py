@@ -1,4 +1,4 @@
-"""What to predict, from which columns and rows, and at what stakes."""
+"""What to predict, from which columns and rows, and what each error costs."""
 
 from collections.abc import Mapping
 from copy import deepcopy
@@ -24,7 +24,6 @@ class Setup:
     validation: float | None = None  # None, here and for `test`: by the number of rows
     test: float | None = None
     seed: int = 0
-    folds: int = 10
     group_column: str | None = None  # its groups are never parted, and it is not split on
     time_column: str | None = None  # the latest rows are the ones held out
     keep_copies_together: bool = True  # on one side of every split and fold
@@ -56,7 +55,6 @@ class Setup:
         if (self.validation or 0) + (self.test or 0) > MOST_HELD_OUT + 1e-9:
             raise Refusal(f"The validation and test shares together must be at most {MOST_HELD_OUT:g}.")
         require_whole("The seed", self.seed, 0)
-        require_whole("The number of folds", self.folds, 2)
 
     def shares(self, rows: int) -> tuple[float, float]:
         """The validation and test shares. Asking for no validation rows holds out nothing unasked."""
@@ -85,7 +83,7 @@ class Setup:
         return replace(self, excluded=()) == replace(other, excluded=())
 
     def changed(self, **changes: Any) -> "Setup":
-        """With another target or task, the stakes of the old classes go."""
+        """With another target or task, the old classes' weights and costs go."""
         if changes.get("target", self.target) != self.target or changes.get("task", self.task) != self.task:
             changes = {"task": None, "class_weights": None, "costs": None} | changes
         return replace(self, **changes)

@@ -18,7 +18,6 @@ from learners.support.errors import Refusal
 from learners.support.progress import Progress, part, unwatched
 from learners.support.settings import Choice, require_choice
 from learners.support.wording import listed
-from learners.tree.grow import grow
 from learners.tree.ranking import Ranked, best_split, rank_columns
 from learners.tree.routing import rows_at_leaves
 from learners.tree.splits import Gaps, Split, with_splits
@@ -35,13 +34,11 @@ BELOW = {
 
 def ranked_at(state: TreeState, node: int, progress: Progress = unwatched) -> list[Ranked]:
     state.require_node(node)
-    return rank_columns(
-        state.scored.problem, *state.scored.training.rows_at(node), state.scored.growth, progress
-    )
+    return rank_columns(state.problem, *state.scored.training.rows_at(node), state.scored.growth, progress)
 
 
 def _require_usable(state: TreeState, column: int) -> None:
-    if column not in state.scored.problem.features:
+    if column not in state.problem.features:
         name = state.dataset.schema[column].name
         raise Refusal(f"The column {name!r} is not among those that this tree may use.")
 
@@ -121,7 +118,7 @@ def _require_well_formed(state: TreeState, split: Split) -> None:
     _require_usable(state, split.column)
     if split.branches < 2 or len(set(codes)) < len(codes) or not (codes or split.thresholds):
         raise Refusal("A split needs at least two branches, and each category can take only one.")
-    if split.gap_branch is not None and state.scored.tree.fractional:
+    if split.gap_branch is not None and state.tree.fractional:
         raise Refusal("Missing values cannot take one branch, because this tree shares them among all.")
     if split.gap_branch not in (None, *range(split.branches)):
         raise Refusal(f"Missing values cannot take branch {split.gap_branch}: there is no such branch.")
@@ -144,7 +141,7 @@ def _taking(column: Column, split: Split, branch: int) -> str:
 
 def _stump(state: TreeState, split: Split, rows: Ints, shares: Floats) -> Tree:
     """A tree of this test alone. Its tally holds only the branches' weights, until it is refitted."""
-    problem, tree = state.scored.problem, state.scored.tree
+    problem, tree = state.problem, state.tree
     values = problem.values[split.column][rows]
     branch = split.branch_of(values)
     weights = np.bincount(branch[branch >= 0], (problem.weights(rows) * shares)[branch >= 0], split.branches)
@@ -169,7 +166,7 @@ def with_split(
     require_choice("What happens below", below, BELOW)
     state.require_node(node)
     _require_well_formed(state, split)
-    scored, tree = state.scored, state.scored.tree
+    scored, tree = state.scored, state.tree
     rows, shares = scored.training.rows_at(node)
     scion = Pruned.whole(_stump(state, split, rows, shares))
     if below == "keep" and not state.pruned.ends_here[node] and tree.branches[node] == split.branches:
@@ -187,17 +184,7 @@ def with_split(
         regrown = {}
         for leaf, own_rows, own_shares in rows_at_leaves(scion.tree, scored.problem.values, rows, shares):
             stage = part(progress, 0.3 + 0.7 * (leaf - 1) / split.branches, 0.3 + 0.7 * leaf / split.branches)
-            regrown[leaf] = Pruned.whole(
-                grow(
-                    scored.problem,
-                    own_rows,
-                    scored.growth,
-                    scored.n_jobs,
-                    stage,
-                    own_shares,
-                    omega=scored.growth.omega,
-                )
-            )
+            regrown[leaf] = Pruned.whole(scored.grow_branch(own_rows, own_shares, stage))
         scion = graft(scion, regrown)
     label = f"Split on {split_in_words(state.dataset.schema[split.column], split)}"
     return state.then(label, graft(state.pruned, {node: scion}))

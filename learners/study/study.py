@@ -1,146 +1,170 @@
 """The Study: one table, the trees grown on it and the edits made to them."""
 
-import os
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from learners.analysis.ensembles import FittedEnsemble, fit_ensemble
-from learners.analysis.tracing import path_of, typed_row
+from learners import workflow
 from learners.data.dataset import Dataset
 from learners.data.options import Source
-from learners.data.target import suggest_target
-from learners.ensembles.procedures import Ensemble, EnsembleProcedure
+from learners.ensembles.procedures import Ensemble
 from learners.ensembles.settings import Ensembling
-from learners.evaluation.estimates import Estimate, estimate
+from learners.evaluation.cross_validation import CrossValidation
+from learners.evaluation.estimates import Estimate
 from learners.evaluation.methods import Resampling
+from learners.evaluation.partition import Partition
+from learners.evaluation.pricing import Figures, Preview, Pricing
+from learners.evaluation.recipe import PRUNED, Recipe
 from learners.export.formats import export
 from learners.export.model import Model
 from learners.export.rules import rules_text
+from learners.pruning.paths import nodes_passed
 from learners.pruning.settings import Pruning
-from learners.reports.estimates import plan_for, procedure_for
-from learners.reports.figures import Figures, Preview, figures_of
 from learners.scoring.own_rows import OwnRows
 from learners.study import edits, splitting
-from learners.study.exposure import Exposure
-from learners.study.history import History
-from learners.study.setup import Setup
+from learners.study.draft import Draft
+from learners.study.ensembles import FittedEnsemble, fit_ensemble
+from learners.study.splitting import Thresholds
 from learners.study.state import TreeState, first_state
+from learners.study.storage.archive import Contents, read_study, write_study
+from learners.study.typed import typed_row
 from learners.support.arrays import Ints
 from learners.support.errors import Refusal
-from learners.support.paths import Fingerprint
+from learners.support.notes import Note
+from learners.support.paths import AnyPath, Fingerprint, resolved
 from learners.support.progress import Progress, unwatched
-from learners.support.settings import require_text, sorted_by_kind
-from learners.tree.growth import Growth
+from learners.support.settings import require_text, require_whole, sorted_by_kind
 from learners.tree.ranking import Ranked
+from learners.tree.splits import Gaps
 from learners.tree.tree import Tree
+from learners.workflow import Comparison
 
 
 class Study:
-    """Nodes are numbered in preorder over the grown tree, so a cut does not renumber them.
+    """A table, the trees grown on it, and the edits made to them. It is what the window shows.
 
-    A refused edit changes nothing, and every other edit of the tree can be undone.
+    Nodes are numbered in preorder over the grown tree, so a cut does not renumber them. An edit returns
+    the study, and can be undone. A refused edit changes nothing.
+
+    Parameters
+    ----------
+    dataset : Dataset
+        From `read_table` or `from_frame`.
+    n_jobs : int, optional
+        The number of threads. By default, one for each core.
     """
 
     def __init__(self, dataset: Dataset, n_jobs: int | None = None) -> None:
         if not isinstance(dataset, Dataset):
             raise Refusal("A study needs a Dataset: use read_table for a file, from_frame for a DataFrame.")
-        # These three are for the next tree. Each step keeps those that it was grown with.
-        self.dataset = dataset
-        self.setup = Setup(dataset.schema[suggest_target(dataset)].name)
-        self.growth = Growth()
-        self.pruning = Pruning()
-        self.history = History()
-        self.candidates: dict[str, TreeState] = {}
-        self.ensembles: dict[str, FittedEnsemble] = {}
-        self.reveals: list[TreeState] = []
-        self.exposure = Exposure()
-        self.revisions: dict[Path, int] = {}  # of each file, as this study last opened or saved it
         self.n_jobs = n_jobs
+        self._take(Contents(Draft.of(dataset)))
+        self._revisions: dict[Path, int] = {}  # of each file, as this study last opened or saved it
+        self._folds: WeakKeyDictionary[Partition, dict[str, CrossValidation | None]] = WeakKeyDictionary()
 
-    @staticmethod
-    def open(path: str | os.PathLike[str], progress: Progress = unwatched) -> "Study":
-        from learners.study.storage.archive import open_study
+    def _take(self, contents: Contents) -> None:
+        self.draft, self.history, self.seal = contents.draft, contents.history, contents.seal
+        self.candidates, self.ensembles = contents.candidates, contents.ensembles
 
-        return open_study(path, progress)
+    def _contents(self) -> Contents:
+        return Contents(
+            self.draft, self.history.copy(), self.seal, dict(self.candidates), dict(self.ensembles)
+        )
 
-    def save(
-        self, path: str | os.PathLike[str], progress: Progress = unwatched, *, overwrite: bool = False
-    ) -> None:
-        """Refuses a file that has changed since this study opened or saved it, unless told to overwrite."""
-        from learners.study.storage.archive import save_study
+    @classmethod
+    def open(cls, path: AnyPath, progress: Progress = unwatched) -> "Study":
+        """Open a saved study."""
+        contents, revision = read_study(path, progress)
+        study = cls(contents.draft.dataset)
+        study._take(contents)
+        study._revisions[resolved(path)] = revision
+        return study
 
-        save_study(self, path, progress, overwrite)
+    def save(self, path: AnyPath, progress: Progress = unwatched, *, overwrite: bool = False) -> None:
+        """Save the table, the trees and their history in one file.
+
+        Parameters
+        ----------
+        path : str or path
+        overwrite : bool
+            Replace the file even if something else has saved it since this study opened or saved it.
+        """
+        expected = None if overwrite else self._revisions.get(resolved(path))
+        self._revisions[resolved(path)] = write_study(self._contents(), path, expected, progress)
 
     def snapshot(self) -> "Study":
-        """A copy for another thread. It shares the steps, which never change."""
+        """A copy for another thread. It shares the states, which never change."""
         other = copy(self)
-        other.history = copy(self.history)
-        other.history.states = list(self.history.states)
-        other.history.parents = list(self.history.parents)
-        other.candidates = dict(self.candidates)
-        other.ensembles = dict(self.ensembles)
-        other.reveals = list(self.reveals)
+        other._take(self._contents())
+        other._folds = self._folds.copy()
         return other
 
     @property
     def version(self) -> tuple[object, ...]:
         """Equal for two studies that would be saved alike."""
-        held = (
-            self.history.changes,
-            self.history.position,
-            tuple(self.candidates.items()),
-            tuple(self.ensembles.items()),
-        )
-        return self.dataset, self.setup, self.growth, self.pruning, len(self.reveals), *held
+        place = self.history.changes, self.history.position
+        return self.draft, self.seal, place, dict(self.candidates), dict(self.ensembles)
 
     @property
-    def sources(self) -> set[Fingerprint]:
-        """Of every file that the study has read rows from."""
-        datasets = {
-            self.dataset,
-            *(state.dataset for state in (*self.history.states, *self.candidates.values())),
-        }
-        return {source for dataset in datasets for source in dataset.sources.values()}
+    def dataset(self) -> Dataset:
+        """The table for the next tree."""
+        return self.draft.dataset
 
     @property
     def state(self) -> TreeState:
+        """The current tree, with its rows and its cuts."""
         if self.history.current is None:
             raise Refusal("No tree has been grown yet.")
         return self.history.current
 
     @property
     def tree(self) -> Tree:
-        """The grown tree, including the branches that are cut."""
-        return self.state.scored.tree
+        """The grown tree's arrays, including the branches that are cut."""
+        return self.state.tree
+
+    @property
+    def pruning(self) -> Pruning:
+        """The pruning settings in force for the current tree."""
+        state = self.history.current
+        return self.draft.recipe.pruning.suited_to(
+            state.target.regression if state else self.draft.regression
+        )
+
+    # History
 
     def record(self, state: TreeState, amend: bool = False) -> "Study":
-        """Make this the current step, unless it changes nothing."""
+        """Make this the current state, unless it changes nothing. To amend is to replace the latest."""
         last = self.history.current
-        if last is None or not (
-            state.same_tree(last)
-            and np.array_equal(state.locked, last.locked)
+        if (
+            last
+            and state.same_tree(last)
             and state.remarks == last.remarks
+            and np.array_equal(state.locked, last.locked)
         ):
-            self.history.record(state, amend)
-        if last is None or state.scored.partition is not last.scored.partition:
-            self.exposure = self.exposure.including(state)
+            return self
+        self.history.record(state, amend)
+        if last is None or state.partition is not last.partition:
+            self.seal = self.seal.including(state)
         return self._follow(last)
 
     def go_to(self, position: int | None) -> "Study":
+        """Go to a step of the history."""
         last = self.history.current
         self.history.go_to(position)
         return self._follow(last)
 
     def undo(self) -> "Study":
+        """Go back one step."""
         return self.go_to(self.history.previous)
 
     def redo(self) -> "Study":
+        """Go forward one step."""
         return self.go_to(self.history.next)
 
     def _follow(self, last: TreeState | None) -> "Study":
@@ -148,122 +172,178 @@ class Study:
 
         What has been changed for the next tree since the last one, such as an added file, is kept.
         """
-        state = self.history.current
-        if state is None or (last and state.scored.partition is last.scored.partition):
+        state, draft = self.history.current, self.draft
+        if state is None or (last and state.partition is last.partition):
             return self
-        if last is None or (self.dataset, self.setup) == (last.dataset, last.setup):
-            self.dataset, self.setup = state.dataset, state.setup
-        if last is None or self.growth == last.scored.growth:
-            self.growth = state.scored.growth
-        if state.scored.tree.target.regression and self.pruning.criterion in ("pessimistic", "c45"):
-            self.pruning = replace(self.pruning, criterion="cost-complexity")
+        if last is None or (draft.dataset, draft.setup) == (last.dataset, last.setup):
+            draft = replace(draft, dataset=state.dataset, setup=state.setup)
+        if last is None or draft.recipe.grows_like(last.base.recipe):
+            draft = replace(draft, recipe=replace(state.base.recipe, pruning=draft.recipe.pruning))
+        return self.plan_next(draft.changed())
+
+    def keep(self, name: str, state: TreeState | None = None) -> "Study":
+        """Keep the current tree as a candidate with this name."""
+        require_text("A candidate's name", name)
+        if not name.strip() or name.strip() in self.candidates:
+            raise Refusal(f"A candidate needs a name of its own, and {name!r} is empty or taken.")
+        self.candidates[name.strip()] = replace(state or self.state)
         return self
 
-    # Growing and pruning
-
-    def grow(self, target: str | None = None, *, progress: Progress = unwatched, **settings: Any) -> "Study":
-        """Takes the fields of Setup and Growth. Those not given stay as they were."""
-        of_setup, of_growth = sorted_by_kind(settings, Setup, Growth)
-        if "algorithm" in of_growth:
-            of_growth.setdefault("criterion", None)
-        setup = self.setup.changed(target=self.setup.target if target is None else str(target), **of_setup)
-        growth = replace(self.growth, **of_growth)
-        self.record(first_state(self.dataset, setup, growth, self.n_jobs, progress))
-        self.setup, self.growth = setup, growth
+    def discard(self, name: str) -> "Study":
+        """Remove a candidate. This cannot be undone."""
+        self.candidates.pop(name, None)
         return self
 
-    def use_dataset(self, dataset: Dataset, setup: Setup | None = None) -> "Study":
-        """Grow the next tree on another reading of the table. Settings that no longer fit it are dropped."""
-        names, old = {column.name for column in dataset.schema}, self.setup
-        gone = {
-            field: None
-            for field in ("weight_column", "group_column", "time_column")
-            if getattr(old, field) not in names
-        }
-        self.setup = setup or old.changed(
-            target=old.target if old.target in names else dataset.schema[suggest_target(dataset)].name,
-            excluded=tuple(name for name in old.excluded if name in names),
-            separate_rows=(),
-            dropped_rows=old.dropped_rows if dataset.rows == old.own_rows(self.dataset.rows) else (),
-            **gone,
-        )
-        kinds = {
-            column.kind for column in (*self.dataset.schema, *dataset.schema) if column.name == old.target
-        }
-        if len(kinds) > 1:
-            self.setup = replace(self.setup, task=None, class_weights=None, costs=None)
-        self.dataset = dataset
+    def free_name(self, name: str) -> str:
+        """This name for a candidate, numbered if it is taken."""
+        names = chain([name], (f"{name} ({number})" for number in count(2)))
+        return next(one for one in names if one not in self.candidates)
+
+    def go_back_to(self, name: str) -> "Study":
+        """Make a candidate the current tree."""
+        if name not in self.candidates:
+            raise Refusal(f"There is no candidate {name!r}.")
+        return self.record(replace(self.candidates[name], label=f"Back to {name}", edited=True))
+
+    # Growing
+
+    def plan_next(self, draft: Draft) -> "Study":
+        """Set the table and the settings for the next tree."""
+        self.draft = draft
         return self
 
     def use_file(self, role: str, source: Source) -> "Study":
         """Take the next tree's "validation" or "test" rows from a separate file."""
-        from learners.study.separate_files import with_file
+        return self.plan_next(self.draft.with_file(role, source))
 
-        return self.use_dataset(*with_file(self.dataset, self.setup, role, source))
+    def grow(self, target: str | None = None, *, progress: Progress = unwatched, **settings: Any) -> "Study":
+        """Grow a tree, and leave it unpruned.
+
+        Parameters
+        ----------
+        target : str, optional
+            The column to predict.
+        **settings
+            The fields of Setup and Growth, and `folds`. Those not given stay as they were.
+        """
+        draft = self.draft.changed(**settings, **({} if target is None else {"target": str(target)}))
+        return self.record(first_state(draft, self.n_jobs, progress)).plan_next(draft)
+
+    def fit(self, recipe: Recipe) -> "Study":
+        """Grow a tree by a Recipe, and bring it to the recipe's size."""
+        draft = replace(self.draft, recipe=recipe)
+        self.record(first_state(draft, self.n_jobs)).plan_next(draft)
+        return self._size(recipe.size, recipe.pruning)
+
+    def exclude(self, column: str) -> "Study":
+        """Grow the tree again without this column."""
+        return self.grow(excluded=(*self.draft.setup.excluded, column))
+
+    # Pruning
 
     def adjust(self, **settings: Any) -> "Study":
         """Change the fields of Pruning, which price every tree and suggest its cuts."""
-        self.pruning = replace(self.pruning, **sorted_by_kind(settings, Pruning)[0])
+        return self.plan_next(replace(self.draft, recipe=self.draft.recipe.with_pruning(**settings)))
+
+    @property
+    def has_folds(self) -> bool:
+        """Whether the current tree has been cross-validated."""
+        return self.pruning.risk in self._folds.get(self.state.partition, ())
+
+    def remember_folds(self, state: TreeState, risk: str, folds: CrossValidation | None) -> "Study":
+        """They depend on how trees are grown and not on the cuts, so every edit of the tree shares them."""
+        self._folds[state.partition] = self._folds.get(state.partition, {}) | {risk: folds}
         return self
 
-    def figures(self) -> Figures:
-        return figures_of(self.state.scored, self.state.pruned, self.pruning)
+    def cross_validation(
+        self, progress: Progress = unwatched, risk: str | None = None
+    ) -> CrossValidation | None:
+        """The cross-validated error of each size. It is None if there are too few rows for folds."""
+        state, risk = self.state, risk or self.pruning.risk
+        if risk not in self._folds.get(state.partition, ()):
+            self.remember_folds(state, risk, state.base.cross_validate(risk, progress))
+        return self._folds[state.partition][risk]
 
-    def preview(self, node: int, now: Figures | None = None) -> Preview:
+    @property
+    def pricing(self) -> Pricing:
+        """The current tree's costs, with the folds if they have been run."""
+        return Pricing(self.state.scored, self.pruning, self.cross_validation() if self.has_folds else None)
+
+    def _pricing_for_cuts(self, pruning: Pruning) -> Pricing:
+        folds = self.cross_validation(risk=pruning.risk) if pruning.uses_folds else None
+        return Pricing(self.state.scored, pruning, folds)
+
+    def _size(self, size: str | int, pruning: Pruning) -> "Study":
+        pricing = self._pricing_for_cuts(pruning) if size == PRUNED else Pricing(self.state.scored, pruning)
+        return self.record(edits.sized(self.state, size, pricing))
+
+    def figures(self) -> Figures:
+        """The current tree's size, errors and costs."""
+        return self.pricing.figures(self.state.pruned)
+
+    def preview(self, node: int) -> Preview:
         """The figures now, and after cutting this node or, if it is cut, restoring it."""
         self.state.require_node(node)
-        after = self.state.pruned.toggled(node)
-        return Preview(node, now or self.figures(), figures_of(self.state.scored, after, self.pruning), after)
+        return self.pricing.preview(self.state.pruned, node)
 
     def suggested_cuts(self) -> Ints:
-        """The topmost nodes at which the chosen criterion would cut."""
-        criterion = self.state.scored.criterion(self.pruning.criterion, self.pruning)
-        pruned = self.state.pruned
-        return (
-            np.empty(0, np.int64) if criterion.obstacle else pruned.new_leaves(pruned.best(criterion.costs))
-        )
+        """The topmost nodes at which `prune` would cut."""
+        return self._pricing_for_cuts(self.pruning).suggested_cuts(self.state.pruned)
 
     def cuts_by_benefit(self) -> Ints:
         """Every split that is not locked, in order of how far cutting it alone lowers the chosen cost."""
-        pruned = self.state.pruned
-        splits = pruned.split_nodes[~pruned.protected[pruned.split_nodes]]
-        return splits[np.argsort(-self.state.benefits(self.pruning)[splits].round(12), kind="stable")]
+        return self._pricing_for_cuts(self.pruning).cuts_by_benefit(self.state.pruned)
 
     def cut(self, node: int) -> "Study":
+        """Make this node a leaf."""
         self.state.require_node(node)
-        return self if self.state.pruned.is_cut[node] else self.record(self.state.toggled(node, self.pruning))
+        return (
+            self
+            if self.state.pruned.is_cut[node]
+            else self.record(edits.toggled(self.state, node, self.pruning))
+        )
 
     def restore(self, node: int | None = None) -> "Study":
         """Give a cut node its branches back or, with no node, undo every cut."""
         if node is None:
-            return self.record(self.state.unpruned())
+            return self.record(edits.unpruned(self.state))
         self.state.require_node(node)
-        return self.record(self.state.toggled(node, self.pruning)) if self.state.pruned.is_cut[node] else self
+        return (
+            self.record(edits.toggled(self.state, node, self.pruning))
+            if self.state.pruned.is_cut[node]
+            else self
+        )
 
     def prune(self, criterion: str | None = None, *, raising: bool = False, **settings: Any) -> "Study":
-        """Make all the suggested cuts. Takes the fields of Pruning, and keeps them."""
-        pruning = replace(
-            self.pruning,
-            criterion=criterion or self.pruning.criterion,
-            **sorted_by_kind(settings, Pruning)[0],
+        """Make all the suggested cuts.
+
+        Parameters
+        ----------
+        criterion : str, optional
+            The cost to lower, such as "pessimistic", "c45" or "mdl". By default, the one last chosen.
+        raising : bool
+            Let C4.5's pruning raise subtrees too.
+        **settings
+            The other fields of Pruning. The study keeps them.
+        """
+        settings |= (
+            {"raising": raising} if criterion is None else {"raising": raising, "criterion": criterion}
         )
-        state = self.state.pruned_by(pruning, raising)
-        self.pruning = pruning
-        return self.record(state)
+        return self._size(PRUNED, self.pruning.changed(**settings)).adjust(**settings)
 
     def prune_to(self, leaves: int) -> "Study":
-        """Take the best subtree of the grown tree that has exactly this many leaves."""
-        return self.record(self.state.with_leaves(leaves, self.pruning.risk))
+        """Take the best subtree of the grown tree with this many leaves, or the nearest smaller size."""
+        require_whole("The number of leaves", leaves, 1)
+        return self._size(leaves, self.pruning)
 
     def merge_leaves(self) -> "Study":
-        return self.record(self.state.merged())
-
-    def raise_subtree(self, node: int) -> "Study":
-        return self.record(self.state.raised(node))
+        """Cut each subtree whose leaves all predict the same class."""
+        return self.record(edits.merged(self.state))
 
     # Shaping by hand
 
     def other_splits(self, node: int) -> list[Ranked]:
+        """Every column's best split at this node, the best first."""
         return splitting.ranked_at(self.state, node)
 
     def split(
@@ -271,65 +351,59 @@ class Study:
         node: int,
         column: str | None = None,
         *,
-        threshold: float | str | None = None,
+        threshold: Thresholds | None = None,
         groups: Sequence[Sequence[str]] | None = None,
-        gaps: int | None = None,
+        gaps: Gaps = None,
         below: str = "keep",
     ) -> "Study":
-        """With no threshold or groups, the best split on the column; with no column, on any."""
-        index = None if column is None else self.state.dataset.index(column)
-        if threshold is not None or groups is not None:
-            if index is None:
-                raise Refusal("Name the column that the threshold or groups are for.")
-            split = splitting.named_split(self.state, index, threshold, groups, gaps)
-        else:
-            split = splitting.split_for(self.state, node, index)
-            split = split if gaps is None else replace(split, gap_branch=gaps)
+        """Give a node another split.
+
+        Parameters
+        ----------
+        node : int
+        column : str, optional
+            By default, the column with the best split.
+        threshold : number, date or a list of them, optional
+            Where an ordered column is parted. With neither this nor `groups`, the best split is taken.
+        groups : list of lists of str, optional
+            The categories of each branch.
+        gaps : int or "own", optional
+            The branch for missing values, counted from 0. By default, the one with the most rows.
+        below : {"keep", "regrow", "leaves"}
+            What becomes of the branches.
+        """
+        split = splitting.chosen_split(self.state, node, column, threshold, groups, gaps)
         return self.record(splitting.with_split(self.state, node, split, below))
 
+    def raise_subtree(self, node: int) -> "Study":
+        """Put this node's subtree in its parent's place."""
+        return self.record(edits.raised(self.state, node))
+
     def regrow(self, node: int) -> "Study":
+        """Grow this node's branch afresh."""
         return self.record(edits.regrown(self.state, node))
 
     def start_from_root(self) -> "Study":
+        """Drop every split, to grow the tree by hand."""
         return self.record(edits.root_alone(self.state))
 
-    def exclude(self, column: str) -> "Study":
-        """Grow the tree again without this column."""
-        return self.grow(excluded=(*self.setup.excluded, column))
-
     def lock(self, node: int, locked: bool = True) -> "Study":
+        """Keep automatic pruning from changing this node."""
         return self.record(edits.with_lock(self.state, node, locked))
 
     def override(self, node: int, label: str | None) -> "Study":
+        """Make a leaf predict this class or, with None, the one that its rows call for."""
         return self.record(edits.with_label(self.state, node, label))
 
     def annotate(self, node: int, name: str = "", note: str = "") -> "Study":
+        """Give a node a name and a note."""
         return self.record(edits.with_remark(self.state, node, name, note))
 
-    def keep(self, name: str, state: TreeState | None = None) -> "Study":
-        """Keep the current tree as a named candidate."""
-        require_text("A candidate's name", name)
-        if not name.strip() or name.strip() in self.candidates:
-            raise Refusal(f"A candidate needs a name of its own, and {name!r} is empty or taken.")
-        self.candidates[name.strip()] = replace(state or self.state)
-        return self
-
-    def free_name(self, name: str) -> str:
-        return next(
-            one
-            for one in chain([name], (f"{name} ({number})" for number in count(2)))
-            if one not in self.candidates
-        )
-
-    def go_back_to(self, name: str) -> "Study":
-        if name not in self.candidates:
-            raise Refusal(f"There is no candidate {name!r}.")
-        return self.record(replace(self.candidates[name], label=f"Back to {name}", edited=True))
+    # Judging
 
     def path(self, row: Mapping[str, object]) -> Ints:
-        return path_of(self.state, typed_row(self.state, row))[0]
-
-    # Judging and handing over
+        """The nodes that a row passes, given its values by column. A column that is not given is missing."""
+        return nodes_passed(self.state.pruned, typed_row(self.state.dataset, row))
 
     def evaluate(
         self,
@@ -340,79 +414,115 @@ class Study:
         raising: bool = False,
         **settings: Any,
     ) -> Estimate:
-        """Resample the training rows. Takes the fields of Resampling and Ensembling."""
+        """Estimate, on the training rows, the error of trees made like this one.
+
+        Parameters
+        ----------
+        method : {"cv", "holdout", "loo", "bootstrap", "nested"}
+        model : str
+            "tree", or an ensemble such as "forest".
+        by_criterion : bool
+            Prune each fold's tree by the chosen criterion, and not to this tree's size.
+        raising : bool
+            Let C4.5's pruning raise subtrees too.
+        **settings
+            The fields of Resampling, such as `folds` and `repeats`, and for an ensemble of Ensembling.
+        """
         of_resampling, of_ensembling = sorted_by_kind(settings, Resampling, Ensembling)
         if model == "tree" and of_ensembling:
             raise Refusal(f"{min(of_ensembling)} is for an ensemble here. For the tree, pass it to grow.")
         if raising and not by_criterion:
             raise Refusal("Raising is part of pruning by a criterion, so it needs by_criterion=True.")
-        usual = Resampling(method, folds=self.state.setup.folds, seed=self.state.setup.seed)
-        resampling = replace(usual, **of_resampling)
-        tree = procedure_for(self.state, self.pruning, by_criterion, resampling, raising)
-        procedure = tree if model == "tree" else EnsembleProcedure(Ensembling(model, **of_ensembling))
-        return estimate(plan_for(self.state, resampling), procedure, self.n_jobs)
-
-    def keep_ensemble(self, model: str, **settings: Any) -> "Study":
-        """Fit an ensemble on the training rows, to be saved with the study and used for scoring."""
-        self.ensembles[model] = fit_ensemble(
-            self.state, Ensembling(model, **sorted_by_kind(settings, Ensembling)[0])
+        recipe = self.state.recipe(self.pruning.changed(raising=raising), by_criterion)
+        plan = self.state.plan(method, **of_resampling)
+        return workflow.evaluate(
+            plan, recipe if model == "tree" else Ensembling(model, **of_ensembling), self.n_jobs
         )
-        return self
+
+    def compare(self, *models: str, **settings: Any) -> Comparison:
+        """Cross-validate trees of this size beside these ensembles. Takes the fields of Ensembling."""
+        ensembles = [Ensembling(model, **sorted_by_kind(settings, Ensembling)[0]) for model in models]
+        return workflow.compare(self.state.plan(), [self.state.recipe(self.pruning), *ensembles], self.n_jobs)
 
     def reveal_test(self) -> float:
         """The error on the sealed test rows. Each look at a different tree is counted."""
         test = self.state.scored.test
         if test is None:
             raise Refusal("No test rows are held out.")
-        if not self.test_revealed:
-            self.reveals.append(self.state)
+        self.seal = self.seal.opened_for(self.state)
         return test.error(self.state.pruned)
 
     @property
     def test_revealed(self) -> bool:
-        return any(self.state.answers_like(seen) for seen in self.reveals)
+        """Whether the current tree has been scored on the test rows."""
+        return self.seal.is_open_for(self.state)
 
-    @property
-    def sealed_rows(self) -> Ints:
-        """Of the table for the next tree: a separate test file's rows, and the current tree's test rows."""
-        spans = [np.arange(start, end) for role, start, end in self.setup.separate_rows if role == "test"]
-        state, own = self.history.current, self.setup.own_rows(self.dataset.rows)
-        if state and state.own_rows == own:
-            spans.append(state.scored.partition.test[state.scored.partition.test < own])
-        return np.concatenate([np.empty(0, np.int64), *spans])
+    # Handing over
 
     def refit_on_all_rows(self, refitted: TreeState | None = None) -> "Study":
-        """This uses the test rows, so it counts as a look at them."""
-        refitted = refitted or self.state.refitted()
+        """Keep the tests, and count the leaves on every row. This counts as a look at the test rows."""
+        refitted = refitted or edits.refitted(self.state)
         if self.state.scored.test:
             self.reveal_test()
         added = [
-            f"The {role} file was added after this tree was grown, so it is kept for the next tree."
-            for role, _, _ in self.setup.separate_rows
+            Note(
+                "file-kept",
+                f"The {role} file was added after this tree was grown, so it is kept for the next tree.",
+            )
+            for role, _, _ in self.draft.setup.separate_rows
             if self.dataset.sources.get(role) != self.state.dataset.sources.get(role)
         ]
-        exposure = self.exposure
+        seal = self.seal
         self.record(replace(refitted, notes=(*refitted.notes, *added)))
-        self.exposure = exposure  # the look is what records this use of the test rows
+        self.seal = seal  # the look is what records this use of the test rows
         return self
 
+    def keep_ensemble(self, model: str | FittedEnsemble, **settings: Any) -> "Study":
+        """Fit an ensemble on the training rows, to save with the study. Takes the fields of Ensembling."""
+        if isinstance(model, str):
+            model = fit_ensemble(self.state, Ensembling(model, **sorted_by_kind(settings, Ensembling)[0]))
+        self.ensembles[model.settings.model] = model
+        return self
+
+    @property
+    def sources(self) -> set[Fingerprint]:
+        """The fingerprint of every file that the study has read rows from."""
+        states = (*self.history.states, *self.candidates.values())
+        datasets = {self.dataset, *(state.dataset for state in states)}
+        return {source for dataset in datasets for source in dataset.sources.values()}
+
     def model(self) -> Model:
+        """The current tree with all that is needed to apply it, and no rows."""
         return self.state.model()
 
     def scorer(self, name: str = "tree") -> tuple[Model, Ensemble | None, OwnRows]:
         """What `score_file` needs for the current tree, or for a kept ensemble."""
         if name != "tree" and name not in self.ensembles:
             raise Refusal(f"This study keeps no {name}. It has: {', '.join(['tree', *self.ensembles])}.")
-        state = self.state if name == "tree" else self.ensembles[name].state
+        kept = self.ensembles.get(name)
+        state = kept.state if kept else self.state
         sizes = (state.own_rows, *(end - start for _, start, end in state.setup.separate_rows))
-        own = OwnRows(state.scored.problem, state.scored.partition, sizes)
         model = replace(state.model(), sources=tuple(self.sources))
-        return model, None if name == "tree" else self.ensembles[name].ensemble, own
+        return model, kept.ensemble if kept else None, OwnRows(state.problem, state.partition, sizes)
 
     def rules(self) -> str:
+        """An if-then rule in words for each leaf."""
         return rules_text(self.model())
 
     def export(self, name: str, progress: Progress = unwatched, **options: str) -> tuple[bytes, str]:
-        """The content, and the result of its self-check if it has one. `options` are for SQL."""
+        """Write the tree in another format.
+
+        Parameters
+        ----------
+        name : {"rules", "leaves", "json", "python", "sql", "pmml", "onnx", "dot"}
+        **options
+            The format's own, such as SQL's `dialect` and `table`.
+
+        Returns
+        -------
+        content : bytes
+        check : str
+            The result of running the export on the study's rows, where the format allows that.
+        """
         exported = export(self.model(), name, values=self.state.dataset.values, progress=progress, **options)
         return exported.content, exported.check

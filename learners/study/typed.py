@@ -32,11 +32,6 @@ def typed_row(dataset: Dataset, cells: Mapping[str, object]) -> Floats:
     return row
 
 
-def value_from(column: Column, typed: object) -> float:
-    """Encode one value under the default reading options."""
-    return encode_value(column, typed, ReadOptions())
-
-
 def threshold_from(column: Column, typed: object) -> float:
     """Parse a threshold: as the product shows it (1250.5, 2025-03-31), or else as the column was read.
 

@@ -1,1 +1,18 @@
 """Refusals and notes, progress, threads, files and compiling: what every other package builds on."""
+
+from typing import TYPE_CHECKING
+
+from learners.support.lazy import lazy_imports
+
+if TYPE_CHECKING:
+    from learners.support.arrays import Floats, Ints, Mask
+    from learners.support.errors import Cancelled, ChangedOnDisk, Refusal
+    from learners.support.lazy import cached_property
+    from learners.support.notes import Option, in_words
+    from learners.support.paths import STUDY_SUFFIX, is_study, resolved, same_file
+    from learners.support.progress import Progress, unwatched
+    from learners.support.saving import refuse_to_overwrite, remove_abandoned_drafts, write_file
+    from learners.support.settings import Choice, Setting, settings_of
+    from learners.support.wording import COST, ERROR, amount, counted, duration, figure, rate, score
+else:
+    __getattr__, __all__ = lazy_imports(__name__)

@@ -74,10 +74,8 @@ class Note(str):
 
     @classmethod
     def from_json(cls, saved: object) -> Self:
-        """Read what `to_json` wrote, or the plain text of a format-1 study. Raise ValueError if malformed."""
+        """Read what `to_json` wrote. Raise ValueError if malformed."""
         match saved:
-            case str():
-                return cls("saved", saved)
             case {
                 "code": str(code),
                 "parts": list(parts),

@@ -1,8 +1,8 @@
-"""Checks shared by the settings classes. A bad setting is refused by its name."""
+"""How the settings classes describe and check their fields. A bad setting is refused by its name."""
 
 import math
-from collections.abc import Collection
-from dataclasses import fields
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -14,6 +14,47 @@ class Choice(NamedTuple):
 
     label: str
     summary: str
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a field means and may hold. Its check, its flag and its control are all made from this."""
+
+    name: str  # in a refusal
+    label: str  # beside its control
+    explanation: str
+    choices: Mapping[str, Choice] | None = None
+    least: float = 0
+    most: float = math.inf
+    step: float = 1  # of its control. An int makes it a whole number
+    zero: bool = True  # whether 0 itself is allowed
+    off: str = ""  # what None means, if it is allowed
+    stops: bool = False  # whether it is a rule for stopping early
+
+    def check(self, value: object) -> None:
+        if value is None and self.off:
+            return
+        if self.choices:
+            require_choice(self.name, value, self.choices)
+        elif isinstance(self.step, int):
+            require_whole(self.name, value, int(self.least))
+        else:
+            require_number(self.name, value, self.most, zero=self.zero)
+
+
+def setting(default: Any, *words: str, **details: Any) -> Any:
+    """A dataclass field with this default, described by `Setting(*words, **details)`."""
+    return field(default=default, metadata={"setting": Setting(*words, **details)})  # type: ignore[arg-type]
+
+
+def settings_of(kind: Any) -> dict[str, Setting]:
+    return {one.name: one.metadata["setting"] for one in fields(kind) if one.metadata}
+
+
+def check_settings(settings: object) -> None:
+    for name, described in settings_of(settings).items():
+        if not isinstance(getattr(type(settings), name), bool):
+            described.check(getattr(settings, name))
 
 
 def require_choice(name: str, value: object, choices: Collection[str]) -> None:
@@ -40,9 +81,9 @@ def require_number(name: str, value: object, most: float = math.inf, *, zero: bo
         raise Refusal(f"{name} must be a number {lower}{upper}, not {value!r}.")
 
 
-def sorted_by_kind(settings: dict[str, Any], *kinds: type) -> list[dict[str, Any]]:
-    """For each settings class, those of the settings that are its fields."""
-    names = [[field.name for field in fields(kind)] for kind in kinds]
+def sorted_by_kind(settings: dict[str, Any], *kinds: type | tuple[str, ...]) -> list[dict[str, Any]]:
+    """For each settings class or tuple of names, those of the settings that belong to it."""
+    names = [kind if isinstance(kind, tuple) else [one.name for one in fields(kind)] for kind in kinds]
     known = [name for own in names for name in own]
     for name in settings.keys() - known:
         raise Refusal(f"There is no setting {name!r}. The settings are {', '.join(known)}.")

@@ -36,7 +36,7 @@ def grow(
     n_jobs: int | None = None,
     progress: Progress = unwatched,
     shares: Floats | None = None,
-    chance: Randomization | None = None,
+    randomization: Randomization | None = None,
     omega: float = 0.5,
 ) -> Tree:
     """Grow a tree on these rows, which all weigh more than 0. SortedRows are used up.
@@ -45,7 +45,7 @@ def grow(
     `omega` is the pessimistic cost of a leaf, for the rule `min_pessimistic_gain`.
     """
     try:
-        return _grow(problem, rows, growth, n_jobs, progress, shares, chance, omega)
+        return _grow(problem, rows, growth, n_jobs, progress, shares, randomization, omega)
     except TreeTooLarge:
         if growth.max_leaves is None:
             raise
@@ -55,7 +55,7 @@ def grow(
     ordered = presort(problem, own_rows, n_jobs)
     for least_gain in _falling_gains(problem, own_rows, growth.min_gain):
         stricter = replace(growth, min_gain=least_gain)
-        top = _grow(problem, ordered.copy(), stricter, n_jobs, progress, shares, chance, omega)
+        top = _grow(problem, ordered.copy(), stricter, n_jobs, progress, shares, randomization, omega)
         if top.leaves == growth.max_leaves:
             return replace(
                 top, stop=np.where(top.stop == buffers.TOO_LITTLE_GAIN, buffers.ENOUGH_LEAVES, top.stop)

@@ -3,7 +3,13 @@
 from dataclasses import dataclass, replace
 
 from learners.support.errors import Refusal
-from learners.support.settings import Choice, require_choice, require_number, require_whole
+from learners.support.settings import (
+    Choice,
+    check_settings,
+    require_number,
+    setting,
+    settings_of,
+)
 
 ALGORITHMS = {
     "cart": Choice("CART", "Always splits in two, putting categories into two groups."),
@@ -42,39 +48,59 @@ class Randomization:
 
 @dataclass(frozen=True)
 class Growth:
-    algorithm: str = "cart"
-    criterion: str | None = None  # None: the algorithm's own, or squared error for regression
-    missing: str = "learned"
-    min_leaf: int = 2
+    """How a tree is grown. A field declared with `setting` reaches the command line and the window."""
+
+    # fmt: off
+    algorithm: str = setting("cart", "The algorithm", "Algorithm", "How nodes are split.", choices=ALGORITHMS)
+    criterion: str | None = setting(
+        None, "The criterion", "Criterion", "What makes one split better than another.",
+        choices=CRITERIA, off="the algorithm's own",
+    )
+    missing: str = setting(
+        "learned", "The handling of missing values", "Missing values",
+        "Where a row goes when the tested value is missing.", choices=MISSING,
+    )
+    min_leaf: int = setting(
+        2, "The minimum rows in a leaf", "Min. leaf",
+        "The fewest training rows in a branch; a many-way split needs two branches this large.", least=1,
+    )
+    max_depth: int | None = setting(
+        None, "The maximum depth", "Max. depth", "No path from the root has more tests than this.",
+        off="no limit", stops=True,
+    )
+    max_leaves: int | None = setting(
+        None, "The maximum leaves", "Max. leaves",
+        "Growing stops at this many leaves, having taken the best splits first.",
+        least=1, off="no limit", stops=True,
+    )
+    min_split: int = setting(
+        2, "The minimum rows to split", "Min. to split",
+        "A node with fewer training rows than this is not split.", least=2, stops=True,
+    )
+    min_gain: float = setting(
+        0.0, "The minimum gain", "Min. gain",
+        "A split must lower the whole tree's impurity by at least this much.", step=0.001, stops=True,
+    )
+    min_pessimistic_gain: float | None = setting(
+        None, "The minimum pessimistic gain", "Pessimistic",
+        "A split must lower the pessimistic error rate, and by at least this much.",
+        step=0.001, off="off", stops=True,
+    )
+    significance: float | None = setting(
+        None, "The χ² significance level", "χ² level",
+        "A split must pass a χ² test of independence from the target at this level.",
+        least=0.01, most=1, step=0.01, zero=False, off="off", stops=True,
+    )
+    correction: str = setting(
+        "bonferroni", "The χ² correction", "Correction",
+        "How the χ² test allows for the many splits tried at a node.", choices=CORRECTIONS, stops=True,
+    )
     min_leaf_weight: float = 0.0  # as a share of all the training rows' weight
-    min_split: int = 2
-    max_depth: int | None = None
-    max_leaves: int | None = None
-    min_gain: float = 0.0  # the least fall in the whole tree's impurity
-    significance: float | None = None  # of the χ² test; None: no test
-    correction: str = "bonferroni"
-    min_pessimistic_gain: float | None = None  # as a rate; None: no such rule
-    omega: float = 0.5  # the charge per leaf in that rule
+    # fmt: on
 
     def __post_init__(self) -> None:
-        require_choice("The algorithm", self.algorithm, ALGORITHMS)
-        require_choice("The handling of missing values", self.missing, MISSING)
-        require_choice("The χ² correction", self.correction, CORRECTIONS)
-        require_whole("The minimum rows in a leaf", self.min_leaf, 1)
-        require_whole("The minimum rows to split", self.min_split, 2)
+        check_settings(self)
         require_number("The minimum share of weight in a leaf", self.min_leaf_weight, 0.5)
-        require_number("The minimum gain", self.min_gain)
-        require_number("Ω (omega)", self.omega)
-        if self.criterion is not None:
-            require_choice("The criterion", self.criterion, CRITERIA)
-        if self.max_depth is not None:
-            require_whole("The maximum depth", self.max_depth, 0)
-        if self.max_leaves is not None:
-            require_whole("The maximum leaves", self.max_leaves, 1)
-        if self.significance is not None:
-            require_number("The χ² significance level", self.significance, 1, zero=False)
-        if self.min_pessimistic_gain is not None:
-            require_number("The minimum pessimistic gain", self.min_pessimistic_gain)
 
     def criterion_for(self, regression: bool) -> str:
         """The criterion in force, refusing settings that do not suit the task."""
@@ -99,6 +125,6 @@ class Growth:
 
     def unstopped(self) -> "Growth":
         """The same way of splitting, with the optional rules for stopping early switched off."""
-        least_leaf = min(self.min_leaf, Growth.min_leaf)
-        plain = Growth(self.algorithm, self.criterion, self.missing, least_leaf)
-        return replace(plain, correction=self.correction, omega=self.omega)
+        usual = {name: getattr(Growth, name) for name, one in settings_of(self).items() if one.stops}
+        usual["correction"] = self.correction
+        return replace(self, min_leaf=min(self.min_leaf, Growth.min_leaf), min_leaf_weight=0.0, **usual)

@@ -54,7 +54,7 @@ class Target:
         return [self.classes[label] for label in self.learnable]
 
     @cached_property
-    def importance(self) -> Floats:
+    def weight_by_class(self) -> Floats:
         """The class weights, which are 1 unless set."""
         return np.ones(len(self.classes)) if self.class_weights is None else self.class_weights
 
@@ -62,15 +62,15 @@ class Target:
     def split_weights(self) -> Floats:
         """What one row of each class weighs in split search: its weight times its mean cost when missed."""
         if self.costs is None or len(self.classes) < 2:
-            return self.importance
-        return self.importance * self.costs.sum(axis=1) / (len(self.classes) - 1)
+            return self.weight_by_class
+        return self.weight_by_class * self.costs.sum(axis=1) / (len(self.classes) - 1)
 
     def decide(self, counts: Floats) -> Ints:
         """For each row of class counts or shares, the cheapest class. The first wins a tie."""
         return by_blocks(self._decide, counts)
 
     def _decide(self, counts: Floats) -> Ints:
-        weighted = counts * self.importance
+        weighted = counts * self.weight_by_class
         merit = weighted if self.costs is None else -(weighted @ self.costs)
         best = merit.max(axis=1, keepdims=True)
         return (merit >= best - _TIE * np.abs(best)).argmax(axis=1)
@@ -80,7 +80,7 @@ class Target:
         return by_blocks(self._loss, counts, predicted)
 
     def _loss(self, counts: Floats, predicted: Ints) -> Floats:
-        weighted = counts * self.importance
+        weighted = counts * self.weight_by_class
         if self.costs is not None:
             return (weighted * self.costs.T[predicted]).sum(axis=1)
         weighted[np.arange(len(weighted)), predicted] = 0

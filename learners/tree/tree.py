@@ -202,7 +202,7 @@ class Tree:
 
     def weight_of(self, tally: Tally) -> Floats:
         """What a loss is divided by to give a rate: each node's weight, class weights included."""
-        return tally.weight if self.target.regression else tally.counts @ self.target.importance
+        return tally.weight if self.target.regression else tally.counts @ self.target.weight_by_class
 
     def children(self, node: int) -> Ints:
         return self.child_list[self.child_start[node] : self.child_start[node + 1]]

@@ -13,10 +13,10 @@ from learners.ensembles.settings import MODELS
 from learners.pruning.settings import CRITERIA
 from tests.benchmarks.harness import write_mixed_table
 from tests.benchmarks.window import new_window, settle
+from workbench.commands.opening import Request
 from workbench.dialogs.export import ExportDialog
 from workbench.dialogs.scoring import score
 from workbench.exports.offers import OFFERS
-from workbench.shell.opening import Request
 
 
 def show(window, title, acts):
@@ -34,33 +34,33 @@ def show(window, title, acts):
 
 
 def open_file(window, path):
-    window.document.study = None  # so that nothing asks to be saved
+    window.document.unless_work_is_lost = lambda then: then()
     window.opener.open(Request(path, target=None if path.suffix == ".secateur" else "y"))
 
 
-def growing(window, session):
+def growing(window, models):
     def grow(algorithm):
         window.workspace.growing.form.fields["algorithm"].set_value(algorithm)
         window.workspace.growing.form.edited.emit("algorithm")
         window.commands["grow"].trigger()
 
     def prune(criterion):
-        session.do(lambda study: study.restore().adjust(criterion=criterion))
+        models.editor.do(lambda study: study.restore().adjust(criterion=criterion))
         window.commands["suggested"].trigger()
 
     show(window, "growing, with the folds", {name: partial(grow, name) for name in ("id3", "c45", "cart")})
     show(window, "pruning", {name: partial(prune, name) for name in CRITERIA})
-    show(window, "pruning", {"to 50 leaves": partial(session.prune_to, 50)})
+    show(window, "pruning", {"to 50 leaves": partial(models.editor.prune_to, 50)})
 
 
-def handing_over(window, session, table):
-    dialog, saved = ExportDialog(window, session), table.with_suffix(".secateur")
+def handing_over(window, models, table):
+    dialog, saved = ExportDialog(window, models), table.with_suffix(".secateur")
     dialog.open()
     settle(window)
     exports = {name: partial(dialog.formats.setCurrentRow, at) for at, name in enumerate(OFFERS)}
     show(window, "exporting", dict(reversed(exports.items())))
     dialog.close()
-    scoring = partial(score, window, session, "tree", table, table.with_name("scored.csv"))
+    scoring = partial(score, window, models, "tree", table, table.with_name("scored.csv"))
     saving, opening = partial(window.document.save, path=saved), partial(open_file, window, saved)
     show(window, "files", {"scoring": scoring, "saving": saving, "opening the study": opening})
     for left_open in window.findChildren(QDialog):
@@ -96,8 +96,8 @@ def main():
             write_mixed_table(table := Path(folder, "mixed.csv"), rows)
             print(f"{rows:,} × 20")
             show(window, "files", {"opening the table": partial(open_file, window, table)})
-            growing(window, window.workspace.session)
-            handing_over(window, window.workspace.session, table)
+            growing(window, window.workspace.models)
+            handing_over(window, window.workspace.models, table)
             if rows <= 10_000:
                 judging(window, window.workspace)
 

@@ -23,7 +23,7 @@ def show(window):
     ticks = []
     def tick():
         ticks.append(time.time())
-        if len(sys.argv) == 1 or (window.workspace and window.workspace.session.step):
+        if len(sys.argv) == 1 or (window.workspace and window.workspace.models.state):
             print(ticks[0], ticks[-1], max((b - a for a, b in zip(ticks, ticks[1:])), default=0), flush=True)
             os._exit(0)
     timer = QTimer(window, interval=5, timeout=tick)

@@ -5,6 +5,7 @@ from functools import partial
 
 from learners import Study
 from learners.data.frames import from_frame
+from learners.evaluation.pricing import Pricing
 from learners.pruning.settings import CRITERIA, Pruning
 from learners.reports.html import report_html
 from tests.benchmarks.harness import best_time, mixed_table
@@ -31,12 +32,13 @@ def works(rows):
     for name in CRITERIA:  # on a copy each time, which has worked out nothing yet
         yield (
             f"Prune, {name}",
-            lambda name=name: state.scored.with_tree(replace(state.pruned.tree)).prune(
-                state.pruned, Pruning(name, alpha_rule="validation")
-            ),
+            lambda name=name: Pricing(
+                state.scored.with_tree(replace(state.tree)), Pruning(name, alpha_rule="validation")
+            ).prune(state.pruned),
         )
-    yield "Prune, with raising", partial(state.pruned_by, Pruning("c45"), True)
-    yield "Prune to 100 leaves", partial(state.with_leaves, 100, "error")
+    raising = Pricing(state.scored, Pruning("c45", raising=True))
+    yield "Prune, with raising", partial(raising.prune, state.pruned)
+    yield "Prune to 100 leaves", partial(raising.with_leaves, state.pruned, 100)
     yield "Report, without its pictures", partial(report_html, study, None, {})
     for method, repeats in (("holdout", 1), ("cv", 1), ("bootstrap", 10), ("nested", 1)):
         yield f"Resample, {method}", partial(study.evaluate, method, repeats=repeats)

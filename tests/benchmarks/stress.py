@@ -16,12 +16,12 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from learners import Study, TreeClassifier, read_table
 from learners.data.frames import from_frame
 from tests.benchmarks.harness import as_frame, extra_memory, numeric_table, report_limit, write_mixed_table
-from tests.benchmarks.window import new_window, settle
+from tests.benchmarks.window import new_window, settle, show_study
 from tests.helpers.tables import SAMPLES
+from workbench.commands.opening import Request
 from workbench.dialogs.export import ExportDialog
 from workbench.dialogs.scoring import score
 from workbench.exports.offers import OFFERS
-from workbench.shell.opening import Request
 
 MOST_BYTES, MOST_SECONDS = 12 * 10**9, 900
 
@@ -37,29 +37,29 @@ def interruptions(window, folder):
     X, y = numeric_table(200_000)
     large = Study(from_frame(as_frame(X).assign(y=y))).grow("y")
     small = Study(read_table(SAMPLES / "weather.csv")).grow()
-    space = window.show_study(large)
+    space = show_study(window, large)
     settle(window)
     table, saved = Path(folder, "table.csv"), Path(folder, "table.secateur")
     write_mixed_table(table, 1_000_000)
 
     def regrow():
-        space.session.select(0)
+        space.models.selection.select(0)
         window.commands["regrow"].trigger()
 
     def export():
-        dialog = ExportDialog(window, space.session)
+        dialog = ExportDialog(window, space.models)
         dialog.formats.setCurrentRow(list(OFFERS).index("sql"))
 
     as_frame(X).to_csv(scored := Path(folder, "rows.csv"), index=False)
     jobs = {
         "reading": lambda: window.opener.open(Request(table)),
         "saving": lambda: window.document.save(path=saved),
-        "scoring": lambda: score(window, space.session, "tree", scored, Path(folder, "scored.csv")),
+        "scoring": lambda: score(window, space.models, "tree", scored, Path(folder, "scored.csv")),
         "exporting": export,
         "regrowing a branch": regrow,
-        "growing and its folds": space.session.grow,
+        "growing and its folds": space.models.editor.grow,
         "subtree raising": window.commands["raising"].trigger,
-        "exactly K leaves": lambda: space.session.prune_to(5000),
+        "exactly K leaves": lambda: space.models.editor.prune_to(5000),
         "resampling": space.evaluate.tab("Resampling").run.click,
         "diagnosis": space.evaluate.tab("Diagnosis").run.click,
         "comparing ensembles": space.ensembles.tab("Compare").run.click,
@@ -69,9 +69,9 @@ def interruptions(window, folder):
     for name, start in jobs.items():
         slowest = 0
         for delay, opens_another in ((0.15, False), (1.5, False), (0.15, True)):
-            window.show_study(large.snapshot())
+            show_study(window, large.snapshot())
             space.ensembles.tab("Compare").refresh()
-            window.document.adopt(space.session.study, saved)  # so that nothing asks to be saved
+            window.document.adopt(space.models.study, saved)  # so that nothing asks to be saved
             start()
             for box in window.findChildren(QMessageBox):  # a long run asks first
                 if box.isVisible():
@@ -79,16 +79,16 @@ def interruptions(window, folder):
             spin(delay)
             began = time.perf_counter()
             if opens_another:
-                window.show_study(small.snapshot())
+                show_study(window, small.snapshot())
             assert window.jobs.stop(patience=30)
             slowest = slowest if opens_another else max(slowest, time.perf_counter() - began)
             settle(window)
-            assert not space.session.state or space.session.figures == space.session.study.figures()
+            assert not space.models.state or space.models.editor.figures == space.models.study.figures()
         report_limit(f"Cancelling {name}", slowest, 0.5)
-        window.show_study(large.snapshot())
+        show_study(window, large.snapshot())
         start()
         spin(0.15)
-        window.document.adopt(space.session.study, saved)  # so that closing does not ask
+        window.document.adopt(space.models.study, saved)  # so that closing does not ask
         window.close()
         if name == "saving":  # which closing waits for
             settle(window)
@@ -96,23 +96,23 @@ def interruptions(window, folder):
         assert window.jobs.stop(patience=30)
         window.show()
 
-    window.show_study(large.snapshot().grow(seed=1))
+    show_study(window, large.snapshot().grow(seed=1))
     for node in np.random.default_rng(0).choice(space.canvas.scene.nodes, 100).tolist():
-        if space.session.state.pruned.present[node]:
-            space.session.select(node)
-            space.session.toggle_cut()
+        if space.models.state.pruned.present[node]:
+            space.models.selection.select(node)
+            space.models.preview.apply()
         QApplication.processEvents()
     settle(window)
     print(
         f"After 100 rapid clicks during the folds, the figures are current: "
-        f"{space.session.figures == space.session.study.figures()}"
+        f"{space.models.editor.figures == space.models.study.figures()}"
     )
 
 
 def regrowths(window):
-    space, sizes = window.show_study(Study(read_table(SAMPLES / "credit-g.csv"))), []
+    space, sizes = show_study(window, Study(read_table(SAMPLES / "credit-g.csv"))), []
     for seed in range(500):
-        space.session.grow(seed=seed)
+        space.models.editor.grow(seed=seed)
         settle(window)
         if seed in (99, 499):
             gc.collect()

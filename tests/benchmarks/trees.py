@@ -39,9 +39,7 @@ def lightgbm_time(X, y):
 
 
 def tree_and_folds(dataset):
-    grown = Study(dataset).grow("y", validation=0, min_leaf=1).state.scored
-    grown.run_folds("error")
-    return grown.cross_validation("error").error
+    return Study(dataset).grow("y", validation=0, min_leaf=1).cross_validation().error
 
 
 def main():

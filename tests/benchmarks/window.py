@@ -12,8 +12,7 @@ from PySide6.QtWidgets import QApplication
 from learners import Study
 from learners.data.frames import from_frame
 from learners.study.splitting import ranked_at
-from learners.tree.growth import Growth
-from learners.warm_up import warm_up
+from learners.warm_up import warm_up_kernels
 from tests.benchmarks.harness import as_frame, best_time, numeric_table, report_limit
 from workbench.controls.theme import apply_theme
 from workbench.shell.window import MainWindow
@@ -27,9 +26,14 @@ def new_window():
     window = MainWindow()
     window.resize(1600, 940)
     window.show()
-    warm_up(lambda _: None)
+    warm_up_kernels(lambda _: None)
     application.processEvents()
     return window
+
+
+def show_study(window, study, path=None):
+    window.document.adopt(study, path)
+    return window.workspace
 
 
 def settle(window):
@@ -61,13 +65,13 @@ stalls = []
 
 def measure(window, rows):
     X, y = numeric_table(rows)
-    space = window.show_study(Study(from_frame(as_frame(X).assign(y=y))))
-    session, canvas = space.session, space.canvas
-    session.study.growth = Growth(min_leaf=1)
+    space = show_study(window, Study(from_frame(as_frame(X).assign(y=y))))
+    models, canvas = space.models, space.canvas
+    models.editor.draft(min_leaf=1)
     window.document.autosave = lambda: None
     stalls[:] = [settle(window)]
     space.show_details("Metrics")
-    session.grow()
+    models.editor.grow()
     job, painted = window.jobs.running["main"], []
     record = job.done
 
@@ -79,7 +83,7 @@ def measure(window, rows):
 
     job.done = timed_record
     stalls.append(settle(window))
-    print(f"{rows:,} rows, {len(session.study.tree):,} nodes")
+    print(f"{rows:,} rows, {len(models.study.tree):,} nodes")
     report_limit("  first paint after growing", painted[0], 0.1)
     for view in ("as it opens", "unfolded", "unfolded, zoomed in"):
         if view == "unfolded":
@@ -91,7 +95,7 @@ def measure(window, rows):
             )
         splits = np.intersect1d(
             canvas.scene.nodes[canvas.scene.cards_in(canvas.camera.sees(canvas.room))],
-            session.state.pruned.split_nodes,
+            models.state.pruned.split_nodes,
         )
         nodes = np.resize(splits, 9).tolist()
         report_limit(
@@ -100,17 +104,17 @@ def measure(window, rows):
             0.016,
         )
         report_limit(f"  {view}: zoom", frames(window, canvas.zoom, [1.05, 1 / 1.05] * 5), 0.016)
-        report_limit(f"  {view}: preview", frames(window, session.select, nodes), 0.016)
+        report_limit(f"  {view}: preview", frames(window, models.selection.select, nodes), 0.016)
         report_limit(
-            f"  {view}: cut and restore", frames(window, lambda _: session.toggle_cut(), range(10)), 0.05
+            f"  {view}: cut and restore", frames(window, lambda _: models.preview.apply(), range(10)), 0.05
         )
         report_limit(
             f"  {view}: undo and redo",
             frames(window, lambda name: window.commands[name].trigger(), ["undo", "redo"] * 5),
             0.05,
         )
-    report_limit("  ranking the splits at the root", best_time(lambda: ranked_at(session.state, 0)), 0.3)
-    session.select(0)
+    report_limit("  ranking the splits at the root", best_time(lambda: ranked_at(models.state, 0)), 0.3)
+    models.selection.select(0)
     for tab in range(space.details.tabs.count()):
         frames(window, space.details.tabs.setCurrentIndex, [tab])
     report_limit("  longest stall of the UI thread", max(stalls), 0.1)

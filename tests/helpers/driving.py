@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from workbench.shell.opening import Request
+from workbench.commands.opening import Request
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -18,7 +18,7 @@ class Driver:
 
     @property
     def study(self):
-        return self.session.study
+        return self.models.study
 
     @property
     def commands(self):

@@ -4,10 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from learners import Study, read_table
 from learners.data.schema import Column, Kind
 from learners.evaluation.partition import hold_out
+from learners.evaluation.recipe import Recipe
 from learners.evaluation.scored_tree import ScoredTree
-from learners.tree.grow import grow
+from learners.pruning.settings import Pruning
 from learners.tree.growth import Growth
 from learners.tree.problem import Problem, Target
 
@@ -44,7 +46,11 @@ def all_rows(problem):
     return np.arange(len(problem.y))
 
 
-def grown_on(problem, validation=0.0, **settings):
-    growth = Growth(**settings)
+def grown_on(problem, validation=0.0, omega=0.5, **settings):
+    recipe = Recipe(Growth(**settings), Pruning(omega=omega), folds=5)
     partition = hold_out(problem, all_rows(problem), validation, 0, seed=0)
-    return ScoredTree(grow(problem, partition.training, growth), problem, partition, growth, folds=5, seed=0)
+    return ScoredTree.grow(recipe, problem, partition, seed=0)
+
+
+def sample(name):
+    return Study(read_table(SAMPLES / f"{name}.csv"))

@@ -15,6 +15,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from learners import TreeClassifier, TreeRegressor
 from learners.data.frames import from_frame
+from learners.evaluation.pricing import Pricing
 from learners.pruning.cuts import Pruned
 from learners.pruning.settings import Pruning
 from learners.tree.problem import Problem, Target
@@ -252,6 +253,6 @@ def test_mdl_prunes_c45_trees_to_the_worked_totals(name, leaves, bits):
         max_leaves=None,
     )
     mdl = Pruning("mdl", mdl_code="full")
-    pruned = grown.prune(Pruned.whole(grown.tree), mdl)
+    pruned = Pricing(grown, mdl).prune(Pruned.whole(grown.tree))
     assert pruned.leaves == leaves
-    assert pruned.total(grown.criterion("mdl", mdl).costs) == pytest.approx(bits, abs=1e-6)
+    assert pruned.total(Pricing(grown, mdl).chosen.costs) == pytest.approx(bits, abs=1e-6)

@@ -77,8 +77,8 @@ def test_dragging_pans_the_wheel_zooms_about_the_pointer_and_arrows_walk_the_tre
     assert canvas.overview.isVisible()
     for key in (Qt.Key.Key_Home, Qt.Key.Key_Down, Qt.Key.Key_Right):
         qtbot.keyClick(canvas, key)
-    assert app.session.selected == app.study.tree.children(0)[1]
-    assert canvas.rect().contains(app.point_on(app.session.selected))
+    assert app.models.selection.node == app.study.tree.children(0)[1]
+    assert canvas.rect().contains(app.point_on(app.models.selection.node))
     app.press("Ctrl+]")
     assert len(canvas.scene.nodes) == len(app.study.tree)
     assert canvas.grab().toImage().pixelColor(app.point_on(0)) == theme.class_colour(1)

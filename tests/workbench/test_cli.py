@@ -68,7 +68,7 @@ def test_fit_with_wekas_defaults_gives_j48s_tree(capsys):
         ([CREDIT, "--target", "class", "--confidence", "0"], "CF"),
         ([CREDIT, "--target", "class", "--class-weight", "bad=-1"], "class weight"),
         ([CREDIT, "--target", "class", "--cost", "bad", "good", "five"], "--cost"),
-        ([CREDIT, "--target", "class", "--leaves", "5000"], "number of leaves"),
+        ([CREDIT, "--target", "class", "--leaves", "0"], "number of leaves"),
         ([CREDIT, "--target", "age", "--prune", "c45"], "target is a number"),
         ([CREDIT, "--target", "age", "--algorithm", "id3"], "Use CART"),
     ],

@@ -13,7 +13,21 @@ from workbench.exports.offers import OFFERS
 
 CASES = Path(__file__).parents[1] / "cases"
 SCORED = [case for case in json.loads((CASES / "cases.json").read_text()) if "predictions" in case["expect"]]
-STARTS = {"png": b"\x89PNG", "pdf": b"%PDF", "svg": b"<?xml", "html": b"<!doctype", "plot-csv": b"series"}
+STARTS = {
+    "rules": b"Rule 1",
+    "leaves": b"leaf,rule",
+    "json": b'{\n  "format"',
+    "python": b'"""',
+    "sql": b"--",
+    "pmml": b"<?xml",
+    "onnx": b"\x08",
+    "dot": b"digraph",
+    "png": b"\x89PNG",
+    "pdf": b"%PDF",
+    "svg": b"<?xml",
+    "html": b"<!doctype",
+    "plot-csv": b"series",
+}
 
 
 def run(*words):
@@ -64,7 +78,7 @@ def test_every_format_exports(table, target, tmp_path):
     assert run("fit", table, "--target", target, "--max-depth", 3, "--save", study) == 0
     for name in OFFERS:
         assert run("export", study, "--format", name, "-o", tmp_path / name) == 0
-        assert (tmp_path / name).read_bytes().removeprefix(b"\xef\xbb\xbf").startswith(STARTS.get(name, b""))
+        assert (tmp_path / name).read_bytes().removeprefix(b"\xef\xbb\xbf").startswith(STARTS[name])
     assert run("export", study, "--of", "folds", "-o", tmp_path / "folds.svg") == 0
     assert b"held out" in (tmp_path / "folds.svg").read_bytes()
     report = (tmp_path / "html").read_text(encoding="utf-8")

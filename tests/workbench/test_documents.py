@@ -30,7 +30,7 @@ def test_a_saved_study_reopens_as_it_was_after_its_table_has_gone(app, tmp_path)
     study = tmp_path / "loans.secateur"
     app.open(table, "class")
     app.type(app.pruning.leaves, "5")
-    figures = app.session.figures
+    figures = app.models.editor.figures
     assert app.window.isWindowModified()
     app.press("Ctrl+S")
     app.save_as(study)
@@ -38,7 +38,7 @@ def test_a_saved_study_reopens_as_it_was_after_its_table_has_gone(app, tmp_path)
     table.unlink()
     app.open(SAMPLES / "weather.csv")
     app.open(study)
-    assert (app.session.figures, app.history.steps.count(), app.page) == (figures, 2, "tree")
+    assert (app.models.editor.figures, app.history.steps.count(), app.page) == (figures, 2, "tree")
     assert not app.window.isWindowModified()
     assert recent_files()[0] == study
 
@@ -63,8 +63,7 @@ from learners import Study, read_table
 from workbench.shell.window import MainWindow
 application, window = QApplication([]), MainWindow()
 window.document.adopt(Study(read_table(sys.argv[1])).grow("class").prune_to(3), None)
-window.document.follow()
-window.jobs.changed.connect(lambda: window.jobs.running or os._exit(9))
+window.jobs.changed.connect(lambda: window.document._autosaved and os._exit(9))
 application.exec()
 """
 
@@ -82,7 +81,7 @@ def test_work_is_recovered_after_a_kill_but_not_taken_from_a_window_that_is_open
     app.window.setCentralWidget(welcome)
     app.settle()
     app.click(welcome.recoveries[0].layout().itemAt(2).widget())
-    assert (app.session.figures.leaves, app.window.isWindowModified()) == (3, True)
+    assert (app.models.editor.figures.leaves, app.window.isWindowModified()) == (3, True)
     assert (len(list((tmp_path / "state").glob("*.secateur"))), abandoned_autosaves()) == (1, [])
 
 
@@ -104,7 +103,7 @@ def test_an_unexpected_exception_is_shown_and_logged_and_loses_nothing(app, monk
 def test_a_file_is_scored_from_the_window_and_never_overwritten(app, tmp_path, model):
     table = Path(shutil.copy(SAMPLES / "penguins.csv", tmp_path))
     app.grow("Palmer penguins")
-    app.session.do(lambda study: study.keep_ensemble("forest", members=10))
+    app.models.editor.do(lambda study: study.keep_ensemble("forest", members=10))
     for destination in (table, tmp_path / "scored.csv"):
         app.press("Ctrl+R")
         dialog = app.dialog(FormDialog)
@@ -123,12 +122,12 @@ def test_a_file_is_scored_from_the_window_and_never_overwritten(app, tmp_path, m
 
 def test_the_theme_and_the_panels_can_be_changed_with_the_study_intact(app):
     app.grow("German credit")
-    figures = app.session.figures
+    figures = app.models.editor.figures
     app.folds.close()
     app.window.themes["dark"].trigger()
     app.settle()
     assert app.canvas.grab().toImage().pixelColor(3, 3).lightness() < 60
-    assert (app.session.figures, app.folds.isVisible()) == (figures, False)
+    assert (app.models.editor.figures, app.folds.isVisible()) == (figures, False)
     app.commands["reset_layout"].trigger()
     app.window.themes["light"].trigger()
     app.settle()
@@ -148,15 +147,17 @@ def test_a_change_of_theme_keeps_every_result_and_the_place(app):
     app.ensembles.tab("Compare").form.fields["members"].setValue(10)
     for page in (app.evaluate.tab("Resampling"), app.evaluate.tab("Diagnosis"), app.ensembles.tab("Compare")):
         page.run.click()
-    old = app.window.workspace
+    chart = app.evaluate.tab("Resampling").bars
+    app.evaluate.tab("Resampling").sizes.fields["repeats"].setValue(3)
     app.window.themes["dark"].trigger()  # while they run
-    app.qtbot.waitUntil(lambda: app.window.workspace is not old, timeout=60_000)
     app.settle()
-    assert app.session.selected == 0
+    assert app.models.selection.node == 0
+    assert app.evaluate.tab("Resampling").sizes.values()["repeats"] == 3
+    assert chart.plot.grab().toImage().pixelColor(3, 3).lightness() < 60
     assert app.details.tab("Node").chart.drawing is not None
     assert app.evaluate.tab("Resampling").folds.cells.rows == 10
     assert app.evaluate.tab("Diagnosis").chance.drawing is not None
-    assert list(app.ensembles.tab("Compare").rivals) == ["forest", "gradient-boosting"]
+    assert list(app.ensembles.tab("Compare").fitted) == ["forest", "gradient-boosting"]
     assert app.ensembles.tab("Compare").parts.drawing is not None
     app.window.themes["light"].trigger()
 
@@ -184,7 +185,7 @@ def test_a_kill_while_autosaving_leaves_nothing_past_the_next_start(app, tmp_pat
     environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
     assert subprocess.run(command, cwd=SAMPLES.parents[1], env=environment, timeout=120).returncode == 9
     assert sorted(file.suffix for file in (tmp_path / "state").iterdir()) == [".lock", ".tmp"]
-    Document(app.window)
+    Document(app.window, app.window.jobs)
     assert list((tmp_path / "state").iterdir()) == []
 
 

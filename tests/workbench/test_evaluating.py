@@ -10,8 +10,8 @@ from learners.study.problems import build_problem
 from learners.study.state import first_state
 from tests.helpers.tables import SAMPLES
 from workbench.cli import main
-from workbench.controls.tables import RowsTable
 from workbench.controls.widgets import Dialog
+from workbench.dialogs.rows_table import RowsTable
 from workbench.pages import running
 from workbench.pages.viewer import TreeViewer
 
@@ -38,7 +38,7 @@ def everything_on_screen(app):
 
 def test_scrambling_the_test_rows_labels_changes_nothing_on_screen_until_they_are_revealed(app, monkeypatch):
     study = Study(read_table(SAMPLES / "credit-g.csv")).grow("class").prune_to(6)
-    partition, values = study.state.scored.partition, study.dataset.values.copy()
+    partition, values = study.state.partition, study.dataset.values.copy()
     values[-1, partition.test] = np.random.default_rng(0).permutation(values[-1, partition.test])
     for module in ("study.state", "analysis.columns", "analysis.row_maps"):
         monkeypatch.setattr(
@@ -46,10 +46,10 @@ def test_scrambling_the_test_rows_labels_changes_nothing_on_screen_until_they_ar
             lambda dataset, setup: build_problem(dataset, setup, partition),
         )
     scrambled = replace(study.dataset, values=values)
-    other = Study(scrambled).record(first_state(scrambled, study.setup, study.growth)).prune_to(6)
+    other = Study(scrambled).record(first_state(replace(study.draft, dataset=scrambled))).prune_to(6)
     seen, revealed = [], []
     for each in (study, study, other):  # the first pass only settles the layout
-        app.window.show_study(each.snapshot())
+        app.window.document.adopt(each.snapshot(), None)
         seen.append(everything_on_screen(app))
         app.click(app.headline.reveal)
         revealed.append(app.headline.test.value.text())
@@ -66,12 +66,12 @@ def test_reveals_are_counted_and_later_changes_are_pointed_out(app):
         "sealed",
         True,
     )
-    app.session.grow(seed=1)
+    app.models.editor.grow(seed=1)
     app.settle()
     assert "split has changed since" in app.notices.text.text()
     app.commands["refit"].trigger()
     app.settle()
-    assert (app.headline.training.note.text(), len(app.study.reveals)) == ("1,000 rows", 2)
+    assert (app.headline.training.note.text(), len(app.study.seal.looks)) == ("1,000 rows", 2)
 
 
 @pytest.mark.parametrize("sample", ["Palmer penguins", "Diabetes progression"])
@@ -85,7 +85,7 @@ def test_every_method_runs_and_a_fold_shows_its_tree(app, sample):
         app.click(tab.run)
     assert [len(found.folds) for _, found in tab.runs] == [
         1,
-        len(app.study.state.scored.partition.training),
+        len(app.study.state.partition.training),
         50,
         10,
         10,
@@ -93,7 +93,7 @@ def test_every_method_runs_and_a_fold_shows_its_tree(app, sample):
     assert "beside run 4" in tab.runs_table.model().index(4, 5).data()
     app.click(tab.bars.plot.viewport(), tab.bars.plot.point_of(3, 0).toPoint())
     viewer, fold = app.dialog(TreeViewer), tab.runs[-1][1].folds[2]
-    assert (viewer.session.figures.leaves, viewer.session.figures.validation_error) == (
+    assert (viewer.models.editor.figures.leaves, viewer.models.editor.figures.validation_error) == (
         fold.leaves,
         pytest.approx(fold.error),
     )
@@ -132,7 +132,7 @@ def test_every_metric_and_axis_draws(app, sample):
         app.curve.axes[axis].trigger()
         plot, drawing = app.curve.chart.plot, app.curve.chart.drawing
         app.click(plot.viewport(), plot.point_of(drawing.across(drawing.series[0].x[-1]), 0.5).toPoint())
-        assert app.session.figures.leaves == 1
+        assert app.models.editor.figures.leaves == 1
         app.press("Ctrl+Z")
     for kind in range(3):
         app.details.tab("Metrics").kind.setCurrentIndex(kind)
@@ -204,6 +204,6 @@ def test_an_unusual_row_is_found_with_no_tree_and_left_out_undoably(app, tmp_pat
     app.grow()
     tab.table.selectRow(0)
     app.click(tab.drop)
-    assert 17 not in app.study.state.scored.partition.training
+    assert 17 not in app.study.state.partition.training
     app.press("Ctrl+Z")
-    assert 17 in app.study.state.scored.partition.training
+    assert 17 in app.study.state.partition.training

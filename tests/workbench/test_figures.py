@@ -18,7 +18,7 @@ def credit(app):
 
 
 def test_precision_and_rates_are_those_of_the_real_rows_under_class_weights(credit):
-    credit.session.grow(class_weights="balanced")
+    credit.models.editor.grow(class_weights="balanced")
     credit.settle()
     credit.type(credit.pruning.leaves, "4")
     credit.show_details("Metrics")
@@ -58,7 +58,7 @@ def test_the_lift_chart_follows_the_rows(credit):
     card = state.scored.validation
     rows = pd.DataFrame({"leaf": card.leaves_of_rows(state.pruned), "bad": card.y == 0})
     rows["expected"] = rows.groupby("leaf")["bad"].transform("mean")
-    best_first = rows.iloc[np.argsort(-state.scored.tree.outputs[rows["leaf"], 0])]
+    best_first = rows.iloc[np.argsort(-state.tree.outputs[rows["leaf"], 0])]
     for share in (0.05, 0.2, 0.4, 0.8):
         lift = best_first["expected"][: round(share * len(rows))].mean() / rows["bad"].mean()
         assert np.interp(share, drawn.x, drawn.y) == pytest.approx(lift)
@@ -66,18 +66,17 @@ def test_the_lift_chart_follows_the_rows(credit):
 
 @pytest.mark.parametrize("rule", ["cv", "validation"])
 def test_a_split_is_priced_at_the_same_alpha_before_and_after(credit, rule):
-    session = credit.session
-    session.adjust(criterion="cost-complexity", alpha_rule=rule)
+    models = credit.models
+    models.editor.adjust(criterion="cost-complexity", alpha_rule=rule)
     credit.type(credit.pruning.leaves, "5")
-    now, alpha = (
-        session.figures,
-        credit.study.state.scored.criterion("cost-complexity", credit.study.pruning).alpha,
-    )
-    session.select(0)
+    now, alpha = models.editor.figures, models.editor.pricing.alpha
+    models.selection.select(0)
     split = splitting.named_split(credit.study.state, credit.study.dataset.index("age"), 40, None, None)
-    session.propose(lambda state, _: splitting.with_split(state, 0, split))
+    models.preview.propose(lambda state, _: splitting.with_split(state, 0, split))
     credit.settle()
-    assert session.after.costs["cost-complexity"] == pytest.approx(session.after.training_error + 2 * alpha)
+    assert models.preview.after.costs["cost-complexity"] == pytest.approx(
+        models.preview.after.training_error + 2 * alpha
+    )
     assert now.costs["cost-complexity"] == pytest.approx(now.training_error + 5 * alpha)
     assert f"α {alpha:.3g} × 2 leaves" in credit.preview.formula.text()
 
@@ -87,23 +86,25 @@ def test_the_folds_after_a_hand_edit_are_those_of_the_new_size(app, reopened, tm
     app.open(SAMPLES / "penguins.csv", "species")
     app.type(app.pruning.leaves, "2")
     of_two_leaves = app.folds.summary.text()
-    app.session.do(lambda study: study.restore().split(0, "bill_length_mm", threshold=45, below="leaves"))
+    app.models.editor.do(
+        lambda study: study.restore().split(0, "bill_length_mm", threshold=45, below="leaves")
+    )
     if reopened:
         app.press("Ctrl+S")
         app.save_as(tmp_path / "a.secateur")
         app.open(tmp_path / "a.secateur")
     app.settle()
-    assert (app.session.figures.leaves, app.folds.summary.text()) == (2, of_two_leaves)
+    assert (app.models.editor.figures.leaves, app.folds.summary.text()) == (2, of_two_leaves)
 
 
 def test_the_title_and_the_shading_follow_the_metric(credit):
-    by_error = [region.getRegion() for region in credit.curve.ranges]
+    by_error = [region.getRegion() for region in credit.curve.chart.ranges]
     credit.curve.metrics["auc"].trigger()
     credit.settle()
     band = next(series for series in credit.curve.chart.drawing.series if series.margin is not None)
     best = band.y.argmax()
     good = band.x[band.y >= band.y[best] - band.margin[best]]
-    under, over = (region.getRegion() for region in credit.curve.ranges)
+    under, over = (region.getRegion() for region in credit.curve.chart.ranges)
     assert credit.curve.heading.text() == "AUC by tree size"
     assert (10 ** max(under), 10 ** min(over)) == pytest.approx((good.min(), good.max()))
     assert [under, over] != by_error
@@ -111,7 +112,7 @@ def test_the_title_and_the_shading_follow_the_metric(credit):
 
 def test_the_headline_has_no_interval_from_rows_that_chose_the_cuts(credit):
     assert "±" in credit.headline.validation.value.text()
-    credit.session.adjust(criterion="reduced-error")
+    credit.models.editor.adjust(criterion="reduced-error")
     credit.click(credit.pruning.apply)
     assert "±" not in credit.headline.validation.value.text()
     assert "chose the cuts" in credit.headline.validation.note.text()

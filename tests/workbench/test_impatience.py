@@ -52,9 +52,9 @@ def test_growing_waits_for_changes_of_kind(app, table):
 
 def test_settings_changed_during_a_growth_are_kept_for_the_next(app, table):
     app.commands["grow"].trigger()
-    app.session.draft(excluded=("age",))
+    app.models.editor.draft(excluded=("age",))
     app.settle()
-    assert (app.study.state.setup.excluded, app.study.setup.excluded) == ((), ("age",))
+    assert (app.study.state.setup.excluded, app.study.draft.setup.excluded) == ((), ("age",))
 
 
 def test_a_candidate_is_the_tree_that_was_named(app, table):
@@ -66,15 +66,15 @@ def test_a_candidate_is_the_tree_that_was_named(app, table):
 
 
 def test_another_target_neither_shows_the_test_rows_nor_loses_the_costs(app, table):
-    app.session.draft(costs={"bad": {"good": 5}})
+    app.models.editor.draft(costs={"bad": {"good": 5}})
     app.choose(app.setup.form.fields["target"], "credit_amount")
     app.show_page("data")
     app.settle()
     shown = app.data.rows.shown.order
     assert len(shown) > 500
-    assert not np.intersect1d(shown, app.study.state.scored.partition.test).size
+    assert not np.intersect1d(shown, app.study.state.partition.test).size
     app.choose(app.setup.form.fields["target"], "class")
-    assert app.study.setup.costs == {"bad": {"good": 5}}
+    assert app.study.draft.setup.costs == {"bad": {"good": 5}}
 
 
 def test_reading_again_keeps_the_test_file(app, table):
@@ -83,7 +83,7 @@ def test_reading_again_keeps_the_test_file(app, table):
     app.save_as(table.with_name("test.csv"))
     app.commands["reread"].trigger()
     app.click(app.dialog(ImportDialog).ok)
-    assert app.study.setup.separate_rows == (("test", 1000, 1050),)
+    assert app.study.draft.setup.separate_rows == (("test", 1000, 1050),)
 
 
 def test_a_node_s_rows_are_not_saved_over_the_table(app, table):
@@ -96,7 +96,7 @@ def test_a_node_s_rows_are_not_saved_over_the_table(app, table):
 
 
 def test_a_refused_split_after_a_new_criterion_leaves_the_cut_previewed(app, table):
-    app.session.select(1)
+    app.models.selection.select(1)
     app.show_details("Splits")
     app.settle()
     box = app.details.tab("Splits").editor.threshold
@@ -104,19 +104,17 @@ def test_a_refused_split_after_a_new_criterion_leaves_the_cut_previewed(app, tab
         box.selectAll()
         app.qtbot.keyClicks(box, text)
         app.settle()
-        app.session.adjust(criterion="mdl")
+        app.models.editor.adjust(criterion="mdl")
     assert app.preview.heading.text() == "If you cut here"
 
 
-def test_the_theme_waits_for_an_open_dialog(app, table):
-    workspace = app.window.workspace
+def test_the_theme_can_change_under_an_open_dialog(app, table):
     app.commands["keep"].trigger()
     dialog = app.dialog(FormDialog)
-    app.window.use_theme("dark")
+    app.window.themes["dark"].trigger()
     app.click(dialog.ok)
-    app.qtbot.waitUntil(lambda: app.window.workspace is not workspace)
     assert (len(app.study.candidates), app.details.isVisible()) == (1, True)
-    app.window.use_theme("light")
+    app.window.themes["light"].trigger()
 
 
 @pytest.mark.parametrize("job", ["growing", "changing a kind"])
@@ -131,4 +129,4 @@ def test_undo_during_a_job_keeps_a_test_file_s_rows_out_of_training(app, table, 
         app.window.opener.change_kind(app.study.dataset.index("age"), Kind.IDENTIFIER)
     app.commands["undo"].trigger()
     app.settle()
-    assert app.study.setup.own_rows(app.study.dataset.rows) == 1000
+    assert app.study.draft.setup.own_rows(app.study.dataset.rows) == 1000

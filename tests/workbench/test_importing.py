@@ -73,5 +73,5 @@ def test_a_pasted_table_opens_and_its_columns_can_be_rekinded_left_out_and_sorte
     app.settle()
     assert cell(app.data.rows, 0, 1) == "39.5"
     app.grow()
-    assert app.study.state.scored.problem.features == (0, 1)
+    assert app.study.state.problem.features == (0, 1)
     assert app.study.dataset.schema[0].levels == ("0", "1", "2")

@@ -92,7 +92,7 @@ def screens(app):
     commands = ("costs", "reread", "keep", "annotate", "shortcuts", "about", "export")
     for show in (
         resampling.look.click,
-        lambda: ask_hold_out(app.window, app.session),
+        lambda: ask_hold_out(app.window, app.models),
         *(app.commands[name].trigger for name in commands),
     ):
         show()
@@ -117,4 +117,4 @@ def test_error_costs_can_be_entered_with_the_keyboard_alone(app):
     for one in (key.Key_Down, key.Key_Left, key.Key_3):
         app.qtbot.keyClick(dialog.focusWidget(), one)
     app.click(dialog.ok)
-    assert app.study.setup.costs == {"bad": {"bad": 0, "good": 1}, "good": {"bad": 3, "good": 0}}
+    assert app.study.draft.setup.costs == {"bad": {"bad": 0, "good": 1}, "good": {"bad": 3, "good": 0}}

@@ -11,7 +11,7 @@ def test_the_splits_list_says_why_it_is_empty(app):
     app.settle()
     tab, notice = app.details.tab("Splits"), app.details.tab("Splits").table.placeholder
     assert (notice.isVisible(), notice.text()[:12]) == (True, "Click a node")
-    app.session.select(1)
+    app.models.selection.select(1)
     tab.refresh()
     assert (notice.isVisible(), notice.text()) == (True, "Ranking the columns…")
     app.settle()
@@ -27,7 +27,9 @@ def test_the_curves_captions_are_clear_of_the_curves_and_of_each_other(app, size
     for leaves in ("60", "30", "8", "1"):
         app.type(app.pruning.leaves, leaves)
         shown = {
-            text: one.sceneBoundingRect() for text, one in app.curve.captions.items.items() if one.isVisible()
+            text: one.sceneBoundingRect()
+            for text, one in app.curve.chart.captions.items.items()
+            if one.isVisible()
         }
         assert "your tree" in shown
         assert not any(one.intersects(two) for one, two in combinations([area, *shown.values()], 2))

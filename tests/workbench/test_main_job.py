@@ -13,7 +13,7 @@ from tests.helpers.tables import SAMPLES
 from workbench.dialogs.costs import CostsDialog
 from workbench.dialogs.export import ExportDialog
 from workbench.exports.offers import OFFERS
-from workbench.state import editor as session
+from workbench.state import editor
 
 
 def test_three_cuts_take_the_textbook_tree_from_0_458_to_0_417_and_undo_brings_it_back(app, qtbot):
@@ -28,7 +28,7 @@ def test_three_cuts_take_the_textbook_tree_from_0_458_to_0_417_and_undo_brings_i
     assert app.shown("leaves") == ("7", "6", "▼ 1")
     assert app.preview.formula.text() == "After: (4 errors + 1 × 6 leaves) / 24 rows = 41.67%"
     assert app.canvas.marks.faded == range(a + 1, b)
-    assert app.curve.ghost.getData()[0] == pytest.approx([np.log10(6)])
+    assert app.curve.chart.ghost.getData()[0] == pytest.approx([np.log10(6)])
     where = app.point_on(a)
     app.click(app.preview.cut)
     assert app.point_on(a) == where
@@ -55,7 +55,7 @@ def test_three_cuts_take_the_textbook_tree_from_0_458_to_0_417_and_undo_brings_i
 
 def test_a_large_tree_opens_folded_and_folding_is_not_pruning(app, qtbot):
     app.grow("German credit")
-    scene, before = app.canvas.scene, app.session.figures
+    scene, before = app.canvas.scene, app.models.editor.figures
     assert scene.folded.any()
     assert app.canvas.camera.zoom > 0.7
     assert app.canvas.rect().contains(app.canvas.camera.transform.mapRect(scene.bounds).toRect())
@@ -65,22 +65,22 @@ def test_a_large_tree_opens_folded_and_folding_is_not_pruning(app, qtbot):
     chip = app.canvas.camera.transform.mapRect(app.canvas.scene.chip(1))
     app.click(app.canvas, chip.center().toPoint())
     assert len(app.canvas.scene.nodes) == len(scene.nodes)
-    assert app.session.figures == before
+    assert app.models.editor.figures == before
     assert app.history.steps.count() == 1
 
 
 def test_dragging_on_the_curve_prunes_in_one_step_and_the_folds_follow(app, qtbot):
     app.grow("German credit")
-    plot, curves = app.curve.chart.plot, app.session.curves
+    plot, curves = app.curve.chart.plot, app.models.results.curves
     spot = [plot.point_of(np.log10(leaves), 0.2).toPoint() for leaves in curves.leaves]
     qtbot.mousePress(plot.viewport(), LEFT, pos=spot[-8])
-    assert app.session.figures.leaves == curves.leaves[-8]
+    assert app.models.editor.figures.leaves == curves.leaves[-8]
     qtbot.mouseMove(plot.viewport(), spot[-4])
     qtbot.mouseRelease(plot.viewport(), LEFT, pos=spot[-4])
-    assert app.session.figures.leaves == curves.leaves[-4]
+    assert app.models.editor.figures.leaves == curves.leaves[-4]
     assert app.history.steps.count() == 2
     assert "10-fold CV" in plot.read_out.text()
-    assert app.folds.chart.drawing.series[1].y == pytest.approx(curves.folds.held_out[:, -4])
+    assert app.folds.chart.drawing.series[1].y == pytest.approx(app.models.results.folds.held_out[:, -4])
     app.type(app.pruning.leaves, "8")
     assert app.headline.leaves.value.text() == "8"
 
@@ -93,9 +93,9 @@ def test_settings_update_every_figure_at_once(app):
         ("Pessimistic", "pessimistic", "omega", "3"),
     ):
         app.choose(app.pruning.form.fields["criterion"], criterion)
-        before = app.shown(key), len(app.session.suggested), app.preview.formula.text()
+        before = app.shown(key), len(app.models.editor.suggested), app.preview.formula.text()
         app.type(app.pruning.form.fields[field], value)
-        after = app.shown(key), len(app.session.suggested), app.preview.formula.text()
+        after = app.shown(key), len(app.models.editor.suggested), app.preview.formula.text()
         assert all(old != new for old, new in zip(before, after, strict=True))
     app.preview.choices["bic"].trigger()
     assert app.preview.lines["bic"].isVisible()
@@ -108,9 +108,9 @@ def test_regression_runs_through_the_window(app):
     app.grow("Diabetes progression")
     assert app.headline.training.title.text() == "Training MSE"
     app.click(app.pruning.apply)
-    assert 1 < app.session.figures.leaves < 20
-    app.choose(app.pruning.form.fields["criterion"], "Pessimistic")
-    assert "target is a number" in app.pruning.verdict.text()
+    assert 1 < app.models.editor.figures.leaves < 20
+    assert app.pruning.form.fields["criterion"].findText("Pessimistic") < 0
+    assert app.pruning.form.fields["criterion"].findText("Cost-complexity") >= 0
 
 
 def test_an_early_stopped_tree_is_shown_beside_the_post_pruned_one(app):
@@ -164,9 +164,9 @@ def test_an_ignored_rare_class_is_one_click_from_balanced_weights(app, tmp_path)
 
 def test_growing_can_be_cancelled_and_leaves_the_tree_as_it_was(app, qtbot, monkeypatch):
     app.grow("Weather")
-    before, release, real = app.study.state, threading.Event(), session.first_state
+    before, release, real = app.study.state, threading.Event(), editor.first_state
     monkeypatch.setattr(
-        session, "first_state", lambda *given, **named: release.wait() and real(*given, **named)
+        editor, "first_state", lambda *given, **named: release.wait() and real(*given, **named)
     )
     qtbot.mouseClick(app.growing.grow, LEFT)
     qtbot.waitUntil(app.window.status.cancel.isVisible)
@@ -234,9 +234,9 @@ def test_a_table_with_nothing_to_learn_gives_one_leaf_and_says_why(app, tmp_path
 
 def test_shortcuts_work_from_inside_a_box(app):
     app.grow("German credit")
-    grown = app.session.figures.leaves
+    grown = app.models.editor.figures.leaves
     app.type(app.pruning.leaves, "8")
     assert app.window.focusWidget() is app.pruning.leaves
-    assert app.session.figures.leaves == 8
+    assert app.models.editor.figures.leaves == 8
     app.press("Ctrl+Z")
-    assert app.session.figures.leaves == grown
+    assert app.models.editor.figures.leaves == grown

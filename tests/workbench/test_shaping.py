@@ -95,7 +95,7 @@ def test_a_tree_is_grown_by_hand_named_and_kept_from_the_keyboard(app, qtbot):
         app.settle()
     state = app.study.candidates["By hand"]
     assert (
-        state.scored.tree.is_leaf[state.scored.tree.end[1]],
+        state.tree.is_leaf[state.tree.end[1]],
         state.locked.tolist(),
         state.remarks[1].name,
     ) == (True, [1], "Overdrawn")
@@ -107,8 +107,8 @@ def test_hovering_and_next_best_cut_guide_without_cutting(credit, qtbot):
     qtbot.mouseMove(credit.canvas, credit.point_on(1))
     credit.canvas.hover(1)
     assert credit.canvas.glance.text().startswith("Cut here: Leaves ▼")
-    assert credit.session.selected is None
-    visited = [credit.press("Ctrl+N") or credit.session.selected for _ in range(3)]
+    assert credit.models.selection.node is None
+    visited = [credit.press("Ctrl+N") or credit.models.selection.node for _ in range(3)]
     assert visited == credit.study.cuts_by_benefit()[:3].tolist()
 
 
@@ -117,37 +117,37 @@ def test_leaves_and_rows_are_linked_with_the_canvas(credit):
     credit.show_details("Leaves")
     leaves.table.sortByColumn(2, Qt.SortOrder.DescendingOrder)
     click_cell(credit, leaves.table, 0)
-    assert credit.session.selected == max(
-        state.pruned.leaf_nodes, key=lambda leaf: state.scored.tree.tally.rows[leaf]
+    assert credit.models.selection.node == max(
+        state.pruned.leaf_nodes, key=lambda leaf: state.tree.tally.rows[leaf]
     )
-    credit.session.select(int(state.pruned.leaf_nodes[0]))
+    credit.models.selection.select(int(state.pruned.leaf_nodes[0]))
     credit.settle()
     assert leaves.table.model().index(leaves.table.currentIndex().row(), 0).data() == "1"
     credit.show_details("Rows")
     credit.settle()
     click_cell(credit, credit.details.tab("Rows").table, 0)
-    assert credit.session.lit.tolist() == state.scored.tree.path(state.pruned.leaf_nodes[0]).tolist()
+    assert credit.models.selection.lit.tolist() == state.tree.path(state.pruned.leaf_nodes[0]).tolist()
 
 
 @pytest.mark.parametrize("sideways", [False, True])
 def test_search_focus_and_colouring_change_only_the_view(app, qtbot, sideways):
     app.grow("German credit")
-    figures, canvas = app.session.figures, app.canvas
+    figures, canvas = app.models.editor.figures, app.canvas
     if sideways:
         app.commands["sideways"].trigger()
     app.press("Ctrl+F")
     qtbot.keyClicks(app.finder.text, "housing")
     app.press("Return")
-    assert app.study.state.phrases.column(app.session.selected) == "housing"
-    assert canvas.rect().contains(app.point_on(app.session.selected))
-    app.session.select(1)
+    assert app.study.state.phrases.column(app.models.selection.node) == "housing"
+    assert canvas.rect().contains(app.point_on(app.models.selection.node))
+    app.models.selection.select(1)
     app.press("Ctrl+B")
     assert (canvas.scene.nodes[0], canvas.scene.nodes[-1] < app.study.tree.end[1]) == (1, True)
     app.press("Ctrl+]")
     assert canvas.scene.place_at(canvas.camera.to_scene(QPointF(app.point_on(5)))) == 4
     pictures = [action.trigger() or canvas.grab().toImage() for action in app.colourings.values()]
     assert all(one != other for one, other in itertools.pairwise(pictures))
-    assert app.session.figures == figures
+    assert app.models.editor.figures == figures
 
 
 def test_every_control_has_a_name_and_no_shortcut_is_taken_twice(credit):
@@ -171,8 +171,8 @@ def test_every_control_has_a_name_and_no_shortcut_is_taken_twice(credit):
 
 def random_edit(study, generator):
     state = study.state
-    node, tree = int(generator.choice(np.flatnonzero(state.pruned.present))), state.scored.tree
-    column = int(generator.choice(state.scored.problem.features))
+    node, tree = int(generator.choice(np.flatnonzero(state.pruned.present))), state.tree
+    column = int(generator.choice(state.problem.features))
     name = study.dataset.schema[column].name
     levels = study.dataset.schema[column].levels
     below = generator.choice(list(splitting.BELOW))
@@ -216,7 +216,9 @@ def random_edit(study, generator):
 
 def test_after_hundreds_of_random_edits_the_figures_shown_equal_a_recomputation(app, tmp_path):
     generator, made = np.random.default_rng(0), 0
-    app.window.show_study(Study(read_table(SAMPLES / "penguins.csv")).grow("sex", min_leaf=6, folds=2))
+    app.window.document.adopt(
+        Study(read_table(SAMPLES / "penguins.csv")).grow("sex", min_leaf=6, folds=2), None
+    )
     for turn in range(330):
         try:
             random_edit(app.study, generator)
@@ -225,11 +227,11 @@ def test_after_hundreds_of_random_edits_the_figures_shown_equal_a_recomputation(
         made += 1
         if turn % 40 == 0:
             app.study.save(tmp_path / "walk.secateur")
-            app.window.show_study(Study.open(tmp_path / "walk.secateur"))
-        app.session.refresh()
+            app.window.document.adopt(Study.open(tmp_path / "walk.secateur"), None)
+        app.models.editor.refresh()
         state = app.study.state
-        tree, problem, parts = state.model().tree, state.scored.problem, state.scored.partition
-        assert is_sound(state.scored.tree, problem.schema)
+        tree, problem, parts = state.model().tree, state.problem, state.partition
+        assert is_sound(state.tree, problem.schema)
         leaves = {
             node: np.bincount(problem.y[rows].astype(int), shares, 2)
             for node, rows, shares, split in naive.walk(tree, problem, parts.training)

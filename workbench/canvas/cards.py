@@ -6,13 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtGui import QColor
 
-from learners.export.phrases import one_line
-from learners.study.state import TreeState
-from learners.support import wording
-from learners.support.arrays import Ints
-from learners.support.lazy import cached_property
-from learners.support.wording import counted, figure
-from learners.tree.tree import STOP_REASONS
+from learners.export import one_line
+from learners.study import TreeState
+from learners.support import COST, ERROR, Ints, amount, cached_property, counted, figure
+from learners.tree import STOP_REASONS
 from workbench.canvas.colouring import Tint
 from workbench.controls import theme
 
@@ -41,7 +38,7 @@ class Cards:
     def __init__(self, state: TreeState, colours: theme.Colours, tint: Tint | None = None) -> None:
         self.colours, self.tint = colours, tint
         self.remarks = state.remarks
-        self.scored, self.tree, self.phrases = state.scored, state.scored.tree, state.phrases
+        self.scored, self.tree, self.phrases = state.scored, state.tree, state.phrases
 
     @cached_property
     def _range(self) -> tuple[float, float]:
@@ -141,12 +138,10 @@ class Cards:
         if held_out.node_weight[node] == 0:
             return "no validation rows"
         loss = held_out.node_error[node]
-        if measure == wording.ERROR:
+        if measure == ERROR:
             return f"validation {_percent(loss)} wrong"
         return (
-            f"validation cost {loss:.2f}"
-            if measure == wording.COST
-            else f"validation ± {figure(math.sqrt(loss), 3)}"
+            f"validation cost {loss:.2f}" if measure == COST else f"validation ± {figure(math.sqrt(loss), 3)}"
         )
 
     def details(self, node: int) -> str:
@@ -157,7 +152,7 @@ class Cards:
         if not tree.target.regression:
             largest = np.argsort(-tree.tally.counts[node], kind="stable")[:8]
             counts = [(tree.tally.counts[node, at], one_line(tree.target.classes[at])) for at in largest]
-            lines.append(", ".join(f"{name}: {wording.amount(count)}" for count, name in counts if count))
+            lines.append(", ".join(f"{name}: {amount(count)}" for count, name in counts if count))
         if self.scored.validation and self.scored.validation.tally.rows[node]:
             lines.append(
                 f"As a leaf: {text.validation}, of {counted(self.scored.validation.tally.rows[node], 'row')}"

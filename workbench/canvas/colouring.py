@@ -4,12 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.analysis.nodes import node_errors
-from learners.pruning.settings import CRITERIA
-from learners.support.arrays import Floats
-from learners.support.settings import Choice
-from learners.support.wording import rate
-from workbench.state.editor import Session
+from learners.analysis import node_errors
+from learners.pruning import CRITERIA
+from learners.support import Choice, Floats, rate
+from workbench.state.models import Models
 
 COLOURINGS = {
     "class": Choice("Prediction", "Each card has the colour of what it predicts."),
@@ -28,24 +26,24 @@ class Tint:
     high: str
 
 
-def tint_for(colouring: str, session: Session) -> Tint | None:
-    state, pruning = session.study.state, session.study.pruning
+def tint_for(colouring: str, models: Models) -> Tint | None:
+    state, pruning = models.study.state, models.study.pruning
     if colouring == "error":
         errors, rows = node_errors(state)
         worst = max(2 * errors[0], 1e-300)
         return Tint(
             np.minimum(errors / worst, 1),
             "never wrong",
-            f"{rate(worst, state.scored.tree.target.measure)} or more on {rows} rows",
+            f"{rate(worst, state.target.measure)} or more on {rows} rows",
         )
     if colouring == "benefit":
-        benefits = np.maximum(state.benefits(pruning), 0)
+        benefits = np.maximum(models.editor.pricing.benefits(state.pruned), 0)
         return Tint(
             np.sqrt(benefits / (benefits.max() or 1)),
             "no gain from a cut",
             f"most gain: {CRITERIA[pruning.criterion].label}",
         )
-    if colouring == "stability" and (found := session.stability):
+    if colouring == "stability" and (found := models.results.stability):
         return Tint(
             found.agreeing / found.folds, "in no fold, or a leaf", f"same column in all {found.folds} folds"
         )

@@ -4,18 +4,18 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit
 
-from learners.analysis.tracing import matching_nodes
-from learners.support.wording import counted
+from learners.analysis import matching_nodes
+from learners.support import counted
 from workbench.controls.widgets import button, label, row
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
 
 class Finder(QFrame):
     closed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, models: Models) -> None:
         super().__init__()
-        self.session, self.count = session, label(style="muted")
+        self.models, self.count = models, label(style="muted")
         self.text = QLineEdit(placeholderText="A column, a class or a node's name. Enter goes to the next.")
         self.text.setAccessibleName("Find")
         self.setLayout(
@@ -29,7 +29,7 @@ class Finder(QFrame):
         )
         self.text.textChanged.connect(self._search)
         self.text.returnPressed.connect(self._next)
-        session.changed.connect(self._search)
+        models.editor.changed.connect(self._search)
         self.hide()
 
     def start(self) -> None:
@@ -39,20 +39,20 @@ class Finder(QFrame):
         self._search()
 
     def _search(self) -> None:
-        if self.isVisible() and (state := self.session.state):
-            self.session.highlight(found=matching_nodes(state, self.text.text()))
-            self.count.setText(counted(len(self.session.found), "node") if self.text.text() else "")
+        if self.isVisible() and (state := self.models.state):
+            self.models.selection.highlight(found=matching_nodes(state, self.text.text()))
+            self.count.setText(counted(len(self.models.selection.found), "node") if self.text.text() else "")
 
     def _next(self) -> None:
-        found, selected = self.session.found, self.session.selected
+        found, selected = self.models.selection.found, self.models.selection.node
         if len(found):
-            self.session.select(
+            self.models.selection.select(
                 int(found[found.searchsorted(-1 if selected is None else selected, "right") % len(found)])
             )
 
     def _close(self) -> None:
         self.hide()
-        self.session.highlight()
+        self.models.selection.highlight()
         self.closed.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

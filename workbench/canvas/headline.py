@@ -2,13 +2,11 @@
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from learners.evaluation.metrics import measure_name
-from learners.reports.estimates import with_margin
-from learners.reports.figures import baseline_error
-from learners.reports.seal import seal_in_words
-from learners.support.wording import counted, rate
+from learners.evaluation import measure_name
+from learners.reports import baseline_error, seal_in_words, with_margin
+from learners.support import counted, rate
 from workbench.controls.widgets import ElidedLabel, button, column, row, tooltip
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
 
 class Tile(QWidget):
@@ -28,9 +26,9 @@ class Tile(QWidget):
 
 
 class Headline(QWidget):
-    def __init__(self, session: Session, editable: bool = True) -> None:
+    def __init__(self, models: Models, editable: bool = True) -> None:
         super().__init__()
-        self.session, self._editable = session, editable
+        self.models, self._editable = models, editable
         self.leaves, self.training, self.validation, self.test, self.baseline = tiles = [
             Tile() for _ in range(5)
         ]
@@ -45,19 +43,19 @@ class Headline(QWidget):
             layout.setStretch(position, share)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        session.changed.connect(self._follow)
+        models.editor.changed.connect(self._follow)
 
     def _reveal(self) -> None:
-        self.session.do(lambda study: study.reveal_test())
+        self.models.editor.do(lambda study: study.reveal_test())
 
     def _follow(self) -> None:
-        state, figures, study = self.session.state, self.session.figures, self.session.study
-        if state is None or figures is None:
+        state, study = self.models.state, self.models.study
+        if state is None:
             return
-        scored, measure = state.scored, state.scored.tree.target.measure
+        scored, measure = state.scored, state.target.measure
         name = measure_name(scored.problem)
         guidance = " · chose the cuts, so it flatters" if state.tuned else " · guides your cuts"
-        self.leaves.say("Leaves", f"{figures.leaves:,}", f"of {scored.tree.leaves:,} grown")
+        self.leaves.say("Leaves", f"{state.pruned.leaves:,}", f"of {scored.tree.leaves:,} grown")
         cards = {
             self.training: ("Training", scored.training, ""),
             self.validation: (
@@ -65,7 +63,7 @@ class Headline(QWidget):
                 scored.validation,
                 guidance if self._editable else "",
             ),
-            self.test: ("Test", scored.test, f" · {counted(len(study.reveals), 'look')}"),
+            self.test: ("Test", scored.test, f" · {counted(len(study.seal.looks), 'look')}"),
         }
         for tile, (title, card, use) in cards.items():
             if card is None:

@@ -26,7 +26,7 @@ class CanvasInput(QObject):
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
-        self.canvas, self.session = canvas, canvas.session
+        self.canvas, self.models = canvas, canvas.models
         self._grip: QPointF | None = None
         self._dragged = False
         canvas.installEventFilter(self)
@@ -63,7 +63,7 @@ class CanvasInput(QObject):
             QToolTip.showText(event.globalPos(), tooltip(text), self.canvas)
         elif isinstance(event, QContextMenuEvent):
             if event.reason() == QContextMenuEvent.Reason.Mouse:
-                self.session.select(self._hit(QPointF(event.pos()))[0])
+                self.models.selection.select(self._hit(QPointF(event.pos()))[0])
             self.menu_wanted.emit(event.globalPos())
         return True
 
@@ -98,25 +98,25 @@ class CanvasInput(QObject):
                 if on_chip:
                     canvas.toggle_fold(node)
                 else:
-                    self.session.select(node)
+                    self.models.selection.select(node)
         elif event.type() == QEvent.Type.MouseButtonDblClick and left:
             node, on_chip = self._hit(at)
             if node is not None and not on_chip and canvas.editable:
-                self.session.select(node)
-                self.session.toggle_cut()
+                self.models.selection.select(node)
+                self.models.preview.apply()
 
     def _key(self, key: Qt.Key) -> bool:
         key = _TURNED.get(key, key) if self.canvas.sideways else key
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.canvas.editable:
-            self.session.toggle_cut()
+            self.models.preview.apply()
         elif key == Qt.Key.Key_Space:
-            self.canvas.toggle_fold(self.session.selected)
+            self.canvas.toggle_fold(self.models.selection.node)
         elif key == Qt.Key.Key_Escape and self.canvas.editable:
-            self.session.highlight()
-            self.session.select(None)
+            self.models.selection.highlight()
+            self.models.selection.select(None)
         elif key in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home):
             node = self._neighbour(key)
-            self.session.select(node)
+            self.models.selection.select(node)
             self.canvas.bring_into_view(node)
         else:
             return False
@@ -124,7 +124,7 @@ class CanvasInput(QObject):
 
     def _neighbour(self, key: Qt.Key) -> int:
         scene = self.canvas.scene
-        place = scene.place_of(self.session.selected)
+        place = scene.place_of(self.models.selection.node)
         if place is None or key == Qt.Key.Key_Home:
             return int(scene.nodes[0])
         node = int(scene.nodes[place])

@@ -2,24 +2,24 @@
 
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from learners.reports.figures import rare_class_warning
-from learners.reports.seal import seal_warning
-from learners.study.setup import BALANCED
+from learners.reports import rare_class_warning, seal_warning
+from learners.study import BALANCED
+from workbench.controls.spelling import for_the_window
 from workbench.controls.widgets import button, label, row
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
 
 class Notices(QFrame):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, models: Models) -> None:
         super().__init__()
         self.setObjectName("notice")
-        self.session, self._notes = session, list[str]()
+        self.models, self._notes = models, list[str]()
         self._dismissed: set[str] = set()
         self.text = label(wrap=True)
         self.balance = button(
             "Use balanced weights",
-            lambda: session.grow(
-                target=session.study.state.setup.target, task="classification", class_weights=BALANCED
+            lambda: models.editor.grow(
+                target=models.study.state.setup.target, task="classification", class_weights=BALANCED
             ),
             tip="Regrow with every class counting the same in total.",
         )
@@ -33,15 +33,15 @@ class Notices(QFrame):
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        session.opened.connect(self._dismissed.clear)
-        session.changed.connect(self._follow)
+        models.editor.opened.connect(self._dismissed.clear)
+        models.editor.changed.connect(self._follow)
 
     def _dismiss(self) -> None:
         self._dismissed.update(self._notes)
         self._follow()
 
     def _follow(self) -> None:
-        state, study = self.session.state, self.session.study
+        state, study = self.models.state, self.models.study
         rare = rare_class_warning(state.scored, state.pruned) if state else None
         seal = seal_warning(study) if state else None
         self._notes = [
@@ -49,6 +49,6 @@ class Notices(QFrame):
             for note in (*(state.notes if state else ()), rare, seal)
             if note and note not in self._dismissed
         ]
-        self.text.setText("\n".join(self._notes))
+        self.text.setText("\n".join(map(for_the_window, self._notes)))
         self.balance.setVisible(rare in self._notes)
         self.setVisible(bool(self._notes))

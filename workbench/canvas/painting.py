@@ -7,11 +7,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 
-from learners.export.phrases import one_line
-from learners.pruning.cuts import Remark
-from learners.support.arrays import Ints
-from learners.support.progress import Progress, unwatched
-from learners.support.wording import counted
+from learners.export import one_line
+from learners.pruning import Remark
+from learners.support import Ints, Progress, counted, unwatched
 from workbench.canvas.cards import Cards, CardText
 from workbench.canvas.scene import CARD_HEIGHT, CARD_WIDTH, FOOTER_HEIGHT, LABEL_HEIGHT, LEAF_HEIGHT, Scene
 from workbench.canvas.signs import draw_padlock, draw_scissors

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
-from learners.analysis.layout import tidy_positions
-from learners.pruning.cuts import Pruned
-from learners.support.arrays import Floats, Ints, Mask
-from learners.support.lazy import cached_property
+from learners.analysis import tidy_positions
+from learners.pruning import Pruned
+from learners.support import Floats, Ints, Mask, cached_property
 
 CARD_WIDTH, LEAF_HEIGHT, FOOTER_HEIGHT = 156.0, 74.0, 24.0
 CARD_HEIGHT = LEAF_HEIGHT + FOOTER_HEIGHT

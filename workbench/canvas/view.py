@@ -1,13 +1,13 @@
 """The canvas: one widget that shows the tree, folds it, and keeps it in view."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from learners.reports.figures import change_in_words
-from learners.study.state import TreeState
-from learners.support.arrays import Mask
+from learners.reports import change_in_words
+from learners.study import TreeState
+from learners.support import Mask
 from workbench.canvas.camera import OUTLINE_ZOOM, Camera
 from workbench.canvas.cards import Cards
 from workbench.canvas.colouring import tint_for
@@ -17,7 +17,7 @@ from workbench.canvas.painting import TEXT_ZOOM, Marks, TreePainter
 from workbench.canvas.scene import LABEL_HEIGHT, WHOLE_TREE_ZOOM, Scene, folds_to_fit
 from workbench.controls import theme
 from workbench.controls.widgets import label
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
 _EDGE = 16
 _BUTTON_ROOM = 26
@@ -29,10 +29,10 @@ class Canvas(QWidget):
     scene: Scene
     painter: TreePainter
 
-    def __init__(self, session: Session, cut_button: QPushButton, editable: bool = True) -> None:
+    def __init__(self, models: Models, cut_button: QPushButton, editable: bool = True) -> None:
         super().__init__()
         self.setAccessibleName("Tree")
-        self.session, self.cut_button = session, cut_button
+        self.models, self.cut_button = models, cut_button
         self.editable, self.sideways, self.root, self.colouring = editable, False, 0, "class"
         self.hovered: int | None = None
         self._selected: int | None = None
@@ -53,9 +53,9 @@ class Canvas(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(320, 150)
-        session.changed.connect(self._follow_tree)
-        session.highlighted.connect(self._follow_highlights)
-        session.previewed.connect(self._follow_selection)
+        models.editor.changed.connect(self._follow_tree)
+        models.selection.highlighted.connect(self._follow_highlights)
+        models.preview.changed.connect(self._follow_selection)
 
     @property
     def room(self) -> QRectF:
@@ -64,7 +64,7 @@ class Canvas(QWidget):
 
     @property
     def marks(self) -> Marks:
-        session, pruned = self.session, self.scene.pruned
+        models, pruned = self.models, self.scene.pruned
 
         def below(node: int | None) -> range:
             return (
@@ -74,31 +74,29 @@ class Canvas(QWidget):
             )
 
         if not self.editable:
-            return Marks(session.selected)
+            return Marks(models.selection.node)
         return Marks(
-            session.selected,
-            below(session.selected),
+            models.selection.node,
+            below(models.selection.node),
             below(self.hovered),
-            session.suggested,
-            session.found,
-            session.lit,
+            models.editor.suggested,
+            models.selection.found,
+            models.selection.lit,
         )
 
     def hover(self, node: int | None) -> None:
         """Say in one line what a cut here would do, leaving the selection alone."""
-        session = self.session
+        models = self.models
         if node == self.hovered or not self.editable:
             return
         self.hovered = node
-        shown = node is not None and node != session.selected and not self.scene.pruned.tree.is_leaf[node]
+        shown = (
+            node is not None and node != models.selection.node and not self.scene.pruned.tree.is_leaf[node]
+        )
         if node is not None and shown:
-            self.glance.setText(
-                change_in_words(
-                    session.study.state.scored,
-                    session.study.pruning,
-                    session.study.preview(node, session.figures),
-                )
-            )
+            pricing = models.editor.pricing
+            preview = pricing.preview(models.study.state.pruned, node, models.editor.figures)
+            self.glance.setText(change_in_words(pricing, preview))
             self.glance.adjustSize()
             self.glance.move(_EDGE, 8)
         self.glance.setVisible(shown)
@@ -107,7 +105,7 @@ class Canvas(QWidget):
     def colour_by(self, colouring: str) -> None:
         self.colouring = colouring
         if self.state is not None:
-            self.painter = TreePainter(Cards(self.state, theme.colours, tint_for(colouring, self.session)))
+            self.painter = TreePainter(Cards(self.state, theme.colours, tint_for(colouring, self.models)))
             self.update()
 
     def turn(self, sideways: bool) -> None:
@@ -140,7 +138,7 @@ class Canvas(QWidget):
         assert self.state is not None
         self.folded = folds_to_fit(self.state.pruned, self.room.size(), self.root, self.sideways)
         self._folded_to_fit = True
-        self._unfold_to(selected := self.session.selected)
+        self._unfold_to(selected := self.models.selection.node)
         self._lay_out()
         self.fit()
         if self.camera.zoom < WHOLE_TREE_ZOOM and (card := self.card_on_screen(selected)):
@@ -169,7 +167,7 @@ class Canvas(QWidget):
 
     def _unfold_to(self, node: int | None) -> None:
         if node is not None and self.state is not None:
-            self.folded[self.state.scored.tree.path(node)[:-1]] = False
+            self.folded[self.state.tree.path(node)[:-1]] = False
 
     def _lay_out(self, still: int | None = None) -> None:
         assert self.state is not None
@@ -182,18 +180,20 @@ class Canvas(QWidget):
             )
 
     def _follow_tree(self) -> None:
-        earlier, state, edited = self.state, self.session.state, self.session.edited_at
+        earlier, state, edited = self.state, self.models.state, self.models.editor.edited_at
         self.state, self.hovered = state, None
         self.glance.hide()
         if state is None:
             return
-        same_tree = earlier is not None and earlier.scored is state.scored
+        same_tree = earlier is not None and earlier.base is state.base
         # How many digits tell the leaves of a regression tree apart depends on the cuts.
-        if (
-            not same_tree
-            or state.remarks != self.painter.cards.remarks
-            or state.scored.tree.target.regression
-            or self.colouring in ("benefit", "stability")
+        same_cards = (
+            same_tree and not state.target.regression and self.colouring not in ("benefit", "stability")
+        )
+        if not (
+            same_cards
+            and earlier
+            and (earlier.remarks, earlier.overrides) == (state.remarks, state.overrides)
         ):
             self.colour_by(self.colouring)
         if earlier is state:
@@ -211,7 +211,7 @@ class Canvas(QWidget):
             self._lay_out(still=int(toggled[0]) if len(toggled) else self.root)
         elif earlier and edited is not None:
             # Only the edited subtree is new, so the folds before and after it stay.
-            old, new = earlier.scored.tree, state.scored.tree
+            old, new = earlier.scored.tree, state.tree
             within = self.folded[edited : old.end[edited]]
             if len(within) != new.end[edited] - edited:
                 within = folds_to_fit(state.pruned, self.room.size() / 1.5, edited, self.sideways)[
@@ -230,7 +230,7 @@ class Canvas(QWidget):
             self._lay_out(still=self.root)
 
     def _follow_selection(self) -> None:
-        node = self.session.selected
+        node = self.models.selection.node
         if self.state is None:
             return
         if node is not None and node != self._selected:
@@ -244,18 +244,18 @@ class Canvas(QWidget):
         self.update()
 
     def _follow_highlights(self) -> None:
-        if self.state is not None and len(lit := self.session.lit):
+        if self.state is not None and len(lit := self.models.selection.lit):
             self._reveal(int(lit[-1]))
             self.bring_into_view(int(lit[-1]))
         self.update()
 
     def _place_button(self) -> None:
-        node, button = self.session.selected, self.cut_button
+        node, button = self.models.selection.node, self.cut_button
         card = self.card_on_screen(node)
         if (
             node is None
             or card is None
-            or self.session.after is None
+            or self.models.preview.after is None
             or not self.editable
             or self.camera.zoom < TEXT_ZOOM
         ):
@@ -265,7 +265,7 @@ class Canvas(QWidget):
         below = self.camera.transform.mapRect(self.scene.chip(place)) if self.scene.folded[place] else card
         button.setText(
             "Use this split"
-            if self.session.proposal
+            if self.models.preview.proposal
             else "Restore"
             if self.scene.pruned.is_cut[node]
             else "Cut"
@@ -273,6 +273,15 @@ class Canvas(QWidget):
         button.adjustSize()
         button.move(round(card.center().x() - button.width() / 2), round(below.bottom() + 5))
         button.show()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if (
+            event.type() == QEvent.Type.StyleChange
+            and self.state
+            and self.painter.cards.colours != theme.colours
+        ):
+            self.colour_by(self.colouring)
+            self.look(self.camera, self._fitted)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.overview.move(

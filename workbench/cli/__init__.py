@@ -6,8 +6,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from learners.support.errors import Refusal
+from learners.support import Refusal, in_words
 from workbench.cli.output import silence, tell
+from workbench.cli.spelling import as_flag
 
 REFUSED = 2
 INTERRUPTED = 130
@@ -54,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         silence(sys.stdout)  # every command writes its files before its results
         return 0
     except (Refusal, OSError) as refusal:
-        tell(f"secateur: {refusal}")
+        tell(f"secateur: {in_words(refusal, as_flag)}")
         return REFUSED
     except MemoryError:
         tell("secateur: There is not enough memory for this. Try a sample of the rows.")

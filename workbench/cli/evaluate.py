@@ -7,19 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from learners.ensembles.settings import MODELS, Ensembling
-from learners.evaluation.methods import METHODS, Resampling
-from learners.pruning.settings import CRITERIA
-from learners.support.errors import Refusal
-from learners.support.wording import duration, rate
+from learners.ensembles import MODELS, Ensembling
+from learners.evaluation import FULL, METHODS, PRUNED, Recipe, Resampling
+from learners.pruning import CRITERIA
+from learners.support import Refusal, duration, in_words, rate
 from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options
-from workbench.cli.tree_options import add_setting, add_tree_options, build, study_from_arguments
+from workbench.cli.spelling import as_flag
+from workbench.cli.tree_options import add_setting, add_tree_options, build, draft_from_arguments
 
 if TYPE_CHECKING:
-    from learners.evaluation.estimates import Estimate
-    from learners.evaluation.procedures import Procedure
-    from learners.study.study import Study
+    from learners.evaluation import Estimate
 
 _LONG_SECONDS = 600
 _FOR_ONE_TREE = "algorithm gaps max-leaves min-gain min-pessimistic-gain significance"
@@ -44,12 +42,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--no-stratify", dest="stratified", action="store_false", help="Deal folds without regard to class."
     )
-    rivals = ["none", *CRITERIA, *MODELS]
+    others = ["none", *CRITERIA, *MODELS]
     group.add_argument(
         "--against",
         action="append",
         default=[],
-        choices=rivals,
+        choices=others,
         metavar="NAME",
         help="Compare, on the same folds, with this pruning or ensemble. Repeatable.",
     )
@@ -63,21 +61,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
 
 
-def _procedure(study: "Study", arguments: argparse.Namespace, name: str | None, is_main: bool) -> "Procedure":
-    from learners.ensembles.procedures import EnsembleProcedure
-    from learners.evaluation.procedures import NestedProcedure, TreeProcedure
+def _methods(recipe: Recipe, arguments: argparse.Namespace) -> list[Recipe | Ensembling]:
+    """The one that is asked for, and then those that it is set against."""
 
-    if name in MODELS:
-        if is_main and arguments.method == "nested":
-            raise Refusal(
-                "The method nested chooses how to prune one tree. Score an ensemble with --method cv."
-            )
-        return EnsembleProcedure(build(Ensembling, vars(arguments) | {"model": name, "validation": None}))
-    if is_main and arguments.method == "nested":
-        return NestedProcedure(study.growth, study.pruning.risk)
-    pruning = None if name in (None, "none") else replace(study.pruning, criterion=name)
-    leaves, raising = arguments.leaves if is_main else None, arguments.raising and name == "c45"
-    return TreeProcedure(study.growth, pruning, raising, leaves, study.pruning.risk)
+    def named(name: str) -> Recipe | Ensembling:
+        if name in MODELS:
+            return build(Ensembling, vars(arguments) | {"model": name, "validation": None})
+        return (
+            replace(recipe, size=FULL)
+            if name == "none"
+            else replace(recipe, size=PRUNED).with_pruning(criterion=name)
+        )
+
+    first = recipe if arguments.model in (None, "tree") else named(arguments.model)
+    return [first, *map(named, arguments.against)]
 
 
 def _refuse_idle_options(arguments: argparse.Namespace) -> None:
@@ -119,54 +116,43 @@ def run(arguments: argparse.Namespace) -> int:
     _refuse_idle_options(arguments)
     holdout = arguments.method == "holdout"
     resampling = build(Resampling, vars(arguments) | {"share": arguments.validation if holdout else None})
-    study = study_from_arguments(arguments)
+    draft = draft_from_arguments(arguments)
 
-    from learners.evaluation.estimates import estimate, require_possible, seconds_needed
-    from learners.evaluation.resampling import Plan
-    from learners.evaluation.significance import compare_folds
-    from learners.reports.estimates import estimate_in_words
-    from learners.study.problems import build_problem, fold_notes
+    from learners import compare, seconds_needed
+    from learners.reports import estimate_in_words
 
     validation = 0 if holdout else arguments.validation or 0
-    setup = replace(study.setup, validation=validation, test=arguments.test or 0)
-    problem, partition, notes = build_problem(study.dataset, setup)
-    if resampling.method in ("cv", "nested"):
-        notes += fold_notes(problem, partition, setup.folds)
-    tell(*study.dataset.notes, *notes)
-    plan = Plan(problem, partition.training, resampling)
-    main = arguments.prune if arguments.model in (None, "tree") else arguments.model
-    procedures = [
-        _procedure(study, arguments, name, at == 0) for at, name in enumerate([main, *arguments.against])
-    ]
-    require_possible(plan)
-    if (
-        seconds := sum(seconds_needed(plan, procedure) for procedure in procedures)
-    ) > _LONG_SECONDS and not arguments.yes:
+    draft = replace(draft, setup=replace(draft.setup, validation=validation, test=arguments.test or 0))
+    plan, notes = draft.plan(resampling)
+    notes = [*draft.dataset.notes, *notes]
+    tell(*notes)
+    methods = _methods(draft.recipe, arguments)
+    if (seconds := seconds_needed(plan, methods)) > _LONG_SECONDS and not arguments.yes:
         _agree_to_wait(seconds)
-    found, *rivals = (estimate(plan, procedure) for procedure in procedures)
-    verdicts = compare_folds(found, rivals)
+    comparison = compare(plan, methods)
+    found, others, verdicts = comparison.first, comparison.others, comparison.verdicts
     if arguments.json:
         against = [
-            _summary(rival) | {"p_value": one.p_value, "verdict": str(one)}
-            for rival, one in zip(rivals, verdicts, strict=True)
+            _summary(other) | {"p_value": one.p_value, "verdict": str(one)}
+            for other, one in zip(others, verdicts, strict=True)
         ]
         print(
             json.dumps(
-                _summary(found) | {"against": against, "notes": [*study.dataset.notes, *notes]},
+                _summary(found) | {"against": against, "notes": [in_words(note, as_flag) for note in notes]},
                 indent=2,
                 ensure_ascii=False,
             )
         )
         return 0
     print(estimate_in_words(found), _fold_table(found), sep="\n\n")
-    for rival, verdict in zip(rivals, verdicts, strict=True):
-        print(f"\n{estimate_in_words(rival)}\nBeside the first, by {verdict.test}: {verdict}.")
+    for other, verdict in zip(others, verdicts, strict=True):
+        print(f"\n{estimate_in_words(other)}\nBeside the first, by {verdict.test}: {verdict}.")
     return 0
 
 
 def _summary(found: "Estimate") -> dict[str, Any]:
-    from learners.evaluation.metrics import is_weighted
-    from learners.reports.estimates import fold_records
+    from learners.evaluation import is_weighted
+    from learners.reports import fold_records
 
     target = found.plan.problem.target
     return {

@@ -5,15 +5,12 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from learners.export.formats import DIALECTS
-from learners.support.errors import Refusal
-from learners.support.progress import unwatched
-from learners.support.saving import refuse_to_overwrite, write_file
+from learners.support import Refusal, refuse_to_overwrite, unwatched, write_file
 from workbench.cli.output import tell
-from workbench.exports.offers import NEED_QT, OFFERS, SUBJECTS, needs_folds, prepare_export
+from workbench.exports.offers import NEED_QT, OFFERED_OPTIONS, OFFERS, needs_folds, prepare_export
 
 if TYPE_CHECKING:
-    from learners.study.study import Study
+    from learners.study import Study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,15 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=f"By default, that of the output's ending. {described}",
     )
-    parser.add_argument(
-        "--dialect", choices=list(DIALECTS), default="sqlite", help="Of the SQL (default: sqlite)."
-    )
-    parser.add_argument(
-        "--table", default="data", metavar="NAME", help="The table that the SQL reads (default: data)."
-    )
-    parser.add_argument(
-        "--of", choices=list(SUBJECTS), default="tree", help="What a picture shows (default: tree)."
-    )
+    for name, option in OFFERED_OPTIONS.items():
+        parser.add_argument(
+            f"--{name}",
+            choices=option.choices and list(option.choices),
+            default=option.default,
+            help=f"{option.summary} (default: {option.default})",
+        )
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="Where to write (default: standard output)."
     )
@@ -47,27 +42,20 @@ def format_of(path: Path | None, otherwise: str = "") -> str:
     raise Refusal(f"Name {otherwise}an output file that ends in one of {endings}.")
 
 
-def export_to(
-    study: "Study",
-    name: str,
-    path: Path | None,
-    dialect: str = "sqlite",
-    table: str = "data",
-    subject: str = "tree",
-) -> None:
+def export_to(study: "Study", name: str, path: Path | None, of: str = "tree", **options: str) -> None:
     if path is None and OFFERS[name].binary and sys.stdout.isatty():
         raise Refusal(f"The format {name} is not text. Name a file with -o.")
     if path is not None:
-        from learners.scoring.guarding import refuse_to_replace_work
+        from learners.scoring import refuse_to_replace_work
 
         refuse_to_replace_work(path, study.sources)
     if name in NEED_QT:
         from workbench.shell.qt_start import start_qt
 
         start_qt(offscreen=True)
-    if needs_folds(name, subject):
-        study.state.scored.run_folds(study.pruning.risk)
-    content, check = prepare_export(study, name, dialect, table, subject)(unwatched)
+    if needs_folds(name, of):
+        study.cross_validation()
+    content, check = prepare_export(study, name, of, **options)(unwatched)
     if check:
         tell(check)
     if path is None:
@@ -81,9 +69,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output:
         refuse_to_overwrite(arguments.output, arguments.study)
 
-    from learners.study.study import Study
+    from learners.study import Study
 
-    export_to(
-        Study.open(arguments.study), name, arguments.output, arguments.dialect, arguments.table, arguments.of
-    )
+    options = {option: getattr(arguments, option) for option in OFFERED_OPTIONS}
+    export_to(Study.open(arguments.study), name, arguments.output, **options)
     return 0

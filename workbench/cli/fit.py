@@ -5,15 +5,15 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from learners.ensembles.settings import MODELS
-from learners.support.errors import Refusal
-from learners.support.paths import same_file
+from learners.ensembles import MODELS
+from learners.support import Refusal, in_words, same_file
 from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options
-from workbench.cli.tree_options import add_tree_options, study_from_arguments
+from workbench.cli.spelling import as_flag
+from workbench.cli.tree_options import add_tree_options, draft_from_arguments
 
 if TYPE_CHECKING:
-    from learners.study.study import Study
+    from learners.study import Study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,8 +54,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from learners.reports.figures import rare_class_warning
-    from learners.support.saving import refuse_to_overwrite
+    from learners.reports import rare_class_warning
+    from learners.support import refuse_to_overwrite
     from workbench.cli.export import export_to, format_of
 
     formats = [format_of(path) for path in arguments.export]
@@ -64,17 +64,21 @@ def run(arguments: argparse.Namespace) -> int:
         if sum(same_file(path, other) for other in outputs) > 1:
             raise Refusal(f"{path} is named for two outputs. Give each a name of its own.")
         refuse_to_overwrite(path, arguments.data, arguments.validation_file, arguments.test_file)
-    study = study_from_arguments(arguments).grow()
-    notes = [*study.dataset.notes, *study.state.notes]
+    draft = draft_from_arguments(arguments)
+
+    from learners.study import Study
+
+    study = Study(draft.dataset).plan_next(draft).fit(draft.recipe)
+    notes: list[str] = [*study.dataset.notes, *study.state.notes]
     if arguments.curve:
-        study.state.scored.run_folds(study.pruning.risk)
-    if arguments.leaves is not None:
-        study.prune_to(arguments.leaves)
-        if arguments.prune not in (None, "none"):
-            notes.append(f"--leaves decides the size, so --prune {arguments.prune} made no cuts.")
-    elif arguments.prune not in (None, "none"):
-        study.prune(arguments.prune, raising=arguments.raising)
-    elif arguments.prune is None and study.tree.leaves > 1:
+        study.cross_validation()
+    if arguments.leaves is not None and arguments.prune not in (None, "none"):
+        notes.append(f"--leaves decides the size, so --prune {arguments.prune} made no cuts.")
+    if arguments.leaves not in (None, leaves := study.state.pruned.leaves):
+        notes.append(
+            f"No pruning of this tree has {arguments.leaves:,} leaves. The nearest below has {leaves:,}."
+        )
+    if arguments.leaves is None and arguments.prune is None and leaves > 1:
         notes.append("The tree is unpruned. Choose its size with --prune or --leaves.")
     if arguments.merge:
         study.merge_leaves()
@@ -97,7 +101,11 @@ def run(arguments: argparse.Namespace) -> int:
     for name, path in zip(formats, arguments.export, strict=True):
         export_to(study, name, path)
     if arguments.json:
-        print(json.dumps(summary | {"notes": notes}, indent=2, ensure_ascii=False))
+        print(
+            json.dumps(
+                summary | {"notes": [in_words(note, as_flag) for note in notes]}, indent=2, ensure_ascii=False
+            )
+        )
     else:
         print(figures, study.rules().rstrip(), sep="\n\n")
     return 0
@@ -106,9 +114,9 @@ def run(arguments: argparse.Namespace) -> int:
 def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
     from dataclasses import asdict
 
-    from learners.analysis.curves import curves_of
-    from learners.evaluation.metrics import is_weighted
-    from learners.reports.figures import baseline_error
+    from learners.analysis import curves_of
+    from learners.evaluation import is_weighted
+    from learners.reports import baseline_error
 
     scored = study.state.scored
     target = scored.tree.target
@@ -123,17 +131,19 @@ def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
         "baseline_error": baseline_error(scored),
         "test_error": study.reveal_test() if arguments.reveal_test else None,
     }
-    return summary | ({"curve": curves_of(scored, study.pruning.risk).records()} if arguments.curve else {})
+    return summary | (
+        {"curve": curves_of(scored, study.pruning.risk).records(study.pricing.folds)}
+        if arguments.curve
+        else {}
+    )
 
 
 def _figures_text(study: "Study", summary: dict[str, Any]) -> str:
-    from learners.reports.figures import table_lines
-    from learners.support.wording import counted, rate
+    from learners.reports import table_lines
+    from learners.support import counted, rate
 
     measure = summary["measure"]
-    figures = [
-        (line.label, line.now) for line in table_lines(study.state.scored, study.pruning, study.figures())
-    ]
+    figures = [(line.label, line.now) for line in table_lines(study.pricing, study.figures())]
     for label in ("baseline", "test"):
         if summary[f"{label}_error"] is not None:
             figures.append((f"{label.capitalize()} {measure}", rate(summary[f"{label}_error"], measure)))

@@ -5,7 +5,7 @@ import json
 import unicodedata
 from typing import Any
 
-from learners.support.notes import in_words
+from learners.support import in_words
 from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options, read_from_arguments
 from workbench.cli.spelling import as_flag
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from learners.data.description import describe
+    from learners.data import describe
 
     report = describe(read_from_arguments(args.data, args), args.target)
     report["notes"] = [in_words(note, as_flag) for note in report["notes"]]

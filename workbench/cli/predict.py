@@ -5,15 +5,15 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from learners.ensembles.settings import MODELS
-from learners.support.paths import is_study
+from learners.ensembles import MODELS
+from learners.support import is_study
 from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options, options_from_arguments
 
 if TYPE_CHECKING:
-    from learners.ensembles.procedures import Ensemble
-    from learners.export.model import Model
-    from learners.scoring.own_rows import OwnRows
+    from learners.ensembles import Ensemble
+    from learners.export import Model
+    from learners.scoring import OwnRows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,10 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from learners.scoring.files import score_file
-    from learners.support.errors import Refusal
-    from learners.support.saving import refuse_to_overwrite
-    from learners.support.wording import counted
+    from learners.scoring import score_file
+    from learners.support import Refusal, counted, refuse_to_overwrite
 
     if arguments.sample is not None:
         raise Refusal("Scoring reads every row, so --sample does not apply.")
@@ -59,9 +57,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _scorer(path: Path, name: str) -> "tuple[Model, Ensemble | None, OwnRows | None]":
     if path.suffix.lower() == ".json" and name == "tree" and not is_study(path):
-        from learners.scoring.loading import read_model
+        from learners.scoring import read_model
 
         return read_model(path), None, None
-    from learners.study.study import Study
+    from learners.study import Study
 
     return Study.open(path).scorer(name)

@@ -6,10 +6,10 @@ import argparse
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING
 
-from learners.data.options import DATE_ORDERS, DECIMALS, SEPARATORS, ReadOptions, Source
+from learners.data import DATE_ORDERS, DECIMALS, SEPARATORS, ReadOptions, Source
 
 if TYPE_CHECKING:
-    from learners.data.dataset import Dataset
+    from learners.data import Dataset
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -87,6 +87,6 @@ def options_from_arguments(args: argparse.Namespace, saved: ReadOptions | None =
 
 
 def read_from_arguments(path: Source, args: argparse.Namespace) -> Dataset:
-    from learners.data.reader import read_table
+    from learners.data import read_table
 
     return read_table(path, options_from_arguments(args))

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 
-from learners.support.notes import Option
+from learners.support import Option
 
 _FLAGS = {"kinds": "--kind", "formats": "--column-format"}
 _FREE_TEXT = ("missing", "separator", "sheet", "formats")  # whose values are always shown in quotes

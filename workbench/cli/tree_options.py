@@ -6,20 +6,17 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from learners.ensembles.settings import Ensembling
-from learners.evaluation.methods import Resampling
-from learners.pruning import settings as pruning
-from learners.pruning.settings import Pruning
-from learners.study.setup import BALANCED, TASKS, Setup
-from learners.support.errors import Refusal
-from learners.support.settings import Choice
-from learners.tree import growth
-from learners.tree.growth import Growth
+from learners.ensembles import Ensembling
+from learners.evaluation import FULL, PRUNED, Recipe, Resampling
+from learners.pruning import CRITERIA, Pruning
+from learners.study import BALANCED, TASKS, Setup
+from learners.support import Choice, Refusal, settings_of
+from learners.tree import Growth
 from workbench.cli.reading import read_from_arguments
 from workbench.controls.explanations import EXPLANATIONS
 
 if TYPE_CHECKING:
-    from learners.study.study import Study
+    from learners.study import Draft
 
 _Settings = TypeVar("_Settings", Setup, Growth, Pruning, Resampling, Ensembling)
 
@@ -27,21 +24,34 @@ _Settings = TypeVar("_Settings", Setup, Growth, Pruning, Resampling, Ensembling)
 def add_setting(
     group: Any, flag: str, kind: Any, metavar: str, owner: type, field: str | None = None
 ) -> None:
+    """A flag for a field that `EXPLANATIONS` describes."""
     field = field or flag.removeprefix("--").replace("-", "_")
-    default = getattr(owner, field, None)
-    explanation = EXPLANATIONS["missing" if field == "gaps" else field] + (
-        "" if default is None else f" (default: {default})"
-    )
+    _add_flag(group, flag, field, kind, metavar, EXPLANATIONS[field], getattr(owner, field, None))
+
+
+def _add_flag(
+    group: Any, flag: str, field: str, kind: Any, metavar: str, explanation: str, default: object
+) -> None:
+    words = [explanation, *([] if default is None else [f"(default: {default})"])]
+    how: dict[str, Any] = {"type": kind}
     if isinstance(kind, Mapping):
-        described = (
-            f"{name}: {choice.summary}" for name, choice in kind.items() if isinstance(choice, Choice)
-        )
-        text = " ".join((explanation, *described))
-        group.add_argument(
-            flag, dest=field, choices=list(kind), metavar=metavar, help=text.replace("%", "%%")
-        )
-    else:
-        group.add_argument(flag, dest=field, type=kind, metavar=metavar, help=explanation.replace("%", "%%"))
+        words += [f"{name}: {choice.summary}" for name, choice in kind.items() if isinstance(choice, Choice)]
+        how = {"choices": list(kind)}
+    group.add_argument(flag, dest=field, metavar=metavar, help=" ".join(words).replace("%", "%%"), **how)
+
+
+def add_settings(group: Any, owner: type, flags: Mapping[str, str | None]) -> None:
+    """A flag for each described field of a settings class. `flags` renames some, or leaves them out."""
+    for name, one in settings_of(owner).items():
+        default, flag = getattr(owner, name), flags.get(name, name)
+        if flag is None:
+            continue
+        spelled = f"--{flag.replace('_', '-')}"
+        if isinstance(default, bool):
+            group.add_argument(spelled, dest=flag, action="store_const", const=True, help=one.explanation)
+        else:
+            metavar = "NAME" if one.choices else "N" if isinstance(one.step, int) else "X"
+            _add_flag(group, spelled, flag, one.choices or type(one.step), metavar, one.explanation, default)
 
 
 def share(text: str) -> float:
@@ -57,7 +67,7 @@ def add_tree_options(parser: argparse.ArgumentParser) -> None:
     )
     add_setting(group, "--validation", share, "SHARE", Setup)
     add_setting(group, "--test", share, "SHARE", Setup)
-    add_setting(group, "--folds", int, "K", Setup)
+    add_setting(group, "--folds", int, "K", Recipe)
     add_setting(group, "--seed", int, "N", Setup)
     for role in ("validation", "test"):
         group.add_argument(
@@ -78,26 +88,11 @@ def add_tree_options(parser: argparse.ArgumentParser) -> None:
         help=f"{EXPLANATIONS['costs']} Repeatable; other errors cost 1.",
     )  # fmt: skip
 
-    group = parser.add_argument_group("growing")
-    add_setting(group, "--algorithm", growth.ALGORITHMS, "NAME", Growth)
-    add_setting(group, "--criterion", growth.CRITERIA, "NAME", Growth)
-    add_setting(group, "--gaps", growth.MISSING, "WAY", Growth)
-    for flag in ("--min-leaf", "--min-split", "--max-depth", "--max-leaves"):
-        add_setting(group, flag, int, "N", Growth)
-    for flag in ("--min-gain", "--min-pessimistic-gain", "--significance"):
-        add_setting(group, flag, float, "X", Growth)
-    add_setting(group, "--correction", growth.CORRECTIONS, "NAME", Growth)
-
+    add_settings(parser.add_argument_group("growing"), Growth, {"missing": "gaps"})
     group = parser.add_argument_group("pruning")
-    add_setting(group, "--prune", {"none": None, **pruning.CRITERIA}, "NAME", Pruning)
+    add_setting(group, "--prune", {"none": None, **CRITERIA}, "NAME", Pruning)
     add_setting(group, "--leaves", int, "K", Pruning)
-    group.add_argument("--raising", action="store_true", help=EXPLANATIONS["raising"])
-    for flag in ("--omega", "--confidence", "--leaf-bits", "--error-bits", "--alpha"):
-        add_setting(group, flag, float, "X", Pruning)
-    add_setting(group, "--c45-bound", pruning.C45_BOUNDS, "NAME", Pruning)
-    add_setting(group, "--mdl-code", pruning.MDL_CODES, "NAME", Pruning)
-    add_setting(group, "--alpha-rule", pruning.ALPHA_RULES, "NAME", Pruning)
-    add_setting(group, "--risk", pruning.RISKS, "NAME", Pruning)
+    add_settings(group, Pruning, {"criterion": None})
 
 
 def _number(option: str, text: str) -> float:
@@ -116,43 +111,41 @@ def _class_weights(words: list[str]) -> dict[str, float] | str | None:
     return {label: _number("--class-weight", weight) for label, _, weight in pairs} or None
 
 
-def build(kind: type[_Settings], given: dict[str, Any]) -> _Settings:
-    return kind(
-        **{field.name: given[field.name] for field in fields(kind) if given.get(field.name) is not None}
+def _given(kind: type, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {one.name: arguments[one.name] for one in fields(kind) if arguments.get(one.name) is not None}
+
+
+def build(kind: type[_Settings], arguments: Mapping[str, Any]) -> _Settings:
+    return kind(**_given(kind, arguments))
+
+
+def recipe_from_arguments(arguments: argparse.Namespace) -> Recipe:
+    if arguments.correction and arguments.significance is None:
+        raise Refusal("--correction adjusts the χ² test, so it needs --significance.")
+    given, criterion = vars(arguments), None if arguments.prune == "none" else arguments.prune
+    size = PRUNED if criterion else FULL
+    return Recipe(
+        build(Growth, given | {"missing": arguments.gaps}),
+        Pruning().changed(**_given(Pruning, given | {"criterion": criterion})),
+        size if arguments.leaves is None else arguments.leaves,
+        Recipe.folds if arguments.folds is None else arguments.folds,
     )
 
 
-def settings_from_arguments(arguments: argparse.Namespace) -> tuple[Setup, Growth, Pruning]:
-    given = vars(arguments)
+def draft_from_arguments(arguments: argparse.Namespace) -> "Draft":
+    """Reads the table and any separate files, once the settings have been checked."""
     costs: dict[str, dict[str, float]] = {}
     for actual, predicted, cost in arguments.cost:
         costs.setdefault(actual, {})[predicted] = _number("--cost", cost)
-    stakes = {"costs": costs or None, "class_weights": _class_weights(arguments.class_weight)}
-    if arguments.raising and arguments.prune != "c45":
-        raise Refusal("--raising is part of C4.5's pruning, so it needs --prune c45.")
-    if arguments.correction and arguments.significance is None:
-        raise Refusal("--correction adjusts the χ² test, so it needs --significance.")
-    by = {
-        "criterion": None if arguments.prune == "none" else arguments.prune,
-        "alpha_rule": arguments.alpha_rule or (None if arguments.alpha is None else "manual"),
-    }
-    return (
-        build(Setup, given | stakes),
-        build(Growth, given | {"missing": arguments.gaps}),
-        build(Pruning, given | by),
-    )
-
-
-def study_from_arguments(arguments: argparse.Namespace) -> "Study":
-    """With its table read and its settings made, but no tree yet."""
-    setup, growth, pruning = settings_from_arguments(arguments)
+    weights = _class_weights(arguments.class_weight)
+    setup = build(Setup, vars(arguments) | {"costs": costs or None, "class_weights": weights})
+    recipe = recipe_from_arguments(arguments)
     dataset = read_from_arguments(arguments.data, arguments)
 
-    from learners.study.study import Study
+    from learners.study import Draft
 
-    study = Study(dataset)
-    study.setup, study.growth, study.pruning = setup, growth, pruning
+    draft = Draft(dataset, setup, recipe)
     for role in ("validation", "test"):
         if source := getattr(arguments, f"{role}_file"):
-            study.use_file(role, source)
-    return study
+            draft = draft.with_file(role, source)
+    return draft

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from learners.support.paths import resolved
+from learners.support import resolved
 from workbench.cli.reading import add_reading_options, options_from_arguments
 from workbench.controls.explanations import EXPLANATIONS
 
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from learners.support.errors import Refusal
+    from learners.support import Refusal
     from workbench.shell.qt_start import start_qt
 
     if arguments.file is not None and not resolved(arguments.file).is_file():
@@ -27,8 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
     options = options_from_arguments(arguments)
     application = start_qt()
 
+    from workbench.commands.opening import Request
     from workbench.shell.app import run_workbench
-    from workbench.shell.opening import Request
 
     if arguments.file is None:
         return run_workbench(application, None)

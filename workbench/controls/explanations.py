@@ -1,6 +1,4 @@
-"""One sentence for each setting: its tooltip in the window and its help on the command line."""
-
-import re
+"""The tooltip and the command-line help of each setting that its own class does not describe."""
 
 EXPLANATIONS = {
     "target": "The column to predict.",
@@ -29,37 +27,6 @@ EXPLANATIONS = {
     "weight_column": "A numeric column that says how much each row counts.",
     "class_weights": "Makes the rows of some classes count for more.",
     "costs": "What it costs to predict one class when the row is another.",
-    "algorithm": "How nodes are split.",
-    "criterion": "What makes one split better than another.",
-    "missing": "Where a row goes when the tested value is missing.",
-    "min_leaf": "The fewest training rows in a branch; a many-way split needs two branches this large.",
-    "min_split": "A node with fewer training rows than this is not split.",
-    "max_depth": "No path from the root has more tests than this.",
-    "max_leaves": "Growing stops at this many leaves, having taken the best splits first.",
-    "min_gain": "A split must lower the whole tree's impurity by at least this much.",
-    "min_pessimistic_gain": "A split must lower the pessimistic error rate, and by at least this much.",
-    "significance": "A split must pass a χ² test of independence from the target at this level.",
-    "correction": "How the χ² test allows for the many splits tried at a node.",
     "prune": "The cost that pruning lowers.",
-    "leaves": "Takes the best subtree of the grown tree that has exactly this many leaves.",
-    "raising": "Lets C4.5's pruning replace a split with its busiest branch, as J48 does by default.",
-    "omega": "Ω: the errors that the pessimistic cost charges for each leaf.",
-    "confidence": "CF: the confidence factor of the C4.5 estimate, where lower prunes more.",
-    "c45_bound": "Which upper bound the C4.5 estimate uses.",
-    "mdl_code": "How MDL counts its bits.",
-    "leaf_bits": "The bits that the simple MDL code charges for each leaf.",
-    "error_bits": "The bits that the simple MDL code charges for each error.",
-    "alpha_rule": "How cost-complexity pruning chooses α.",
-    "alpha": "α: the error rate or impurity that cost-complexity pruning charges for each leaf.",
-    "risk": "What the weakest-link sequence and cost-complexity weigh against size.",
+    "leaves": "Takes the best subtree of the grown tree with this many leaves, or the nearest smaller size.",
 }
-
-
-def for_the_window(note: str) -> str:
-    """The reader's notes name command-line options. The window has those elsewhere."""
-    note = re.sub(r"""--kind( \w+=\w+| ["'].*?=\w+["'])?""", "its Kind", note)
-    return re.sub(
-        r"(?<= )--(sheet|keep-\w+|skip-rows|header|separator|column-format|missing( '.*?')?)",
-        "File ▸ Read again",
-        note,
-    )

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from learners.support.errors import Refusal
+from learners.support import Refusal
 from workbench.controls.widgets import show_message
 
 _TABLES = "*.csv *.tsv *.txt *.xlsx *.xls *.xlsb *.ods *.parquet *.arff *.gz *.zip"

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from learners.support.settings import Choice
+from learners.support import Choice, Setting
 from workbench.controls.explanations import EXPLANATIONS
 from workbench.controls.widgets import label, tooltip
 
@@ -125,6 +125,21 @@ class Form(QWidget):
         box.toggled.connect(lambda: self.edited.emit(name))
         self._add(name, "", box, tip, box.isChecked, box.setChecked)
         return box
+
+    def settings(self, described: Mapping[str, Setting], defaults: type) -> None:
+        """A row for each of these fields of a settings class."""
+        for name, one in described.items():
+            if one.choices:
+                self.choice(name, one.label, one.choices, one.explanation)
+            elif isinstance(getattr(defaults, name), bool):
+                self.switch(name, one.label, one.explanation)
+            else:
+                self.number(
+                    name,
+                    one.label,
+                    NumberBox(one.least, min(one.most, _MOST), one.step, one.off),
+                    one.explanation,
+                )
 
     def _add(
         self,

@@ -1,4 +1,4 @@
-"""Pictures of the chosen tree and of the plots, as PNG, SVG or PDF."""
+"""Drawing a picture as PNG, SVG or PDF."""
 
 from collections.abc import Callable
 
@@ -6,14 +6,7 @@ from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from learners.export.phrases import one_line
-from learners.study.state import TreeState
-from learners.support.errors import Refusal
-from learners.support.progress import Progress, unwatched
-from workbench.canvas.cards import Cards
-from workbench.canvas.painting import Marks, TreePainter
-from workbench.canvas.scene import MARGIN, Scene
-from workbench.controls import theme
+from learners.support import Refusal
 
 SHARPNESS = 2  # PNG pixels to one on screen
 _MOST_PIXELS, _LONGEST_SIDE = 150e6, 32_000
@@ -68,22 +61,3 @@ def picture(form: str, size: QSizeF, title: str, draw: Callable[[QPainter], None
     if isinstance(device, QImage):
         device.save(buffer, "PNG", 80)  # type: ignore[call-overload]
     return bytes(buffer.data().data())
-
-
-def tree_picture(state: TreeState, form: str, progress: Progress = unwatched) -> bytes:
-    """The chosen tree alone: nothing is folded, and a cut node is a plain leaf."""
-    state, colours = state.alone(), theme.Colours()
-    scene, painter = Scene.of(state.pruned), TreePainter(Cards(state, colours))
-    bounds = scene.bounds
-    width = max(bounds.width(), 260)
-    legend_width = width - 2 * MARGIN
-
-    def draw(canvas: QPainter) -> None:
-        painter.paint_legend(canvas, QPointF(MARGIN, bounds.height()), legend_width)
-        canvas.translate(width / 2 - bounds.center().x(), -bounds.top())
-        painter.paint(canvas, scene, bounds, 1, Marks(), progress)
-
-    size = QSizeF(width, bounds.height() + painter.legend_height(legend_width) + MARGIN)
-    return picture(
-        form, size, f"Decision tree for {one_line(state.scored.tree.target.name)}", draw, colours.card
-    )

@@ -1,7 +1,8 @@
 """How the window names an option that a note or refusal recommends: by its control's caption."""
 
-from learners.data.options import SEPARATORS
-from learners.support.notes import Option
+from learners.data import SEPARATORS
+from learners.support import Option, in_words, settings_of
+from learners.tree import Growth
 
 # The import dialog's captions, by the field of ReadOptions.
 CAPTIONS = {
@@ -34,10 +35,16 @@ def as_control(option: Option) -> str:
         name = "decimal" if value in CHOICES["decimal"] else "date_order"
     if name == "kinds":
         return f"its {_set_to('Kind', value)} on the Data page"
-    is_growing_setting = name == "missing" and value in ("learned", "fractional")
-    if name not in CAPTIONS or is_growing_setting:
-        return _set_to(name.replace("_", " ").capitalize(), value)
-    return f"{_set_to(CAPTIONS[name], CHOICES.get(name, {}).get(value, value))} under File ▸ Read again"
+    growing = settings_of(Growth).get(name)
+    choices = (growing and growing.choices) or {}
+    if growing and (name not in CAPTIONS or value in choices):
+        return _set_to(growing.label, choices[value].label if value in choices else value)
+    shown = CHOICES.get(name, {}).get(value, value)
+    return f"{_set_to(CAPTIONS.get(name, name), shown)} under File ▸ Read again"
+
+
+def for_the_window(message: object) -> str:
+    return in_words(message, as_control)
 
 
 def _set_to(caption: str, value: object) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
     QModelIndex,
@@ -16,13 +15,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout
 
-from learners.data.dataset import Dataset
-from learners.data.schema import Kind
-from learners.data.summary import sorted_rows
-from learners.export.phrases import one_line
-from learners.support.arrays import Ints
+from learners.export import one_line
 from workbench.controls.widgets import label, tooltip
-from workbench.state.jobs import Jobs
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -151,53 +145,3 @@ class Table(QTableView):
             self.setColumnWidth(
                 column, min(width + (30 if self.horizontalHeader().isSortIndicatorShown() else 15), widest)
             )
-
-
-class _Rows(Cells):
-    order: Ints = np.empty(0, np.int64)
-
-    def row_name(self, row: int) -> str:
-        return str(self.order[row] + 1)
-
-
-class RowsTable(Table):
-    """Rows of a Dataset, numbered as in the table. Clicking a heading sorts them."""
-
-    def __init__(self, jobs: Jobs, name: str = "Rows") -> None:
-        self.shown = _Rows()
-        super().__init__(name, self.shown)
-        self._jobs, self._lane = jobs, f"sort {name}"
-        self.dataset: Dataset | None = None
-        self.verticalHeader().show()
-        self.show_sort_arrow()
-        self.horizontalHeader().sortIndicatorChanged.connect(self._sort)
-
-    def show_rows(self, dataset: Dataset, rows: Ints, with_kinds: bool = False) -> None:
-        self._jobs.cancel(self._lane)
-        fresh, self.dataset, self.shown.order = dataset is not self.dataset, dataset, rows
-        headers = [
-            one_line(column.name) + (f"\n{column.kind}" if with_kinds else "") for column in dataset.schema
-        ]
-        numeric = [position for position, column in enumerate(dataset.schema) if column.kind == Kind.NUMERIC]
-        self.shown.show(
-            headers, len(rows), lambda row, column: dataset.cell(column, self.shown.order[row]), numeric
-        )
-        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        if fresh:
-            self.fit_columns()
-
-    def _sort(self, column: int, order: Qt.SortOrder) -> None:
-        dataset, rows, descending = self.dataset, self.shown.order, order == Qt.SortOrder.DescendingOrder
-        if dataset is not None and column >= 0:
-            self._jobs.start(
-                self._lane,
-                "Sorting",
-                lambda _: sorted_rows(dataset, column, rows, descending=descending),
-                self._reorder,
-            )
-
-    def _reorder(self, rows: Ints) -> None:
-        self.shown.order = rows
-        self.clearSelection()
-        self.viewport().update()
-        self.verticalHeader().viewport().update()

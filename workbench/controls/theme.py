@@ -1,7 +1,5 @@
 """Colours, fonts and the style sheet. Class colours are Okabe and Ito's, which suit colour-blind eyes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from string import Template
 
@@ -9,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from learners.support.settings import Choice
+from learners.support import Choice
 from workbench.controls.assets import RESOURCES, icon_path
 from workbench.controls.files import preferences
 
@@ -34,6 +32,10 @@ class Colours:
     worse: str = "#b8470b"
     notice: str = "#fff6df"
     validation: str = "#c96a9e"
+
+    def of(self, colour: "QColor | str") -> QColor:
+        """A colour that is given by its role, such as "muted", so that it follows the theme, or as it is."""
+        return QColor(getattr(self, colour) if isinstance(colour, str) else colour)
 
 
 DARK = Colours(
@@ -65,15 +67,9 @@ def chosen() -> str:
     return str(preferences().value("theme", "system"))
 
 
-@contextmanager
-def on_paper() -> Iterator[None]:
-    """What is made within is light, whatever the window is."""
-    global colours
-    before, colours = colours, Colours()
-    try:
-        yield
-    finally:
-        colours = before
+def choose_theme(name: str) -> None:
+    preferences().setValue("theme", name)
+    apply_theme()
 
 
 def class_colour(position: int) -> QColor:

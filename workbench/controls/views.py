@@ -9,15 +9,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.controls.widgets import column
-from workbench.state.editor import Session
 
 
 class View(QFrame):
     """It redraws just after the signals that it follows, so that the canvas answers a click first."""
 
-    def __init__(self, session: Session, *follows: SignalInstance) -> None:
+    def __init__(self, *follows: SignalInstance) -> None:
         super().__init__()
-        self.session = session
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self.follow)
         for signal in follows:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QActionGroup, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QDialog,
@@ -21,6 +21,8 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+from learners.support import Choice
 
 Part = QWidget | QLayout | None  # None is a stretch
 
@@ -218,3 +220,22 @@ class Dialog(QDialog):
     def complain(self, text: str) -> None:
         self.problem.setText(text)
         self.problem.setVisible(bool(text))
+
+
+def choice_menu(
+    parent: QMenu,
+    title: str,
+    choices: Mapping[str, Choice],
+    chosen: Callable[[str], object],
+    current: str | None = None,
+) -> dict[str, QAction]:
+    """A submenu in which one choice is ticked."""
+    menu = parent.addMenu(title)
+    menu.setToolTipsVisible(True)
+    group, actions = QActionGroup(menu), {}
+    for key, choice in choices.items():
+        action = actions[key] = group.addAction(menu.addAction(choice.label, partial(chosen, key)))
+        action.setCheckable(True)
+        action.setChecked(key == (current or next(iter(choices))))
+        action.setToolTip(tooltip(choice.summary))
+    return actions

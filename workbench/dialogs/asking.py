@@ -5,8 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from learners.support.errors import Refusal
-from learners.support.settings import Choice
+from learners.support import Choice, Refusal
 from workbench.controls.forms import Form
 from workbench.controls.widgets import Dialog
 

@@ -7,13 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
-from learners.data.dataset import Dataset
-from learners.data.schema import Kind
-from learners.export.phrases import one_line
-from learners.study.setup import BALANCED, Setup
-from learners.support.errors import Refusal
-from learners.support.settings import Choice
-from learners.tree.costs import class_weight_array, cost_matrix
+from learners.data import Kind
+from learners.export import one_line
+from learners.study import BALANCED, Draft, Setup, nameable_classes
+from learners.support import Choice, Refusal
+from learners.tree import class_weight_array, cost_matrix
 from workbench.controls import theme
 from workbench.controls.forms import Form
 from workbench.controls.widgets import Dialog, label
@@ -30,12 +28,12 @@ class CostsDialog(Dialog):
     def __init__(
         self,
         parent: QWidget,
-        dataset: Dataset,
-        setup: Setup,
-        classes: tuple[str, ...],
+        draft: Draft,
         change: Callable[..., None],
     ) -> None:
         super().__init__(parent, "Error costs and weights")
+        dataset, setup = draft.dataset, draft.setup
+        classes = nameable_classes(dataset, setup)
         self._change, self.form = change, Form(label_width=110)
         self._is_regression = not classes
         self.classes = classes if len(classes) <= _MOST_CLASSES else ()

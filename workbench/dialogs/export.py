@@ -1,6 +1,5 @@
 """The export dialog: a format, a preview of exactly what will be written, and Copy or Save."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QTimer
@@ -18,17 +17,21 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from learners.export.formats import DIALECTS
-from learners.support.errors import Refusal
-from learners.support.progress import Progress
-from learners.support.saving import write_file
-from learners.support.wording import counted
+from learners.support import Progress, Refusal, counted, write_file
 from workbench.controls import theme
 from workbench.controls.files import choose_output
 from workbench.controls.forms import Form
+from workbench.controls.spelling import for_the_window
 from workbench.controls.widgets import Dialog, column, label, row
-from workbench.exports.offers import OFFERS, PICTURES, SUBJECTS, needs_folds, prepare_export, prepare_preview
-from workbench.state.editor import Session
+from workbench.exports.offers import (
+    OFFERED_OPTIONS,
+    OFFERS,
+    PICTURES,
+    needs_folds,
+    prepare_export,
+    prepare_preview,
+)
+from workbench.state.models import Models
 
 _LANE = "export"
 _PREVIEW_BYTES = 60_000
@@ -37,10 +40,10 @@ _PREVIEW_SIZE = QSize(720, 440)
 
 
 class ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, f"Export the tree with {counted(session.study.state.pruned.leaves, 'leaf')}")
-        self.session, self._content = session, b""
-        self._study = session.study.snapshot()  # another tree may arrive while this is open
+    def __init__(self, parent: QWidget, models: Models) -> None:
+        super().__init__(parent, f"Export the tree with {counted(models.study.state.pruned.leaves, 'leaf')}")
+        self.models, self._content = models, b""
+        self._study = models.study.snapshot()  # another tree may arrive while this is open
         self.formats = QListWidget()
         self.formats.setObjectName("plain")
         self.formats.setAccessibleName("Format")
@@ -48,11 +51,11 @@ class ExportDialog(Dialog):
         self.formats.setFixedWidth(170)
         self.summary, self.check = label(style="muted", wrap=True), label(wrap=True)
         self.form = Form()
-        self.form.choice(
-            "subject", "Of", SUBJECTS, "What to export. Any other plot is saved from its right-click menu."
-        )
-        self.form.choice("dialect", "Database", DIALECTS, "The engine that will run the query.")
-        self.form.text("table", "Table", QLineEdit("data"), "The table or view that holds the rows to score.")
+        for name, option in OFFERED_OPTIONS.items():
+            if option.choices:
+                self.form.choice(name, option.label, option.choices, option.summary).set_value(option.default)
+            else:
+                self.form.text(name, option.label, QLineEdit(option.default), option.summary)
         self.text = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.text.setAccessibleName("Preview")
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -77,7 +80,7 @@ class ExportDialog(Dialog):
         self._timer.timeout.connect(self._follow_progress)
         self.formats.currentRowChanged.connect(self._make)
         self.form.edited.connect(self._make)
-        self.finished.connect(lambda: session.jobs.cancel(_LANE))
+        self.finished.connect(lambda: models.jobs.cancel(_LANE))
         self.formats.setCurrentRow(0)
 
     @property
@@ -87,28 +90,21 @@ class ExportDialog(Dialog):
     def _make(self) -> None:
         name, study, values = self.name, self._study, self.form.values()
         self.summary.setText(OFFERS[name].summary)
-        for field, shown in (
-            ("dialect", name == "sql"),
-            ("table", name == "sql"),
-            ("subject", name in (*PICTURES, "plot-csv")),
-        ):
-            self.form.show_row(field, shown)
+        for field, option in OFFERED_OPTIONS.items():
+            self.form.show_row(field, option in OFFERS[name].options)
         self._show(b"", "", None, ready=False)
         self._timer.start()
-        refused = self.session.jobs.refusals_to(self.complain)
-        scored, risk = study.state.scored, study.pruning.risk
-        if needs_folds(name, values["subject"]) and scored.needs_folds(risk):
-            self.session.jobs.start(
-                _LANE, "", partial(scored.run_folds, risk), lambda _: self._make(), refused
-            )
+        refused = self.models.jobs.refusals_to(self.complain)
+        if needs_folds(name, values["of"]) and not study.has_folds:
+            self.models.jobs.start(_LANE, "", study.cross_validation, lambda _: self._make(), refused)
             return
-        small = values["subject"] != "tree" or study.state.pruned.leaves <= _PREVIEW_LEAVES
+        small = values["of"] != "tree" or study.state.pruned.leaves <= _PREVIEW_LEAVES
         try:
             export = prepare_export(study, name, **values)
-            preview = prepare_preview(study, values["subject"]) if name in PICTURES and small else None
+            preview = prepare_preview(study, values["of"]) if name in PICTURES and small else None
         except Refusal as refusal:
-            self.session.jobs.cancel(_LANE)
-            self.complain(str(refusal))
+            self.models.jobs.cancel(_LANE)
+            self.complain(for_the_window(refusal))
             return
 
         def work(progress: Progress) -> tuple[bytes, str, QImage | None]:
@@ -123,10 +119,10 @@ class ExportDialog(Dialog):
             )
             return *export(progress), fitted
 
-        self.session.jobs.start(_LANE, "", work, lambda result: self._show(*result), refused)
+        self.models.jobs.start(_LANE, "", work, lambda result: self._show(*result), refused)
 
     def _follow_progress(self) -> None:
-        job = self.session.jobs.running.get(_LANE)
+        job = self.models.jobs.running.get(_LANE)
         self.bar.setVisible(job is not None)
         self.bar.setValue(round(100 * job.share) if job else 0)
         if job:
@@ -178,6 +174,6 @@ class ExportDialog(Dialog):
         try:
             write_file(path, self._content)
         except Refusal as refusal:
-            self.complain(str(refusal))
+            self.complain(for_the_window(refusal))
         else:
             super().accept()

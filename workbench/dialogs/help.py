@@ -1,11 +1,11 @@
 """The Help menu's dialogs."""
 
+from collections.abc import Mapping
 from importlib.metadata import PackageNotFoundError, version
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialogButtonBox, QGridLayout, QMessageBox, QWidget
 
-from workbench.commands.menus import MENUS
 from workbench.controls.assets import RESOURCES
 from workbench.controls.widgets import Dialog, column, label, row, show_message
 
@@ -33,23 +33,23 @@ def _table(title: str, entries: list[tuple[str, str]], keys_width: int) -> QGrid
     return grid
 
 
-def _shortcuts(menu: str, keys_width: int = 90) -> QGridLayout:
-    native = QKeySequence.SequenceFormat.NativeText
-    entries = [
-        (QKeySequence.listFromString(one.keys)[0].toString(native), one.text.replace("&", ""))
-        for one in MENUS[menu]
-        if one and one.keys
-    ]
-    return _table(menu.replace("&", ""), entries, keys_width)
+def show_shortcuts(parent: QWidget, commands: Mapping[str, list[tuple[str, str]]]) -> None:
+    """`commands` gives, by menu, the keys and the text of each command that has keys."""
 
+    def table_of(menu: str, keys_width: int = 90) -> QGridLayout:
+        native = QKeySequence.SequenceFormat.NativeText
+        entries = [
+            (QKeySequence.listFromString(keys)[0].toString(native), text.replace("&", ""))
+            for keys, text in commands[menu]
+        ]
+        return _table(menu.replace("&", ""), entries, keys_width)
 
-def show_shortcuts(parent: QWidget) -> None:
     dialog = Dialog(parent, "Keyboard and mouse")
     dialog.buttons.addButton(QDialogButtonBox.StandardButton.Close)
     groups = (
-        (_table("On the tree", list(_ON_THE_TREE), 145), _shortcuts("&Node", 145)),
-        (_shortcuts("&File"), _shortcuts("&Edit"), _shortcuts("&Tree")),
-        (_shortcuts("&View"), _shortcuts("&Help")),
+        (_table("On the tree", list(_ON_THE_TREE), 145), table_of("&Node", 145)),
+        (table_of("&File"), table_of("&Edit"), table_of("&Tree")),
+        (table_of("&View"), table_of("&Help")),
     )
     tables = row(*(column(*group, None, spacing=14) for group in groups), spacing=32)
     dialog.setLayout(column(tables, dialog.buttons, margins=(18, 14, 18, 14)))

@@ -4,16 +4,16 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from learners.data.schema import Kind
-from learners.export.phrases import one_line
-from learners.support.settings import Choice
+from learners.data import Kind
+from learners.export import one_line
+from learners.support import Choice
 from workbench.controls.forms import Form, NumberBox
 from workbench.dialogs.asking import FormDialog
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
 
-def ask_hold_out(parent: QWidget, session: Session) -> None:
-    dataset, setup, form = session.study.dataset, session.study.setup, Form(label_width=150)
+def ask_hold_out(parent: QWidget, models: Models) -> None:
+    dataset, setup, form = models.study.dataset, models.study.draft.setup, Form(label_width=150)
 
     def columns(*kinds: Kind) -> dict[str | None, Choice]:
         names = [
@@ -22,7 +22,7 @@ def ask_hold_out(parent: QWidget, session: Session) -> None:
         return {None: Choice("None", "")} | {name: Choice(one_line(name), "") for name in names}
 
     def take(validation: float, test: float, **others: Any) -> None:
-        session.draft(validation=validation / 100, test=test / 100, **others)
+        models.editor.draft(validation=validation / 100, test=test / 100, **others)
 
     form.number("validation", "Validation rows, %", NumberBox(0, 90, 5))
     form.number("test", "Sealed test rows, %", NumberBox(0, 90, 5))
@@ -32,5 +32,8 @@ def ask_hold_out(parent: QWidget, session: Session) -> None:
     form.number("folds", "Folds", NumberBox(2, 1000))
     form.number("seed", "Seed", NumberBox(0))
     validation, test = setup.shares(dataset.rows)
-    form.show_values(vars(setup) | {"validation": 100 * validation, "test": 100 * test})
+    form.show_values(
+        vars(setup)
+        | {"folds": models.study.draft.recipe.folds, "validation": 100 * validation, "test": 100 * test}
+    )
     FormDialog(parent, "Rows held out", form, take).open()

@@ -9,17 +9,26 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QWidget
 
-from learners.data.files.opening import sheet_names
-from learners.data.options import ENCODINGS, FORMATS, SEPARATORS, Pasted, ReadOptions
-from learners.data.reader import Preview, preview
-from learners.data.refusals import AmbiguousColumn, NeedsOption, TooBig, WrongEncoding
-from learners.data.schema import Kind
-from learners.support.errors import Refusal
-from learners.support.settings import Choice
-from workbench.controls.explanations import for_the_window
+from learners.data import (
+    ENCODINGS,
+    FORMATS,
+    SEPARATORS,
+    AmbiguousColumn,
+    Kind,
+    NeedsOption,
+    Pasted,
+    Preview,
+    ReadOptions,
+    TooBig,
+    WrongEncoding,
+    preview,
+    sheet_names,
+)
+from learners.support import Choice, Refusal
 from workbench.controls.forms import Form, NumberBox
-from workbench.controls.tables import RowsTable
+from workbench.controls.spelling import for_the_window
 from workbench.controls.widgets import Dialog, column, framed, label, row
+from workbench.dialogs.rows_table import RowsTable
 from workbench.state.jobs import Jobs
 
 _LANE = "preview"
@@ -57,7 +66,7 @@ class ImportDialog(Dialog):
         self.notes.setAccessibleName("Notes")
         self.notes.setFixedHeight(76)
         self.cause = label(
-            problem.cause if isinstance(problem, NeedsOption) else str(problem or ""), wrap=True
+            problem.cause if isinstance(problem, NeedsOption) else for_the_window(problem or ""), wrap=True
         )
         self.form.setFixedWidth(290)
         hint = label(
@@ -186,7 +195,11 @@ class ImportDialog(Dialog):
                 return sheets, refusal
 
         self._jobs.start(
-            _LANE, "", work, lambda result: self._show(*result), lambda error: self.complain(str(error))
+            _LANE,
+            "",
+            work,
+            lambda result: self._show(*result),
+            lambda error: self.complain(for_the_window(error)),
         )
 
     def _show(self, sheets: list[str], found: Preview | Refusal) -> None:
@@ -204,7 +217,7 @@ class ImportDialog(Dialog):
             self._read()
             return
         if isinstance(found, Refusal):
-            self.complain(found.cause if isinstance(found, NeedsOption) else str(found))
+            self.complain(found.cause if isinstance(found, NeedsOption) else for_the_window(found))
             self.table.cells.show([], 0, lambda *_: "")
             self.notes.clear()
         else:

@@ -3,33 +3,30 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
-from learners.data.options import ReadOptions
-from learners.data.refusals import NeedsOption
-from learners.ensembles.settings import MODELS
-from learners.export.phrases import one_line
-from learners.scoring.files import ScoreReport, score_file
-from learners.support.progress import Progress
-from learners.support.settings import Choice
-from learners.support.wording import counted
+from learners.data import NeedsOption, ReadOptions
+from learners.ensembles import MODELS
+from learners.export import one_line
+from learners.scoring import ScoreReport, score_file
+from learners.support import Choice, Progress, counted
 from workbench.controls.files import TABLES, choose_output, choose_to_open
+from workbench.controls.spelling import for_the_window
 from workbench.controls.widgets import Dialog, column, label
 from workbench.dialogs.asking import ask_for
 from workbench.dialogs.importing import ImportDialog
-from workbench.state.editor import Session
-
-if TYPE_CHECKING:
-    from workbench.shell.window import MainWindow
+from workbench.state.models import Models
 
 
 class ScoredDialog(Dialog):
-    def __init__(self, parent: "MainWindow", report: ScoreReport, destination: Path) -> None:
+    def __init__(self, parent: QWidget, report: ScoreReport, destination: Path) -> None:
         super().__init__(parent, "Scored")
-        lines = [*report.notes, *(["", *report.metrics.lines()] if report.metrics else [])]
+        lines = [
+            *map(for_the_window, report.notes),
+            *(["", *report.metrics.lines()] if report.metrics else []),
+        ]
         self.text = QPlainTextEdit("\n".join(lines).strip(), readOnly=True)
         self.text.setAccessibleName("Notes and metrics")
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -41,40 +38,40 @@ class ScoredDialog(Dialog):
 
 
 def score(
-    window: "MainWindow",
-    session: Session,
+    window: QWidget,
+    models: Models,
     model: str,
     source: Path,
     destination: Path,
     options: ReadOptions | None = None,
 ) -> None:
-    tree, ensemble, own = session.study.scorer(model)
+    tree, ensemble, own = models.study.scorer(model)
 
     def work(progress: Progress) -> ScoreReport:
         return score_file(tree, source, destination, options, progress, ensemble, own)
 
     def refused(error: Exception) -> None:
         if not isinstance(error, NeedsOption):
-            window.report(error)
+            models.jobs.failed.emit(error)
             return
         dialog = ImportDialog(
             window,
-            window.jobs,
+            models.jobs,
             source,
             options or replace(tree.options, kinds={}, formats={}, sample=None),
             error,
         )
-        dialog.accepted.connect(lambda: score(window, session, model, source, destination, dialog.options()))
+        dialog.accepted.connect(lambda: score(window, models, model, source, destination, dialog.options()))
         dialog.open()
 
     def done(report: ScoreReport) -> None:
         ScoredDialog(window, report, destination).open()
 
-    window.jobs.start("score", f"Scoring {source.name}", work, done, refused)
+    models.jobs.start("score", f"Scoring {source.name}", work, done, refused)
 
 
-def score_a_file(window: "MainWindow", session: Session) -> None:
-    study = session.study
+def score_a_file(window: QWidget, models: Models) -> None:
+    study = models.study
 
     def choose_files(model: str) -> None:
         def choose_destination(source: Path) -> None:
@@ -82,16 +79,16 @@ def score_a_file(window: "MainWindow", session: Session) -> None:
                 window,
                 "Save the predictions",
                 f"{source.stem}-scored.csv",
-                partial(score, window, session, model, source),
+                partial(score, window, models, model, source),
             )
 
         choose_to_open(window, "Choose the table to score", TABLES, choose_destination)
 
     if study.ensembles:
-        models = {"tree": Choice("The current tree", "")} | {
+        choices = {"tree": Choice("The current tree", "")} | {
             name: Choice(f"{MODELS[name].label}, predicting {one_line(rival.state.setup.target)}", "")
             for name, rival in study.ensembles.items()
         }
-        ask_for(window, "Score a file", choose_files, model=("With", models))
+        ask_for(window, "Score a file", choose_files, model=("With", choices))
     else:
         choose_files("tree")

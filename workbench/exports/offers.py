@@ -3,29 +3,34 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from learners.export.formats import FORMATS, Format
-from learners.support.progress import Progress, unwatched
-from learners.support.settings import Choice
+from learners.export import FORMATS, Format, FormatOption
+from learners.support import Choice, Progress, unwatched
 
 if TYPE_CHECKING:
-    from learners.study.study import Study
+    from learners.study import Study
 
-PICTURES = {
-    "png": Format("Picture, PNG", ".png", "An image, for slides and messages.", True),
-    "svg": Format("Picture, SVG", ".svg", "A drawing that stays sharp at any size."),
-    "pdf": Format("Picture, PDF", ".pdf", "A drawing on one page.", True),
-}
-OFFERS = {
-    **FORMATS,
-    **PICTURES,
-    "plot-csv": Format("Plot, as CSV", ".csv", "The figures behind the error curve or the folds."),
-    "html": Format("Report", ".html", "One page with the tree, its rules, its error and how it was made."),
-}
 SUBJECTS = {
     "tree": Choice("The tree", ""),
     "curve": Choice("Error by tree size", ""),
     "folds": Choice("Folds at this size", ""),
 }
+_OF = (
+    FormatOption(
+        "of", "Of", "What to show. Any other plot is saved from its right-click menu.", "tree", SUBJECTS
+    ),
+)
+PICTURES = {
+    "png": Format("Picture, PNG", ".png", "An image, for slides and messages.", True, options=_OF),
+    "svg": Format("Picture, SVG", ".svg", "A drawing that stays sharp at any size.", options=_OF),
+    "pdf": Format("Picture, PDF", ".pdf", "A drawing on one page.", True, options=_OF),
+}
+OFFERS = {
+    **FORMATS,
+    **PICTURES,
+    "plot-csv": Format("Plot, as CSV", ".csv", "The figures behind the curve or the folds.", options=_OF),
+    "html": Format("Report", ".html", "One page with the tree, its rules, its error and how it was made."),
+}
+OFFERED_OPTIONS = {option.name: option for offer in OFFERS.values() for option in offer.options}
 NEED_QT = OFFERS.keys() - FORMATS.keys()
 _REPORTED_LEAVES = 400
 
@@ -38,31 +43,29 @@ def needs_folds(name: str, subject: str) -> bool:
 
 def prepare_preview(study: "Study", subject: str) -> Export:
     """A picture as a small PNG."""
-    from workbench.controls.pictures import tree_picture
+    from workbench.exports.tree_picture import tree_picture
 
     if subject != "tree":
-        return prepare_export(study, "png", subject=subject)
+        return prepare_export(study, "png", of=subject)
     return lambda progress: (tree_picture(study.state, "preview", progress), "")
 
 
-def prepare_export(
-    study: "Study", name: str, dialect: str = "sqlite", table: str = "data", subject: str = "tree"
-) -> Export:
+def prepare_export(study: "Study", name: str, of: str = "tree", **options: str) -> Export:
     """Draws any plots now, on the UI thread. The rest, for any thread, gives the content and its check."""
     if name in FORMATS:
-        return lambda progress: study.export(name, progress, dialect=dialect, table=table)
+        return lambda progress: study.export(name, progress, **options)
 
-    from learners.reports.html import report_html
-    from workbench.controls.pictures import tree_picture
+    from learners.reports import report_html
     from workbench.exports.on_paper import plot_on_paper
+    from workbench.exports.tree_picture import tree_picture
 
     state = study.state
-    if not needs_folds(name, subject):
+    if not needs_folds(name, of):
         return lambda progress: (tree_picture(state, name, progress), "")
     if name != "html":
-        content = plot_on_paper(study, "curve" if subject == "tree" else subject, name.removeprefix("plot-"))
+        content = plot_on_paper(study, "curve" if of == "tree" else of, name.removeprefix("plot-"))
         return lambda _: (content, "")
-    shown = ["curve", *(["folds"] if state.scored.cross_validation(study.pruning.risk) else [])]
+    shown = ["curve", *(["folds"] if study.pricing.folds else [])]
     plots = {SUBJECTS[plot].label: plot_on_paper(study, plot, "svg") for plot in shown}
 
     def report(progress: Progress = unwatched) -> tuple[bytes, str]:

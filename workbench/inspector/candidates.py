@@ -3,18 +3,17 @@
 import numpy as np
 from PySide6.QtWidgets import QMessageBox
 
-from learners.analysis.comparing import differences
-from learners.evaluation.metrics import is_weighted
-from learners.pruning.settings import CRITERIA
-from learners.reports.estimates import compare_trees
-from learners.reports.figures import figures_beside, table_lines
-from learners.study.state import TreeState
-from learners.support.wording import counted
+from learners.analysis import compare_trees, differences
+from learners.evaluation import is_weighted
+from learners.pruning import CRITERIA
+from learners.reports import table_lines
+from learners.study import TreeState
+from learners.support import counted
 from workbench.controls.tables import Table
 from workbench.controls.views import View
 from workbench.controls.widgets import ElidedLabel, ask, button, column, row
-from workbench.state.editor import Session
 from workbench.state.jobs import Latest
+from workbench.state.models import Models
 
 _ABOUT = (
     "Verdicts are on the validation rows, by McNemar's test or a paired t-test, "
@@ -23,17 +22,20 @@ _ABOUT = (
 
 
 class CandidatesTab(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, session.changed)
+    def __init__(self, models: Models) -> None:
+        super().__init__(models.editor.changed)
+        self.models = models
         self.table = Table("Candidates")
         self.differences = Table("Where the two trees differ")
         self.about = ElidedLabel("muted")
-        self.go_back = button("Go back to it", lambda: session.do(lambda study: study.go_back_to(self._name)))
+        self.go_back = button(
+            "Go back to it", lambda: models.editor.do(lambda study: study.go_back_to(self._name))
+        )
         self.remove = button("Remove", self._ask_to_remove)
         self._name, self._nodes = "", list[int]()
-        self._lines = Latest[list[list[str]]](session.jobs, "candidates", "", self.follow)
+        self._lines = Latest[list[list[str]]](models.jobs, "candidates", "", self.follow)
         self.table.chosen.connect(self._choose)
-        self.differences.chosen.connect(lambda line: session.select(self._nodes[line]))
+        self.differences.chosen.connect(lambda line: models.selection.select(self._nodes[line]))
         self.setLayout(
             column(
                 self.table,
@@ -47,12 +49,12 @@ class CandidatesTab(View):
         name = self._name
         answer = (
             QMessageBox.ButtonRole.DestructiveRole,
-            lambda: self.session.do(lambda study: study.candidates.pop(name, None)),
+            lambda: self.models.editor.do(lambda study: study.discard(name)),
         )
         ask(self, f"Remove the candidate “{name}”? Undo will not bring it back.", {"Remove": answer})
 
     def _choose(self, line: int) -> None:
-        study = self.session.study
+        study = self.models.study
         self._name = list(study.candidates)[line - 1] if line > 0 else ""
         found = differences(study.state, study.candidates[self._name]) if self._name else []
         self._nodes = [one.node for one in found]
@@ -62,7 +64,7 @@ class CandidatesTab(View):
             widest=330,
         )
         self.differences.setVisible(bool(found))
-        self.session.highlight(found=np.array(self._nodes, np.int64))
+        self.models.selection.highlight(found=np.array(self._nodes, np.int64))
         self.go_back.setEnabled(bool(self._name))
         self.remove.setEnabled(bool(self._name))
         hint = (
@@ -77,15 +79,14 @@ class CandidatesTab(View):
         )
 
     def refresh(self) -> None:
-        study, state = self.session.study, self.session.state
+        study, state = self.models.study, self.models.state
         if state is None:
             return
-        pruning, named = study.pruning, dict(study.candidates)
+        pricing, named = self.models.editor.pricing, dict(study.candidates)
 
         def line(name: str, one: TreeState, verdict: object) -> list[str]:
-            leaves, *figures = (
-                cell.now for cell in table_lines(one.scored, pruning, figures_beside(one, state, pruning))
-            )
+            own = pricing.applied_to(one.scored)
+            leaves, *figures = (cell.now for cell in table_lines(own, own.figures(one.pruned)))
             if verdict is None and (one.tuned or state.tuned) and not one.same_tree(state):
                 verdict = "no verdict: validation chose the cuts"
             return [name, leaves, *figures[:2], str(verdict or "–"), *figures[2:]]
@@ -100,10 +101,10 @@ class CandidatesTab(View):
                 ),
             ]
 
-        lines = self._lines.get((state, pruning, named, self.session.folds), work)
+        lines = self._lines.get((state, pricing, named), work)
         self.table.setEnabled(lines is not None)
         if lines is not None:
-            weighted = ", weighted" if is_weighted(state.scored.problem) else ""
+            weighted = ", weighted" if is_weighted(state.problem) else ""
             headers = [
                 "Tree",
                 "Leaves",

@@ -16,9 +16,9 @@ from workbench.inspector.metrics import MetricsTab
 from workbench.inspector.node import NodeTab
 from workbench.inspector.rows import RowsTab
 from workbench.inspector.splits import SplitsTab
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
-_TABS: dict[str, Callable[[Session], View]] = {
+_TABS: dict[str, Callable[[Models], View]] = {
     "Node": NodeTab,
     "Splits": SplitsTab,
     "Rows": RowsTab,
@@ -30,12 +30,12 @@ _TABS: dict[str, Callable[[Session], View]] = {
 
 
 class Details(QDockWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, models: Models) -> None:
         super().__init__("Details")
         self.setObjectName("Details")
         self.tabs, pages = QTabBar(expanding=False), QStackedWidget()
         self.tabs.setAccessibleName("Details")
-        self._views = {name: Deferred(partial(make, session), self.tabs) for name, make in _TABS.items()}
+        self._views = {name: Deferred(partial(make, models), self.tabs) for name, make in _TABS.items()}
         for name, view in self._views.items():
             self.tabs.addTab(name)
             pages.addWidget(view)

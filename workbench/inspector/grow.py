@@ -4,61 +4,51 @@ from dataclasses import replace
 
 from PySide6.QtGui import QAction
 
-from learners.study.problems import is_regression
-from learners.tree.growth import ALGORITHMS, CORRECTIONS, CRITERIA, MISSING, Growth
-from workbench.controls.forms import Form, NumberBox
+from learners.support import settings_of
+from learners.tree import ALGORITHMS, CRITERIA, Growth
+from workbench.controls.forms import Form
 from workbench.controls.widgets import ActionButton, Card, Disclosure, label
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
 
 class GrowCard(Card):
-    def __init__(self, session: Session, grow: QAction) -> None:
+    def __init__(self, models: Models, grow: QAction) -> None:
         super().__init__()
-        self.session, self._regression = session, False
-        self.form = form = Form()
-        form.choice("algorithm", "Algorithm", ALGORITHMS)
-        form.choice("criterion", "Criterion", CRITERIA)
-        form.choice("missing", "Gaps take", MISSING)
-        form.number("min_leaf", "Min. leaf", NumberBox(1))
-        self.stopping = stopping = Form()
-        stopping.number("max_depth", "Max. depth", NumberBox(0, off="no limit"))
-        stopping.number("max_leaves", "Max. leaves", NumberBox(1, off="no limit"))
-        stopping.number("min_split", "Min. to split", NumberBox(2))
-        stopping.number("min_gain", "Min. gain", NumberBox(0, step=0.001))
-        stopping.number("min_pessimistic_gain", "Pessimistic", NumberBox(0, 1, 0.001, off="off"))
-        stopping.number("significance", "χ² level", NumberBox(0.01, 1, 0.01, off="off"))
-        stopping.choice("correction", "Correction", CORRECTIONS)
+        self.models = models
+        self._regression: bool | None = None
+        described = settings_of(Growth)
+        self.form = form = Form(label_width=96)
+        self.stopping = stopping = Form(label_width=96)
+        form.settings({name: one for name, one in described.items() if not one.stops}, Growth)
+        stopping.settings({name: one for name, one in described.items() if one.stops}, Growth)
         self.more = Disclosure("Stop early", self._follow)
         self.grow = ActionButton(grow, "primary")
         self.stale = label("The tree shown has other settings.", "small")
         self.fill("Grow", form, self.more, stopping, self.grow, self.stale)
         form.edited.connect(self._take_edit)
         stopping.edited.connect(self._take_edit)
-        session.drafted.connect(self._follow)
+        models.editor.drafted.connect(self._follow)
 
     def commit(self) -> None:
         """Take the form's values, with any number that is still being typed."""
-        values = self.form.values() | self.stopping.values()
-        if values["criterion"] == Growth(values["algorithm"]).criterion_for(self._regression):
-            values["criterion"] = None
-        self.session.study.growth = replace(self.session.study.growth, **values)
+        self._take_edit("")
 
     def _take_edit(self, name: str) -> None:
-        if name == "algorithm":
-            self.form.show_values({"criterion": Growth(self.form.values()["algorithm"]).criterion_for(False)})
-        self.commit()
-        self.session.drafted.emit()
+        values = self.form.values() | self.stopping.values()
+        usual = Growth(values["algorithm"]).criterion_for(bool(self._regression))
+        if name == "algorithm" or values["criterion"] == usual:
+            values["criterion"] = None
+        self.models.editor.draft(**values)
 
     def _follow(self) -> None:
-        study, state, fields = self.session.study, self.session.state, self.form.fields
-        regression = is_regression(study.dataset, study.setup)
-        if regression != self._regression or fields["criterion"].count() == len(CRITERIA):
+        draft, state, fields = self.models.study.draft, self.models.state, self.form.fields
+        regression, growth = draft.regression, draft.recipe.growth
+        if regression != self._regression:
             self._regression = regression
             fields["algorithm"].offer({"cart": ALGORITHMS["cart"]} if regression else ALGORITHMS)
             fields["criterion"].offer(
                 {key: one for key, one in CRITERIA.items() if (key == "squared_error") == regression}
             )
-        growth = study.growth = study.growth.suited_to(regression)
         self.form.show_values(vars(growth) | {"criterion": growth.criterion_for(regression)})
         self.stopping.show_values(vars(growth))
         self.stopping.setVisible(self.more.isChecked())
@@ -69,8 +59,7 @@ class GrowCard(Card):
             if growth != replace(growth.unstopped(), min_leaf=growth.min_leaf)
             else "Stop early"
         )
-        drafted = study.dataset, study.setup, growth
+        same_table = state is not None and (state.dataset, state.setup) == (draft.dataset, draft.setup)
         self.stale.setVisible(
-            state is not None
-            and (state.dataset, state.setup, replace(state.scored.growth, omega=growth.omega)) != drafted
+            state is not None and not (same_table and draft.recipe.grows_like(state.base.recipe))
         )

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from learners.analysis.nodes import Histogram
-from learners.data.schema import Kind
-from learners.export.phrases import one_line
-from learners.study.state import TreeState
-from learners.support.wording import counted
+from learners.analysis import Histogram
+from learners.data import Kind
+from learners.export import one_line
+from learners.study import TreeState
+from learners.support import counted
 from workbench.controls import theme
 from workbench.plots.drawing import BARS, Drawing, Series
 
@@ -21,7 +21,7 @@ def histogram_drawing(
 ) -> Drawing:
     """`branches` orders and labels the categories by the branch that each takes."""
     described = state.dataset.schema[column]
-    classes = state.scored.tree.target.classes
+    classes = state.target.classes
     counts = histogram.counts
     edges = histogram.edges
     names: dict[float, str] = {}
@@ -40,7 +40,7 @@ def histogram_drawing(
             one_line(classes[label])[:24] if classes else "rows",
             x,
             counts[:, label],
-            theme.class_colour(label) if classes else theme.colours.edge,
+            theme.class_colour(label) if classes else "edge",
             BARS,
             base=below[:, label],
             width=width,

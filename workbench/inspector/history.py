@@ -4,9 +4,10 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget
 
-from workbench.controls import theme
 from workbench.controls.widgets import Card, label, tooltip
-from workbench.state.editor import Session
+from workbench.state.models import Models
+
+_UNDONE = QColor("#8a94a2")  # faint in either theme
 
 
 class _Steps(QListWidget):
@@ -17,9 +18,9 @@ class _Steps(QListWidget):
 
 
 class HistoryPanel(Card):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, models: Models) -> None:
         super().__init__()
-        self.session = session
+        self.models = models
         self.steps = _Steps()
         self.steps.setObjectName("plain")
         self.steps.setAccessibleName("History")
@@ -28,11 +29,13 @@ class HistoryPanel(Card):
         self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.empty = label("Each step appears here. Click one to go back to it.", "small", wrap=True)
         self.fill("History", self.empty, self.steps)
-        self.steps.currentRowChanged.connect(lambda position: session.do(lambda study: study.go_to(position)))
-        session.changed.connect(self._follow)
+        self.steps.currentRowChanged.connect(
+            lambda position: models.editor.do(lambda study: study.go_to(position))
+        )
+        models.editor.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        history, steps = self.session.study.history, self.steps
+        history, steps = self.models.study.history, self.steps
         self.empty.setVisible(not history.states)
         with QSignalBlocker(steps):
             while steps.count() > len(history.states):
@@ -45,5 +48,5 @@ class HistoryPanel(Card):
                     item.setData(Qt.ItemDataRole.UserRole, f"{undone}{state.label}")
                     item.setText(state.label)
                     item.setToolTip(tooltip(state.label))
-                    item.setForeground(QColor(theme.colours.faint if undone else theme.colours.text))
+                    item.setData(Qt.ItemDataRole.ForegroundRole, _UNDONE if undone else None)
             steps.setCurrentRow(history.position)

@@ -3,19 +3,18 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QColor
 
-from learners.analysis.row_maps import RowMap, map_groups, row_map
-from learners.export.phrases import one_line
-from learners.support.settings import Choice
+from learners.analysis import RowMap, map_groups, row_map
+from learners.export import one_line
+from learners.support import Choice
 from workbench.controls import theme
 from workbench.controls.forms import Form
 from workbench.controls.views import View
 from workbench.controls.widgets import column, label, row
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import POINTS, Drawing, Series
-from workbench.state.editor import Session
 from workbench.state.jobs import Latest
+from workbench.state.models import Models
 
 _COLOURS = {
     "class": Choice("Target", "The true class or, for a number, its quarter."),
@@ -24,12 +23,13 @@ _COLOURS = {
 
 
 class MapTab(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, session.previewed)
+    def __init__(self, models: Models) -> None:
+        super().__init__(models.preview.changed)
+        self.models = models
         self.chart, self.form = Chart("Map of the rows"), Form(label_width=0)
         self.form.choice("colour", "Colour by", _COLOURS, "What the points' colours stand for.")
         self.form.edited.connect(self.refresh)
-        self._map = Latest[RowMap](session.jobs, "map", "Mapping the rows", self.follow)
+        self._map = Latest[RowMap](models.jobs, "map", "Mapping the rows", self.follow)
         about = label(
             (
                 "Rows that random trees often put in one leaf lie close together. "
@@ -42,17 +42,17 @@ class MapTab(View):
         self.setLayout(row(self.chart, side, spacing=12, stretch=(4, 1)))
 
     def refresh(self) -> None:
-        state, node = self.session.state, self.session.selected or 0
+        state, node = self.models.state, self.models.selection.node or 0
         if state is None:
             return
-        found = self._map.get(state.scored.partition, partial(row_map, state))
+        found = self._map.get(state.partition, partial(row_map, state))
         if found is None:
             self.chart.say("Mapping the rows…")
             return
         names, group, inside = map_groups(state, found, self.form.values()["colour"] == "leaf", node)
         x, y = found.points.T
         series = (
-            [Series("other rows", x[~inside], y[~inside], QColor(theme.colours.border), POINTS, width=0.4)]
+            [Series("other rows", x[~inside], y[~inside], "border", POINTS, width=0.4)]
             if not inside.all()
             else []
         )

@@ -6,23 +6,21 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QDialogButtonBox
 
-from learners.analysis.rows import rows_confused
-from learners.analysis.scores import ScoreSheet, rates_by_class, score_sheet
-from learners.evaluation.metrics import Outcomes, Residuals
-from learners.evaluation.scorecard import Scorecard
-from learners.export.phrases import one_line
-from learners.support import wording
-from learners.support.settings import Choice
+from learners.analysis import ScoreSheet, rates_by_class, rows_confused, score_sheet
+from learners.evaluation import Outcomes, Residuals, Scorecard
+from learners.export import one_line
+from learners.support import Choice, amount
 from workbench.controls import theme
 from workbench.controls.forms import Form
-from workbench.controls.tables import RowsTable, Table
+from workbench.controls.tables import Table
 from workbench.controls.views import View
 from workbench.controls.widgets import Dialog, column, label, row
+from workbench.dialogs.rows_table import RowsTable
 from workbench.inspector.rows import save_rows
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, DASHED, LEVEL, POINTS, Drawing, Series
-from workbench.state.editor import Session
 from workbench.state.jobs import Latest
+from workbench.state.models import Models
 
 _CLASS_PLOTS = {
     "roc": Choice("ROC", ""),
@@ -59,9 +57,7 @@ class ConfusionTable(Table):
         def text(line: int, field: int) -> str:
             actual = classes[line]
             if field <= len(names):
-                return (
-                    wording.amount(outcomes.confusion[actual, classes[field - 1]]) if field else names[line]
-                )
+                return amount(outcomes.confusion[actual, classes[field - 1]]) if field else names[line]
             return rates[actual][field - len(names) - 1] if rates else ""
 
         headers = [
@@ -76,7 +72,7 @@ class ConfusionTable(Table):
 def _class_drawing(outcomes: Outcomes, label: int, kind: str, weighted: bool) -> Drawing:
     ranking = outcomes.ranking(label)
     colour = theme.class_colour(label)
-    chance = theme.colours.faint
+    chance = "faint"
     if kind == "roc":
         series = [
             Series(f"AUC {ranking.auc:.3f}", ranking.false_positive_rate, ranking.recall, colour),
@@ -123,15 +119,16 @@ def _number_drawing(found: Residuals, kind: str) -> Drawing:
     points = Series(
         "rows", x, (gaps if kind == "residuals" else found.actual)[some], colour, POINTS, width=0.5
     )
-    perfect = Series("perfect", ends, ends * (kind != "residuals"), theme.colours.faint, DASHED)
+    perfect = Series("perfect", ends, ends * (kind != "residuals"), "faint", DASHED)
     return Drawing(
         [points, perfect], "predicted", "residual" if kind == "residuals" else "actual", from_zero=False
     )
 
 
 class MetricsTab(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, session.changed)
+    def __init__(self, models: Models) -> None:
+        super().__init__(models.editor.changed)
+        self.models = models
         self.forms = [Form(label_width=0) for _ in range(3)]
         self.rows = self.forms[0].choice("rows", "Rows", {}, "The rows that these figures come from.")
         self.kind = self.forms[1].choice("plot", "Plot", {}, "The plot to show.")
@@ -144,7 +141,7 @@ class MetricsTab(View):
         self.confusion.setToolTip(
             "Rows are what is true, and columns what the tree predicts. Click a count to see its rows."
         )
-        self._sheet = Latest[ScoreSheet](session.jobs, "scores", "", self.follow)
+        self._sheet = Latest[ScoreSheet](models.jobs, "scores", "", self.follow)
         for form in self.forms:
             form.edited.connect(self.refresh)
         self.confusion.opened.connect(self._open_rows)
@@ -154,7 +151,7 @@ class MetricsTab(View):
         self.setLayout(row(self._tables, plot, spacing=12, stretch=(1, 1)))
 
     def _cards(self) -> dict[str, Scorecard]:
-        scored, revealed = self.session.study.state.scored, self.session.study.test_revealed
+        scored, revealed = self.models.study.state.scored, self.models.study.test_revealed
         cards = {
             "Validation": scored.validation,
             "Training": scored.training,
@@ -163,29 +160,29 @@ class MetricsTab(View):
         return {name: card for name, card in cards.items() if card}
 
     def _open_rows(self, actual: int, predicted: int) -> None:
-        state, card = self.session.study.state, self._cards()[self.rows.value()]
-        classes = state.scored.tree.target.classes
+        state, card = self.models.study.state, self._cards()[self.rows.value()]
+        classes = state.target.classes
         rows = rows_confused(card, state.pruned, actual, predicted)
         dialog = Dialog(
             self, f"{self.rows.value()} rows that are {classes[actual]} and predicted {classes[predicted]}"
         )
-        table = RowsTable(self.session.jobs, "Rows in this cell")
+        table = RowsTable(self.models.jobs, "Rows in this cell")
         table.show_rows(state.dataset, rows)
         dialog.buttons.addButton(QDialogButtonBox.StandardButton.Close)
         save = dialog.buttons.addButton("Save as CSV…", QDialogButtonBox.ButtonRole.ActionRole)
-        save.clicked.connect(lambda: save_rows(dialog, self.session.jobs, state.dataset, table.shown.order))
+        save.clicked.connect(lambda: save_rows(dialog, self.models.jobs, state.dataset, table.shown.order))
         dialog.setLayout(column(table, dialog.buttons, margins=(12, 12, 12, 12)))
         dialog.resize(900, 480)
         dialog.open()
 
     def refresh(self) -> None:
-        state = self.session.state
+        state = self.models.state
         if state is None:
             return
-        cards, classes = self._cards(), state.scored.tree.target.classes
+        cards, classes = self._cards(), state.target.classes
         self.rows.offer({name: Choice(f"{name}, {len(card.rows):,}", "") for name, card in cards.items()})
         self.kind.offer(_CLASS_PLOTS if classes else _NUMBER_PLOTS)
-        hidden = () if self.rows.value() == "Test" else state.scored.tree.target.sealed
+        hidden = () if self.rows.value() == "Test" else state.target.sealed
         self.label.offer(
             {at: Choice(one_line(name), "") for at, name in enumerate(classes) if at not in hidden}
         )

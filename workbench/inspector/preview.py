@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QMouseEvent, QPalette, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from learners.evaluation.metrics import is_weighted
-from learners.pruning.settings import CRITERIA
-from learners.reports.figures import Line, priced_like, table_lines
-from learners.tree.tree import STOP_REASONS
+from learners.evaluation import is_weighted
+from learners.pruning import CRITERIA
+from learners.reports import Line, table_lines
+from learners.tree import STOP_REASONS
 from workbench.controls import theme
 from workbench.controls.widgets import (
     ActionButton,
@@ -21,7 +21,7 @@ from workbench.controls.widgets import (
     row,
     tooltip,
 )
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
 _ALWAYS = ("leaves", "training", "validation")
 _FOR_CLASSES = ("pessimistic", "c45", "mdl")
@@ -75,9 +75,9 @@ class TableLine(QFrame):
 
 
 class PreviewPanel(Panel):
-    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, models: Models, actions: Mapping[str, QAction]) -> None:
         super().__init__("If you cut here")
-        self.session = session
+        self.models = models
         self.where, self.formula = ElidedLabel("muted"), label(style="small", wrap=True)
         self.formula.setFixedHeight(32)
         self.header = TableLine("small")
@@ -96,39 +96,36 @@ class PreviewPanel(Panel):
             action.setToolTip(tooltip(choice.summary))
             action.triggered.connect(self._follow)
             self.lines[key].setCursor(Qt.CursorShape.PointingHandCursor)
-            self.lines[key].clicked.connect(lambda key=key: session.adjust(criterion=key))
+            self.lines[key].clicked.connect(lambda key=key: models.editor.adjust(criterion=key))
         self._regression: bool | None = None
         self.cut = ActionButton(actions["cut"], "primary")
         self.buttons = row(self.cut, ActionButton(actions["splits"]), ActionButton(actions["rows"]))
         table = column(self.header, *self.lines.values(), spacing=0)
         self.fill(self.where, table, self.formula, self.buttons, corner=(chooser,))
         self.where.setFixedHeight(18)
-        session.previewed.connect(self._follow)
+        models.preview.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        session, pruning = self.session, self.session.study.pruning
-        state, preview, node = session.state, session.preview, session.selected
-        regression = state is not None and state.scored.tree.target.regression
+        models, pruning = self.models, self.models.study.pruning
+        state, preview, node = models.state, models.preview.cut, models.selection.node
+        regression = state is not None and state.target.regression
         if regression != self._regression:
             self._regression = regression
             for key, action in self.choices.items():
                 action.setChecked(key in (_FOR_NUMBERS if regression else _FOR_CLASSES))
         for key, action in self.choices.items():
             self.lines[key].setVisible(action.isChecked() or key == pruning.criterion)
-        if state is None or session.figures is None:
+        if state is None:
             self._say_nothing()
             return
 
-        self.header.name.setText("all weighted" if is_weighted(state.scored.problem) else "")
-        for line in table_lines(state.scored, pruning, session.figures, session.after):
+        self.header.name.setText("all weighted" if is_weighted(state.problem) else "")
+        for line in table_lines(models.editor.pricing, models.editor.figures, models.preview.after):
             self.lines[line.key].say(line, line.key == pruning.criterion)
-        proposed = session.proposal[0] if session.proposal else None
-        criterion = (proposed or state).scored.criterion(
-            pruning.criterion, priced_like(state, pruning) if proposed else pruning
-        )
+        proposed, criterion = models.preview.proposal, models.preview.pricing.chosen
         formula = criterion.obstacle or criterion.formula((proposed or preview or state).pruned)
         self.formula.setText(
-            formula if criterion.obstacle else f"{'After' if session.after else 'Now'}: {formula}"
+            formula if criterion.obstacle else f"{'After' if models.preview.after else 'Now'}: {formula}"
         )
         if proposed:
             self.heading.setText("If you use this split")
@@ -138,12 +135,16 @@ class PreviewPanel(Panel):
             self.where.setText("Click a node to see what cutting there would do")
         elif preview is None:
             self.heading.setText("This is a leaf")
-            self.where.setText(f"Not split: {STOP_REASONS[int(state.scored.tree.stop[node])]}")
+            self.where.setText(f"Not split: {STOP_REASONS[int(state.tree.stop[node])]}")
         else:
             self.heading.setText("If you restore here" if state.pruned.is_cut[node] else "If you cut here")
             self.where.setText(
                 state.phrases.condition_into(node, most=12) if node else "The root: all training rows"
             )
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self.isVisible():
+            self._follow()
 
     def _say_nothing(self) -> None:
         self.heading.setText("If you cut here")

@@ -1,52 +1,56 @@
 """The Prune card: the criterion, its parameters, and the size of the tree."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 
-from learners.pruning.criteria import BY_NAME
-from learners.pruning.settings import ALPHA_RULES, C45_BOUNDS, CRITERIA, MDL_CODES, RISKS
-from learners.support.wording import counted
+from learners.pruning import BY_NAME, CRITERIA, NEED_CLASSES, Pruning
+from learners.support import counted, settings_of
 from workbench.controls.forms import Form, NumberBox
 from workbench.controls.widgets import ActionButton, Card, label
-from workbench.state.editor import EDIT, Session
+from workbench.state.jobs import EDIT
+from workbench.state.models import Models
+
+
+class _LeavesBox(NumberBox):
+    """Its upward arrow goes to the next size that there is, which may be several leaves on."""
+
+    stepped_up = Signal()
+
+    def stepBy(self, steps: int) -> None:
+        if steps == 1:
+            self.stepped_up.emit()
+        else:
+            super().stepBy(steps)
 
 
 class PruneCard(Card):
-    def __init__(self, session: Session, apply: QAction) -> None:
+    def __init__(self, models: Models, apply: QAction) -> None:
         super().__init__()
-        self.session = session
+        self.models = models
         self.form = form = Form()
-        form.choice(
-            "criterion", "By", CRITERIA, "The cost that suggests the cuts. Its parameters appear below."
-        )
-        form.number("omega", "Ω per leaf", NumberBox(0, step=0.25))
-        form.number("confidence", "CF", NumberBox(0.0001, 0.5, 0.05))
-        form.choice("c45_bound", "Bound", C45_BOUNDS)
-        form.switch("raising", "Raise subtrees too")
-        form.choice("mdl_code", "Code", MDL_CODES)
-        form.number("leaf_bits", "Bits per leaf", NumberBox(0, step=1.0))
-        form.number("error_bits", "Bits per error", NumberBox(0, step=1.0))
-        form.choice("alpha_rule", "Choose α", ALPHA_RULES)
-        form.number("alpha", "α per leaf", NumberBox(0, step=0.001))
-        form.choice("risk", "Weigh", RISKS)
+        form.settings(settings_of(Pruning), Pruning)
         self.verdict = label(style="small", wrap=True)
         self.sizing = Form()
-        self.leaves = self.sizing.number("leaves", "Leaves", NumberBox(1))
+        self.leaves = _LeavesBox(1)
+        self.sizing.number("leaves", "Leaves", self.leaves)
+        self.leaves.stepped_up.connect(models.editor.add_leaves)
         self.apply = ActionButton(apply)
         self.fill("Prune", form, self.verdict, self.apply, self.sizing)
         form.edited.connect(self._take_edit)
-        self.sizing.edited.connect(lambda: session.prune_to(int(self.leaves.value())))
-        session.changed.connect(self._follow)
-        session.jobs.changed.connect(self._follow_size)
+        self.sizing.edited.connect(lambda: models.editor.prune_to(int(self.leaves.value())))
+        models.editor.changed.connect(self._follow)
+        models.jobs.changed.connect(self._follow_size)
 
     def _take_edit(self, name: str) -> None:
-        if name == "raising":
-            self.session.wants_raising = self.form.values()[name]
-        else:
-            self.session.adjust(**{name: self.form.values()[name]})
+        self.models.editor.adjust(**{name: self.form.values()[name]})
 
     def _follow(self) -> None:
-        pruning, state = self.session.study.pruning, self.session.state
-        self.form.show_values(vars(pruning) | {"raising": self.session.wants_raising})
+        pruning, state = self.models.study.pruning, self.models.state
+        regression = state is not None and state.target.regression
+        offered = {key: one for key, one in CRITERIA.items() if not (regression and key in NEED_CLASSES)}
+        if len(offered) != self.form.fields["criterion"].count():
+            self.form.fields["criterion"].offer(offered)
+        self.form.show_values(vars(pruning))
         shown = {"criterion", *BY_NAME[pruning.criterion].parameters}
         shown |= {"raising"} if pruning.criterion == "c45" else set()
         shown -= set() if pruning.mdl_code == "simple" else {"leaf_bits", "error_bits"}
@@ -57,15 +61,15 @@ class PruneCard(Card):
         self._follow_size()
         if state is None:
             self.verdict.setText("Marks the cuts that lower it")
-        elif obstacle := state.scored.criterion(pruning.criterion, pruning).obstacle:
+        elif obstacle := self.models.editor.pricing.chosen.obstacle:
             self.verdict.setText(obstacle)
-        elif len(cuts := self.session.suggested):
+        elif len(cuts := self.models.editor.suggested):
             left = state.pruned.leaves - int((state.pruned.leaves_under(cuts) - 1).sum())
             self.verdict.setText(f"{counted(len(cuts), 'cut')} marked, leaving {counted(left, 'leaf')}")
         else:
             self.verdict.setText("No further cut lowers it")
 
     def _follow_size(self) -> None:
-        state = self.session.state
-        if EDIT not in self.session.jobs.running:
+        state = self.models.state
+        if EDIT not in self.models.jobs.running:
             self.sizing.show_values({"leaves": state.pruned.leaves if state else 1})

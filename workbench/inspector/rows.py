@@ -4,20 +4,19 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from learners.analysis.rows import rows_at, rows_csv
-from learners.analysis.tracing import path_of, typed_row
-from learners.data.dataset import Dataset
-from learners.export.phrases import one_line
-from learners.support.arrays import Floats, Ints
-from learners.support.saving import write_file
-from learners.support.wording import counted
+from learners.analysis import columns_by_use, prediction_in_words, rows_at, rows_csv
+from learners.data import Dataset
+from learners.export import one_line
+from learners.pruning import nodes_passed
+from learners.study import typed_row
+from learners.support import Floats, Ints, counted, write_file
 from workbench.controls.files import choose_output
-from workbench.controls.tables import RowsTable
 from workbench.controls.views import View
 from workbench.controls.widgets import ElidedLabel, button, column, row
 from workbench.dialogs.asking import ask_for
-from workbench.state.editor import Session
+from workbench.dialogs.rows_table import RowsTable
 from workbench.state.jobs import Jobs, Latest
+from workbench.state.models import Models
 
 _MOST_FIELDS = 24
 
@@ -35,35 +34,36 @@ def save_rows(parent: QWidget, jobs: Jobs, dataset: Dataset, rows: Ints) -> None
 
 
 class RowsTab(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, session.previewed)
-        self.table = RowsTable(session.jobs, "Rows in this node")
+    def __init__(self, models: Models) -> None:
+        super().__init__(models.preview.changed)
+        self.models = models
+        self.table = RowsTable(models.jobs, "Rows in this node")
         self.about = ElidedLabel("muted")
-        self._rows = Latest[Ints](session.jobs, "node rows", "", self.follow)
+        self._rows = Latest[Ints](models.jobs, "node rows", "", self.follow)
         self._shown: Ints | None = None
         self._typed: dict[str, str] = {}
         self.typing = button("Type values…", self._ask, tip="Light up the path of a row that you make up.")
         self.save = button(
             "Save as CSV…",
-            lambda: save_rows(self, session.jobs, session.study.state.dataset, self.table.shown.order),
+            lambda: save_rows(self, models.jobs, models.study.state.dataset, self.table.shown.order),
         )
         self.table.chosen.connect(
-            lambda line: self._light(session.study.state.dataset.values[:, self.table.shown.order[line]])
+            lambda line: self._light(models.study.state.dataset.values[:, self.table.shown.order[line]])
         )
         self.setLayout(column(row(self.about, self.typing, self.save, stretch=(1,)), self.table, spacing=4))
 
     def _light(self, values: Floats) -> None:
-        nodes, answer = path_of(self.session.study.state, values)
-        self.session.highlight(lit=nodes)
-        self.about.setText(f"This row's path is lit. The tree predicts {one_line(answer)}.")
+        state = self.models.study.state
+        self.models.selection.highlight(lit=nodes_passed(state.pruned, values))
+        self.about.setText(f"This row's path is lit. The tree predicts {prediction_in_words(state, values)}.")
 
     def _ask(self) -> None:
-        state = self.session.study.state
-        names = [state.dataset.schema[column].name for column in state.columns_by_use()[:_MOST_FIELDS]]
+        state = self.models.study.state
+        names = [state.dataset.schema[column].name for column in columns_by_use(state)[:_MOST_FIELDS]]
 
         def take(**typed: str) -> None:
             self._typed = dict(zip(names, typed.values(), strict=True))
-            self._light(typed_row(state, self._typed))
+            self._light(typed_row(state.dataset, self._typed))
 
         fields = {
             f"field{at}": (one_line(name)[:40], self._typed.get(name, "")) for at, name in enumerate(names)
@@ -71,7 +71,7 @@ class RowsTab(View):
         ask_for(self, "Values of a row; an empty one is missing", take, **fields)
 
     def refresh(self) -> None:
-        state, node = self.session.state, self.session.selected or 0
+        state, node = self.models.state, self.models.selection.node or 0
         if state is None:
             return
         rows = self._rows.get((state.scored, node), lambda _: rows_at(state, node))

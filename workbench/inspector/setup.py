@@ -4,16 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtGui import QAction
 
-from learners.data.schema import Kind
-from learners.export.phrases import one_line
-from learners.study.problems import is_regression, nameable_classes
-from learners.support.settings import Choice
-from learners.support.wording import counted
+from learners.data import Kind
+from learners.export import one_line
+from learners.study import is_regression
+from learners.support import Choice, counted
 from workbench.controls.forms import Form
 from workbench.controls.widgets import ActionButton, Card, ElidedLabel, button, row
-from workbench.dialogs.costs import CostsDialog
 from workbench.dialogs.hold_out import ask_hold_out
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
 _TASKS = {
     "classification": Choice("Classes", "Each distinct number is a class."),
@@ -29,9 +27,9 @@ def _held_out(validation: float, test: float) -> Choice:
 
 
 class SetupCard(Card):
-    def __init__(self, session: Session, costs: QAction, show_columns: Callable[[], None]) -> None:
+    def __init__(self, models: Models, costs: QAction, show_columns: Callable[[], None]) -> None:
         super().__init__()
-        self.session = session
+        self.models = models
         self._shown: tuple[object, object] = None, None
         self.name = ElidedLabel()
         self.shape = ElidedLabel("small")
@@ -45,24 +43,20 @@ class SetupCard(Card):
             "Columns…", show_columns, tip="See the rows, change a column's kind, or leave it out."
         )
         self.fill("Data", self.name, self.shape, self.form, row(columns, ActionButton(costs)), self.stakes)
-        session.drafted.connect(self._follow)
-
-    def edit_costs(self) -> None:
-        dataset, setup = self.session.study.dataset, self.session.study.setup
-        CostsDialog(self, dataset, setup, nameable_classes(dataset, setup), self.session.draft).open()
+        models.editor.drafted.connect(self._follow)
 
     def _take_edit(self, name: str) -> None:
         value = self.form.values()[name]
         if name != "held_out":
-            self.session.draft(**{name: value})
+            self.models.editor.draft(**{name: value})
         elif value != _OTHER:
-            self.session.draft(validation=value[0], test=value[1])
+            self.models.editor.draft(validation=value[0], test=value[1])
         else:
-            self.session.draft()
-            ask_hold_out(self, self.session)
+            self.models.editor.draft()
+            ask_hold_out(self, self.models)
 
     def _follow(self) -> None:
-        dataset, setup = self.session.study.dataset, self.session.study.setup
+        dataset, setup = self.models.study.dataset, self.models.study.draft.setup
         if self._shown[0] is dataset and self._shown[1] is setup:
             return
         if self._shown[0] is not dataset:

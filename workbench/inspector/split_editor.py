@@ -7,27 +7,26 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from learners.analysis.nodes import Histogram, histogram_at
-from learners.study.splitting import BELOW, split_for, with_split
-from learners.study.typed import round_threshold, threshold_from
-from learners.support.errors import Refusal
-from learners.support.settings import Choice
-from learners.tree.splits import Split
+from learners.analysis import Histogram, histogram_at
+from learners.study import BELOW, round_threshold, split_for, threshold_from, with_split
+from learners.support import Choice, Refusal
+from learners.tree import Split
 from workbench.controls import theme
 from workbench.controls.forms import Form
+from workbench.controls.spelling import for_the_window
 from workbench.controls.tables import Table
 from workbench.controls.widgets import ElidedLabel, column, row
 from workbench.inspector.histogram import histogram_drawing
 from workbench.plots.chart import Chart
 from workbench.plots.legend import pen
-from workbench.state.editor import PROPOSAL, Session
-from workbench.state.jobs import Latest
+from workbench.state.jobs import PROPOSAL, Latest
+from workbench.state.models import Models
 
 
 class SplitEditor(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, models: Models) -> None:
         super().__init__()
-        self.session = session
+        self.models = models
         self.split: Split | None = None
         self._place: object = None
         self._codes: list[int] = []
@@ -35,7 +34,8 @@ class SplitEditor(QWidget):
         self.chart = Chart("Histogram")
         self.categories = Table("Categories and their branches")
         self.problem = ElidedLabel("problem")
-        self.line = self.chart.add(pg.InfiniteLine(pen=pen(theme.colours.accent, 2)))
+        self.line = self.chart.add(pg.InfiniteLine(pen=pen(theme.colours.accent)))
+        self.chart.recoloured.connect(lambda: self.line.setPen(pen(theme.colours.accent)))
         self.threshold = QLineEdit()
         self.form, self.rest = Form(label_width=0), Form(label_width=0)
         self.form.text(
@@ -46,7 +46,7 @@ class SplitEditor(QWidget):
         )
         self.threshold.setAccessibleName("Threshold")
         self.gaps = Form(label_width=0)
-        self.gaps.choice("gaps", "Gaps", {}, "The branch that a row takes if this value is missing.")
+        self.gaps.choice("gaps", "Missing", {}, "The branch that a row takes if this value is missing.")
         self.rest.choice("below", "Below", BELOW, "What becomes of the branches under the new split.")
         self.categories.setToolTip("Click a category, or press Enter on it, to move it to the next branch.")
         fields = row(self.form, self.gaps, self.rest, spacing=8, stretch=(3, 5, 6))
@@ -54,7 +54,7 @@ class SplitEditor(QWidget):
             column(row(self.chart, self.categories, stretch=(3, 2)), self.problem, fields, spacing=3)
         )
 
-        self._histogram = Latest[Histogram](session.jobs, "split histogram", "", self._show)
+        self._histogram = Latest[Histogram](models.jobs, "split histogram", "", self._show)
         self.chart.plot.picked.connect(self._drag)
         self.threshold.textEdited.connect(self._type)
         self.threshold.returnPressed.connect(self._use)
@@ -65,22 +65,22 @@ class SplitEditor(QWidget):
 
     def follow(self) -> None:
         """Start again from the node's own split, unless an edit of it is under way."""
-        session, state, node = self.session, self.session.study.state, self.session.selected
-        if (state.scored, node, session.selections) != self._place:
-            self._place, tree = (state.scored, node, session.selections), state.scored.tree
+        models, state, node = self.models, self.models.study.state, self.models.selection.node
+        if (state.scored, node, models.preview.restarts) != self._place:
+            self._place, tree = (state.scored, node, models.preview.restarts), state.tree
             self.split = None if node is None or tree.is_leaf[node] else Split.at(tree, node)
             self._say("")
             self._show()
 
     def try_column(self, column: int) -> None:
-        state, node, place = self.session.study.state, self.session.selected or 0, self._place
+        state, node, place = self.models.study.state, self.models.selection.node or 0, self._place
 
         def take(split: Split) -> None:
             if place == self._place:
                 self.split = split
                 self._change()
 
-        jobs = self.session.jobs
+        jobs = self.models.jobs
         jobs.start(
             PROPOSAL,
             "Finding the split",
@@ -90,19 +90,19 @@ class SplitEditor(QWidget):
         )
 
     def _change(self, typing: bool = False, **changes: object) -> None:
-        node, below = self.session.selected, self.rest.values()["below"]
+        node, below = self.models.selection.node, self.rest.values()["below"]
         if self.split is None or node is None:
             return
         split = self.split = replace(self.split, **changes)  # type: ignore[arg-type]
         self._say("")
         self._show(typing)
-        self.session.propose(
+        self.models.preview.propose(
             lambda state, progress: with_split(state, node, split, below, progress), self._say
         )
 
     def _use(self) -> None:
-        if self.session.proposal or self.session.is_proposing:
-            self.session.toggle_cut()
+        if self.models.preview.proposal or self.models.preview.is_proposing:
+            self.models.preview.apply()
 
     def _say(self, problem: str) -> None:
         self.problem.setText(problem)
@@ -112,21 +112,19 @@ class SplitEditor(QWidget):
         if self.split and self.split.threshold is not None and (drawing := self.chart.drawing):
             low, high = drawing.x_range()
             threshold = round_threshold(
-                self.session.study.state.dataset.schema[self.split.column], x, high - low
+                self.models.study.state.dataset.schema[self.split.column], x, high - low
             )
             if threshold != self.split.threshold:
-                self._change(threshold=threshold)
+                self._change(thresholds=(threshold,))
 
     def _type(self, text: str) -> None:
         assert self.split is not None
         try:
-            self._change(
-                typing=True,
-                threshold=threshold_from(self.session.study.state.dataset.schema[self.split.column], text),
-            )
+            threshold = threshold_from(self.models.study.state.dataset.schema[self.split.column], text)
+            self._change(typing=True, thresholds=(threshold,))
         except Refusal as refusal:
-            self.session.propose(None)
-            self._say(str(refusal))
+            self.models.preview.propose(None)
+            self._say(for_the_window(refusal))
 
     def _move(self, line: int) -> None:
         if self.split and self.split.groups:
@@ -134,17 +132,17 @@ class SplitEditor(QWidget):
             self.categories.selectRow(line)
 
     def _show(self, typing: bool = False) -> None:
-        split, state, node = self.split, self.session.study.state, self.session.selected or 0
+        split, state, node = self.split, self.models.study.state, self.models.selection.node or 0
         numeric = split is not None and split.threshold is not None
         self.form.setVisible(numeric)
         self.line.setVisible(numeric)
-        self.categories.setVisible(split is not None and not numeric)
-        self.gaps.setVisible(split is not None and not state.scored.tree.fractional)
+        self.categories.setVisible(split is not None and bool(split.groups))
+        self.gaps.setVisible(split is not None and not state.tree.fractional)
         self.rest.setVisible(split is not None)
         if split is None:
             self.chart.say(
                 "The node's split is edited here."
-                if self.session.selected is None
+                if self.models.selection.node is None
                 else "Choose a column to preview splitting this leaf."
             )
             self._drawn = None

@@ -5,16 +5,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QHeaderView
 
-from learners.study.splitting import ranked_at
-from learners.study.state import TreeState
-from learners.support.wording import figure
-from learners.tree.ranking import Ranked
+from learners.study import TreeState, ranked_at
+from learners.support import figure
+from learners.tree import Ranked
 from workbench.controls.tables import Table
 from workbench.controls.views import View
 from workbench.controls.widgets import row
 from workbench.inspector.split_editor import SplitEditor
-from workbench.state.editor import Session
 from workbench.state.jobs import Latest
+from workbench.state.models import Models
 
 
 def _line(state: TreeState, ranked: Ranked) -> list[str]:
@@ -35,15 +34,16 @@ def _line(state: TreeState, ranked: Ranked) -> list[str]:
 
 
 class SplitsTab(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, session.previewed)
-        self.table, self.editor = Table("Every column's best split"), SplitEditor(session)
+    def __init__(self, models: Models) -> None:
+        super().__init__(models.preview.changed)
+        self.models = models
+        self.table, self.editor = Table("Every column's best split"), SplitEditor(models)
         self.table.setToolTip(
             "Each column's best split here, best first. The p-value is the corrected χ² test's. "
             "Choose one to preview it."
         )
         self.table.setMaximumWidth(560)
-        self._ranking = Latest[list[Ranked]](session.jobs, "ranking", "Ranking the columns", self.follow)
+        self._ranking = Latest[list[Ranked]](models.jobs, "ranking", "Ranking the columns", self.follow)
         self._ranked: list[Ranked] | None = None
         self.table.chosen.connect(self._try)
         self.setLayout(row(self.table, self.editor, spacing=12, stretch=(1, 1)))
@@ -53,7 +53,7 @@ class SplitsTab(View):
             self.editor.try_column(self._ranked[line].column)
 
     def refresh(self) -> None:
-        state, node = self.session.state, self.session.selected
+        state, node = self.models.state, self.models.selection.node
         if state is None:
             return
         ranked = self._ranking.get(
@@ -68,7 +68,7 @@ class SplitsTab(View):
                 else "No column can split this node."
             )
         elif ranked is not self._ranked:
-            scores = ["Variance"] if state.scored.tree.target.regression else ["Gain", "Ratio", "Gini"]
+            scores = ["Variance"] if state.target.regression else ["Gain", "Ratio", "Gini"]
             self.table.show_lines(
                 ["Column", "Split", *scores, "χ² p"],
                 [_line(state, one) for one in ranked],

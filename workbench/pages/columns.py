@@ -7,15 +7,14 @@ from PySide6.QtCore import QAbstractItemModel, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from learners.analysis.columns import Survey
-from learners.data.dataset import Dataset
-from learners.data.schema import Kind
-from learners.support.settings import Choice
+from learners.analysis import Survey
+from learners.data import Dataset, Kind
+from learners.support import Choice
 from workbench.controls import theme
 from workbench.controls.forms import Chooser
 from workbench.controls.tables import Cells, Index, Role, Table
 from workbench.controls.widgets import tooltip
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
 NAME, KIND, GAPS, DISTINCT, HISTOGRAM, REMARK = range(6)
 _KINDS = {
@@ -29,9 +28,9 @@ _KINDS = {
 class _Columns(Cells):
     dataset: Dataset
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, models: Models) -> None:
         super().__init__()
-        self.session = session
+        self.models = models
         self.survey: Survey | None = None
 
     def follow(self, dataset: Dataset) -> None:
@@ -40,7 +39,7 @@ class _Columns(Cells):
         self.show(headers, len(dataset.schema), self._cell, numeric=(GAPS, DISTINCT))
 
     def _role(self, position: int) -> str:
-        column, setup = self.dataset.schema[position], self.session.study.setup
+        column, setup = self.dataset.schema[position], self.models.study.draft.setup
         roles = {setup.weight_column: "row weights", setup.group_column: "groups", setup.target: "the target"}
         return roles.get(column.name) or ("left out" if column.kind == Kind.IDENTIFIER else "")
 
@@ -50,7 +49,7 @@ class _Columns(Cells):
             return column.name if field == NAME else f"{column.kind} ▾"
         if field == REMARK:
             leaks = survey is not None and any(leak.column == position for leak in survey.leaks)
-            left_out = "left out" if column.name in self.session.study.setup.excluded else ""
+            left_out = "left out" if column.name in self.models.study.draft.setup.excluded else ""
             return self._role(position) or left_out or ("⚠ likely leak" if leaks else "")
         if survey is None or field == HISTOGRAM:
             return ""
@@ -67,7 +66,7 @@ class _Columns(Cells):
         if role == Role.CheckStateRole and index.column() == NAME:
             unused = (
                 self._role(position)
-                or self.dataset.schema[position].name in self.session.study.setup.excluded
+                or self.dataset.schema[position].name in self.models.study.draft.setup.excluded
             )
             return Qt.CheckState.Unchecked if unused else Qt.CheckState.Checked
         if role == Role.ToolTipRole and index.column() == HISTOGRAM and self.survey:
@@ -83,9 +82,9 @@ class _Columns(Cells):
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if role == Role.CheckStateRole:
             name = self.dataset.schema[index.row()].name
-            excluded = self.session.study.setup.excluded
+            excluded = self.models.study.draft.setup.excluded
             others = tuple(other for other in excluded if other != name)
-            self.session.draft(
+            self.models.editor.draft(
                 excluded=others if Qt.CheckState(value) == Qt.CheckState.Checked else (*others, name)
             )
         return role == Role.CheckStateRole
@@ -131,8 +130,8 @@ class _Delegate(QStyledItemDelegate):
 
 
 class ColumnsTable(Table):
-    def __init__(self, session: Session, change_kind: Callable[[int, Kind], None]) -> None:
-        self.columns = _Columns(session)
+    def __init__(self, models: Models, change_kind: Callable[[int, Kind], None]) -> None:
+        self.columns = _Columns(models)
         super().__init__("Columns", self.columns, row_height=28)
         self.setItemDelegate(_Delegate(self.columns, change_kind))
         self.clicked.connect(lambda index: self.edit(index) if index.column() == KIND else None)

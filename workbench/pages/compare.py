@@ -1,45 +1,34 @@
 """What the readable tree gives up to ensembles."""
 
-from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from learners.analysis.ensembles import (
-    FittedEnsemble,
-    bias_and_variance_of_each,
-    fit_ensemble,
-    member_state,
-    what_the_tree_gives_up,
-)
-from learners.analysis.preparing import prepared
-from learners.ensembles.committee import Committee
-from learners.ensembles.procedures import EnsembleProcedure
-from learners.ensembles.settings import MODELS, Ensembling
-from learners.evaluation.estimates import Estimate, estimate, require_possible, seconds_needed
-from learners.evaluation.methods import Resampling
-from learners.reports.estimates import method_in_words, procedure_for
-from learners.study.state import TreeState
-from learners.support.progress import Progress, part
+from learners import seconds_needed
+from learners.analysis import EnsembleComparison, member_state, prepared
+from learners.ensembles import MODELS, Committee, Ensembling
+from learners.reports import method_in_words, what_the_tree_gives_up
+from learners.study import FittedEnsemble, TreeState
 from workbench.controls.forms import Form, NumberBox
 from workbench.controls.widgets import button, column, label, row, tooltip
 from workbench.pages.compare_drawings import errors_drawing, growth_drawing, parts_drawing
 from workbench.pages.running import RunsTab
 from workbench.pages.viewer import TreeViewer
 from workbench.plots.chart import Chart
-from workbench.state.editor import Session
-from workbench.state.results import Comparison
+from workbench.state.models import Models
 
-_LANE = "compare"
-_TREES_A_REDRAW = 10
+
+def _about(found: EnsembleComparison) -> str:
+    trees = f", with {found.ensembles[0].members:,} trees an ensemble" if found.ensembles else ""
+    return (
+        f"By {method_in_words(found.plan)}{trees}. Each fold's tree is the best with as many leaves as "
+        "yours; the curve prunes by α, so its figure can differ. No test row is used."
+    )
 
 
 class CompareTab(RunsTab):
-    _arrived = Signal(object, str, object)  # from the run, a name and its result
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, models: Models) -> None:
+        super().__init__(models, models.results.compared)
         self.boxes = {name: QCheckBox(choice.label) for name, choice in MODELS.items()}
         grid = QGridLayout()
         for at, (name, box) in enumerate(self.boxes.items()):
@@ -50,7 +39,7 @@ class CompareTab(RunsTab):
         self.picker = Form(label_width=0)
         self.member = Form(label_width=0)
         self.form.number("members", "Trees", NumberBox(1, 10_000, 10)).setValue(100)
-        self.run = button("Compare", self.guarded(self._run), "primary")
+        self.run = button("Compare", models.jobs.guarded(self._run), "primary")
         self.verdict, self.about = label(wrap=True), label(style="small", wrap=True)
         self.errors = Chart("Cross-validated, with 95% intervals", True)
         self.growth = Chart("As the trees are added", True)
@@ -59,7 +48,7 @@ class CompareTab(RunsTab):
         self.member.number("number", "Tree", NumberBox(1), "Which of the ensemble's trees to open.")
         self.open = button(
             "Open tree",
-            self.guarded(self._open_member),
+            models.jobs.guarded(self._open_member),
             tip="Show that member on a canvas, from where it can be kept as a candidate.",
         )
         self.keep = button(
@@ -68,7 +57,6 @@ class CompareTab(RunsTab):
             tip="Save this ensemble with the study, so that it can score a file.",
         )
         self.picker.edited.connect(self.refresh)
-        self._arrived.connect(self._take)
         top = row(grid, None, column(self.form, self.run), spacing=12)
         bottom = row(self.picker, self.member, self.open, self.keep, spacing=10, stretch=(3, 2))
         self.setLayout(
@@ -86,16 +74,15 @@ class CompareTab(RunsTab):
         self.show_results()
 
     def show_results(self) -> None:
-        found = self.session.results.comparison
+        found = self.models.results.comparison
         self.verdict.setText(
             "How much better would a black box do? Each is scored on the same folds as your tree."
         )
         self.errors.say("Compare shows the cross-validated error of your tree beside each ensemble's.")
         self.growth.say("The validation error as each ensemble grows. It needs validation rows.")
         self.parts.say("How much of each learner's error is bias, and how much variance. This comes last.")
-        if found and found.estimates:
-            tree, *rivals = found.estimates.values()
-            self.verdict.setText(what_the_tree_gives_up(found.state.pruned.leaves, tree, rivals))
+        if found and found.errors:
+            self.verdict.setText(what_the_tree_gives_up(found.state.pruned.leaves, found.errors))
             self.errors.draw(errors_drawing(found))
         if found and (drawing := growth_drawing(found)):
             self.growth.draw(drawing)
@@ -104,19 +91,19 @@ class CompareTab(RunsTab):
         self.refresh()
 
     @property
-    def rivals(self) -> dict[str, FittedEnsemble]:
-        found = self.session.results.comparison
-        return self.session.study.ensembles | (found.rivals if found else {})
+    def fitted(self) -> dict[str, FittedEnsemble]:
+        found = self.models.results.comparison
+        return {**self.models.study.ensembles, **(found.fitted if found else {})}
 
     def refresh(self) -> None:
-        state, found = self.session.state, self.session.results.comparison
+        state, found = self.models.state, self.models.results.comparison
         self.run.setEnabled(state is not None)
-        self.boxes["adaboost"].setEnabled(state is None or not state.scored.tree.target.regression)
-        self.model.offer({name: MODELS[name] for name in self.rivals})
-        rival = self.rivals.get(self.model.value())
-        self.open.setEnabled(rival is not None and isinstance(rival.ensemble, Committee))
-        self.keep.setEnabled(rival is not None and rival not in self.session.study.ensembles.values())
-        replaces = self.keep.isEnabled() and self.model.value() in self.session.study.ensembles
+        self.boxes["adaboost"].setEnabled(state is None or not state.target.regression)
+        self.model.offer({name: MODELS[name] for name in self.fitted})
+        ensemble = self.fitted.get(self.model.value())
+        self.open.setEnabled(ensemble is not None and isinstance(ensemble.ensemble, Committee))
+        self.keep.setEnabled(ensemble is not None and ensemble not in self.models.study.ensembles.values())
+        replaces = self.keep.isEnabled() and self.model.value() in self.models.study.ensembles
         self.keep.setText("Replace the kept one" if replaces else "Keep with the study")
         stale = found is not None and self.is_stale(found.state)
         for widget in (self.verdict, self.errors, self.growth, self.parts):
@@ -124,77 +111,27 @@ class CompareTab(RunsTab):
         if stale:
             self.about.setText("These are for an earlier tree. Compare again for this one.")
         else:
-            self.about.setText(found.about if found else "" if state else "Grow a tree first.")
+            self.about.setText(_about(found) if found else "" if state else "Grow a tree first.")
 
     def _run(self) -> None:
-        study, members = self.session.study, self.form.values()["members"]
-        state, plan = study.state, study.state.scored.plan
-        plan = replace(plan, resampling=replace(plan.resampling, folds=max(plan.per_round, 2)))
-        require_possible(plan)
-        tree = procedure_for(state, study.pruning, False, Resampling())
+        study, members = self.models.study, self.form.values()["members"]
         chosen = [
             Ensembling(name, members)
             for name, box in self.boxes.items()
             if box.isChecked() and box.isEnabled()
         ]
-        about = (
-            f"By {method_in_words(plan)}, with {members:,} trees an ensemble. "
-            "Each fold's tree is the best with as many leaves as yours; "
-            "the curve prunes by α, so its figure can differ."
-        )
-        sealed = state.scored.test is not None and not study.reveals
-        found = Comparison(state, about + " The test rows stay sealed." * sealed)
-        tell = partial(self._arrived.emit, found)
-
-        def work(progress: Progress) -> list[tuple[str, float, float]]:
-            tell("tree", estimate(plan, tree, None, part(progress, 0, 0.02)))
-            for at, one in enumerate(chosen):
-                stage = part(progress, 0.02 + 0.7 * at / len(chosen), 0.02 + 0.7 * (at + 1) / len(chosen))
-                tell(one.model, fit_ensemble(state, one, part(stage, 0, 0.1), partial(tell, one.model)))
-                tell(one.model, estimate(plan, EnsembleProcedure(one), None, part(stage, 0.1, 1)))
-            return bias_and_variance_of_each(
-                state, tree, Ensembling(members=members), part(progress, 0.72, 1)
-            )
-
-        def begun() -> None:
-            self.session.results.comparison = found
-            self.show_results()
-
-        def finished(parts: list[tuple[str, float, float]]) -> None:
-            found.parts = parts
-            self.show_results()
-
-        seconds = 1.4 * sum(seconds_needed(plan, EnsembleProcedure(one)) for one in chosen)
-        self.start(_LANE, "Comparing", seconds, work, finished, begun)
-
-    def _take(
-        self, found: Comparison, name: str, result: Estimate | FittedEnsemble | tuple[float, ...]
-    ) -> None:
-        if found is not self.session.results.comparison:
-            return
-        if isinstance(result, tuple):
-            found.growth[name] = result
-            if len(result) % _TREES_A_REDRAW == 0 and (drawing := growth_drawing(found)):
-                self.growth.draw(drawing)
-            return
-        if isinstance(result, FittedEnsemble):
-            found.rivals[name], found.growth[name] = result, result.errors
-        else:
-            found.estimates[name] = result
-            if name == "forest":
-                self.session.results.forest = result
-                self.session.refresh()
-        self.show_results()
+        empty, recipe = EnsembleComparison(study.state, chosen), study.state.recipe(study.pruning)
+        seconds = 1.4 * seconds_needed(empty.plan, [recipe, *chosen])
+        self.start(seconds, partial(self.models.results.compare, empty, recipe))
 
     def _keep(self) -> None:
-        name = self.model.value()
-        self.session.do(lambda study: study.ensembles.update({name: self.rivals[name]}))
+        self.models.editor.do(lambda study: study.keep_ensemble(self.fitted[self.model.value()]))
 
     def _open_member(self) -> None:
-        rival = self.rivals[self.model.value()]
+        ensemble = self.fitted[self.model.value()]
         number = self.member.values()["number"] - 1
-        session = self.session
-        pruning = session.study.pruning
+        models = self.models
+        pruning = models.study.pruning
         about = "This member's tests, with all the training rows counted through them."
 
         def show(state: TreeState) -> None:
@@ -202,11 +139,11 @@ class CompareTab(RunsTab):
                 self,
                 state,
                 about,
-                lambda kept: session.do(
+                lambda kept: models.editor.do(
                     lambda study: study.keep(study.free_name(kept.label.split(" · ")[0]), kept)
                 ),
             ).open()
 
-        session.jobs.start(
-            "member", "Opening the tree", lambda _: prepared(member_state(rival, number), pruning), show
+        models.jobs.start(
+            "member", "Opening the tree", lambda _: prepared(member_state(ensemble, number), pruning), show
         )

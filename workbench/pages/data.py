@@ -7,31 +7,32 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
-from learners.analysis.columns import Survey, survey
-from learners.data.schema import Kind
-from learners.export.phrases import one_line
-from learners.support.wording import counted
+from learners.analysis import Survey, sealed_rows, survey
+from learners.data import Kind
+from learners.export import one_line
+from learners.support import counted
 from workbench.controls import theme
-from workbench.controls.explanations import for_the_window
-from workbench.controls.tables import RowsTable
+from workbench.controls.spelling import for_the_window
 from workbench.controls.views import View
 from workbench.controls.widgets import ElidedLabel, column, framed, label, row
+from workbench.dialogs.rows_table import RowsTable
 from workbench.pages.columns import ColumnsTable
 from workbench.plots.legend import Legend, pen
-from workbench.state.editor import Session
 from workbench.state.jobs import Latest
+from workbench.state.models import Models
 
 _LEGEND_CLASSES = 14
 
 
 class DataPage(View):
-    def __init__(self, session: Session, change_kind: Callable[[int, Kind], None]) -> None:
-        super().__init__(session, session.drafted)
+    def __init__(self, models: Models, change_kind: Callable[[int, Kind], None]) -> None:
+        super().__init__(models.editor.drafted)
+        self.models = models
         self.setObjectName("card")
-        self._survey = Latest[Survey](session.jobs, "survey", "", self.follow)
+        self._survey = Latest[Survey](models.jobs, "survey", "", self.follow)
         self.summary, self.legend = ElidedLabel("muted"), Legend()
-        self.columns = ColumnsTable(session, change_kind)
-        self.rows = RowsTable(session.jobs)
+        self.columns = ColumnsTable(models, change_kind)
+        self.rows = RowsTable(models.jobs)
         self.notes = QPlainTextEdit(readOnly=True)
         self.notes.setAccessibleName("Notes from reading")
         self.notes.setObjectName("notice")
@@ -43,15 +44,17 @@ class DataPage(View):
         self.setLayout(column(heading, self.notes, self.tabs, margins=(12, 10, 12, 10)))
 
     def refresh(self) -> None:
-        dataset, setup, columns = self.session.study.dataset, self.session.study.setup, self.columns.columns
+        draft, columns = self.models.study.draft, self.columns.columns
+        dataset, setup = draft.dataset, draft.setup
         if dataset is not self.rows.dataset:
             self.columns.follow(dataset)
         inputs = (
             dataset,
             replace(setup, excluded=()),
-            self.session.state and self.session.state.scored.partition,
+            draft.recipe.folds,
+            self.models.state and self.models.state.partition,
         )
-        found = self._survey.get(inputs, partial(survey, dataset, setup, self.session.study.sealed_rows))
+        found = self._survey.get(inputs, partial(survey, draft, sealed_rows(draft, self.models.state)))
         self.columns.viewport().update()
         if found is not None and found is columns.survey:
             return

@@ -4,31 +4,28 @@ from functools import partial
 
 import numpy as np
 
-from learners.analysis.ensembles import (
-    FittedEnsemble,
-    Importances,
-    fit_ensemble,
-    importances,
-    overlooked_in_words,
-)
-from learners.ensembles.settings import Ensembling
-from learners.evaluation.metrics import measure_name
-from learners.export.phrases import one_line
-from learners.support.wording import ERROR
+from learners.analysis import Importances, importances
+from learners.ensembles import Ensembling
+from learners.evaluation import measure_name
+from learners.export import one_line
+from learners.reports import overlooked_in_words
+from learners.study import FittedEnsemble, fit_ensemble
+from learners.support import ERROR
 from workbench.controls import theme
 from workbench.controls.views import View
 from workbench.controls.widgets import column, label, row
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, Drawing, Series
-from workbench.state.editor import Session
 from workbench.state.jobs import Latest
+from workbench.state.models import Models
 
 _MOST_COLUMNS = 22
 
 
 class ImportanceTab(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, session.changed)
+    def __init__(self, models: Models) -> None:
+        super().__init__(models.editor.changed)
+        self.models = models
         self.verdict = label(wrap=True)
         self.permuted = Chart("By permutation, with 95% intervals", True)
         self.impurity = Chart("By impurity", True)
@@ -41,14 +38,14 @@ class ImportanceTab(View):
             True,
         )
         self._forest = Latest[FittedEnsemble](
-            session.jobs, "importance forest", "Growing a forest", self.follow
+            models.jobs, "importance forest", "Growing a forest", self.follow
         )
         self._found = Latest[Importances](
-            session.jobs,
+            models.jobs,
             "importance",
             "Shuffling each column",
             self.follow,
-            session.jobs.refusals_to(self._say),
+            models.jobs.refusals_to(self._say),
         )
         self.setLayout(
             column(
@@ -66,11 +63,9 @@ class ImportanceTab(View):
         self.impurity.say("")
 
     def refresh(self) -> None:
-        state = self.session.state
+        state = self.models.state
         forest = (
-            self._forest.get(state.scored.partition, partial(fit_ensemble, state, Ensembling()))
-            if state
-            else None
+            self._forest.get(state.partition, partial(fit_ensemble, state, Ensembling())) if state else None
         )
         found = (
             self._found.get((forest, state), partial(importances, state, forest))
@@ -80,9 +75,9 @@ class ImportanceTab(View):
         if state is None or found is None:
             self._say(str(self._found.error or "Working…") if state else "Grow a tree first.")
             return
-        columns, measure = found.columns[:_MOST_COLUMNS], state.scored.tree.target.measure
+        columns, measure = found.columns[:_MOST_COLUMNS], state.target.measure
         x = np.arange(len(columns), dtype=np.float64)
-        looks = {"tree": (theme.colours.accent, 0.2), "forest": (theme.class_colour(1), -0.2)}
+        looks = {"tree": ("accent", 0.2), "forest": (theme.class_colour(1), -0.2)}
         if not columns:
             self._say("There are no columns to weigh.")
             return
@@ -111,7 +106,7 @@ class ImportanceTab(View):
             Drawing(
                 permuted,
                 "column",
-                f"rise in validation {measure_name(state.scored.problem)}",
+                f"rise in validation {measure_name(state.problem)}",
                 measure,
                 names,
                 sideways=True,

@@ -4,25 +4,21 @@ import time
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Signal
 
-from learners.analysis.curves import curves_of
-from learners.analysis.preparing import prepared
-from learners.evaluation.estimates import Estimate, estimate, require_possible, seconds_needed
-from learners.evaluation.methods import METHODS, Resampling
-from learners.evaluation.metrics import CLASS_METRICS, NUMBER_METRICS, is_weighted, measure_name
-from learners.evaluation.significance import compare_folds
-from learners.reports.estimates import (
-    estimate_in_words,
-    fold_state,
-    method_in_words,
-    plan_for,
-    procedure_for,
-    with_margin,
+from learners import seconds_needed
+from learners.analysis import curves_of, fold_state, prepared
+from learners.evaluation import (
+    CLASS_METRICS,
+    METHODS,
+    NUMBER_METRICS,
+    Estimate,
+    compare_folds,
+    is_weighted,
+    measure_name,
 )
-from learners.study.state import TreeState
-from learners.support.wording import rate, score
-from workbench.controls import theme
+from learners.reports import estimate_in_words, method_in_words, with_margin
+from learners.study import TreeState
+from learners.support import rate, score
 from workbench.controls.forms import Form, NumberBox
 from workbench.controls.tables import Table
 from workbench.controls.widgets import button, column, label, row
@@ -31,19 +27,16 @@ from workbench.pages.viewer import TreeViewer
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import Drawing, Series
 from workbench.plots.folds import fold_bars
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
 _METRICS = CLASS_METRICS | NUMBER_METRICS
-_LANE = "resampling"
 _MOST_BARS = 200
 _REDRAW_SECONDS = 0.1  # folds can arrive faster than they are drawn
 
 
 class ResamplingTab(RunsTab):
-    _arrived = Signal(object)
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, models: Models) -> None:
+        super().__init__(models, models.results.resampled)
         self.form, self.sizes = Form(label_width=60), Form(label_width=60)
         self.form.choice("method", "Method", METHODS)
         self.form.choice("by_criterion", "Prune", PRUNINGS, "How each fold's tree is pruned.")
@@ -52,10 +45,10 @@ class ResamplingTab(RunsTab):
             "share", "Tested, %", NumberBox(1, 90, 5), "The share of the rows that a holdout tests on."
         )
         self.sizes.number("repeats", "Repeats", NumberBox(1, off="usual"))
-        self.sizes.show_values({"folds": 10, "share": 20, "repeats": None})
+        self.sizes.show_values({"folds": models.study.draft.recipe.folds, "share": 20, "repeats": None})
         self.options = Form()
         self.options.switch("stratified", "Stratified").setChecked(True)
-        self.run = button("Run", self.guarded(self._run), "primary")
+        self.run = button("Run", models.jobs.guarded(self._run), "primary")
         self.summary = label(wrap=True)
         self.runs_table, self.folds = Table("Runs"), Table("Folds")
         self.bars = Chart("Each fold", True)
@@ -66,8 +59,6 @@ class ResamplingTab(RunsTab):
         self._fold: TreeState | None = None
         self._next_redraw = 0.0
         self.form.edited.connect(self.refresh)
-        session.jobs.changed.connect(self._drop_unfinished)
-        self._arrived.connect(self._show_so_far)
         self.runs_table.chosen.connect(lambda line: self._show(*self.runs[line]))
         self.folds.chosen.connect(self._choose_fold)
         self.folds.doubleClicked.connect(lambda index: self._choose_fold(index.row(), True))
@@ -100,9 +91,12 @@ class ResamplingTab(RunsTab):
 
     @property
     def runs(self) -> list[tuple[TreeState, Estimate]]:
-        return self.session.results.runs
+        return self.models.results.runs
 
     def show_results(self) -> None:
+        if run := self.models.results.unfinished_run:
+            self._show_so_far(*run)
+            return
         self._chosen = None
         self._list_runs()
         if self.runs:
@@ -115,38 +109,20 @@ class ResamplingTab(RunsTab):
         self.curve.say("After a run, choose a fold.")
 
     def _run(self) -> None:
-        study = self.session.study
+        study = self.models.study
         values = self.form.values() | self.sizes.values() | self.options.values()
-        state, by_criterion = study.state, values.pop("by_criterion")
-        changes = {
-            "share": values["share"] / 100,
-            "seed": state.setup.seed,
-            "repeats": None if values["method"] == "loo" else values["repeats"],
-        }
-        resampling = Resampling(**values | changes)
-        plan = plan_for(state, resampling)
-        procedure = procedure_for(state, study.pruning, by_criterion, resampling, self.session.raising)
-        require_possible(plan)
+        recipe = study.state.recipe(study.pruning, values.pop("by_criterion"))
+        values["share"] /= 100
+        if values["method"] == "loo":
+            values["repeats"] = None
+        plan = study.state.plan(**values)
+        self.start(seconds_needed(plan, [recipe]), partial(self.models.results.resample, plan, recipe))
 
-        def finished(found: Estimate) -> None:
-            self.runs.append((state, found))
-            self.show_results()
-
-        work = partial(
-            estimate, plan, procedure, None, arrived=lambda found: self._arrived.emit((state, found))
-        )
-        self.start(_LANE, "Resampling", seconds_needed(plan, procedure), work, finished)
-
-    def _show_so_far(self, run: tuple[TreeState, Estimate]) -> None:
-        job = self.session.jobs.running.get(_LANE)
-        if job and job.is_slow and time.monotonic() > self._next_redraw:
+    def _show_so_far(self, state: TreeState, found: Estimate) -> None:
+        if time.monotonic() > self._next_redraw:
             self._next_redraw = time.monotonic() + _REDRAW_SECONDS
-            self._show(*run)
-            self.summary.setText(f"{len(run[1].folds):,} of {len(run[1].plan):,} folds so far.")
-
-    def _drop_unfinished(self) -> None:
-        if self._chosen and self._chosen not in self.runs and _LANE not in self.session.jobs.running:
-            self.show_results()
+            self._show(state, found)
+            self.summary.setText(f"{len(found.folds):,} of {len(found.plan):,} folds so far.")
 
     def _list_runs(self) -> None:
         if not self.runs:
@@ -202,8 +178,7 @@ class ResamplingTab(RunsTab):
                 found.errors[:_MOST_BARS],
                 found.error,
                 "fold · click to see its tree",
-                measure_name(found.plan.problem),
-                target.measure,
+                found.plan.problem,
             )
         )
         self.curve.say("Choose a fold in the table below.")
@@ -244,24 +219,23 @@ class ResamplingTab(RunsTab):
     def _choose_fold(self, number: int, then_look: bool = False) -> None:
         if self._chosen is None or not 0 <= number < len(self._chosen[1].folds):
             return
-        chosen, pruning = self._chosen, self.session.study.pruning
+        chosen, pruning = self._chosen, self.models.study.pruning
         state = chosen[0]
         self.look.setEnabled(False)
 
         def show(fold: TreeState) -> None:
             self._fold = fold
             curves = curves_of(fold.scored, pruning.risk)
-            colours = theme.colours
             series = [
-                Series("training", curves.leaves, curves.training, colours.muted),
-                Series("held out", curves.leaves, curves.validation, colours.better),
+                Series("training", curves.leaves, curves.training, "muted"),
+                Series("held out", curves.leaves, curves.validation, "better"),
             ]
-            measure = fold.scored.tree.target.measure
+            measure = fold.target.measure
             self.curve.draw(
                 Drawing(
                     series,
                     f"leaves · fold {number + 1}",
-                    measure_name(state.scored.problem),
+                    measure_name(state.problem),
                     measure,
                     logarithmic=True,
                 )
@@ -270,7 +244,7 @@ class ResamplingTab(RunsTab):
             if then_look:
                 self._show_fold()
 
-        self.session.jobs.start(
+        self.models.jobs.start(
             "fold",
             "Growing the fold's tree",
             lambda progress: prepared(fold_state(*chosen, number, progress), pruning),

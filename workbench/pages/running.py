@@ -1,20 +1,17 @@
 """What the Evaluate and Ensembles pages share: long runs that the user starts."""
 
 from collections.abc import Callable
-from typing import Any
 
+from PySide6.QtCore import SignalInstance
 from PySide6.QtWidgets import QMessageBox
 
-from learners.evaluation.metrics import measure_name
-from learners.study.state import TreeState
-from learners.support.errors import Refusal
-from learners.support.progress import Progress
-from learners.support.settings import Choice
-from learners.support.wording import COST, ERROR, duration
-from learners.tree.problem import Problem
+from learners.evaluation import measure_name
+from learners.study import TreeState
+from learners.support import COST, ERROR, Choice, duration
+from learners.tree import Problem
 from workbench.controls.views import View
 from workbench.controls.widgets import ask
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
 PRUNINGS = {
     False: Choice(
@@ -36,47 +33,27 @@ def out_of_bag_axis(problem: Problem) -> tuple[str, str]:
 
 
 class RunsTab(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, session.changed)
-        session.opened.connect(self.show_results)
+    def __init__(self, models: Models, arrived: SignalInstance) -> None:
+        super().__init__(models.editor.changed)
+        self.models = models
+        models.editor.opened.connect(self.show_results)
+        arrived.connect(self.show_results)
 
     def is_stale(self, run_on: TreeState | None) -> bool:
         """Whether results for this step are for an earlier tree."""
-        state = self.session.state
+        state = self.models.state
         return run_on is not None and state is not None and not state.same_tree(run_on)
 
     def show_results(self) -> None:
-        """Draw what the session holds."""
+        """Draw what the runs have found."""
         raise NotImplementedError
 
-    def guarded(self, act: Callable[[], None]) -> Callable[[], None]:
-        def run() -> None:
-            try:
-                act()
-            except Refusal as refusal:
-                self.session.jobs.failed.emit(refusal)
-
-        return run
-
-    def start(
-        self,
-        lane: str,
-        name: str,
-        seconds: float,
-        work: Callable[[Progress], Any],
-        done: Callable[[Any], object],
-        begun: Callable[[], object] = lambda: None,
-    ) -> None:
+    def start(self, seconds: float, run: Callable[[], object]) -> None:
         """Asks first if it will take long."""
-
-        def go() -> None:
-            begun()
-            self.session.jobs.start(lane, name, work, done)
-
         if seconds > _LONG_SECONDS:
             question = (
                 f"This will take about {duration(seconds)}. You can keep working, and cancel it at any time."
             )
-            ask(self, question, {"Go ahead": (QMessageBox.ButtonRole.AcceptRole, go)})
+            ask(self, question, {"Go ahead": (QMessageBox.ButtonRole.AcceptRole, run)})
         else:
-            go()
+            run()

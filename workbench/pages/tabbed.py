@@ -13,20 +13,20 @@ from workbench.pages.diagnosis import DiagnosisTab
 from workbench.pages.importance import ImportanceTab
 from workbench.pages.resampling import ResamplingTab
 from workbench.pages.unusual import UnusualTab
-from workbench.state.editor import Session
+from workbench.state.models import Models
 
 EVALUATE = {"Resampling": ResamplingTab, "Diagnosis": DiagnosisTab}
 ENSEMBLES = {"Compare": CompareTab, "Importance": ImportanceTab, "Unusual rows": UnusualTab}
 
 
 class TabbedPage(QFrame):
-    def __init__(self, session: Session, title: str, tabs: Mapping[str, Callable[[Session], View]]) -> None:
+    def __init__(self, models: Models, title: str, tabs: Mapping[str, Callable[[Models], View]]) -> None:
         super().__init__()
         self.setObjectName("card")
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(title)
         self._views = {
-            name: Deferred(partial(make, session), self.tabs.tabBar()) for name, make in tabs.items()
+            name: Deferred(partial(make, models), self.tabs.tabBar()) for name, make in tabs.items()
         }
         for name, view in self._views.items():
             self.tabs.addTab(view, name)

@@ -5,22 +5,23 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QAbstractItemView
 
-from learners.analysis.row_maps import UnusualRows, unusual_rows
-from learners.export.phrases import one_line
-from learners.support.wording import counted
+from learners.analysis import UnusualRows, sealed_rows, unusual_rows
+from learners.export import one_line
+from learners.support import counted
 from workbench.controls import theme
 from workbench.controls.tables import Table
 from workbench.controls.views import View
 from workbench.controls.widgets import button, column, label, row
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, Drawing, Series
-from workbench.state.editor import Session
 from workbench.state.jobs import Latest
+from workbench.state.models import Models
 
 
 class UnusualTab(View):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, session.drafted)
+    def __init__(self, models: Models) -> None:
+        super().__init__(models.editor.drafted)
+        self.models = models
         self.chart = Chart("How unusual each row is", True)
         self.table = Table("Rows, most unusual first")
         self.about = label(style="muted", wrap=True)
@@ -33,7 +34,7 @@ class UnusualTab(View):
         self.table.selectionModel().selectionChanged.connect(
             lambda: self.drop.setEnabled(self.table.selectionModel().hasSelection())
         )
-        self._latest = Latest[UnusualRows](session.jobs, "unusual", "Isolating the rows", self.follow)
+        self._latest = Latest[UnusualRows](models.jobs, "unusual", "Isolating the rows", self.follow)
         self.found: UnusualRows | None = None
         self.setLayout(
             column(
@@ -52,15 +53,15 @@ class UnusualTab(View):
             for span in self.table.selectionModel().selection().toList()
             for line in range(span.top(), span.bottom() + 1)
         ]
-        self.session.grow(
-            dropped_rows=(*self.session.study.setup.dropped_rows, *self.found.rows[lines].tolist())
+        self.models.editor.grow(
+            dropped_rows=(*self.models.study.draft.setup.dropped_rows, *self.found.rows[lines].tolist())
         )
 
     def refresh(self) -> None:
-        study, has_tree = self.session.study, self.session.state is not None
-        dataset, setup = study.dataset, study.setup
-        work = partial(unusual_rows, dataset, setup, study.sealed_rows, has_tree)
-        found = self._latest.get((dataset, setup, has_tree and study.state.scored.partition), work)
+        study, has_tree = self.models.study, self.models.state is not None
+        dataset, setup = study.dataset, study.draft.setup
+        work = partial(unusual_rows, dataset, setup, sealed_rows(study.draft, self.models.state), has_tree)
+        found = self._latest.get((dataset, setup, has_tree and study.state.partition), work)
         if found is self.found and found is not None:
             return
         self.found = found

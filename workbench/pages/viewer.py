@@ -4,16 +4,15 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QDialogButtonBox, QPushButton, QWidget
 
-from learners.evaluation.metrics import Outcomes
-from learners.study.state import TreeState
-from learners.study.study import Study
+from learners.evaluation import Outcomes
+from learners.study import Study, TreeState
 from workbench.canvas.headline import Headline
 from workbench.canvas.input import CanvasInput
 from workbench.canvas.view import Canvas
 from workbench.controls.widgets import Dialog, column, framed, label, row, rule
 from workbench.inspector.metrics import ConfusionTable
-from workbench.state.editor import Session
 from workbench.state.jobs import Jobs
+from workbench.state.models import Models
 
 
 class TreeViewer(Dialog):
@@ -25,9 +24,9 @@ class TreeViewer(Dialog):
         adopt: Callable[[TreeState], object] | None = None,
     ) -> None:
         super().__init__(parent, state.label)
-        self.session = Session(Study(state.dataset).record(state), Jobs(self), self, with_folds=False)
-        headline = Headline(self.session, editable=False)
-        self.canvas = Canvas(self.session, QPushButton(), editable=False)
+        self.models = Models(Study(state.dataset).record(state), Jobs(self), self, with_folds=False)
+        headline = Headline(self.models, editable=False)
+        self.canvas = Canvas(self.models, QPushButton(), editable=False)
         self.confusion = ConfusionTable()
         headline.test.hide()
         CanvasInput(self.canvas)
@@ -46,9 +45,9 @@ class TreeViewer(Dialog):
             )
         )
         card = state.scored.validation
-        self.confusion.setVisible(card is not None and not state.scored.tree.target.regression)
+        self.confusion.setVisible(card is not None and not state.target.regression)
         if card and isinstance(outcomes := card.outcomes(state.pruned), Outcomes):
             self.confusion.show_outcomes(outcomes)
             self.confusion.setFixedWidth(min(self.confusion.horizontalHeader().length() + 4, 420))
         self.resize(parent.window().size() * 0.86)
-        self.session.refresh()
+        self.models.editor.refresh()

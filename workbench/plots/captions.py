@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 from workbench.controls import theme
@@ -15,7 +14,7 @@ _HEIGHT, _GAP = 16, 8
 
 class Caption(NamedTuple):
     text: str
-    colour: str
+    colour: str  # a role of the theme
     low: float  # it is centred over this range across, or over a point
     high: float
 
@@ -27,7 +26,10 @@ class Captions:
         self.items: dict[str, QGraphicsSimpleTextItem] = {}
         left, _, right, bottom = plot.plotItem.layout.getContentsMargins()
         plot.plotItem.layout.setContentsMargins(left, _HEIGHT, right, bottom)
-        plot.plotItem.vb.sigResized.connect(lambda: self.show(self._captions))
+        plot.plotItem.vb.sigResized.connect(self.refresh)
+
+    def refresh(self) -> None:
+        self.show(self._captions)
 
     def show(self, captions: Sequence[Caption]) -> None:
         """A later caption moves aside for an earlier one, or is left out if it then misses its range."""
@@ -56,6 +58,6 @@ class Captions:
         if text not in self.items:
             item = self.items[text] = QGraphicsSimpleTextItem(text, self._plot.plotItem)
             item.setFont(theme.font(11))
-            item.setBrush(QColor(colour))
             item.hide()
+        self.items[text].setBrush(self._plot.colours.of(colour))
         return self.items[text]

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt
+from PySide6.QtCore import QEvent, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from learners.support.errors import Refusal
-from learners.support.saving import write_file
+from learners.support import Refusal, write_file
+from workbench.controls import theme
 from workbench.controls.files import choose_output
 from workbench.controls.pictures import SHARPNESS, picture
 from workbench.controls.widgets import column, label, show_message
@@ -24,22 +24,26 @@ _MOST_POINTS = 250
 _LEGEND_ENTRIES = 12
 
 
-def _stroke(series: Series) -> Any:
+def _stroke(series: Series, colours: theme.Colours) -> Any:
     dashed = series.kind in (DASHED, LEVEL)
     return pen(
-        series.colour,
+        colours.of(series.colour),
         8 if series.kind == BARS else 1.3 if dashed else 2,
         Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine,
     )
 
 
 class Chart(QWidget):
+    recoloured = Signal()  # for whoever has added items of their own
+
     def __init__(self, name: str, titled: bool = False, empty: str = "") -> None:
         super().__init__()
         self.name, self.plot, self.legend = name, Plot(name), Legend()
         self.drawing: Drawing | None = None
         self.y_range = (0.0, 1.0)
         self._items: list[Any] = []
+        self._on_paper = False
+        self.plot.use_colours(theme.colours)
         self.setLayout(
             column(
                 *([label(name, "subheading")] if titled else []),
@@ -70,9 +74,28 @@ class Chart(QWidget):
             action.setEnabled(False)
 
     def changeEvent(self, event: QEvent) -> None:
-        """A figure that no longer holds is greyed."""
-        if event.type() == QEvent.Type.EnabledChange:
+        if event.type() == QEvent.Type.EnabledChange:  # a figure that no longer holds is greyed
             self.plot.plotItem.setOpacity(1 if self.isEnabled() else 0.35)
+        elif (
+            event.type() == QEvent.Type.StyleChange
+            and self.plot.colours != theme.colours
+            and not self._on_paper
+        ):
+            self._use_colours(theme.colours)
+
+    def _use_colours(self, colours: theme.Colours) -> None:
+        self.plot.use_colours(colours)
+        if self.drawing:
+            self.draw(self.drawing)
+        self.recoloured.emit()
+
+    def put_on_paper(self, size: QSize) -> None:
+        """Lay it out unseen, at this size and in the light theme, for exporting."""
+        self._on_paper = True
+        self._use_colours(theme.Colours())
+        self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self.resize(size)
+        self.show()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
@@ -109,7 +132,10 @@ class Chart(QWidget):
         self._label_axes()
         listed = [one for one in drawing.series if one.in_legend][:_LEGEND_ENTRIES]
         self.legend.show_entries(
-            [(one.name, _stroke(one), _SIGNS[one.symbol] if one.kind == POINTS else "") for one in listed]
+            [
+                (one.name, _stroke(one, self.plot.colours), _SIGNS[one.symbol] if one.kind == POINTS else "")
+                for one in listed
+            ]
         )
         self.plot.placeholder.hide()
         for action in self.actions():
@@ -136,22 +162,19 @@ class Chart(QWidget):
 
     def _items_for(self, drawing: Drawing, series: Series) -> list[Any]:
         if series.kind == LEVEL:
-            return [pg.InfiniteLine(float(series.y), 0, _stroke(series))]
+            return [pg.InfiniteLine(float(series.y), 0, _stroke(series, self.plot.colours))]
         x = drawing.across(series.x) + series.shift
         y = np.asarray(series.y, np.float64)
         margin = series.margin
+        colour = self.plot.colours.of(series.colour)
         if series.kind == POINTS:
             return [
-                pg.ScatterPlotItem(
-                    x, y, symbol=series.symbol, size=10 * series.width, pen=None, brush=series.colour
-                )
+                pg.ScatterPlotItem(x, y, symbol=series.symbol, size=10 * series.width, pen=None, brush=colour)
             ]
         if series.kind == BARS:
             spans = [(x - series.width / 2, x + series.width / 2), (series.base + 0 * y, series.base + y)]
             (left, right), (low, high) = spans[::-1] if drawing.sideways else spans
-            items = [
-                pg.BarGraphItem(x0=left, x1=right, y0=low, y1=high, brush=series.colour, pen=pg.mkPen(None))
-            ]
+            items = [pg.BarGraphItem(x0=left, x1=right, y0=low, y1=high, brush=colour, pen=pg.mkPen(None))]
             if margin is not None:
                 whiskers = np.repeat(x, 2), np.stack((y - margin, y + margin), axis=1).ravel()
                 items.append(
@@ -172,9 +195,13 @@ class Chart(QWidget):
             if len(x) > _MOST_POINTS
             else slice(None)
         )
-        items = [pg.PlotCurveItem(x[kept], y[kept], pen=_stroke(series), antialias=True, connect="finite")]
+        items = [
+            pg.PlotCurveItem(
+                x[kept], y[kept], pen=_stroke(series, self.plot.colours), antialias=True, connect="finite"
+            )
+        ]
         if margin is not None:
-            shade = QColor(series.colour)
+            shade = QColor(colour)
             shade.setAlpha(45)
             items.insert(
                 0,
@@ -203,7 +230,7 @@ class Chart(QWidget):
 
         def draw(painter: QPainter) -> None:
             painter.translate(8, 6)
-            self.legend.paint(painter)
+            self.legend.paint(painter, self.plot.colours)
             for item in scatters:  # as shapes, not as the small bitmaps that the screen gets
                 item.setExportMode(True, {"antialias": True, "resolutionScale": sharpness})
             for item, stroke in pens.items():  # whose widths are in pixels

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from learners.export.spreadsheet import csv_bytes
-from learners.support import wording
+from learners.export import csv_bytes
+from learners.support import ERROR, figure
 
 LINE, DASHED, BARS, POINTS, LEVEL = "line", "dashed", "bars", "points", "level"
 
@@ -16,7 +16,7 @@ class Series:
     name: str
     x: Any
     y: Any
-    colour: Any
+    colour: Any  # a QColor, or a role of the theme such as "muted"
     kind: str = LINE
     margin: Any = None  # either side of y: a band round a line, or a whisker on a bar
     base: Any = 0  # of stacked bars
@@ -32,7 +32,7 @@ class Drawing:
     series: list[Series]
     x_label: str
     y_label: str
-    measure: str = ""  # how the figures up the side are written
+    measure: str = ""  # how the figures on the vertical axis are written
     names: dict[float, str] = field(default_factory=dict)  # ticks in words, in place of numbers
     logarithmic: bool = False  # across
     sideways: bool = False  # bars lie along the bottom axis
@@ -96,7 +96,7 @@ class Drawing:
         lines = [self.names.get(nearest) or f"{self.x_label.split(' · ')[0]}: {tick_text(nearest)}"]
         for one in plotted[:8]:
             for at in np.flatnonzero(np.asarray(one.x) == nearest)[:1]:
-                value = self._written(one.y[at]) if one.values is None else wording.figure(one.values[at])
+                value = self._written(one.y[at]) if one.values is None else figure(one.values[at])
                 lines.append(
                     f"{one.name} {value}"
                     + ("" if one.margin is None else f" ± {self._written(one.margin[at])}")
@@ -104,13 +104,7 @@ class Drawing:
         return "\n".join(lines)
 
     def _written(self, value: float) -> str:
-        return (
-            f"{value:.1%}"
-            if self.measure == wording.ERROR
-            else wording.figure(value)
-            if value % 1
-            else f"{value:,.0f}"
-        )
+        return f"{value:.1%}" if self.measure == ERROR else figure(value) if value % 1 else f"{value:,.0f}"
 
     def csv(self) -> bytes:
         rows = []
@@ -133,6 +127,6 @@ def round_ticks(low: float, high: float, most: int = 5) -> list[float]:
 
 
 def tick_text(value: float, measure: str = "") -> str:
-    if measure == wording.ERROR:
+    if measure == ERROR:
         return f"{round(100 * value, 6):g}%"
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.4g}"

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from learners.evaluation.metrics import measure_name
-from learners.support.arrays import Floats
-from learners.support.wording import counted, rate
-from workbench.controls import theme
+from learners.evaluation import CrossValidation, measure_name
+from learners.study import TreeState
+from learners.support import Floats, counted, rate
+from learners.tree import Problem
 from workbench.controls.widgets import Panel, button, label, tooltip
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, LEVEL, Drawing, Series
-from workbench.state.editor import FOLDS, Session
+from workbench.state.jobs import FOLDS
+from workbench.state.models import Models
 
 _ABOUT = (
     "The spread is the standard deviation between folds. "
@@ -19,10 +20,10 @@ _ABOUT = (
 
 def paired_bars(training: Floats, held_out: Floats, name: str) -> tuple[list[Series], dict[float, str]]:
     """Side by side and numbered from 1, with the names of their ticks."""
-    x, colours = np.arange(1.0, len(training) + 1), theme.colours
+    x = np.arange(1.0, len(training) + 1)
     series = [
-        Series("training", x, training, colours.edge, BARS, width=0.36, shift=-0.2),
-        Series(name, x, held_out, colours.better, BARS, width=0.36, shift=0.2),
+        Series("training", x, training, "edge", BARS, width=0.36, shift=-0.2),
+        Series(name, x, held_out, "better", BARS, width=0.36, shift=0.2),
     ]
     return series, {place: f"{place:.0f}" for place in x.tolist()}
 
@@ -32,66 +33,59 @@ def fold_bars(
     held_out: Floats,
     mean: float,
     x_label: str,
-    name: str,
-    measure: str,
+    problem: Problem,
     top: float | None = None,
 ) -> Drawing:
     bars, names = paired_bars(training, held_out, "held out")
-    level = Series("mean held out", [], mean, theme.colours.text, LEVEL)
-    return Drawing([*bars, level], x_label, name, measure, names=names, top=top)
+    level = Series("mean held out", [], mean, "text", LEVEL)
+    return Drawing(
+        [*bars, level], x_label, measure_name(problem), problem.target.measure, names=names, top=top
+    )
+
+
+def folds_drawing(state: TreeState, folds: CrossValidation) -> Drawing:
+    """At the size nearest to the tree's. All sizes have one scale, to compare while dragging."""
+    at = folds.sequence.step_near(state.pruned.leaves)
+    about = f"fold · pruned like the {folds.sequence.leaves[at]:,}-leaf tree"
+    top = max(folds.held_out.max(), folds.training.max())
+    return fold_bars(folds.training[:, at], folds.held_out[:, at], folds.error[at], about, state.problem, top)
 
 
 class FoldsPanel(Panel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, models: Models) -> None:
         super().__init__("Folds at this size")
-        self.session = session
+        self.models = models
         self.chart = Chart("Folds at this size")
         self.summary = label(style="small")
         self.summary.setToolTip(tooltip(_ABOUT))
-        self.resume = button("Run the folds", session.run_folds, "link")
+        self.resume = button("Run the folds", models.results.run_folds, "link")
         self.fill(self.chart, corner=(self.summary, self.resume))
         self._drawn: object = None
-        session.changed.connect(self._follow)
-        session.jobs.changed.connect(self._follow)
+        models.editor.changed.connect(self._follow)
+        models.jobs.changed.connect(self._follow)
+        models.results.folds_changed.connect(self._follow)
 
     def _follow(self) -> None:
-        session, state, folds = self.session, self.session.state, self.session.folds
-        waiting = state is not None and state.scored.needs_folds(session.study.pruning.risk)
-        self.resume.setVisible(waiting and FOLDS not in session.jobs.running)
+        state, folds = self.models.state, self.models.results.folds
+        running = FOLDS in self.models.jobs.running
+        waiting = state is not None and not self.models.study.has_folds
+        self.resume.setVisible(waiting and not running)
         self.summary.setEnabled(not waiting)
         if state is None or folds is None:
-            why = "Cross-validating…" if FOLDS in session.jobs.running else "Cross-validation was stopped."
-            self.chart.say(
-                "The folds appear once a tree is grown."
-                if state is None
-                else why
-                if waiting
-                else "Too few rows for folds."
-            )
+            why = "Cross-validating…" if running else "Cross-validation was stopped."
+            why = why if waiting else "Too few rows for folds."
+            self.chart.say(why if state else "The folds appear once a tree is grown.")
             self.summary.clear()
             self._drawn = None
             return
-        at = folds.sequence.step_near(state.pruned.leaves)
-        measure = state.scored.tree.target.measure
+        at, measure = folds.sequence.step_near(state.pruned.leaves), state.target.measure
         size = folds.sequence.leaves[at]
-        exact = size == state.pruned.leaves
-        self.heading.setText("Folds at this size" if exact else f"Folds at {counted(size, 'leaf')}")
+        self.heading.setText(
+            "Folds at this size" if size == state.pruned.leaves else f"Folds at {counted(size, 'leaf')}"
+        )
         if (folds, at) != self._drawn:
             self._drawn = folds, at
-            about = f"fold · pruned like the {size:,}-leaf tree"
-            # One scale for every size, to compare while dragging.
-            top = max(folds.held_out.max(), folds.training.max())
-            self.chart.draw(
-                fold_bars(
-                    folds.training[:, at],
-                    folds.held_out[:, at],
-                    folds.error[at],
-                    about,
-                    measure_name(state.scored.problem),
-                    measure,
-                    top,
-                )
-            )
+            self.chart.draw(folds_drawing(state, folds))
             self.summary.setText(
                 f"mean {rate(folds.error[at], measure)} · spread {rate(folds.spread[at], measure)}"
             )

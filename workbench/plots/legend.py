@@ -26,7 +26,6 @@ class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.entries: list[tuple[str, QPen, str]] = []
-        self._ink = QColor(theme.colours.text)
         self.setFont(theme.font(12))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(_LINE_HEIGHT)
@@ -50,7 +49,7 @@ class Legend(QWidget):
     def resizeEvent(self, event: QEvent | None) -> None:
         self.setFixedHeight(max((y for _, y in self._places()), default=0) + _LINE_HEIGHT)
 
-    def paint(self, painter: QPainter) -> None:
+    def paint(self, painter: QPainter, colours: theme.Colours) -> None:
         painter.setFont(self.font())
         for (x, y), (name, stroke, sign) in zip(self._places(), self.entries, strict=True):
             width = stroke.widthF() / screen_scale()
@@ -59,9 +58,9 @@ class Legend(QWidget):
                 painter.drawText(QPointF(x + 2, y + 13), sign)
             else:
                 painter.drawLine(x, y + 9, x + 14, y + 9)
-            painter.setPen(self._ink)
+            painter.setPen(QColor(colours.text))
             painter.drawText(x + 19, y + 13, name)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self.paint(painter)
+            self.paint(painter, theme.colours)

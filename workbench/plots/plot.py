@@ -18,7 +18,7 @@ class Plot(pg.PlotWidget):
     resized = Signal()
 
     def __init__(self, name: str) -> None:
-        super().__init__(background=theme.colours.card, enableMenu=False)
+        super().__init__(enableMenu=False)
         self.colours = theme.colours
         self.setAccessibleName(name)
         self.setAntialiasing(True)
@@ -30,7 +30,6 @@ class Plot(pg.PlotWidget):
         for side in ("left", "bottom", "right"):
             axis = self.getAxis(side)
             axis.setPen(pg.mkPen(None))
-            axis.setTextPen(self.colours.muted)
             axis.setStyle(
                 tickFont=theme.font(11),
                 tickLength=0,
@@ -48,6 +47,12 @@ class Plot(pg.PlotWidget):
             overlay.setParent(self)
             overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
             overlay.hide()
+
+    def use_colours(self, colours: theme.Colours) -> None:
+        self.colours = colours
+        self.setBackground(colours.card)
+        for side in ("left", "bottom", "right"):
+            self.getAxis(side).setTextPen(colours.muted)
 
     def sizeHint(self) -> QSize:
         return QSize(300, 160)

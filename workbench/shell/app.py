@@ -11,8 +11,8 @@ from logging.handlers import RotatingFileHandler
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from workbench.commands.opening import Request
 from workbench.controls.theme import apply_theme
-from workbench.shell.opening import Request
 from workbench.shell.window import MainWindow
 from workbench.state.document import state_folder
 

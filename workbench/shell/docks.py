@@ -35,8 +35,7 @@ class Docks:
         window.setContentsMargins(8, 0, 8, 0)
         window.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
         window.setCorner(Qt.Corner.BottomLeftCorner, _Area.BottomDockWidgetArea)
-        self.menu = menu.addMenu("P&anels")
-        self.menu.addActions([dock.toggleViewAction() for dock in (self.settings, *right)])
+        menu.addMenu("P&anels").addActions([dock.toggleViewAction() for dock in (self.settings, *right)])
         self.reset()
         if saved := preferences().value("docks"):
             self._twice(lambda: window.restoreState(saved))
@@ -77,11 +76,3 @@ class Docks:
 
     def remember(self) -> None:
         preferences().setValue("docks", self.window.saveState())
-
-    def remove(self) -> None:
-        self.remember()
-        self.menu.deleteLater()
-        for dock in self.all:
-            self.window.removeDockWidget(dock)
-            dock.setParent(None)
-            dock.deleteLater()

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from learners.support.errors import Refusal
+from learners.support import Refusal
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication

@@ -37,6 +37,9 @@ class Status(QStatusBar):
         self._timer.timeout.connect(self._follow)
         jobs.changed.connect(self._follow)
 
+    def say(self, text: str) -> None:
+        self.showMessage(text, 10_000)
+
     def _job(self) -> Job | None:
         labelled = [job for job in self.jobs.running.values() if job.label]
         return min(labelled, key=lambda job: job.lane not in (MAIN, READ), default=None)

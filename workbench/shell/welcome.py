@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QIcon
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
+from workbench.commands.opening import Request
 from workbench.controls.assets import SAMPLES, icon_path
 from workbench.controls.widgets import ActionButton, ElidedLabel, button, column, framed, label, row, rule
-from workbench.shell.opening import Request
 from workbench.state.document import abandoned_autosaves, recent_files
 
 _MOST_LISTED = 3

@@ -1,34 +1,35 @@
 """The main window. It starts with the welcome screen alone, so that it shows before the heavy imports."""
 
 import logging
-from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
-from learners.support.errors import Refusal
-from workbench.commands.menus import TOOLBAR, build_menus, choice_menu
+import learners
+from learners.support import Refusal
+from workbench.commands.command import Context
+from workbench.commands.menus import MenuBar
+from workbench.commands.opening import Opener, Request
 from workbench.controls import theme
 from workbench.controls.files import preferences
-from workbench.controls.widgets import show_message
-from workbench.dialogs.help import show_about, show_shortcuts
+from workbench.controls.spelling import for_the_window
+from workbench.controls.widgets import choice_menu, show_message
 from workbench.shell.collecting import collect_on_this_thread
-from workbench.shell.opening import Opener, Request
 from workbench.shell.shortcuts import ShortcutKeeper
 from workbench.shell.status import Status
 from workbench.shell.welcome import Welcome
 from workbench.state.document import Document, recent_files, state_folder
-from workbench.state.jobs import SAVE, Jobs
+from workbench.state.jobs import SAVE, WARM, Jobs
 
 if TYPE_CHECKING:
-    from learners.study.study import Study
     from workbench.shell.workspace import Workspace
 
+_TOOLBAR = "open save | undo redo | fit keep score export | | | tree data evaluate ensembles | details"
 _PREFERRED_SIZE = QSize(1600, 940)
 _FRAME = QSize(8, 40)  # the title bar and borders, which are not known until the window shows
 
@@ -41,30 +42,33 @@ class MainWindow(QMainWindow):
         collect_on_this_thread(self)
         self.jobs = Jobs(self)
         self.jobs.failed.connect(self.report)
-        self.commands, self.menus = build_menus(self, self._carry_out)
-        ShortcutKeeper(self, self.commands.values())
-        self._handlers: dict[str, Callable[[], object]] = {}
         self.status = Status(self.jobs)
         self.setStatusBar(self.status)
-        self.opener, self.document = Opener(self), Document(self)
+        self.document = Document(self, self.jobs)
+        self.document.ready.connect(self._build_workspace)
+        self.document.troubled.connect(self.status.say)
+        self.opener = Opener(self.document, partial(import_module, "workbench.shell.workspace"))
+        self._context = Context(self, self.document, self.opener, self.status.say)
+        self.menu_bar = MenuBar(self._context)
+        self.setMenuBar(self.menu_bar)
+        self.commands, self.menus = self.menu_bar.commands, self.menu_bar.menus
+        ShortcutKeeper(self, self.commands.values())
         self.workspace: Workspace | None = None
         self._may_close = False
-        self.handle(
-            open=self.opener.ask, paste=self.opener.paste, quit=self.close,
-            shortcuts=lambda: show_shortcuts(self), about=lambda: show_about(self),
-        )  # fmt: skip
         self.recent = QMenu("Open re&cent", self)
         self.recent.aboutToShow.connect(self._list_recent)
         self.menus["File"].insertMenu(self.commands["paste"], self.recent)
-        self.themes = choice_menu(self.menus["View"], "&Theme", theme.THEMES, self.use_theme, theme.chosen())
+        self.themes = choice_menu(
+            self.menus["View"], "&Theme", theme.THEMES, theme.choose_theme, theme.chosen()
+        )
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
         self.toolbar = self.addToolBar("Toolbar")
         self.toolbar.setObjectName("Toolbar")
         self.toolbar.setMovable(False)
         self.toolbar.toggleViewAction().setVisible(False)
-        for name in TOOLBAR:
-            if name:
+        for name in _TOOLBAR.split():
+            if name != "|":
                 self.toolbar.addAction(self.commands[name])
             else:
                 self.toolbar.addSeparator()
@@ -75,54 +79,26 @@ class MainWindow(QMainWindow):
         if geometry := preferences().value("geometry"):
             self.restoreGeometry(geometry)
 
-    def handle(self, **handlers: Callable[[], object]) -> None:
-        self._handlers |= handlers
-        for name in handlers:
-            self.commands[name].setEnabled(True)
-
-    def _carry_out(self, name: str) -> None:
-        try:
-            self._handlers[name]()
-        except Refusal as refusal:
-            self.report(refusal)
-
     def warm_up(self) -> None:
-        self.jobs.start(
-            "warm",
-            "",
-            lambda progress: import_module("learners.warm_up").warm_up(progress),
-            lambda _: None,
+        self.jobs.start(WARM, "", lambda progress: learners.warm_up_kernels(progress), lambda _: None)
+
+    def _build_workspace(self) -> None:
+        from workbench.shell.workspace import Workspace
+
+        assert self.document.models is not None
+        self._context.models = models = self.document.models
+        self._context.views = self.workspace = Workspace(
+            self, models, self.menu_bar, self.opener, self.status
         )
-
-    def show_study(self, study: "Study") -> "Workspace":
-        if self.workspace is None:
-            from workbench.shell.workspace import Workspace
-
-            self.workspace = Workspace(self, study)
-            self.toolbar.show()
-        self.workspace.session.open(study)
-        return self.workspace
-
-    def use_theme(self, name: str) -> None:
-        """Plots and cards take their colours when they are made, so the workspace is made again."""
-        before = theme.colours
-        preferences().setValue("theme", name)
-        in_use = QApplication.activeModalWidget() or any(job.label for job in self.jobs.running.values())
-        if self.workspace is not None and in_use:  # a long run or a dialog would lose its workspace
-            QTimer.singleShot(200, self, self._follow_system_theme)
-            return
-        theme.apply_theme()
-        if theme.colours != before and self.workspace is not None:
-            old, self.workspace = self.workspace, None
-            old.dismantle()
-            self.show_study(old.session.study).carry_on_from(old)
+        models.preview.changed.connect(self.menu_bar.refresh)
+        self.toolbar.show()
 
     def _follow_system_theme(self) -> None:
-        self.use_theme(theme.chosen())
+        theme.apply_theme()
 
     def report(self, error: BaseException) -> QMessageBox:
         if isinstance(error, Refusal | OSError):
-            return show_message(self, str(error))
+            return show_message(self, for_the_window(error))
         if isinstance(error, MemoryError):
             return show_message(self, "There is not enough memory for this. Try a sample of the rows.")
         logging.getLogger("secateur").error("Unexpected error", exc_info=error)

@@ -8,19 +8,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from platformdirs import user_state_path
-from PySide6.QtCore import QLockFile, QObject, QTimer
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
 
-from learners.support.errors import ChangedOnDisk
-from learners.support.paths import STUDY_SUFFIX, resolved
-from learners.support.saving import refuse_to_overwrite, remove_abandoned_drafts
+from learners.data import Pasted
+from learners.support import (
+    STUDY_SUFFIX,
+    ChangedOnDisk,
+    refuse_to_overwrite,
+    remove_abandoned_drafts,
+    resolved,
+)
 from workbench.controls.files import choose_to_save, preferences
 from workbench.controls.widgets import ask
-from workbench.state.jobs import SAVE
+from workbench.state.jobs import SAVE, Jobs
 
 if TYPE_CHECKING:
-    from learners.study.study import Study
-    from workbench.shell.window import MainWindow
+    from learners.study import Study
+    from workbench.state.models import Models
 
 _MOST_RECENT = 8
 _AUTOSAVE_MS, _AUTOSAVE_MS_A_MEGABYTE = 2000, 200
@@ -65,11 +70,16 @@ def abandoned_autosaves() -> list[Path]:
 
 
 class Document(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    ready = Signal()  # the first study is about to open, so `models` exists
+    troubled = Signal(str)  # for the status bar
+
+    def __init__(self, window: QWidget, jobs: Jobs) -> None:
         super().__init__(window)
         self.window = window
-        self.study: Study | None = None
+        self.jobs = jobs
+        self.models: Models | None = None
         self.path: Path | None = None
+        self.source: Path | Pasted | None = None  # of the open table, unless it came from a study
         self._saved: object = None
         self._autosaved: object = None
         self._autosave = state_folder() / f"unsaved-{secrets.token_hex(4)}{STUDY_SUFFIX}"
@@ -77,6 +87,10 @@ class Document(QObject):
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.autosave)
         _remove_leftovers()
+
+    @property
+    def study(self) -> "Study | None":
+        return self.models.study if self.models else None
 
     @property
     def modified(self) -> bool:
@@ -87,13 +101,30 @@ class Document(QObject):
             and self.study.version != self._saved
         )
 
-    def adopt(self, study: "Study", path: Path | None, recovered_from: Path | None = None) -> None:
+    def adopt(
+        self,
+        study: "Study",
+        path: Path | None,
+        recovered_from: Path | None = None,
+        source: Path | Pasted | None = None,
+    ) -> "Models":
+        """Make this the open study."""
+        from workbench.state.models import Models  # which loads numpy, so not before the window shows
+
         self.forget_autosave()
-        self.study, self.path, self._saved = study, path, study.version if path else None
+        self.path = path
+        self.source = source
+        self._saved = study.version if path else None
         if recovered_from:  # it becomes this window's autosave, so a second crash loses nothing either
             self._lock.tryLock(0)
             with suppress(OSError):
                 recovered_from.replace(self._autosave)
+        if self.models is None:
+            self.models = Models(study, self.jobs, self)
+            self.models.editor.drafted.connect(self.follow)
+            self.ready.emit()
+        self.models.editor.open(study)
+        return self.models
 
     def follow(self) -> None:
         if self.study is None:
@@ -107,9 +138,9 @@ class Document(QObject):
             )
 
     def refuse_to_replace(self, path: Path) -> None:
-        from learners.scoring.guarding import refuse_to_replace_work
+        from learners.scoring import refuse_to_replace_work
 
-        refuse_to_overwrite(path, self.window.opener.source, self.path)
+        refuse_to_overwrite(path, self.source)
         if self.study:
             refuse_to_replace_work(path, self.study.sources)
 
@@ -118,22 +149,18 @@ class Document(QObject):
     ) -> None:
         """After any save that is under way, which may be giving the study its name."""
         study = self.study
-        self.window.jobs.after(
-            SAVE, lambda: self._save(then, path, overwrite) if study is self.study else None
-        )
+        self.jobs.after(SAVE, lambda: self._save(then, path, overwrite) if study is self.study else None)
 
     def _save(self, then: Callable[[], object], path: Path | None, overwrite: bool) -> None:
         assert self.study is not None
         study = self.study
         snapshot = self.study.snapshot()
         destination = path or self.path
-        source = self.window.opener.source
         if destination is None:
             self.save_as(then)
             return
 
         def write(progress: Callable[[float], None]) -> None:
-            refuse_to_overwrite(destination, source)
             snapshot.save(destination, progress, overwrite=overwrite)
 
         def saved(_: object) -> None:
@@ -151,9 +178,9 @@ class Document(QObject):
             if isinstance(error, ChangedOnDisk) and study is self.study:
                 self._offer_a_copy(destination, then)
             else:
-                self.window.report(error)
+                self.jobs.failed.emit(error)
 
-        self.window.jobs.start(SAVE, f"Saving {destination.name}", write, saved, failed)
+        self.jobs.start(SAVE, f"Saving {destination.name}", write, saved, failed)
 
     def _offer_a_copy(self, path: Path, then: Callable[[], object]) -> None:
         role = QMessageBox.ButtonRole
@@ -194,19 +221,17 @@ class Document(QObject):
             self._autosave.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not self._lock.isLocked():
             self._lock.tryLock(0)
-        self.window.jobs.start(
+        self.jobs.start(
             "autosave",
             "",
             lambda progress: snapshot.save(self._autosave, progress, overwrite=True),
             lambda _: setattr(self, "_autosaved", snapshot.version),
-            lambda error: self.window.status.showMessage(
-                f"Autosave is not working, so save by hand. {error}", 15_000
-            ),
+            lambda error: self.troubled.emit(f"Autosave is not working, so save by hand. {error}"),
         )
 
     def forget_autosave(self) -> None:
         self._timer.stop()
-        self.window.jobs.cancel("autosave")
+        self.jobs.cancel("autosave")
         self._autosaved = None
         with suppress(OSError):
             self._autosave.unlink()

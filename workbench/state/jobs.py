@@ -11,11 +11,18 @@ from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from learners.support.errors import Cancelled, Refusal
-from learners.support.progress import Progress
+from learners.support import Cancelled, Progress, Refusal
+from workbench.controls.spelling import for_the_window
 
 _Result = TypeVar("_Result")
-MAIN, READ, SAVE = "main", "read", "save"  # the lanes for growing, for reading files and for saving
+# The lanes that more than one part of the window uses.
+MAIN = "main"  # growing
+READ = "read"
+SAVE = "save"
+WARM = "warm"
+EDIT = "edit"
+FOLDS = "folds"
+PROPOSAL = "proposal"
 _QUIET_SECONDS = 0.15
 
 
@@ -77,7 +84,20 @@ class Jobs(QObject):
 
     def refusals_to(self, show: Callable[[str], object]) -> Callable[[Exception], object]:
         """For a job whose refusal is shown in place. Any other failure is reported as usual."""
-        return lambda error: show(str(error)) if isinstance(error, Refusal) else self.failed.emit(error)
+        return lambda error: (
+            show(for_the_window(error)) if isinstance(error, Refusal) else self.failed.emit(error)
+        )
+
+    def guarded(self, act: Callable[[], object]) -> Callable[[], None]:
+        """The action, with its refusal reported as a job's would be."""
+
+        def run() -> None:
+            try:
+                act()
+            except Refusal as refusal:
+                self.failed.emit(refusal)
+
+        return run
 
     def cancel(self, *lanes: str) -> None:
         for lane in lanes:

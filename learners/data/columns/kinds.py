@@ -23,7 +23,7 @@ from learners.data.columns.plain_numbers import parse_plain_numbers
 from learners.data.columns.shapes import NINE, ZERO, shape_of
 from learners.data.float32 import float32_forms
 from learners.data.options import DATE_ORDERS, DECIMALS, ReadOptions
-from learners.data.pointing import RowLocator, quoted, quoted_list
+from learners.data.quoting import RowLocator, quoted, quoted_list
 from learners.data.schema import DAY, Column, Kind, show_number
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal

@@ -9,7 +9,7 @@ import numpy as np
 
 from learners.data.cells import Cells, distinct, spread, tidy_text, to_numpy
 from learners.data.options import ReadOptions
-from learners.data.pointing import listed, quoted, quoted_list
+from learners.data.quoting import listed, quoted, quoted_list
 from learners.support.arrays import Floats
 from learners.support.notes import Note, Option
 

@@ -16,7 +16,7 @@ from learners.data.columns.parsed import Parsed, unreadable_rows
 from learners.data.float32 import as_decimals
 from learners.data.names import match_names
 from learners.data.options import DATE_ORDERS, DECIMALS, FORMATS, ReadOptions
-from learners.data.pointing import quoted
+from learners.data.quoting import quoted
 from learners.data.refusals import AmbiguousColumn, NeedsOption
 from learners.data.schema import Column, Kind, Schema, Storage
 from learners.support.arrays import Floats, Ints

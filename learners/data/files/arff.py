@@ -9,7 +9,7 @@ from learners.data.cells import count_lines, emptied, matches_whole
 from learners.data.files.records import Dialect, Rows
 from learners.data.files.table import Batch, Record, Table, check_width
 from learners.data.limits import MAX_COLUMNS
-from learners.data.pointing import quoted
+from learners.data.quoting import quoted
 from learners.data.schema import Kind
 from learners.support.errors import Refusal
 from learners.support.threads import stream_threads

@@ -13,7 +13,7 @@ from learners.data.files.layout import HEAD_ROWS, Layout, extent, find_layout
 from learners.data.files.records import Dialect, Rows, UnclosedQuote, cut_outside_quotes, find_separator
 from learners.data.files.table import Batch, Record, Table
 from learners.data.options import ReadOptions
-from learners.data.pointing import LineCounter
+from learners.data.quoting import LineCounter
 from learners.support.errors import Refusal
 from learners.support.notes import Note
 from learners.support.threads import stream_threads

@@ -10,7 +10,7 @@ from learners.data.files.headers import MOST_TITLE_ROWS, Row, first_table_row, i
 from learners.data.files.table import Record, check_width
 from learners.data.names import name_key
 from learners.data.options import ReadOptions
-from learners.data.pointing import numbered, quoted, quoted_list
+from learners.data.quoting import numbered, quoted, quoted_list
 from learners.support.errors import Refusal
 from learners.support.notes import Note, Option
 

@@ -8,7 +8,7 @@ import numpy as np
 from learners.data.cells import joined, lengths, take, tidy, tidy_text
 from learners.data.columns.cell_types import MEASURES, CellType, cell_type
 from learners.data.files.table import Batch
-from learners.data.pointing import LineCounter, quoted
+from learners.data.quoting import LineCounter, quoted
 from learners.support.notes import Note, Option
 
 TOTAL = re.compile(

@@ -16,7 +16,7 @@ import pyarrow.parquet
 from learners.data.cells import Cells, duration_seconds, from_texts, to_numpy
 from learners.data.columns.numbers import EXACT_DIGITS
 from learners.data.files.table import Batch, Table, check_width
-from learners.data.pointing import quoted_list
+from learners.data.quoting import quoted_list
 from learners.data.schema import Kind, Storage
 from learners.support.errors import Refusal
 from learners.support.notes import Note

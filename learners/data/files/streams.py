@@ -15,7 +15,7 @@ from learners.data.cells import count_lines
 from learners.data.files.blank_lines import BlankLineGuard
 from learners.data.limits import MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES
 from learners.data.options import Pasted, Source
-from learners.data.pointing import quoted_list
+from learners.data.quoting import quoted_list
 from learners.data.refusals import NeedsOption, WrongEncoding
 from learners.support.errors import Refusal
 from learners.support.notes import Option

@@ -23,7 +23,7 @@ from learners.data.files.streams import check_unpacked
 from learners.data.files.table import Batch, Record, Table, check_width
 from learners.data.limits import MAX_WORKBOOK_BYTES
 from learners.data.options import ReadOptions
-from learners.data.pointing import quoted, quoted_list
+from learners.data.quoting import quoted, quoted_list
 from learners.data.refusals import NeedsOption
 from learners.data.schema import show_number
 from learners.support.errors import Refusal

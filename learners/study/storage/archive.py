@@ -5,24 +5,30 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from learners.pruning.settings import Pruning
-from learners.study.exposure import Exposure
+from learners.study.draft import Draft
+from learners.study.ensembles import FittedEnsemble
+from learners.study.history import History
+from learners.study.seal import Seal
+from learners.study.state import TreeState
 from learners.study.storage.container import Damaged, Reader, Writer, require, revision_of
 from learners.study.storage.ensemble_records import read_ensemble, write_ensemble
 from learners.study.storage.migrations import from_format_1
-from learners.study.storage.records import read_dataset, read_setup, read_state, write_dataset, write_state
-from learners.study.study import Study
+from learners.study.storage.records import (
+    read_draft,
+    read_state,
+    write_draft,
+    write_state,
+)
 from learners.support.errors import ChangedOnDisk, Refusal
-from learners.support.paths import STUDY_DOCUMENT, is_study, resolved
-from learners.support.progress import Progress, unwatched
+from learners.support.paths import STUDY_DOCUMENT, AnyPath, is_study, resolved
+from learners.support.progress import Progress
 from learners.support.saving import atomic_file
-from learners.tree.growth import Growth
 
 SIGNATURE, VERSION = "secateur-study", 2
 _ZIP_START = b"PK\x03\x04"
@@ -46,39 +52,45 @@ def _revision_at(path: Path) -> int | None:
     return None
 
 
-def save_study(
-    study: Study, path: str | os.PathLike[str], progress: Progress = unwatched, overwrite: bool = False
-) -> None:
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """All that a study's file holds."""
+
+    draft: Draft
+    history: History = field(default_factory=History)
+    seal: Seal = field(default_factory=Seal)
+    candidates: dict[str, TreeState] = field(default_factory=dict)
+    ensembles: dict[str, FittedEnsemble] = field(default_factory=dict)
+
+
+def write_study(contents: Contents, path: AnyPath, expected: int | None, progress: Progress) -> int:
+    """Returns the file's new revision. A file that is not at the `expected` one is left as it is."""
     destination = resolved(path)
     if os.path.isfile(destination) and destination.stat().st_size and not is_study(path):
         raise Refusal(f"{path} exists and is not a study. Choose a name that ends in .secateur.")
-    with atomic_file(path) as file, Writer(file, study.dataset.values.nbytes, progress) as out:
-        revision = out.finish(_document(out, study))
+    with atomic_file(path) as file, Writer(file, contents.draft.dataset.values.nbytes, progress) as out:
+        revision = out.finish(_document(out, contents))
         # Checked last, since the other save may come while this one is being written.
-        expected = study.revisions.get(destination)
-        if not overwrite and expected is not None and _revision_at(destination) not in (expected, None):
+        if expected is not None and _revision_at(destination) not in (expected, None):
             raise ChangedOnDisk(
                 f"{destination.name} has been saved by another window or program since it was opened here. "
                 "Saving over it would lose that work, so save a copy under another name."
             )
-    study.revisions[destination] = revision
+    return revision
 
 
-def _document(out: Writer, study: Study) -> dict[str, Any]:
+def _document(out: Writer, contents: Contents) -> dict[str, Any]:
     return {
         "format": SIGNATURE,
         "version": VERSION,
-        "dataset": write_dataset(out, study.dataset),
-        "setup": asdict(study.setup),
-        "growth": asdict(study.growth),
-        "pruning": asdict(study.pruning),
-        "position": study.history.position,
-        "history": [write_state(out, state) for state in study.history.states],
-        "parents": study.history.parents,
-        "candidates": [{"name": name, **write_state(out, state)} for name, state in study.candidates.items()],
-        "reveals": [write_state(out, state) for state in study.reveals],
-        "exposure": {key: out.array(used.view(np.int8)) for key, used in study.exposure.used.items()},
-        "ensembles": [write_ensemble(out, rival) for rival in study.ensembles.values()],
+        **write_draft(out, contents.draft),
+        "position": contents.history.position,
+        "history": [write_state(out, state) for state in contents.history.states],
+        "parents": contents.history.parents,
+        "candidates": [{"name": name, **write_state(out, one)} for name, one in contents.candidates.items()],
+        "reveals": [write_state(out, state) for state in contents.seal.looks],
+        "used_rows": {key: out.array(used.view(np.int8)) for key, used in contents.seal.used.items()},
+        "ensembles": [write_ensemble(out, kept) for kept in contents.ensembles.values()],
     }
 
 
@@ -115,31 +127,33 @@ def _reading(path: str | os.PathLike[str], progress: Progress) -> Iterator[Reade
         raise Refusal(f"{name} is damaged or cut short{where}. Try another copy of it.") from error
 
 
-def open_study(path: str | os.PathLike[str], progress: Progress = unwatched) -> Study:
+def _read_history(source: Reader, saved: dict[str, Any]) -> History:
+    history = History()
+    history.states = [read_state(source, record) for record in saved["history"]]
+    history.parents = parents = saved["parents"]
+    steps = range(len(history.states))
+    require(type(saved["position"]) is int and saved["position"] in (steps or (-1,)), "the history")
+    require(len(parents) == len(steps), "the history")
+    require(all(type(parents[at]) is int and -1 <= parents[at] < at for at in steps), "the history")
+    history.go_to(saved["position"])
+    return history
+
+
+def read_study(path: AnyPath, progress: Progress) -> tuple[Contents, int]:
+    """The contents, and the file's revision."""
     with _reading(path, progress) as source:
         saved = source.document
         if saved["version"] == 1:
-            from_format_1(saved)
-        study = Study(read_dataset(source, saved["dataset"]))
-        study.revisions[resolved(path)] = source.revision
-        study.setup = read_setup(saved["setup"], study.dataset)
-        study.growth = Growth(**saved["growth"])
-        study.pruning = Pruning(**saved["pruning"])
-        study.history.states = [read_state(source, record) for record in saved["history"]]
-        study.history.parents = parents = saved["parents"]
-        steps = range(len(study.history.states))
-        require(type(saved["position"]) is int and saved["position"] in (steps or (-1,)), "the history")
-        require(len(parents) == len(steps), "the history")
-        require(all(type(parents[at]) is int and -1 <= parents[at] < at for at in steps), "the history")
-        study.history.go_to(saved["position"])
-        study.candidates = {str(record["name"]): read_state(source, record) for record in saved["candidates"]}
-        study.reveals = [read_state(source, record) for record in saved["reveals"]]
-        study.exposure = Exposure({key: source.mask(name) for key, name in saved["exposure"].items()})
-        for state in (*study.history.states, *study.candidates.values()):
-            if saved["version"] == 1 and (not state.edited or state.scored.test or state.scored.validation):
-                study.exposure = study.exposure.including(state)
-            study.exposure.among_test_rows(state)  # which fails if the rows do not match
-        study.ensembles = {
-            record["settings"]["model"]: read_ensemble(source, record) for record in saved["ensembles"]
-        }
-        return study
+            from_format_1(source)
+        history = _read_history(source, saved)
+        candidates = {str(record["name"]): read_state(source, record) for record in saved["candidates"]}
+        looks = tuple(read_state(source, record) for record in saved["reveals"])
+        seal = Seal(looks, {key: source.array(name) != 0 for key, name in saved["used_rows"].items()})
+        for state in (*history.states, *candidates.values()):
+            is_refitted = state.edited and not (state.base.test or state.base.validation)
+            if saved["version"] == 1 and not is_refitted:
+                seal = seal.including(state)
+            seal.used_test_rows(state)  # which fails if the rows do not match
+        kept = [read_ensemble(source, record) for record in saved["ensembles"]]
+        ensembles = {one.settings.model: one for one in kept}
+        return Contents(read_draft(source, saved), history, seal, candidates, ensembles), source.revision

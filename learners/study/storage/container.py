@@ -98,8 +98,8 @@ class Reader:
     def tree_array(self, names: dict[str, str], array: str) -> np.ndarray:
         return self.array(names[array], 1 + (array == "counts"), finite=array != "threshold")
 
-    def mask(self, name: str) -> np.ndarray:
-        return self.array(name) != 0
+    def checksum(self, name: str) -> int:
+        return self._zip.getinfo(name).CRC
 
     def positions(self, name: str, limit: int) -> np.ndarray:
         array = self.array(name).astype(np.int64)

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from learners.analysis.ensembles import FittedEnsemble
 from learners.ensembles.committee import AVERAGED, BOOSTED, VOTED, Committee, Member
 from learners.ensembles.neighbours import Neighbours
 from learners.ensembles.settings import Ensembling
 from learners.ensembles.stacking import Stack
+from learners.study.ensembles import FittedEnsemble
 from learners.study.storage.container import Reader, Writer, require
 from learners.study.storage.records import read_state, write_state
 from learners.tree.packing import ARRAYS, is_sound, narrowest
@@ -83,12 +83,12 @@ def _read(source: Reader, record: dict[str, Any], problem: Problem) -> Any:
     return committee
 
 
-def write_ensemble(out: Writer, rival: FittedEnsemble) -> dict[str, Any]:
+def write_ensemble(out: Writer, kept: FittedEnsemble) -> dict[str, Any]:
     return {
-        "step": write_state(out, rival.state),
-        "settings": asdict(rival.settings),
-        "errors": rival.errors,
-        "learner": _write(out, rival.ensemble),
+        "step": write_state(out, kept.state),
+        "settings": asdict(kept.settings),
+        "errors": kept.errors,
+        "learner": _write(out, kept.ensemble),
     }
 
 
@@ -98,6 +98,6 @@ def read_ensemble(source: Reader, record: dict[str, Any]) -> FittedEnsemble:
     return FittedEnsemble(
         state,
         settings,
-        _read(source, record["learner"], state.scored.problem),
+        _read(source, record["learner"], state.problem),
         tuple(map(float, record["errors"])),
     )

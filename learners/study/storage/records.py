@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,18 +11,23 @@ from learners.data.cells import from_bytes, to_bytes
 from learners.data.dataset import Dataset
 from learners.data.schema import EPOCH, Column, Kind
 from learners.evaluation.partition import Partition
+from learners.evaluation.recipe import Recipe
 from learners.evaluation.scored_tree import ScoredTree
 from learners.pruning.cuts import Remark
+from learners.pruning.settings import Pruning
 from learners.scoring.loading import checked_fingerprint, checked_options, checked_schema
+from learners.study.draft import Draft
 from learners.study.problems import build_problem
 from learners.study.setup import Setup
 from learners.study.state import TreeState
 from learners.study.storage.container import Reader, Writer, require
+from learners.support.notes import Note
 from learners.tree.growth import Growth
 from learners.tree.packing import ARRAYS, is_sound, narrowest, pack, unpack
+from learners.tree.problem import Problem
 
-FIRST_DATE = (datetime.min - EPOCH).total_seconds()
-LAST_DATE = (datetime.max - EPOCH).total_seconds()
+_FIRST_DATE = (datetime.min - EPOCH).total_seconds()
+_LAST_DATE = (datetime.max - EPOCH).total_seconds()
 
 
 def write_dataset(out: Writer, dataset: Dataset) -> int:
@@ -38,7 +44,7 @@ def write_dataset(out: Writer, dataset: Dataset) -> int:
             "name": dataset.name,
             "rows": dataset.rows,
             "reading": dataset.options.to_json(),
-            "notes": dataset.notes,
+            "notes": [note.to_json() for note in dataset.notes],
             "sources": {role: source._asdict() for role, source in dataset.sources.items()},
             "columns": columns,
         }
@@ -57,7 +63,7 @@ def read_dataset(source: Reader, position: int) -> Dataset:
             if column.kind == Kind.CATEGORICAL:
                 require(not ((stored < 0) | (stored >= len(column.levels))).any(), f"column {column.name}")
             if column.kind == Kind.DATE:
-                require(not ((own < FIRST_DATE) | (own > LAST_DATE)).any(), f"column {column.name}")
+                require(not ((own < _FIRST_DATE) | (own > _LAST_DATE)).any(), f"column {column.name}")
             if "text" in one:
                 texts[column.name] = from_bytes(source.array(one["text_offsets"]), source.array(one["text"]))
                 texts[column.name].validate(full=True)
@@ -66,7 +72,7 @@ def read_dataset(source: Reader, position: int) -> Dataset:
             str(record["name"]),
             schema,
             values,
-            tuple(map(str, record["notes"])),
+            tuple(map(Note.from_json, record["notes"])),
             checked_options(record["reading"]),
             texts,
             {role: checked_fingerprint(source) for role, source in record["sources"].items()},
@@ -75,106 +81,106 @@ def read_dataset(source: Reader, position: int) -> Dataset:
     return source.once("datasets", position, build)
 
 
-def read_setup(record: dict[str, Any], dataset: Dataset) -> Setup:
-    setup = Setup(**record)
+def write_draft(out: Writer, draft: Draft) -> dict[str, Any]:
+    return {
+        "dataset": write_dataset(out, draft.dataset),
+        "setup": asdict(draft.setup),
+        "recipe": asdict(draft.recipe),
+    }
+
+
+def read_draft(source: Reader, record: dict[str, Any]) -> Draft:
+    dataset, setup = read_dataset(source, record["dataset"]), Setup(**record["setup"])
     bounds = [bound for _, start, end in setup.separate_rows for bound in (start, end)]
-    whole = all(type(bound) is int for bound in bounds)
-    in_order = whole and bounds == sorted(bounds) and all(0 < bound <= dataset.rows for bound in bounds)
-    require(in_order, "the separate files")
+    in_range = all(type(bound) is int and 0 < bound <= dataset.rows for bound in bounds)
+    require(in_range and bounds == sorted(bounds), "the separate files")
     dataset.index(setup.target)
-    return setup
+    recipe = record["recipe"]
+    parts = {"growth": Growth(**recipe["growth"]), "pruning": Pruning(**recipe["pruning"])}
+    return Draft(dataset, setup, Recipe(**recipe | parts))
 
 
 def _write_growing(out: Writer, state: TreeState) -> int:
     """What all the trees from one press of Grow share."""
-    scored, target = state.scored, state.scored.problem.target
-    return out.once("growings", scored.partition, lambda: {
-        "dataset": write_dataset(out, state.dataset),
-        "setup": asdict(state.setup),
-        "growth": asdict(scored.growth),
-        "classes": target.classes,
-        **({"variance": scored.statistics.variance} if target.regression else {}),
-        "rows": {role: out.array(narrowest(rows)) for role, rows in vars(scored.partition).items()},
-    })  # fmt: skip
+
+    def record() -> dict[str, Any]:
+        return {
+            **write_draft(out, Draft(state.dataset, state.setup, state.base.recipe)),
+            "classes": state.target.classes,
+            "variance": state.base.statistics.variance if state.target.regression else None,
+            "rows": {role: out.array(narrowest(rows)) for role, rows in vars(state.partition).items()},
+        }
+
+    return out.once("growings", state.partition, record)
 
 
-def _read_growing(source: Reader, record: dict[str, Any]) -> dict[str, Any]:
-    dataset = read_dataset(source, record["dataset"])
-    setup = read_setup(record["setup"], dataset)
-    partition = Partition(
-        **{role: source.positions(name, dataset.rows) for role, name in record["rows"].items()}
-    )
-    y = dataset.values[dataset.index(setup.target)]
-    y = y if record["classes"] else np.where(np.isinf(y), np.nan, y)
-    require(not any(np.isnan(y[rows]).any() for rows in vars(partition).values()), "the target")
-    problem = build_problem(
-        dataset, replace(setup, task="classification" if record["classes"] else "regression"), partition
-    )[0]
-    require(len(partition.training) and list(problem.target.classes) == record["classes"], "the target")
-    scored = {
-        "problem": problem,
-        "partition": partition,
-        "growth": Growth(**record["growth"]),
-        "folds": setup.folds,
-        "seed": setup.seed,
-        "variance": None if record["classes"] else float(record["variance"]),
-    }
-    require(scored["variance"] is None or float(record["variance"]) > 0, "the target")
-    return {"dataset": dataset, "setup": setup, "grown": scored | {"_folds": {}}}
+def _read_growing(source: Reader, record: dict[str, Any]) -> tuple[Draft, Problem, Partition, float | None]:
+    draft = read_draft(source, record)
+    dataset, classes = draft.dataset, record["classes"]
+    rows = {role: source.positions(name, dataset.rows) for role, name in record["rows"].items()}
+    y = dataset.values[dataset.index(draft.setup.target)]
+    has_answer = ~np.isnan(y) if classes else np.isfinite(y)
+    require(len(rows["training"]) and all(has_answer[own].all() for own in rows.values()), "the target")
+    partition = Partition(**rows)
+    setup = replace(draft.setup, task="classification" if classes else "regression")
+    problem = build_problem(dataset, setup, partition)[0]
+    variance = None if classes else float(record["variance"])
+    require(list(problem.target.classes) == classes and (variance is None or variance > 0), "the target")
+    return draft, problem, partition, variance
 
 
 def write_state(out: Writer, state: TreeState) -> dict[str, Any]:
-    tree = state.scored.tree
-    position = out.once("trees", state.scored, lambda: {
-        "growing": _write_growing(out, state),
-        "fractional": tree.fractional,
-        "arrays": {name: out.array(array) for name, array in pack(tree).items()},
-        "overrides": [[node, label] for node, label in tree.overrides.items()],
-    })  # fmt: skip
-    cuts = out.array(narrowest(state.cuts))
+    def tree_record() -> dict[str, Any]:
+        return {
+            "growing": _write_growing(out, state),
+            "fractional": state.base.tree.fractional,
+            "as_grown": state.base.as_grown,
+            "arrays": {name: out.array(array) for name, array in pack(state.base.tree).items()},
+        }
+
     return {
         "label": state.label,
-        "tree": position,
-        "cuts": cuts,
+        "tree": out.once("trees", state.base, tree_record),
+        "cuts": out.once("cuts", state.cuts.tobytes(), lambda: out.array(narrowest(state.cuts))),
         "locked": state.locked,
+        "remarks": [[node, *remark] for node, remark in state.remarks.items()],
+        "overrides": list(state.overrides.items()),
+        "notes": [note.to_json() for note in state.notes],
         "edited": state.edited,
         "tuned": state.tuned,
-        "remarks": [[node, *remark] for node, remark in state.remarks.items()],
-        "notes": state.notes,
     }
 
 
-def read_state(source: Reader, record: dict[str, Any]) -> TreeState:
-    def build(saved: dict[str, Any]) -> tuple[Dataset, Setup, ScoredTree]:
-        shared = source.once("growings", saved["growing"], lambda growing: _read_growing(source, growing))
-        packed = {name: source.tree_array(saved["arrays"], name) for name in ARRAYS}
-        tree = replace(
-            unpack(packed, shared["grown"]["problem"].target, bool(saved["fractional"])),
-            overrides={int(node): int(label) for node, label in saved["overrides"]},
-        )
-        require(is_sound(tree, shared["dataset"].schema), "a tree")
-        return (
-            shared["dataset"],
-            shared["setup"],
-            ScoredTree(tree, **shared["grown"], as_grown=not record["edited"]),
-        )
+def _read_tree(source: Reader, record: dict[str, Any]) -> tuple[Draft, ScoredTree]:
+    draft, problem, partition, variance = source.once(
+        "growings", record["growing"], partial(_read_growing, source)
+    )
+    packed = {name: source.tree_array(record["arrays"], name) for name in ARRAYS}
+    tree = unpack(packed, problem.target, bool(record["fractional"]))
+    require(is_sound(tree, draft.dataset.schema), "a tree")
+    scored = ScoredTree(tree, problem, partition, draft.recipe, draft.setup.seed, variance=variance)
+    return draft, replace(scored, as_grown=bool(record["as_grown"]))
 
-    dataset, setup, scored = source.once("trees", record["tree"], build)
-    cuts = source.positions(record["cuts"], len(scored.tree))
-    locked = np.array(record["locked"], np.int64)
-    require(
-        not scored.tree.is_leaf[cuts].any() and (locked >= 0).all() and (locked < len(scored.tree)).all(),
-        "a step",
-    )
-    return TreeState(
+
+def read_state(source: Reader, record: dict[str, Any]) -> TreeState:
+    draft, base = source.once("trees", record["tree"], partial(_read_tree, source))
+    nodes, labels = range(len(base.tree)), range(len(base.tree.target.classes))
+    state = TreeState(
         str(record["label"]),
-        dataset,
-        setup,
-        scored,
-        cuts,
-        tuple(map(str, record["notes"])),
-        locked,
-        bool(record["edited"]),
-        bool(record["tuned"]),
-        {int(node): Remark(str(name), str(note)) for node, name, note in record["remarks"]},
+        draft.dataset,
+        draft.setup,
+        base,
+        cuts=source.positions(source.document["cuts"][record["cuts"]], len(nodes)),
+        locked=np.array(record["locked"], np.int64),
+        remarks={int(node): Remark(str(name), str(note)) for node, name, note in record["remarks"]},
+        overrides={int(node): int(label) for node, label in record["overrides"]},
+        notes=tuple(map(Note.from_json, record["notes"])),
+        edited=bool(record["edited"]),
+        tuned=bool(record["tuned"]),
     )
+    require(state.locked.ndim == 1 and not base.tree.is_leaf[state.cuts].any(), "a step")
+    require(
+        all(node in nodes for node in (*state.locked.tolist(), *state.remarks, *state.overrides)), "a step"
+    )
+    require(all(label in labels for label in state.overrides.values()), "a step")
+    return state

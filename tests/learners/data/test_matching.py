@@ -54,7 +54,7 @@ def test_unseen_categories_and_dirty_cells_are_reported(score):
     values, _, report = score("Sold On;litres;route\n2023-04-03;lots;drone\n31/04/2023;NA;\n;1,5;drone\n")
     assert_array_equal(values[:3], [[APRIL_3, nan, nan], [nan, nan, 1.5], [-1, nan, -1]])
     assert report.unseen["route"].texts == {"drone": 2}
-    assert list(report.dirty) == ["Sold On", "litres"]
+    assert list(report.unreadable) == ["Sold On", "litres"]
     assert "“drone” on lines 2, 4" in report.notes[-1]
 
 

@@ -78,7 +78,6 @@ def test_notes_survive_json_and_pickle():
         assert (note.role, note[:18]) == ("test", "In the test file: ")
         for copy in Note.from_json(json.loads(json.dumps(note.to_json()))), pickle.loads(pickle.dumps(note)):
             assert (copy, vars(copy)) == (note, vars(note))
-    assert vars(Note.from_json("Old.")) == {"code": "saved", "parts": ("Old.",), "column": None, "role": None}
 
 
 @pytest.mark.parametrize(
@@ -129,7 +128,7 @@ def test_other_flags():
         (Option("header", True), "“First row” set to “Column names” under File ▸ Read again"),
         (Option("formats", "mdy", "day"), "“Dates” set to “Month first” under File ▸ Read again"),
         (Option("kinds", "date", "day"), "its “Kind” set to “date” on the Data page"),
-        (Option("min_leaf", 40), "“Min leaf” set to “40”"),
+        (Option("min_leaf", 40), "“Min. leaf” set to “40”"),
     ],
 )
 def test_controls(option, control):

@@ -6,9 +6,7 @@ from sklearn import datasets
 
 import learners
 
-ENSEMBLES = [
-    name for name in learners.__all__ if "estimators" in learners._HOMES[name] and not name.startswith("Tree")
-]
+ESTIMATORS = [name for name in learners.__all__ if hasattr(getattr(learners, name), "get_params")]
 METHODS = ["fit", "predict", "predict_proba", "score_samples", "decision_function", "transform"]
 
 
@@ -18,7 +16,7 @@ def entries(documented, title):
     return dict(re.findall(r"^(\w+) : (.*)\n    \S", section, re.MULTILINE))
 
 
-@pytest.mark.parametrize("name", ENSEMBLES)
+@pytest.mark.parametrize("name", ESTIMATORS)
 def test_every_parameter_is_documented_with_its_default(name):
     estimator = getattr(learners, name)
     summary = estimator.__doc__.splitlines()[0]
@@ -31,9 +29,11 @@ def test_every_parameter_is_documented_with_its_default(name):
         assert documented[parameter.name].endswith(f", default={parameter.default!r}")
 
 
-@pytest.mark.parametrize("name", ENSEMBLES)
+@pytest.mark.parametrize("name", ESTIMATORS)
 def test_every_fitted_attribute_and_method_argument_is_documented(name):
-    estimator = getattr(learners, name)(n_estimators=2, random_state=0)
+    estimator = getattr(learners, name)(random_state=0)
+    if hasattr(estimator, "n_estimators"):
+        estimator.set_params(n_estimators=2)
     if hasattr(estimator, "oob_score"):
         estimator.set_params(oob_score=True)
     estimator.fit(*datasets.load_iris(return_X_y=True, as_frame=True))

@@ -16,9 +16,7 @@ from learners.tree.presort import presort
 from tests.helpers.naive import growing as naive
 from tests.helpers.tables import SAMPLES, all_rows, random_problem
 
-NAMES = [
-    name for name in learners.__all__ if "estimators" in learners._HOMES[name] and not name.startswith("Tree")
-]
+NAMES = [name for name in learners.__all__ if hasattr(getattr(learners, name), "n_estimators")]
 SUPERVISED = [name for name in NAMES if name.endswith(("Classifier", "Regressor"))]
 
 

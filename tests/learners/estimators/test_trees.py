@@ -86,7 +86,7 @@ def test_with_german_credits_costs_the_pruned_tree_costs_under_620(algorithm, by
         ({"pruning": "c45", "confidence": 0}, "CF"),
         ({"min_samples_leaf": 0}, "min_samples_leaf"),
         ({"pruning": "hard"}, "pruning"),
-        ({"leaves": 900}, "number of leaves"),
+        ({"leaves": 0}, "number of leaves"),
     ],
 )
 def test_bad_parameters_are_refused_by_name(settings, words):

@@ -54,7 +54,7 @@ def test_copies_do_not_flatter_the_tree(name):
 
 def test_no_row_is_on_two_sides_and_the_classes_keep_their_shares():
     frame = repeated(noise().assign(y=["a"] * 30 + ["b"] * 270))
-    partition = Study(from_frame(frame)).grow("y").state.scored.partition
+    partition = Study(from_frame(frame)).grow("y").state.partition
     sides = [set(frame.index[rows]) for rows in (partition.training, partition.validation, partition.test)]
     assert sum(map(len, sides)) == 300
     assert [sum(original < 30 for original in side) for side in sides] == [18, 6, 6]
@@ -96,20 +96,20 @@ PARITY = pd.DataFrame(list(product([0, 1], repeat=3)) * 40, columns=list("abc"))
     ],
 )
 def test_rows_that_are_alike_by_chance_are_not_copies(frame):
-    assert Study(from_frame(frame)).grow("y").state.scored.problem.copies is None
+    assert Study(from_frame(frame)).grow("y").state.problem.copies is None
 
 
 def test_leaving_a_column_out_moves_no_row():
     study = Study(from_frame(COPIED["measurements"])).grow("y")
-    before = study.state.scored.partition.test
-    np.testing.assert_array_equal(study.grow(excluded=["x0", "x1", "x2"]).state.scored.partition.test, before)
+    before = study.state.partition.test
+    np.testing.assert_array_equal(study.grow(excluded=["x0", "x1", "x2"]).state.partition.test, before)
 
 
 @pytest.mark.parametrize("role", ["validation", "test"])
 def test_training_rows_in_a_separate_file_are_left_out_and_counted(role):
     frame = pd.read_csv(SAMPLES / "credit-g.csv")
     study = Study(read_table(pasted(frame[:700]))).use_file(role, pasted(frame[650:])).grow("class")
-    np.testing.assert_array_equal(getattr(study.state.scored.partition, role), np.arange(750, 1050))
+    np.testing.assert_array_equal(getattr(study.state.partition, role), np.arange(750, 1050))
     assert any(note.startswith(f"Left out 50 rows of the {role} file") for note in study.state.notes)
     with pytest.raises(Refusal, match="holds nothing out"):
         study.use_file(role, pasted(frame[:100])).grow()
@@ -118,8 +118,8 @@ def test_training_rows_in_a_separate_file_are_left_out_and_counted(role):
 def test_a_separate_file_of_few_kinds_of_row_is_used_whole_unless_its_ids_recur():
     frame = noise(600, 3, 2).assign(customer_id=[f"c{row}" for row in range(600)])
     study = Study(read_table(pasted(frame[:400])))
-    assert len(study.use_file("test", pasted(frame[400:])).grow("y").state.scored.partition.test) == 200
-    assert len(study.use_file("test", pasted(frame[300:])).grow("y").state.scored.partition.test) == 200
+    assert len(study.use_file("test", pasted(frame[400:])).grow("y").state.partition.test) == 200
+    assert len(study.use_file("test", pasted(frame[300:])).grow("y").state.partition.test) == 200
 
 
 def test_a_saved_split_that_parts_copies_is_not_called_honest(tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 from learners.evaluation.partition import hold_out
+from learners.evaluation.pricing import Pricing
 from learners.evaluation.resampling import deal_folds
 from learners.pruning.cuts import Pruned
 from learners.pruning.settings import Pruning
@@ -20,7 +21,8 @@ def error_of_predict(tree, problem, rows):
         return np.average((predicted - actual) ** 2, weights=weights)
     costs = 1 - np.eye(len(tree.target.classes)) if tree.target.costs is None else tree.target.costs
     return np.average(
-        costs[actual.astype(int), predicted], weights=weights * tree.target.importance[actual.astype(int)]
+        costs[actual.astype(int), predicted],
+        weights=weights * tree.target.weight_by_class[actual.astype(int)],
     )
 
 
@@ -54,8 +56,7 @@ def test_the_interval_of_an_error_rate_is_wilsons():
 def test_the_cross_validated_curve_equals_growing_and_pruning_each_fold_by_hand():
     problem = random_problem(1, 150, gaps=0.05)
     grown = grown_on(problem)
-    grown.run_folds("error")
-    folds, alphas = grown.cross_validation("error"), grown.sequence("error").alphas
+    folds, alphas = grown.cross_validate("error"), grown.sequence("error").alphas
     fold_of = deal_folds(problem, all_rows(problem), 5, seed=0)
     for fold in range(5):
         kept = fold_of != fold
@@ -64,7 +65,7 @@ def test_the_cross_validated_curve_equals_growing_and_pruning_each_fold_by_hand(
             settings = Pruning(
                 "cost-complexity", alpha_rule="manual", alpha=np.sqrt(alphas[step] * alphas[step + 1])
             )
-            tree = own.prune(Pruned.whole(own.tree), settings).compact()
+            tree = Pricing(own, settings).prune(Pruned.whole(own.tree)).compact()
             assert folds.leaves[fold, step] == tree.leaves
             assert folds.held_out[fold, step] == pytest.approx(
                 error_of_predict(tree, problem, np.flatnonzero(~kept))
@@ -75,11 +76,13 @@ def test_the_cross_validated_curve_equals_growing_and_pruning_each_fold_by_hand(
 def test_each_alpha_rule_prunes_to_the_tree_that_it_names():
     grown = grown_on(random_problem(2, 600), validation=0.25)
     sequence = grown.sequence("error")
+    folds = grown.cross_validate("error")
     sizes = {
-        rule: grown.prune(Pruned.whole(grown.tree), Pruning("cost-complexity", alpha_rule=rule)).leaves
+        rule: Pricing(grown, Pruning("cost-complexity", alpha_rule=rule), folds)
+        .prune(Pruned.whole(grown.tree))
+        .leaves
         for rule in ("cv", "one-se", "validation")
     }
-    folds = grown.cross_validation("error")
     validation = grown.validation.errors_along(sequence)
     lowest = np.flatnonzero(np.isclose(folds.error, folds.error.min()))[-1]
     assert sizes["cv"] == sequence.leaves[lowest]

@@ -7,12 +7,13 @@ from sklearn import metrics
 
 from learners.evaluation import diagnosis
 from learners.evaluation.estimates import estimate
+from learners.evaluation.fitting import TreeProcedure
 from learners.evaluation.methods import Resampling
 from learners.evaluation.partition import hold_out
-from learners.evaluation.procedures import NestedProcedure, TreeProcedure
+from learners.evaluation.recipe import NESTED, PRUNED, Recipe
 from learners.evaluation.resampling import Plan
 from learners.evaluation.significance import compare_folds, compare_rows, holm
-from learners.evaluation.stability import stability
+from learners.evaluation.stability import split_stability
 from learners.pruning.cuts import Pruned
 from learners.pruning.settings import Pruning
 from learners.support.errors import Refusal
@@ -103,21 +104,24 @@ def test_time_ordered_rows_are_never_trained_on_after_they_are_tested():
         plan(problem, "bootstrap")
 
 
-@pytest.mark.parametrize("procedure", [TreeProcedure(pruning=Pruning("pessimistic")), NestedProcedure()])
+@pytest.mark.parametrize(
+    "procedure",
+    [TreeProcedure(Recipe(pruning=Pruning("pessimistic"), size=PRUNED)), TreeProcedure(Recipe(size=NESTED))],
+)
 def test_on_noise_the_estimate_is_chance_while_the_training_error_is_far_lower(procedure):
     found = estimate(plan(noise(600)), procedure)
     assert found.interval[0] < 0.5 < found.interval[1]
     assert found.error > 0.45
-    assert estimate(plan(noise(600)), TreeProcedure()).mean("training_error") < 0.2
-    assert all(fold.choice for fold in found.folds) == isinstance(procedure, NestedProcedure)
+    assert estimate(plan(noise(600)), TreeProcedure(Recipe())).mean("training_error") < 0.2
+    assert all(fold.choice for fold in found.folds) == (procedure.recipe.size == NESTED)
 
 
 @pytest.mark.parametrize(
     "procedure",
     [
-        TreeProcedure(pruning=Pruning("cost-complexity")),
-        TreeProcedure(pruning=Pruning("reduced-error")),
-        NestedProcedure(),
+        TreeProcedure(Recipe(pruning=Pruning("cost-complexity"), size=PRUNED)),
+        TreeProcedure(Recipe(pruning=Pruning("reduced-error"), size=PRUNED)),
+        TreeProcedure(Recipe(size=NESTED)),
     ],
 )
 def test_a_folds_choices_ignore_the_answers_of_its_tested_rows(procedure):
@@ -133,7 +137,7 @@ def test_a_folds_choices_ignore_the_answers_of_its_tested_rows(procedure):
 
 
 def test_the_bootstrap_leaves_out_a_third_and_632_plus_sees_through_a_memorised_noise():
-    found = estimate(plan(noise(400), "bootstrap", repeats=30), TreeProcedure(Growth(min_leaf=1)))
+    found = estimate(plan(noise(400), "bootstrap", repeats=30), TreeProcedure(Recipe(Growth(min_leaf=1))))
     assert np.mean([fold.rows for fold in found.folds]) / 400 == pytest.approx(0.368, abs=0.01)
     assert found.bootstrap["apparent"] == 0
     assert found.bootstrap[".632"] == pytest.approx(0.316, abs=0.03)
@@ -143,7 +147,7 @@ def test_the_bootstrap_leaves_out_a_third_and_632_plus_sees_through_a_memorised_
 @pytest.mark.parametrize("classes", [2, 0])
 def test_intervals_cover_the_error_on_new_rows_as_often_as_they_claim(classes):
     population = random_problem(0, 60_000, classes)
-    procedure = TreeProcedure(Growth(max_depth=2))
+    procedure = TreeProcedure(Recipe(Growth(max_depth=2)))
     runs = 120
     new_rows, covered = np.arange(40_000, 60_000), {"validation": 0, "folds": 0}
     for run in range(runs):
@@ -175,7 +179,8 @@ def test_significance_tests_match_their_definitions():
     )
     assert holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])
     stump, deep = (
-        estimate(plan(random_problem(0, 300)), TreeProcedure(Growth(max_depth=depth))) for depth in (1, 4)
+        estimate(plan(random_problem(0, 300)), TreeProcedure(Recipe(Growth(max_depth=depth))))
+        for depth in (1, 4)
     )
     plain = stats.ttest_rel(deep.errors, stump.errors).statistic
     assert compare_folds(stump, [deep])[0].p_value == pytest.approx(
@@ -186,12 +191,12 @@ def test_significance_tests_match_their_definitions():
 @pytest.mark.parametrize("classes", [2, 0])
 def test_diagnosis_shows_the_textbook_patterns(classes):
     problem = random_problem(0, 1000, classes)
-    quick = diagnosis.quick_plan(problem, all_rows(problem), 0)
-    procedure = TreeProcedure(Growth(max_leaves=6))
+    quick = plan(problem, folds=5)
+    procedure = TreeProcedure(Recipe(Growth(max_leaves=6)))
     curve = diagnosis.learning_curve(quick, procedure)
     assert curve.held_out[0] > curve.held_out[-1] > curve.training[-1] > curve.training[0]
-    parts = diagnosis.bias_and_variance_by_size(problem, all_rows(problem), Growth(), "error", 150, 0)
-    assert parts.bias[0] > parts.bias[-1] or classes
+    parts = diagnosis.bias_and_variance_by_size(problem, all_rows(problem), Recipe(), 150, 0)
+    assert parts.bias[0] > parts.bias[1:].min()
     assert parts.variance[-1] > parts.variance[1]
     out_of_bag = estimate(plan(problem, "bootstrap", repeats=30), procedure).bootstrap["out_of_bag"]
     whole = diagnosis.bias_and_variance(problem, all_rows(problem), procedure, 0)
@@ -202,8 +207,7 @@ def test_diagnosis_shows_the_textbook_patterns(classes):
 def test_a_strong_split_is_stable_and_a_split_of_noise_is_not():
     problem = random_problem(0, 400)
     grown = grown_on(replace(problem, y=np.where(np.arange(400) % 10 == 0, 1.0, problem.values[0] > 0.3)))
-    grown.run_folds("error")
-    found = stability(grown.tree, [fold.top for fold in grown.cross_validation("error").folds])
+    found = split_stability(grown.tree, [fold.top for fold in grown.cross_validate("error").folds])
     assert found.agreeing[0] == 5
     assert found.thresholds[0] == pytest.approx([0.3] * 5, abs=0.05)
     assert found.agreeing[~grown.tree.is_leaf & (grown.tree.depth > 3)].mean() < 2.5
@@ -219,7 +223,7 @@ def test_a_strong_split_is_stable_and_a_split_of_noise_is_not():
 )
 def test_impossible_settings_are_refused_by_name(settings, words):
     with pytest.raises(Refusal, match=words):
-        estimate(plan(random_problem(0, 60), **settings), TreeProcedure())
+        estimate(plan(random_problem(0, 60), **settings), TreeProcedure(Recipe()))
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -228,7 +232,7 @@ def test_a_dask_cluster_gives_the_same_folds():
     from joblib import parallel_config
 
     folds = plan(random_problem(0, 300, gaps=0.1), folds=4)
-    procedure = TreeProcedure(pruning=Pruning("mdl"))
+    procedure = TreeProcedure(Recipe(pruning=Pruning("mdl"), size=PRUNED))
     here = estimate(folds, procedure)
     with (
         distributed.LocalCluster(

@@ -13,7 +13,8 @@ from sqlglot import exp
 
 from learners import Refusal
 from learners.data.schema import Kind
-from learners.export.formats import DIALECTS, export
+from learners.export.dialects import DIALECTS
+from learners.export.formats import export
 from learners.export.sql import sql_text
 from tests.helpers import models
 from tests.helpers.tables import SAMPLES

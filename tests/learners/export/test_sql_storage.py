@@ -6,7 +6,7 @@ import duckdb
 import pytest
 import sqlglot
 
-from learners.export.formats import DIALECTS
+from learners.export.dialects import DIALECTS
 from learners.export.sql import sql_text
 from tests.helpers.stored_cases import CASES, ZIPS
 

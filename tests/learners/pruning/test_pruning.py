@@ -3,11 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from learners.evaluation.pricing import Pricing
 from learners.pruning.cuts import Pruned
 from learners.pruning.raising import raise_subtree
 from learners.pruning.settings import CRITERIA, Pruning
-from learners.pruning.sizes import NoSuchSize
-from learners.support.errors import Refusal
 from learners.tree.problem import Target
 from learners.tree.routing import predict
 from tests.helpers.naive import growing, pruning
@@ -26,7 +25,7 @@ def small(seed):
 def test_the_best_cuts_are_the_best_of_all_prunings(seed):
     grown = small(seed)
     prunings = pruning.all_prunings(grown.tree)
-    applicable = [one for one in grown.criteria(SETTINGS).values() if not one.obstacle]
+    applicable = [one for one in Pricing(grown, SETTINGS).criteria.values() if not one.obstacle]
     assert len(applicable) == len(CRITERIA) - 2 * grown.tree.target.regression
     for criterion in applicable:
         costs = criterion.costs
@@ -48,22 +47,15 @@ def test_exactly_k_leaves_is_the_best_of_all_prunings_of_that_size(seed):
     grown, lowest = small(seed), {}
     for leaves, _ in pruning.all_prunings(grown.tree):
         lowest[len(leaves)] = min(lowest.get(len(leaves), np.inf), grown.tree.loss[list(leaves)].sum())
-    for size in range(1, grown.tree.leaves + 1):
-        if size in lowest:
-            found = grown.with_leaves(Pruned.whole(grown.tree), size, "error")
-            assert (found.leaves, grown.tree.loss[found.leaf_nodes].sum()) == (
-                size,
-                pytest.approx(lowest[size]),
-            )
-        else:
-            with pytest.raises(NoSuchSize) as gap:
-                grown.with_leaves(Pruned.whole(grown.tree), size, "error")
-            assert (gap.value.smaller, gap.value.larger) == (
-                max(k for k in lowest if k < size),
-                min(k for k in lowest if k > size),
-            )
-    with pytest.raises(Refusal, match="number of leaves"):
-        grown.with_leaves(Pruned.whole(grown.tree), grown.tree.leaves + 1, "error")
+    pricing, whole = Pricing(grown, Pruning()), Pruned.whole(grown.tree)
+    for size in range(1, grown.tree.leaves + 3):
+        found, nearest = pricing.with_leaves(whole, size), max(k for k in lowest if k <= size)
+        assert (found.leaves, grown.tree.loss[found.leaf_nodes].sum()) == (
+            nearest,
+            pytest.approx(lowest[nearest]),
+        )
+        above = min((k for k in lowest if k >= size), default=nearest)
+        assert pricing.with_leaves(whole, size, upwards=True).leaves == above
 
 
 @pytest.mark.parametrize("risk", ["error", "impurity"])
@@ -78,7 +70,7 @@ def test_the_sequence_equals_collapsing_weakest_links_one_by_one(classes, algori
         == [sequence.pruned(step).leaves for step in range(len(leaves))]
     )
     assert sequence.alphas == pytest.approx(alphas, abs=1e-12)
-    costs = grown.criterion("mdl", SETTINGS).costs
+    costs = Pricing(grown, SETTINGS).criteria["mdl"].costs
     assert sequence.totals(costs) == pytest.approx(
         [sequence.pruned(step).total(costs) for step in range(len(leaves))]
     )
@@ -91,9 +83,9 @@ def test_c45_bounds_match_the_worked_figures(counts, j48, wilson):
     problem = replace(random_problem(0, sum(counts)), y=np.repeat([0.0, 1.0], counts))
     grown = grown_on(problem, max_depth=0)
     for bound, expected in (("j48", j48), ("wilson", wilson)):
-        assert grown.criterion("c45", Pruning(c45_bound=bound)).costs.leaf[0] * sum(counts) == pytest.approx(
-            expected, abs=5e-4
-        )
+        assert Pricing(grown, Pruning(c45_bound=bound)).criteria["c45"].costs.leaf[0] * sum(
+            counts
+        ) == pytest.approx(expected, abs=5e-4)
 
 
 def test_aic_and_bic_count_the_free_parameters_and_the_likelihood():
@@ -104,8 +96,10 @@ def test_aic_and_bic_count_the_free_parameters_and_the_likelihood():
         for row, answer in zip(grown.problem.values.T, grown.problem.y, strict=True)
     ]
     free, deviance = 4 * 2 + 3, -2 * np.log(shares).sum()
-    assert whole.total(grown.criterion("aic", SETTINGS).costs) == pytest.approx(2 * free + deviance)
-    assert whole.total(grown.criterion("bic", SETTINGS).costs) == pytest.approx(np.log(100) * free + deviance)
+    assert whole.total(Pricing(grown, SETTINGS).criteria["aic"].costs) == pytest.approx(2 * free + deviance)
+    assert whole.total(Pricing(grown, SETTINGS).criteria["bic"].costs) == pytest.approx(
+        np.log(100) * free + deviance
+    )
 
 
 @pytest.mark.parametrize("criterion", ["bic", "mdl"])
@@ -114,7 +108,7 @@ def test_gaussian_criteria_recover_a_planted_step_function(criterion):
     answers = 5.0 * (problem.values[0] > 0) + 3.0 * (problem.values[3] == 1) + generator.normal(size=2000)
     grown = grown_on(replace(problem, y=answers), min_leaf=10)
     assert grown.statistics.variance == pytest.approx(1, rel=0.1)
-    assert grown.prune(Pruned.whole(grown.tree), Pruning(criterion)).leaves in (4, 5)
+    assert Pricing(grown, Pruning(criterion)).prune(Pruned.whole(grown.tree)).leaves in (4, 5)
 
 
 def test_merging_leaves_changes_no_prediction_and_leaves_nothing_to_merge():

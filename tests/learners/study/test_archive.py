@@ -40,11 +40,11 @@ def worked_study():
 
 def all_about(study):
     values, rows = study.dataset.values, np.arange(50)
-    steps = [*study.history.states, *study.candidates.values(), *study.reveals]
+    steps = [*study.history.states, *study.candidates.values(), *study.seal.looks]
     return {
         "settings": (
-            study.setup,
-            study.growth,
+            study.draft.setup,
+            study.draft.recipe.growth,
             study.pruning,
             study.dataset.schema,
             study.dataset.options,
@@ -61,7 +61,7 @@ def all_about(study):
                 state.setup,
                 state.cuts.tolist(),
                 state.locked.tolist(),
-                state.scored.partition.test.tolist(),
+                state.partition.test.tolist(),
                 state.remarks,
             )
             for state in steps
@@ -174,7 +174,12 @@ def test_the_format_1_fixture_opens_whole():
     )
     assert (figures.training_error, figures.validation_error) == pytest.approx((613 / 600, 218 / 200))
     assert (study.test_revealed, study.reveal_test()) == (True, pytest.approx(229 / 200))
-    assert (study.setup.excluded, study.setup.seed, study.pruning.criterion, study.pruning.omega) == (
+    assert (
+        study.draft.setup.excluded,
+        study.draft.setup.seed,
+        study.pruning.criterion,
+        study.pruning.omega,
+    ) == (
         ("foreign_worker",),
         3,
         "mdl",

@@ -44,7 +44,7 @@ def test_a_file_added_for_the_next_tree_outlasts_a_move_to_another_tree(move):
     study = Study(read_table(own)).grow("class").keep("first").grow(max_depth=3).use_file("test", test)
     move(study)
     assert ("kept for the next tree" in " ".join(study.state.notes)) == (move is Study.refit_on_all_rows)
-    assert study.grow().state.scored.partition.test.tolist() == list(range(700, 1000))
+    assert study.grow().state.partition.test.tolist() == list(range(700, 1000))
 
 
 def test_a_study_is_not_saved_over_work_that_was_saved_since_it_was_opened(tmp_path):

@@ -10,10 +10,10 @@ import pytest
 from learners import Refusal, Study, read_table
 from learners.analysis.nodes import answers_at
 from learners.analysis.scores import score_sheet
+from learners.analysis.verdicts import compare_trees
 from learners.data.frames import from_frame
 from learners.data.options import Pasted
 from learners.export.formats import FORMATS
-from learners.reports.estimates import compare_trees
 from learners.reports.html import report_html
 from learners.reports.seal import seal_in_words
 from learners.scoring.files import score_file
@@ -66,9 +66,9 @@ def test_rows_that_chose_the_cuts_give_no_interval_or_verdict(choose, tmp_path):
 
 def test_test_rows_that_another_tree_used_are_not_called_sealed(tmp_path):
     study = credit()
-    used = study.state.scored.partition.unsealed
+    used = study.state.partition.unsealed
     assert "are sealed" in seal_in_words(study.grow(validation=0.3))
-    overlap = np.intersect1d(used, study.grow(seed=1, max_depth=0).state.scored.partition.test)
+    overlap = np.intersect1d(used, study.grow(seed=1, max_depth=0).state.partition.test)
     for _ in range(MOST_TREES):  # so that History forgets the first
         study.grow()
     study.save(tmp_path / "a.secateur")
@@ -118,7 +118,7 @@ def test_scoring_the_study_s_own_table_uses_its_validation_rows_alone(frame):
 
 def test_the_sealed_rows_are_not_scored_in_any_company():
     study = Study(read_table(pasted(CREDIT[:700]))).grow("class")
-    sealed = CREDIT.iloc[study.state.scored.partition.test]
+    sealed = CREDIT.iloc[study.state.partition.test]
     assert scored(study, pasted(sealed[sealed.columns[::-1]]))[0].metrics is None
     alone, _ = scored(study, pasted(CREDIT[700:]))
     mixed, _ = scored(study, pasted(CREDIT.sample(frac=1, random_state=0)))

@@ -9,7 +9,9 @@ from learners.analysis.nodes import answers_at, histogram_at
 from learners.analysis.rows import rows_at
 from learners.analysis.tracing import matching_nodes
 from learners.data.frames import from_frame
-from learners.reports.figures import figures_beside
+from learners.evaluation.pricing import Pricing
+from learners.evaluation.recipe import PRUNED
+from learners.study import edits
 from tests.helpers.tables import SAMPLES
 
 
@@ -87,9 +89,9 @@ def test_automatic_pruning_leaves_a_locked_node(credit):
     credit.lock(deepest)
     kept = set(credit.tree.path(deepest))
     for state in (
-        credit.state.pruned_by(credit.adjust(omega=1000).pruning),
-        credit.state.at_step(10**6, "error"),
-        credit.state.with_leaves(len(kept) + 1, "error"),
+        edits.sized(credit.state, PRUNED, credit.adjust(omega=1000).pricing),
+        edits.at_step(credit.state, 10**6, "error"),
+        edits.sized(credit.state, len(kept) + 1, credit.pricing),
     ):
         assert set(state.pruned.split_nodes) == kept
     with pytest.raises(Refusal, match="locked"):
@@ -123,7 +125,7 @@ def test_candidates_can_be_told_apart_and_gone_back_to(credit):
     )
     assert credit.exclude("checking_status").state.phrases.column(0) != "checking_status"
     assert credit.go_back_to("eight").figures().leaves == 8
-    assert credit.setup.excluded == ()
+    assert credit.draft.setup.excluded == ()
 
 
 def test_the_inspector_counts_what_pandas_counts(credit):
@@ -139,7 +141,7 @@ def test_a_separate_file_can_be_the_test_rows_and_refitting_uses_them_all(tmp_pa
     frame = pd.DataFrame({"colour": ["red", "blue"] * 30, "y": ["a", "b"] * 30})
     (tmp_path / "later.csv").write_text("y,colour\na,red\nb,blue\nb,amber\nc,blue\n")
     study = Study(from_frame(frame)).use_file("test", tmp_path / "later.csv").grow("y")
-    assert study.state.scored.partition.test.tolist() == [60, 61, 62, 63]
+    assert study.state.partition.test.tolist() == [60, 61, 62, 63]
     assert [study.dataset.cell(0, row) for row in (0, 1, 62)] == ["red", "blue", "amber"]
     assert study.reveal_test() in (0.25, 0.5)
     features = study.tree.feature.tolist()
@@ -169,6 +171,6 @@ def test_a_regression_tree_costs_the_same_however_it_was_reached(tmp_path):
             [direct["mdl"], direct["bic"]]
         )
     shallow, full = (study.grow(max_depth=depth).prune_to(2).state for depth in (1, None))
-    assert figures_beside(shallow, full, study.pruning).costs["mdl"] == pytest.approx(
-        study.figures().costs["mdl"]
-    )
+    assert Pricing(full.scored, study.pruning).applied_to(shallow.scored).figures(shallow.pruned).costs[
+        "mdl"
+    ] == pytest.approx(study.figures().costs["mdl"])

@@ -13,7 +13,7 @@ import pytest
 from learners import Refusal, Study, load_model
 from learners.analysis.comparing import differences
 from learners.data.frames import from_frame
-from learners.evaluation.stability import stability
+from learners.evaluation.stability import split_stability
 from learners.export.formats import export
 from learners.export.phrases import Phrases
 from learners.pruning.criteria import BY_NAME
@@ -199,7 +199,7 @@ def test_stability_follows_a_range_into_the_branch_that_holds_it():
     above, below = (
         incomes().split(0, "income", threshold=90, below="leaves").split(node, "town").tree for node in (2, 1)
     )
-    assert stability(tree, [above, above, below]).agreeing[[0, 3]].tolist() == [3, 2]
+    assert split_stability(tree, [above, above, below]).agreeing[[0, 3]].tolist() == [3, 2]
 
 
 @pytest.mark.parametrize(

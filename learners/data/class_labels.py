@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from learners.data.pointing import quoted_list
+from learners.data.quoting import quoted_list
 
 _PLACEHOLDERS = {"", "na", "nan", "null", "none", "nil", "unknown", "missing", "tbd", "tba", "pending"}
 _SIZEABLE = 0.1  # of a file's rows

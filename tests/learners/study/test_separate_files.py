@@ -1,0 +1,75 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from learners import Refusal, Study, read_table
+from learners.data.options import Pasted
+from tests.helpers.tables import SAMPLES
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"costs": {"bad": {"good": 5}, "good": {"bad": 2}}}, {"algorithm": "c45"}]
+)
+def test_a_class_that_only_a_test_row_has_changes_no_figure(settings, tmp_path):
+    frame, found = pd.read_csv(SAMPLES / "credit-g.csv"), []
+    frame[:700].to_csv(tmp_path / "train.csv", index=False)
+    for label in ("good", "doubtful"):
+        frame.loc[999, "class"] = label
+        frame[700:].to_csv(tmp_path / "test.csv", index=False)
+        study = Study(read_table(tmp_path / "train.csv")).use_file("test", tmp_path / "test.csv")
+        figures = study.grow("class", **settings).prune("aic").figures()
+        boosted = study.evaluate("holdout", model="gradient-boosting", members=10).error
+        found.append([boosted, figures.leaves, figures.validation_error, *figures.costs.values()])
+    assert found[1] == pytest.approx(found[0])
+
+
+def part_of_table(start, end, answer=lambda row: row % 3):
+    return Pasted("x,y\n" + "".join(f"{row}.5,{answer(row)}\n" for row in range(start, end)))
+
+
+def test_a_separate_file_replaces_the_one_before():
+    study = Study(read_table(part_of_table(0, 60))).use_file("validation", part_of_table(60, 70))
+    study.use_file("test", part_of_table(70, 90)).use_file("validation", part_of_table(90, 95)).grow("y")
+    held, x = study.state.partition, study.dataset.values[0]
+    np.testing.assert_array_equal(x[held.validation], np.arange(90, 95) + 0.5)
+    np.testing.assert_array_equal(x[held.test], np.arange(70, 90) + 0.5)
+    assert sum("validation file" in note for note in study.dataset.notes) == 1
+
+
+@pytest.mark.parametrize(("span", "other"), [((0, 60), "training"), ((60, 70), "validation")])
+def test_a_copy_of_another_file_is_no_test_file(span, other):
+    study = Study(read_table(part_of_table(0, 60))).use_file("validation", part_of_table(60, 70))
+    with pytest.raises(Refusal, match=f"same rows as the {other} file"):
+        study.use_file("test", part_of_table(*span))
+
+
+def test_a_test_file_s_answers_do_not_decide_the_task():
+    study = Study(read_table(part_of_table(0, 60))).use_file(
+        "test", part_of_table(60, 99, lambda row: row % 3 + (row == 60) / 2)
+    )
+    assert study.grow("y").tree.target.task == "classification"
+
+
+@pytest.mark.parametrize("kind", ["categorical", "identifier"])
+def test_a_group_in_the_test_file_is_not_trained_on(kind):
+    def table(groups):
+        return Pasted(
+            "g,x,y\n" + "".join(f"g{group},{row}.5,{'ab'[row % 2]}\n" for group in groups for row in range(6))
+        )
+
+    study = (
+        Study(read_table(table(range(20)), kinds={"g": kind}))
+        .use_file("test", table(range(17, 23)))
+        .grow("y", group_column="g")
+    )
+    held, groups = study.state.partition, study.dataset.values[0]
+    assert (len(held.test), np.intersect1d(groups[held.unsealed], groups[held.test]).size) == (36, 0)
+    assert "Left out 18 rows whose group is also in a separate file." in study.state.notes
+
+
+def test_a_replaced_file_leaves_no_classes_and_other_pairings_are_no_copy():
+    study = Study(read_table(part_of_table(0, 60, lambda row: "ab"[row % 2])))
+    study.use_file("test", part_of_table(60, 70, lambda _: "a cat"))
+    study.use_file("test", part_of_table(0, 60, lambda row: "ba"[row % 2])).grow("y")
+    assert study.tree.target.classes == ("a", "b")
+    assert study.dataset.values[1, [0, 1, 60, 61]].tolist() == [0, 1, 1, 0]
