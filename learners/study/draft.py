@@ -65,7 +65,7 @@ class Draft:
             column.kind for column in (*self.dataset.schema, *dataset.schema) if column.name == old.target
         }
         if len(kinds) > 1:
-            setup = replace(setup, task=None, class_weights=None, costs=None)
+            setup = replace(setup, task=None, class_weights=None, costs=None, event=None)
         return replace(self, dataset=dataset, setup=setup)._suited()
 
     def with_file(self, role: str, source: Source, progress: Progress = unwatched) -> "Draft":

@@ -101,15 +101,19 @@ def with_label(state: TreeState, node: int, label: str | None) -> TreeState:
     target = state.target
     if target.regression or state.tree.fractional or (label is not None and not state.pruned.ends_here[node]):
         raise Refusal("Only a leaf's class can be overridden, and not in a tree with fractional rows.")
-    if label is not None and label not in target.known_classes:
-        raise Refusal(
-            f"There is no class {label!r}. The classes are {listed(target.known_classes, most=12)}."
-        )
     overrides = {other: value for other, value in state.overrides.items() if other != node}
     if label is not None:
-        overrides[int(node)] = target.classes.index(label)
+        overrides[int(node)] = target.position_of(label)
     action = "Usual label" if label is None else f"Label as {label}"
     return replace(state.then(action, state.pruned), overrides=overrides)
+
+
+def with_event(state: TreeState, label: str | None) -> TreeState:
+    """With this class as the one of interest or, with None, the default."""
+    if label is not None:
+        state.target.position_of(label)
+    made = state.then("Usual event" if label is None else f"Event is {label}", state.pruned)
+    return replace(made, setup=replace(state.setup, event=label))
 
 
 def with_remark(state: TreeState, node: int, name: str = "", note: str = "") -> TreeState:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from learners.support.errors import Refusal
@@ -34,6 +34,7 @@ class Setup:
     weight_column: str | None = None
     class_weights: Mapping[str, float] | str | None = None  # by class, or "balanced"
     costs: Mapping[str, Mapping[str, float]] | None = None  # [actual][predicted]; other errors cost 1
+    event: str | None = field(default=None, compare=False)  # the class of interest; it changes no tree
 
     def __post_init__(self) -> None:
         excluded = (self.excluded,) if isinstance(self.excluded, str) else tuple(self.excluded)
@@ -48,6 +49,8 @@ class Setup:
             require_choice("The role of a separate file", role, ("validation", "test"))
         if self.group_column is not None and self.time_column is not None:
             raise Refusal("Choose a group column or a time column, not both.")
+        if self.event is not None:
+            require_text("The event class", self.event)
         if self.task is not None:
             require_choice("The task", self.task, TASKS)
         for name, share in (("validation", self.validation), ("test", self.test)):
@@ -83,7 +86,7 @@ class Setup:
         return replace(self, excluded=()) == replace(other, excluded=())
 
     def changed(self, **changes: Any) -> "Setup":
-        """With another target or task, the old classes' weights and costs go."""
+        """With another target or task, the old classes' weights, costs and event go."""
         if changes.get("target", self.target) != self.target or changes.get("task", self.task) != self.task:
-            changes = {"task": None, "class_weights": None, "costs": None} | changes
+            changes = {"task": None, "class_weights": None, "costs": None, "event": None} | changes
         return replace(self, **changes)

@@ -72,6 +72,18 @@ class TreeState:
     def target(self) -> Target:
         return self.base.tree.target
 
+    @property
+    def event(self) -> int | None:
+        """The position of the class of interest. Unless one is chosen, it is the rarer of two, or none."""
+        target = self.target
+        if self.setup.event is not None:
+            return target.position_of(self.setup.event)
+        if len(target.learnable) != 2:
+            return None
+        first, second = target.learnable.tolist()
+        counts = self.base.tree.tally.counts[0]
+        return first if counts[first] < counts[second] else second
+
     @cached_property
     def phrases(self) -> Phrases:
         """For the nodes of the grown tree, cut or not."""
@@ -143,6 +155,8 @@ def first_state(draft: Draft, n_jobs: int | None = None, progress: Progress = un
     progress(0)
     dataset, setup, recipe = draft.dataset, draft.setup, draft.recipe
     problem, partition, notes = build_problem(dataset, setup)
+    if setup.event is not None:
+        problem.target.position_of(setup.event)
     notes += fold_notes(problem, partition, recipe.folds)
     scored = ScoredTree.grow(recipe, problem, partition, setup.seed, n_jobs, part(progress, 0.02, 0.98))
     tree = scored.tree

@@ -144,7 +144,7 @@ class Study:
         if (
             last
             and state.same_tree(last)
-            and state.remarks == last.remarks
+            and (state.remarks, state.event) == (last.remarks, last.event)
             and np.array_equal(state.locked, last.locked)
         ):
             return self
@@ -173,7 +173,11 @@ class Study:
         What has been changed for the next tree since the last one, such as an added file, is kept.
         """
         state, draft = self.history.current, self.draft
-        if state is None or (last and state.partition is last.partition):
+        if state is None:
+            return self
+        if last and state.partition is last.partition:
+            if draft.setup.target == state.setup.target and state.setup.event != last.setup.event:
+                self.plan_next(draft.changed(event=state.setup.event))
             return self
         if last is None or (draft.dataset, draft.setup) == (last.dataset, last.setup):
             draft = replace(draft, dataset=state.dataset, setup=state.setup)
@@ -398,6 +402,10 @@ class Study:
     def annotate(self, node: int, name: str = "", note: str = "") -> "Study":
         """Give a node a name and a note."""
         return self.record(edits.with_remark(self.state, node, name, note))
+
+    def choose_event(self, label: str | None) -> "Study":
+        """Set the class of interest, whose rate the cards and plots show. None is the rarer of two."""
+        return self.record(edits.with_event(self.state, label))
 
     # Judging
 

@@ -53,6 +53,15 @@ class Target:
         """The classes that may be named while the test rows are sealed."""
         return [self.classes[label] for label in self.learnable]
 
+    def position_of(self, label: str) -> int:
+        """A class's place among the classes. One that only the test rows have is refused as unknown."""
+        if self.regression:
+            raise Refusal(f"There is no class {label!r}, because the target {self.name!r} is a number.")
+        if label not in self.known_classes:
+            known = wording.listed(self.known_classes, most=12)
+            raise Refusal(f"There is no class {label!r}. The classes are {known}.")
+        return self.classes.index(label)
+
     @cached_property
     def weight_by_class(self) -> Floats:
         """The class weights, which are 1 unless set."""

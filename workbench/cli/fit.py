@@ -124,6 +124,7 @@ def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
         "target": target.name,
         "task": target.task,
         "classes": target.known_classes,
+        "event": None if study.state.event is None else target.classes[study.state.event],
         "measure": target.measure,
         "weighted": is_weighted(scored.problem),
         "rows": {name: len(rows) for name, rows in vars(scored.partition).items()},

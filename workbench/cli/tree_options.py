@@ -65,6 +65,7 @@ def add_tree_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--exclude", action="append", dest="excluded", metavar="COL", help="Leave a column out. Repeatable."
     )
+    add_setting(group, "--event", str, "CLASS", Setup)
     add_setting(group, "--validation", share, "SHARE", Setup)
     add_setting(group, "--test", share, "SHARE", Setup)
     add_setting(group, "--folds", int, "K", Recipe)

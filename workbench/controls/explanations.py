@@ -2,6 +2,7 @@
 
 EXPLANATIONS = {
     "target": "The column to predict.",
+    "event": "The class of interest, whose rate is shown. By default it is the rarer of two classes.",
     "task": "Whether the target is a set of classes or a number; text and a few whole numbers are classes.",
     "validation": "The share of rows held out to guide pruning; 20% unless there are fewer than 50 rows.",
     "test": "The share of rows sealed away to score the final tree; 20% from 500 rows up.",

@@ -87,7 +87,7 @@ class Editor(QObject):
         """Change settings for the next tree. Coming back to a target brings back its costs and weights."""
         setup = self.study.draft.setup
         self._by_target[setup.target] = {
-            name: getattr(setup, name) for name in ("task", "class_weights", "costs")
+            name: getattr(setup, name) for name in ("task", "class_weights", "costs", "event")
         }
         remembered = self._by_target.get(changes.get("target", ""), {})
         self.study.plan_next(self.study.draft.changed(**remembered | changes))

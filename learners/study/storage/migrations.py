@@ -20,7 +20,7 @@ def from_format_1(source: Reader) -> None:
     document["used_rows"] = {}
     document["cuts"] = [state["cuts"] for state in states]
     for place, state in enumerate(states):
-        state["cuts"] = place
+        state |= {"cuts": place, "event": None}
     _mark_tuned(document, states)
     _share_trees(source, states)
     for growing in document["growings"]:

@@ -148,6 +148,7 @@ def write_state(out: Writer, state: TreeState) -> dict[str, Any]:
         "notes": [note.to_json() for note in state.notes],
         "edited": state.edited,
         "tuned": state.tuned,
+        "event": state.setup.event,
     }
 
 
@@ -168,7 +169,7 @@ def read_state(source: Reader, record: dict[str, Any]) -> TreeState:
     state = TreeState(
         str(record["label"]),
         draft.dataset,
-        draft.setup,
+        replace(draft.setup, event=record["event"]),
         base,
         cuts=source.positions(source.document["cuts"][record["cuts"]], len(nodes)),
         locked=np.array(record["locked"], np.int64),
@@ -183,4 +184,5 @@ def read_state(source: Reader, record: dict[str, Any]) -> TreeState:
         all(node in nodes for node in (*state.locked.tolist(), *state.remarks, *state.overrides)), "a step"
     )
     require(all(label in labels for label in state.overrides.values()), "a step")
+    require(state.setup.event in (None, *state.target.known_classes), "the event")
     return state
