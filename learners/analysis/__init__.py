@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         importances,
         member_state,
     )
+    from learners.analysis.events import event_rates, has_same_classes, leaf_event_figures, possible_events
     from learners.analysis.layout import tidy_positions
     from learners.analysis.metrics_by_size import FoldBand, MetricCurves, metric_curves
     from learners.analysis.nodes import (

@@ -19,6 +19,7 @@ from learners.support.threads import map_threads, thread_count
 class Survey:
     rows: Ints
     classes: tuple[str, ...]  # empty text for one that only test rows have
+    event: int | None  # the position of the class of interest
     columns: list[ColumnSummary]
     leaks: list[Leak]
     notes: list[Note]
@@ -31,6 +32,15 @@ def sealed_rows(draft: Draft, state: TreeState | None) -> Ints:
     if state and state.own_rows == own:
         spans.append(state.partition.test[state.partition.test < own])
     return np.concatenate([np.empty(0, np.int64), *spans])
+
+
+def _event(draft: Draft, classes: tuple[str, ...], codes: Ints | None, rows: Ints) -> int | None:
+    """The chosen class or, failing that, the rarer of two among these rows."""
+    if draft.setup.event in classes:
+        return classes.index(draft.setup.event)
+    if codes is None or len(classes) != 2:
+        return None
+    return int((codes[rows] == 1).sum() <= (codes[rows] == 0).sum())
 
 
 def survey(draft: Draft, sealed: Ints, progress: Progress) -> Survey:
@@ -61,4 +71,4 @@ def survey(draft: Draft, sealed: Ints, progress: Progress) -> Survey:
         return summarise(dataset, column, rows, codes)
 
     columns = map_threads(summary, range(len(dataset.schema)), thread_count(None, len(rows)))
-    return Survey(rows, classes, columns, leaks, notes)
+    return Survey(rows, classes, _event(draft, classes, codes, rows), columns, leaks, notes)

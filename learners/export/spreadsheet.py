@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from learners.data.cells import Cells, from_texts, to_bytes
 from learners.data.schema import show_number
+from learners.support.progress import Progress, unwatched
 
 _FORMULA = r"^[\t\r]|^[\s\p{Z}]*[-=+@－＝＋＠]"
 _HARMLESS = (
@@ -17,6 +19,7 @@ _HARMLESS = (
     r"|\p{Sc}? ?[.,]?[0-9][0-9.,'\p{Zs}]*(?:[eE][-+]?[0-9]+)?(?: ?[%\p{Sc}])?)) *$"
 )
 _DIVIDERS = '",;\t\r\n'  # a spreadsheet in another locale divides at semicolons
+_BATCH = 500  # lines between reports of progress
 _EMPTY, _COMMA, _NEWLINE, _QUOTE, _APOSTROPHE = from_texts(["", ",", "\n", '"', "'"]).cast(pa.large_string())
 _MAY_OPEN_FORMULA = np.isin(np.arange(256), [*range(33), *b"-=+@", *range(128, 256)])
 
@@ -30,20 +33,31 @@ def _are_numbers(cells: Cells) -> bool:
     return not pc.any(pc.is_nan(numbers)).as_py()
 
 
+def _inert(cells: Cells) -> Cells:
+    """With each would-be formula behind an apostrophe."""
+    offsets, data = to_bytes(cells)
+    if (
+        data.size
+        and _MAY_OPEN_FORMULA[data.take(offsets[:-1], mode="clip")].any()
+        and not _are_numbers(cells)
+    ):
+        risky = pc.and_not(*(pc.match_substring_regex(cells, pattern) for pattern in (_FORMULA, _HARMLESS)))
+        return pc.if_else(risky, pc.binary_join_element_wise(_APOSTROPHE, cells, _EMPTY), cells)
+    return cells
+
+
+def _quoted(cells: Cells, marks: str) -> Cells:
+    """With quotes round each cell that holds one of these marks."""
+    raw = to_bytes(cells)[1].tobytes()
+    if any(mark in raw for mark in marks.encode()):
+        quoted = pc.binary_join_element_wise(_QUOTE, pc.replace_substring(cells, '"', '""'), _QUOTE, _EMPTY)
+        return pc.if_else(pc.match_substring_regex(cells, f"[{marks}]"), quoted, cells)
+    return cells
+
+
 def csv_fields(cells: Cells) -> Cells:
     """A column's cells as they stand in the file: a would-be formula behind an apostrophe, then quoted."""
-    cells = cells.cast(pa.large_string())
-    offsets, data = to_bytes(cells)
-    if not data.size:
-        return cells
-    if _MAY_OPEN_FORMULA[data.take(offsets[:-1], mode="clip")].any() and not _are_numbers(cells):
-        risky = pc.and_not(*(pc.match_substring_regex(cells, pattern) for pattern in (_FORMULA, _HARMLESS)))
-        cells = pc.if_else(risky, pc.binary_join_element_wise(_APOSTROPHE, cells, _EMPTY), cells)
-    raw = data.tobytes()
-    if any(divider in raw for divider in _DIVIDERS.encode()):
-        quoted = pc.binary_join_element_wise(_QUOTE, pc.replace_substring(cells, '"', '""'), _QUOTE, _EMPTY)
-        cells = pc.if_else(pc.match_substring_regex(cells, f"[{_DIVIDERS}]"), quoted, cells)
-    return cells
+    return _quoted(_inert(cells.cast(pa.large_string())), _DIVIDERS)
 
 
 def joined_fields(columns: Sequence[Cells]) -> Cells:
@@ -66,3 +80,15 @@ def cell_text(value: Any) -> str:
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]] = ()) -> bytes:
     columns = zip(header, *rows, strict=True)
     return csv_lines([csv_fields(from_texts([cell_text(value) for value in column])) for column in columns])
+
+
+def tabbed_text(lines: Iterable[Sequence[str]], count: int, progress: Progress = unwatched) -> str:
+    """About `count` lines as a spreadsheet reads them from the clipboard, with tabs between the cells."""
+    lines = iter(lines)
+    written: list[str] = []
+    while batch := list(islice(lines, _BATCH)):
+        progress(len(written) / max(count, 1))
+        columns = [from_texts(column).cast(pa.large_string()) for column in zip(*batch, strict=True)]
+        fields = [_quoted(_inert(cells), '"\t\r\n').to_pylist() for cells in columns]
+        written += ("\t".join(line) + "\n" for line in zip(*fields, strict=True))
+    return "".join(written)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         rare_class_warning,
         table_lines,
     )
+    from learners.reports.headline import KeyFigure, growing_in_words, key_figures
     from learners.reports.html import report_html
     from learners.reports.resampling import (
         estimate_in_words,
@@ -21,6 +22,6 @@ if TYPE_CHECKING:
         stability_in_words,
         with_margin,
     )
-    from learners.reports.seal import seal_in_words, seal_warning
+    from learners.reports.seal import seal_warning
 else:
     __getattr__, __all__ = lazy_imports(__name__)

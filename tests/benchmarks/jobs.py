@@ -40,8 +40,8 @@ def open_file(window, path):
 
 def growing(window, models):
     def grow(algorithm):
-        window.workspace.growing.form.fields["algorithm"].set_value(algorithm)
-        window.workspace.growing.form.edited.emit("algorithm")
+        window.workspace.data.next_tree.growing.form.fields["algorithm"].set_value(algorithm)
+        window.workspace.data.next_tree.growing.form.edited.emit("algorithm")
         window.commands["grow"].trigger()
 
     def prune(criterion):
@@ -69,19 +69,19 @@ def handing_over(window, models, table):
 
 def judging(window, space):
     def resample(method):
-        space.show_page("evaluate")
-        space.evaluate.tab("Resampling").form.fields["method"].set_value(method)
-        space.evaluate.tab("Resampling").run.click()
+        space.show_page("evaluate", "Resampling")
+        space.evaluate.tabs.tab("Resampling").form.fields["method"].set_value(method)
+        space.evaluate.tabs.tab("Resampling").run.click()
 
     def compare(model):
         space.show_page("ensembles")
-        for name, box in space.ensembles.tab("Compare").boxes.items():
+        for name, box in space.ensembles.tabs.tab("Compare").boxes.items():
             box.setChecked(name == model)
-        space.ensembles.tab("Compare").run.click()
+        space.ensembles.tabs.tab("Compare").run.click()
 
     methods = ("holdout", "cv", "bootstrap", "nested")
     show(window, "resampling", {name: partial(resample, name) for name in methods})
-    show(window, "diagnosis", {"all three": space.evaluate.tab("Diagnosis").run.click})
+    show(window, "diagnosis", {"all three": space.evaluate.tabs.tab("Diagnosis").run.click})
     show(window, "comparing", {name: partial(compare, name) for name in MODELS})
     tabs = space.ensembles.tabs
     show(window, "ensembles", {tabs.tabText(at): partial(tabs.setCurrentIndex, at) for at in (1, 2, 0)})

@@ -16,7 +16,7 @@ CREDIT = str(SAMPLES / "credit-g.csv")
 WATCHED = """
 import os, sys, time
 from PySide6.QtCore import QTimer
-import workbench.window as module
+import workbench.shell.window as module
 shown = module.MainWindow.show
 def show(window):
     shown(window)

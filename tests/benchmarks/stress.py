@@ -60,17 +60,17 @@ def interruptions(window, folder):
         "growing and its folds": space.models.editor.grow,
         "subtree raising": window.commands["raising"].trigger,
         "exactly K leaves": lambda: space.models.editor.prune_to(5000),
-        "resampling": space.evaluate.tab("Resampling").run.click,
-        "diagnosis": space.evaluate.tab("Diagnosis").run.click,
-        "comparing ensembles": space.ensembles.tab("Compare").run.click,
-        "importance": space.ensembles.tab("Importance").refresh,
-        "unusual rows": space.ensembles.tab("Unusual rows").refresh,
+        "resampling": space.evaluate.tabs.tab("Resampling").run.click,
+        "diagnosis": space.evaluate.tabs.tab("Diagnosis").run.click,
+        "comparing ensembles": space.ensembles.tabs.tab("Compare").run.click,
+        "importance": space.ensembles.tabs.tab("Importance").refresh,
+        "unusual rows": space.ensembles.tabs.tab("Unusual rows").refresh,
     }
     for name, start in jobs.items():
         slowest = 0
         for delay, opens_another in ((0.15, False), (1.5, False), (0.15, True)):
             show_study(window, large.snapshot())
-            space.ensembles.tab("Compare").refresh()
+            space.ensembles.tabs.tab("Compare").refresh()
             window.document.adopt(space.models.study, saved)  # so that nothing asks to be saved
             start()
             for box in window.findChildren(QMessageBox):  # a long run asks first

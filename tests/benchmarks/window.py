@@ -1,9 +1,10 @@
-"""Each interaction through the real window, painting included, with every panel open."""
+"""Each interaction through the real window, painting included."""
 
 import os
 import statistics
 import tempfile
 import time
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QSettings
@@ -70,7 +71,7 @@ def measure(window, rows):
     models.editor.draft(min_leaf=1)
     window.document.autosave = lambda: None
     stalls[:] = [settle(window)]
-    space.show_details("Metrics")
+    space.show_page("tree", "Cut")
     models.editor.grow()
     job, painted = window.jobs.running["main"], []
     record = job.done
@@ -115,8 +116,8 @@ def measure(window, rows):
         )
     report_limit("  ranking the splits at the root", best_time(lambda: ranked_at(models.state, 0)), 0.3)
     models.selection.select(0)
-    for tab in range(space.details.tabs.count()):
-        frames(window, space.details.tabs.setCurrentIndex, [tab])
+    for page, tabs in (("tree", space.tree.inspector.tabs.titles), ("evaluate", ["Metrics", "Leaves"])):
+        frames(window, partial(space.show_page, page), tabs)
     report_limit("  longest stall of the UI thread", max(stalls), 0.1)
 
 

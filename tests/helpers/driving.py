@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from workbench.commands.opening import Request
+from workbench.inspector.prune import PruningDialog
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -14,7 +15,46 @@ class Driver:
         self.window, self.qtbot = window, qtbot
 
     def __getattr__(self, name):
-        return getattr(self.window.workspace, name)
+        """A part of the workspace, of its Tree page, or of the settings on its Data page."""
+        space = self.window.workspace
+        owner = next((one for one in (space, space.tree, space.data.next_tree) if hasattr(one, name)), space)
+        return getattr(owner, name)
+
+    def tab(self, title):
+        """Of the inspector or of a page, without showing it."""
+        return self._tabs()[title][1].tab(title)
+
+    def show_tab(self, title):
+        self.show_page(self._tabs()[title][0], title)
+        self.settle()
+        return self.tab(title)
+
+    def _tabs(self):
+        pages = {
+            "tree": self.inspector.tabs,
+            "evaluate": self.evaluate.tabs,
+            "ensembles": self.ensembles.tabs,
+        }
+        return {title: (page, tabs) for page, tabs in pages.items() for title in tabs.titles}
+
+    @property
+    def preview(self):
+        return self.tab("Cut")
+
+    @property
+    def history(self):
+        return self.tab("History")
+
+    def prune_to(self, leaves):
+        self.type(self.curve.leaves, str(leaves))
+
+    def suggest_by(self, criterion):
+        self.preview.criteria[criterion].trigger()
+        self.settle()
+
+    def pruning_form(self):
+        self.preview.settings.trigger()
+        return self.dialog(PruningDialog).form
 
     @property
     def study(self):
@@ -68,7 +108,8 @@ class Driver:
             self.pick(sample)
         if algorithm:
             self.choose(self.growing.form.fields["algorithm"], algorithm)
-        self.click(self.growing.grow)
+        self.show_page("data")
+        self.click(self.data.next_tree.grow)
 
     def point_on(self, node):
         return self.canvas.card_on_screen(int(node)).center().toPoint()
@@ -77,7 +118,7 @@ class Driver:
         self.click(self.canvas, self.point_on(node))
 
     def shown(self, key):
-        line = self.preview.lines[key]
+        line = self.preview.table.lines[key]
         return line.now.text(), line.after.text(), line.change.text()
 
     def dialog(self, kind):

@@ -29,7 +29,7 @@ def test_a_saved_study_reopens_as_it_was_after_its_table_has_gone(app, tmp_path)
     table = Path(shutil.copy(SAMPLES / "credit-g.csv", tmp_path))
     study = tmp_path / "loans.secateur"
     app.open(table, "class")
-    app.type(app.pruning.leaves, "5")
+    app.prune_to(5)
     figures = app.models.editor.figures
     assert app.window.isWindowModified()
     app.press("Ctrl+S")
@@ -123,7 +123,7 @@ def test_a_file_is_scored_from_the_window_and_never_overwritten(app, tmp_path, m
 def test_the_theme_and_the_panels_can_be_changed_with_the_study_intact(app):
     app.grow("German credit")
     figures = app.models.editor.figures
-    app.folds.close()
+    app.press("Ctrl+D")
     app.window.themes["dark"].trigger()
     app.settle()
     assert app.canvas.grab().toImage().pixelColor(3, 3).lightness() < 60
@@ -133,7 +133,7 @@ def test_the_theme_and_the_panels_can_be_changed_with_the_study_intact(app):
     app.settle()
     assert app.folds.isVisible()
     assert app.preview.width() < 420
-    for page in ("evaluate", "ensembles", "data", "details"):
+    for page in ("evaluate", "ensembles", "data", "tree"):
         app.commands[page].trigger()
         app.settle()
         assert app.window.minimumSizeHint().width() <= 1366
@@ -143,22 +143,22 @@ def test_the_theme_and_the_panels_can_be_changed_with_the_study_intact(app):
 def test_a_change_of_theme_keeps_every_result_and_the_place(app):
     app.grow("Palmer penguins")
     app.click_node(0)
-    app.show_details("Node")
-    app.ensembles.tab("Compare").form.fields["members"].setValue(10)
-    for page in (app.evaluate.tab("Resampling"), app.evaluate.tab("Diagnosis"), app.ensembles.tab("Compare")):
+    app.show_tab("Node")
+    app.tab("Compare").form.fields["members"].setValue(10)
+    for page in (app.tab("Resampling"), app.tab("Diagnosis"), app.tab("Compare")):
         page.run.click()
-    chart = app.evaluate.tab("Resampling").bars
-    app.evaluate.tab("Resampling").sizes.fields["repeats"].setValue(3)
+    chart = app.tab("Resampling").bars
+    app.tab("Resampling").sizes.fields["repeats"].setValue(3)
     app.window.themes["dark"].trigger()  # while they run
     app.settle()
     assert app.models.selection.node == 0
-    assert app.evaluate.tab("Resampling").sizes.values()["repeats"] == 3
+    assert app.tab("Resampling").sizes.values()["repeats"] == 3
     assert chart.plot.grab().toImage().pixelColor(3, 3).lightness() < 60
-    assert app.details.tab("Node").chart.drawing is not None
-    assert app.evaluate.tab("Resampling").folds.cells.rows == 10
-    assert app.evaluate.tab("Diagnosis").chance.drawing is not None
-    assert list(app.ensembles.tab("Compare").fitted) == ["forest", "gradient-boosting"]
-    assert app.ensembles.tab("Compare").parts.drawing is not None
+    assert app.tab("Node").chart.drawing is not None
+    assert app.tab("Resampling").folds.cells.rows == 10
+    assert app.tab("Diagnosis").chance.drawing is not None
+    assert list(app.tab("Compare").fitted) == ["forest", "gradient-boosting"]
+    assert app.tab("Compare").parts.drawing is not None
     app.window.themes["light"].trigger()
 
 
@@ -167,7 +167,7 @@ def test_a_study_that_another_window_has_saved_is_offered_as_a_copy(app, tmp_pat
     Study(read_table(SAMPLES / "penguins.csv")).grow("species").save(path)
     app.open(path)
     Study.open(path).prune_to(2).save(path)
-    app.type(app.pruning.leaves, "3")
+    app.prune_to(3)
     app.press("Ctrl+S")
     answer(app, "Save a copy")
     app.save_as(tmp_path / "copy.secateur")

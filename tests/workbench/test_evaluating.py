@@ -20,19 +20,15 @@ def everything_on_screen(app):
     app.settle()
     app.click_node(1)
     pictures = []
-    for tab in range(app.details.tabs.count()):
-        app.show_details(app.details.tabs.tabText(tab))
-        app.settle()
-        pictures.append(app.window.grab().toImage())
-    app.show_page("evaluate")
-    app.click(app.evaluate.tab("Resampling").run)
-    pictures.append(app.pages.grab().toImage())
-    for page in ("ensembles", "data"):
-        app.show_page(page)
-        app.ensembles.tabs.setCurrentIndex(1)
-        app.settle()
+    for title in (*app.inspector.tabs.titles, "Metrics", "Leaves", "Candidates", "Map", "Importance"):
+        app.show_tab(title)
         pictures.append(app.pages.grab().toImage())
-    app.show_details(wanted=False)
+    app.click(app.show_tab("Resampling").run)
+    pictures.append(app.pages.grab().toImage())
+    app.show_page("data")
+    app.settle()
+    pictures.append(app.pages.grab().toImage())
+    app.show_tab("Cut")
     return pictures
 
 
@@ -52,17 +48,17 @@ def test_scrambling_the_test_rows_labels_changes_nothing_on_screen_until_they_ar
         app.window.document.adopt(each.snapshot(), None)
         seen.append(everything_on_screen(app))
         app.click(app.headline.reveal)
-        revealed.append(app.headline.test.value.text())
-    assert [one == two for one, two in zip(seen[1], seen[2], strict=True)] == [True] * 10
+        revealed.append(app.headline.tiles["test"].value.text())
+    assert [one == two for one, two in zip(seen[1], seen[2], strict=True)] == [True] * 12
     assert revealed[1] != revealed[2]
 
 
 def test_reveals_are_counted_and_later_changes_are_pointed_out(app):
     app.grow("German credit")
     app.click(app.headline.reveal)
-    assert app.headline.test.note.text().endswith("1 look")
-    app.click(app.pruning.apply)
-    assert (app.headline.test.value.text(), "tree has changed since" in app.notices.text.text()) == (
+    assert app.headline.tiles["test"].note.text().endswith("seen 1 time")
+    app.prune_to(3)
+    assert (app.headline.tiles["test"].value.text(), "tree has changed since" in app.notices.text.text()) == (
         "sealed",
         True,
     )
@@ -71,15 +67,14 @@ def test_reveals_are_counted_and_later_changes_are_pointed_out(app):
     assert "split has changed since" in app.notices.text.text()
     app.commands["refit"].trigger()
     app.settle()
-    assert (app.headline.training.note.text(), len(app.study.seal.looks)) == ("1,000 rows", 2)
+    assert (app.headline.tiles["training"].note.text()[:10], len(app.study.seal.looks)) == ("1,000 rows", 2)
 
 
 @pytest.mark.parametrize("sample", ["Palmer penguins", "Diabetes progression"])
 def test_every_method_runs_and_a_fold_shows_its_tree(app, sample):
     app.grow(sample)
-    app.type(app.pruning.leaves, "3")
-    app.show_page("evaluate")
-    tab = app.evaluate.tab("Resampling")
+    app.prune_to(3)
+    tab = app.show_tab("Resampling")
     for method in ("Holdout", "Leave one out", "Bootstrap", "Cross-validation", "Nested"):
         app.choose(tab.form.fields["method"], method)
         app.click(tab.run)
@@ -98,15 +93,13 @@ def test_every_method_runs_and_a_fold_shows_its_tree(app, sample):
         pytest.approx(fold.error),
     )
     viewer.close()
-    app.evaluate.tabs.setCurrentIndex(1)
-    app.click(app.evaluate.tab("Diagnosis").run)
-    assert "better than chance" in app.evaluate.tab("Diagnosis").verdict.text()
+    app.click(app.show_tab("Diagnosis").run)
+    assert "better than chance" in app.tab("Diagnosis").verdict.text()
 
 
 def test_a_long_run_asks_first_and_an_impossible_one_is_refused(app, monkeypatch):
     app.grow("Weather")
-    app.show_page("evaluate")
-    tab = app.evaluate.tab("Resampling")
+    tab = app.show_tab("Resampling")
     monkeypatch.setattr(running, "_LONG_SECONDS", 0)
     app.click(tab.run)
     assert "will take about" in app.dialog(QMessageBox).text()
@@ -120,7 +113,6 @@ def test_a_long_run_asks_first_and_an_impossible_one_is_refused(app, monkeypatch
 @pytest.mark.parametrize("sample", ["German credit", "Diabetes progression"])
 def test_every_metric_and_axis_draws(app, sample):
     app.grow(sample)
-    app.show_details("Metrics")
     app.click_node(1)
     for metric, action in app.curve.metrics.items():
         if action.isVisible():
@@ -134,16 +126,16 @@ def test_every_metric_and_axis_draws(app, sample):
         app.click(plot.viewport(), plot.point_of(drawing.across(drawing.series[0].x[-1]), 0.5).toPoint())
         assert app.models.editor.figures.leaves == 1
         app.press("Ctrl+Z")
+    app.show_tab("Metrics")
     for kind in range(3):
-        app.details.tab("Metrics").kind.setCurrentIndex(kind)
-        assert app.details.tab("Metrics").chart.exported("csv").count(b"\n") > 3
+        app.tab("Metrics").kind.setCurrentIndex(kind)
+        assert app.tab("Metrics").chart.exported("csv").count(b"\n") > 3
 
 
 def test_a_cell_of_the_confusion_matrix_opens_its_rows(app):
     app.grow("German credit")
-    app.show_details("Metrics")
-    app.settle()
-    table = app.details.tab("Metrics").confusion
+    app.show_tab("Metrics")
+    table = app.tab("Metrics").confusion
     missed = table.model().index(0, 2)
     app.click(table.viewport(), table.visualRect(missed).center())
     rows = app.dialog(Dialog).findChild(RowsTable).model()
@@ -152,9 +144,9 @@ def test_a_cell_of_the_confusion_matrix_opens_its_rows(app):
 
 def test_compare_gives_the_command_lines_figures_and_a_member_can_be_adopted(app, capsys):
     app.grow("German credit")
-    app.type(app.pruning.leaves, "8")
+    app.prune_to(8)
     app.show_page("ensembles")
-    tab = app.ensembles.tab("Compare")
+    tab = app.tab("Compare")
     app.type(tab.form.fields["members"], "10")
     app.click(tab.run)
     words = "--target class --model forest --trees 10 --validation 0.2 --test 0.2 --json"
@@ -181,14 +173,11 @@ def test_importance_points_out_what_the_tree_ignores(app, tmp_path):
         "big,small,noise,y\n" + "".join(f"{a},{b},{c},{'ab'[int(1.5 * a + b > 0)]}\n" for a, b, c in numbers)
     )
     app.open(tmp_path / "two.csv", "y")
-    app.type(app.pruning.leaves, "2")
+    app.prune_to(2)
     app.show_page("ensembles")
     app.ensembles.tabs.setCurrentIndex(1)
     app.settle()
-    assert (
-        app.ensembles.tab("Importance").verdict.text()
-        == "The forest relies on small, which your tree ignores."
-    )
+    assert app.tab("Importance").verdict.text() == "The forest relies on small, which your tree ignores."
 
 
 def test_an_unusual_row_is_found_with_no_tree_and_left_out_undoably(app, tmp_path):
@@ -196,12 +185,13 @@ def test_an_unusual_row_is_found_with_no_tree_and_left_out_undoably(app, tmp_pat
     numbers[17] = 9
     (tmp_path / "odd.csv").write_text("a,b,c\n" + "".join(f"{a},{b},{c}\n" for a, b, c in numbers))
     app.open(tmp_path / "odd.csv")
-    tab = app.ensembles.tab("Unusual rows")
+    tab = app.tab("Unusual rows")
     app.show_page("ensembles")
     app.ensembles.tabs.setCurrentIndex(2)
     app.settle()
     assert tab.table.model().index(0, 0).data() == "18"
     app.grow()
+    app.show_tab("Unusual rows")
     tab.table.selectRow(0)
     app.click(tab.drop)
     assert 17 not in app.study.state.partition.training

@@ -20,10 +20,9 @@ def credit(app):
 def test_precision_and_rates_are_those_of_the_real_rows_under_class_weights(credit):
     credit.models.editor.grow(class_weights="balanced")
     credit.settle()
-    credit.type(credit.pruning.leaves, "4")
-    credit.show_details("Metrics")
-    credit.settle()
-    state, table = credit.study.state, credit.details.tab("Metrics").confusion.model()
+    credit.prune_to(4)
+    credit.show_tab("Metrics")
+    state, table = credit.study.state, credit.tab("Metrics").confusion.model()
     card = state.scored.validation
     predicted = card.predictions(state.pruned)
     precision = reference.precision_score(card.y, predicted, pos_label=0)
@@ -32,8 +31,8 @@ def test_precision_and_rates_are_those_of_the_real_rows_under_class_weights(cred
     leaf = state.pruned.leaf_nodes[0]
     wrong = (card.y != predicted)[card.leaves_of_rows(state.pruned) == leaf].mean()
     assert credit.canvas.painter.cards.text(leaf).validation == f"validation {wrong:.0%} wrong"
-    assert "weighted" in credit.headline.validation.title.text()
-    assert "weighted" in credit.preview.header.name.text()
+    assert "weighted" in credit.headline.tiles["validation"].title.text()
+    assert "weighted" in credit.preview.table.header.name.text()
 
 
 def test_lift_inside_a_segment_is_its_gains_over_the_depth():
@@ -49,9 +48,9 @@ def test_lift_inside_a_segment_is_its_gains_over_the_depth():
 
 
 def test_the_lift_chart_follows_the_rows(credit):
-    credit.type(credit.pruning.leaves, "3")
-    credit.show_details("Metrics")
-    tab = credit.details.tab("Metrics")
+    credit.prune_to(3)
+    credit.show_tab("Metrics")
+    tab = credit.tab("Metrics")
     credit.settle()
     credit.choose(tab.kind, "Lift")
     state, drawn = credit.study.state, tab.chart.drawing.series[0]
@@ -68,7 +67,7 @@ def test_the_lift_chart_follows_the_rows(credit):
 def test_a_split_is_priced_at_the_same_alpha_before_and_after(credit, rule):
     models = credit.models
     models.editor.adjust(criterion="cost-complexity", alpha_rule=rule)
-    credit.type(credit.pruning.leaves, "5")
+    credit.prune_to(5)
     now, alpha = models.editor.figures, models.editor.pricing.alpha
     models.selection.select(0)
     split = splitting.named_split(credit.study.state, credit.study.dataset.index("age"), 40, None, None)
@@ -84,7 +83,7 @@ def test_a_split_is_priced_at_the_same_alpha_before_and_after(credit, rule):
 @pytest.mark.parametrize("reopened", [False, True])
 def test_the_folds_after_a_hand_edit_are_those_of_the_new_size(app, reopened, tmp_path):
     app.open(SAMPLES / "penguins.csv", "species")
-    app.type(app.pruning.leaves, "2")
+    app.prune_to(2)
     of_two_leaves = app.folds.summary.text()
     app.models.editor.do(
         lambda study: study.restore().split(0, "bill_length_mm", threshold=45, below="leaves")
@@ -111,8 +110,8 @@ def test_the_title_and_the_shading_follow_the_metric(credit):
 
 
 def test_the_headline_has_no_interval_from_rows_that_chose_the_cuts(credit):
-    assert "±" in credit.headline.validation.value.text()
+    assert "±" in credit.headline.tiles["validation"].value.text()
     credit.models.editor.adjust(criterion="reduced-error")
-    credit.click(credit.pruning.apply)
-    assert "±" not in credit.headline.validation.value.text()
-    assert "chose the cuts" in credit.headline.validation.note.text()
+    credit.click(credit.advice.button)
+    assert "±" not in credit.headline.tiles["validation"].value.text()
+    assert "chose the cuts" in credit.headline.tiles["validation"].note.text()

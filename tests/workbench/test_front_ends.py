@@ -90,18 +90,17 @@ def test_a_random_recipe_gives_one_tree_and_one_error_everywhere(seed, app, caps
     for form, settings in (
         (app.growing.form, growth),
         (app.growing.stopping, growth),
-        (app.pruning.form, chosen | pruning),
+        (app.pruning_form(), chosen | pruning),
     ):
         for key in (key for key in settings if key in form.fields):
             form.show_values({key: settings[key]})
             form.edited.emit(key)
     app.grow()
-    app.commands["suggested"].trigger() if by_criterion else app.type(app.pruning.leaves, str(size))
+    app.commands["suggested"].trigger() if by_criterion else app.prune_to(size)
     app.settle()
     assert app.study.rules() == study.rules()
     assert app.models.editor.figures.costs["mdl"] == study.figures().costs["mdl"]
-    app.show_page("evaluate")
-    page = app.evaluate.tab("Resampling")
+    page = app.show_tab("Resampling")
     page.form.fields["by_criterion"].set_value(by_criterion)
     app.click(page.run)
     assert page.runs[0][1].error == error

@@ -25,7 +25,7 @@ def test_reopening_the_open_study_shows_what_was_just_saved(app, table):
     path = table.with_suffix(".secateur")
     app.window.document.save(path=path)
     app.settle()
-    app.type(app.pruning.leaves, "6")
+    app.prune_to(6)
     app.open(path)
     answer(app, "Save")
     assert app.study.state.pruned.leaves == Study.open(path).state.pruned.leaves == 6
@@ -58,7 +58,7 @@ def test_settings_changed_during_a_growth_are_kept_for_the_next(app, table):
 
 
 def test_a_candidate_is_the_tree_that_was_named(app, table):
-    app.type(app.pruning.leaves, "6")
+    app.prune_to(6)
     app.commands["grow"].trigger()
     app.commands["keep"].trigger()
     app.click(app.dialog(FormDialog).ok)
@@ -87,9 +87,8 @@ def test_reading_again_keeps_the_test_file(app, table):
 
 
 def test_a_node_s_rows_are_not_saved_over_the_table(app, table):
-    app.show_details("Rows")
-    app.settle()
-    app.click(app.details.tab("Rows").save)
+    app.show_tab("Rows")
+    app.click(app.tab("Rows").save)
     app.save_as(table)
     assert "the file being read" in app.message()
     assert table.read_bytes() == (SAMPLES / "credit-g.csv").read_bytes()
@@ -97,15 +96,14 @@ def test_a_node_s_rows_are_not_saved_over_the_table(app, table):
 
 def test_a_refused_split_after_a_new_criterion_leaves_the_cut_previewed(app, table):
     app.models.selection.select(1)
-    app.show_details("Splits")
-    app.settle()
-    box = app.details.tab("Splits").editor.threshold
+    app.show_tab("Split")
+    box = app.tab("Split").editor.threshold
     for text in ("24", "-3"):
         box.selectAll()
         app.qtbot.keyClicks(box, text)
         app.settle()
         app.models.editor.adjust(criterion="mdl")
-    assert app.preview.heading.text() == "If you cut here"
+    assert app.preview.title.text().startswith("If you cut at")
 
 
 def test_the_theme_can_change_under_an_open_dialog(app, table):
@@ -113,7 +111,7 @@ def test_the_theme_can_change_under_an_open_dialog(app, table):
     dialog = app.dialog(FormDialog)
     app.window.themes["dark"].trigger()
     app.click(dialog.ok)
-    assert (len(app.study.candidates), app.details.isVisible()) == (1, True)
+    assert len(app.study.candidates) == 1
     app.window.themes["light"].trigger()
 
 

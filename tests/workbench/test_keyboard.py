@@ -13,12 +13,10 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QTabBar,
     QTextEdit,
-    QToolBar,
     QWidget,
 )
 
 from workbench.canvas.view import Canvas
-from workbench.controls.widgets import Disclosure
 from workbench.dialogs.hold_out import ask_hold_out
 from workbench.exports.offers import OFFERS
 from workbench.plots.chart import Chart
@@ -28,7 +26,7 @@ CONTROLS = (*FIELDS, QAbstractButton, QTabBar, Canvas, Chart)
 
 
 def controls(window):
-    """Without the parts of other controls, or the toolbar, whose commands are all in the menus."""
+    """Without the parts of other controls."""
     return [
         one
         for one in window.findChildren(QWidget)
@@ -36,7 +34,7 @@ def controls(window):
         and one.window() is window
         and one.isVisible()
         and one.isEnabled()
-        and not isinstance(one.parent(), (*CONTROLS, QToolBar))
+        and not isinstance(one.parent(), CONTROLS)
     ]
 
 
@@ -71,27 +69,24 @@ def screens(app):
     app.data.tabs.setCurrentIndex(1)
     yield app.window
     app.grow()
-    app.type(app.pruning.leaves, "8")
+    app.prune_to(8)
     app.click_node(1)
     app.commands["find"].trigger()
-    for disclosure in app.window.findChildren(Disclosure):
-        disclosure.setChecked(True)
-    for tab in range(app.details.tabs.count()):
-        app.show_details(app.details.tabs.tabText(tab))
-        yield app.window
-    for name in ("ensembles", "evaluate"):
-        app.show_page(name)
-        tabs = getattr(app, name).tabs
-        for tab in reversed(range(tabs.count())):
-            tabs.setCurrentIndex(tab)
+    for page in (app.inspector, app.ensembles, app.evaluate):
+        for title in page.tabs.titles:
+            app.show_tab(title)
             yield app.window
-    resampling = app.evaluate.tab("Resampling")
+    app.show_page("data")
+    app.growing.more.setChecked(True)
+    yield app.window
+    resampling = app.show_tab("Resampling")
     app.click(resampling.run)
     resampling.folds.selectRow(0)
     yield app.window
-    commands = ("costs", "reread", "keep", "annotate", "shortcuts", "about", "export")
+    commands = ("change", "costs", "reread", "keep", "annotate", "shortcuts", "about", "export")
     for show in (
         resampling.look.click,
+        app.preview.settings.trigger,
         lambda: ask_hold_out(app.window, app.models),
         *(app.commands[name].trigger for name in commands),
     ):
@@ -105,7 +100,7 @@ def screens(app):
 
 
 def test_tab_reaches_every_control_and_each_has_a_name(app):
-    app.window.resize(1366, 708)  # at which two panels share a place, with tabs
+    app.window.resize(1366, 708)
     assert sorted({fault for window in screens(app) for fault in faults(app, window)}) == []
 
 

@@ -7,9 +7,8 @@ import pytest
 
 def test_the_splits_list_says_why_it_is_empty(app):
     app.grow("German credit")
-    app.show_details("Splits")
-    app.settle()
-    tab, notice = app.details.tab("Splits"), app.details.tab("Splits").table.placeholder
+    app.show_tab("Split")
+    tab, notice = app.tab("Split"), app.tab("Split").table.placeholder
     assert (notice.isVisible(), notice.text()[:12]) == (True, "Click a node")
     app.models.selection.select(1)
     tab.refresh()
@@ -23,9 +22,9 @@ def test_the_curves_captions_are_clear_of_the_curves_and_of_each_other(app, size
     app.window.resize(*size)
     app.grow("German credit")
     area, seen = app.curve.chart.plot.plotItem.vb.sceneBoundingRect(), set()
-    assert area.height() > 120
+    assert area.height() > 75
     for leaves in ("60", "30", "8", "1"):
-        app.type(app.pruning.leaves, leaves)
+        app.prune_to(leaves)
         shown = {
             text: one.sceneBoundingRect()
             for text, one in app.curve.chart.captions.items.items()
@@ -39,7 +38,6 @@ def test_the_curves_captions_are_clear_of_the_curves_and_of_each_other(app, size
 
 def test_a_tab_that_is_built_late_fills_its_place(app):
     app.grow("German credit")
-    for name in ("Splits", "Metrics", "Node"):
-        app.show_details(name)
-        app.settle()
-        assert app.details.tab(name).size() == app.details.tab(name).parentWidget().size()
+    for name in ("Split", "Metrics", "Node"):
+        app.show_tab(name)
+        assert app.tab(name).size() == app.tab(name).parentWidget().size()

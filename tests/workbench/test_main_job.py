@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.helpers.driving import LEFT
 from tests.helpers.tables import SAMPLES
+from tests.workbench.test_documents import answer
 from workbench.dialogs.costs import CostsDialog
 from workbench.dialogs.export import ExportDialog
 from workbench.exports.offers import OFFERS
@@ -19,7 +20,10 @@ from workbench.state import editor
 def test_three_cuts_take_the_textbook_tree_from_0_458_to_0_417_and_undo_brings_it_back(app, qtbot):
     app.grow("Textbook 24", "ID3")
     assert app.setup.form.fields["held_out"].currentText() == "Nothing"
-    app.type(app.pruning.form.fields["omega"], "1")
+    app.suggest_by("pessimistic")
+    form = app.pruning_form()
+    app.type(form.fields["omega"], "1")
+    form.window().close()
     assert app.shown("pessimistic")[0] == "45.83%"
     a, b, _, d = app.study.tree.children(0)
 
@@ -43,14 +47,15 @@ def test_three_cuts_take_the_textbook_tree_from_0_458_to_0_417_and_undo_brings_i
     assert app.shown("pessimistic")[0] == "45.83%"
     app.press("Ctrl+Y")
     app.click_node(a)
-    assert app.preview.heading.text() == "If you restore here"
+    assert app.preview.title.text().startswith("If you restore at")
     app.click(app.canvas.cut_button)
-    app.click(app.pruning.apply)
+    app.click(app.advice.button)
     assert (app.shown("leaves")[0], app.shown("pessimistic")[0]) == ("5", "37.50%")
+    app.show_tab("History")
     app.click(
         app.history.steps.viewport(), app.history.steps.visualItemRect(app.history.steps.item(0)).center()
     )
-    assert app.headline.leaves.value.text() == "7"
+    assert app.headline.tiles["leaves"].value.text() == "7"
 
 
 def test_a_large_tree_opens_folded_and_folding_is_not_pruning(app, qtbot):
@@ -81,8 +86,8 @@ def test_dragging_on_the_curve_prunes_in_one_step_and_the_folds_follow(app, qtbo
     assert app.history.steps.count() == 2
     assert "10-fold CV" in plot.read_out.text()
     assert app.folds.chart.drawing.series[1].y == pytest.approx(app.models.results.folds.held_out[:, -4])
-    app.type(app.pruning.leaves, "8")
-    assert app.headline.leaves.value.text() == "8"
+    app.prune_to(8)
+    assert app.headline.tiles["leaves"].value.text() == "8"
 
 
 def test_settings_update_every_figure_at_once(app):
@@ -92,13 +97,13 @@ def test_settings_update_every_figure_at_once(app):
         ("C4.5 estimate", "c45", "confidence", "0.05"),
         ("Pessimistic", "pessimistic", "omega", "3"),
     ):
-        app.choose(app.pruning.form.fields["criterion"], criterion)
+        app.choose(app.pruning_form().fields["criterion"], criterion)
         before = app.shown(key), len(app.models.editor.suggested), app.preview.formula.text()
-        app.type(app.pruning.form.fields[field], value)
+        app.type(app.pruning_form().fields[field], value)
         after = app.shown(key), len(app.models.editor.suggested), app.preview.formula.text()
         assert all(old != new for old, new in zip(before, after, strict=True))
-    app.preview.choices["bic"].trigger()
-    assert app.preview.lines["bic"].isVisible()
+    app.preview.costs["bic"].trigger()
+    assert app.preview.table.lines["bic"].isVisible()
     app.curve.overlays["mdl"].trigger()
     app.study.prune("mdl")
     assert app.curve.chart.drawing.series[-1].x[0] == pytest.approx(app.study.figures().leaves, abs=1.01)
@@ -106,11 +111,11 @@ def test_settings_update_every_figure_at_once(app):
 
 def test_regression_runs_through_the_window(app):
     app.grow("Diabetes progression")
-    assert app.headline.training.title.text() == "Training MSE"
-    app.click(app.pruning.apply)
+    assert app.headline.tiles["training"].title.text() == "MSE, training"
+    app.click(app.advice.button)
     assert 1 < app.models.editor.figures.leaves < 20
-    assert app.pruning.form.fields["criterion"].findText("Pessimistic") < 0
-    assert app.pruning.form.fields["criterion"].findText("Cost-complexity") >= 0
+    offered = {key for key, action in app.preview.criteria.items() if action.isVisible()}
+    assert offered & {"pessimistic", "cost-complexity"} == {"cost-complexity"}
 
 
 def test_an_early_stopped_tree_is_shown_beside_the_post_pruned_one(app):
@@ -145,10 +150,7 @@ def test_costs_are_entered_in_a_dialog_that_refuses_bad_ones(app):
     dialog.table.item(0, 1).setText("5")
     app.click(dialog.ok)
     app.grow()
-    assert (app.headline.baseline.title.text(), app.headline.baseline.value.text()) == (
-        "Always “bad”",
-        "0.700",
-    )
+    assert app.headline.tiles["validation"].note.text().endswith("always “bad”: 0.700")
 
 
 def test_an_ignored_rare_class_is_one_click_from_balanced_weights(app, tmp_path):
@@ -158,7 +160,8 @@ def test_an_ignored_rare_class_is_one_click_from_balanced_weights(app, tmp_path)
     )
     app.open(path, "y")
     assert "never predicts 'rare'" in app.notices.text.text()
-    app.click(app.notices.balance)
+    app.click(app.notices.read)
+    answer(app, "balanced weights")
     assert "THEN y = rare" in app.study.rules()
 
 
@@ -168,7 +171,7 @@ def test_growing_can_be_cancelled_and_leaves_the_tree_as_it_was(app, qtbot, monk
     monkeypatch.setattr(
         editor, "first_state", lambda *given, **named: release.wait() and real(*given, **named)
     )
-    qtbot.mouseClick(app.growing.grow, LEFT)
+    app.commands["grow"].trigger()
     qtbot.waitUntil(app.window.status.cancel.isVisible)
     app.click(app.window.status.cancel)
     release.set()
@@ -179,7 +182,7 @@ def test_growing_can_be_cancelled_and_leaves_the_tree_as_it_was(app, qtbot, monk
 
 def test_the_chosen_tree_is_exported_as_rules_json_png_and_svg(app, tmp_path):
     app.grow("German credit")
-    app.type(app.pruning.leaves, "4")
+    app.prune_to(4)
     for name in ("rules", "json", "png", "svg"):
         app.press("Ctrl+E")
         dialog = app.dialog(ExportDialog)
@@ -227,7 +230,7 @@ def test_a_table_with_nothing_to_learn_gives_one_leaf_and_says_why(app, tmp_path
     (tmp_path / "flat.csv").write_text(content)
     app.open(tmp_path / "flat.csv", "y")
     app.click_node(0)
-    assert app.headline.leaves.value.text() == "1"
+    assert app.headline.tiles["leaves"].value.text() == "1"
     assert "single leaf, because" in app.notices.text.text()
     assert not app.window.grab().isNull()
 
@@ -235,8 +238,8 @@ def test_a_table_with_nothing_to_learn_gives_one_leaf_and_says_why(app, tmp_path
 def test_shortcuts_work_from_inside_a_box(app):
     app.grow("German credit")
     grown = app.models.editor.figures.leaves
-    app.type(app.pruning.leaves, "8")
-    assert app.window.focusWidget() is app.pruning.leaves
+    app.prune_to(8)
+    assert app.window.focusWidget() is app.curve.leaves
     assert app.models.editor.figures.leaves == 8
     app.press("Ctrl+Z")
     assert app.models.editor.figures.leaves == grown

@@ -25,7 +25,7 @@ from workbench.dialogs.asking import FormDialog
 @pytest.fixture
 def credit(app):
     app.grow("German credit")
-    app.type(app.pruning.leaves, "8")
+    app.prune_to(8)
     return app
 
 
@@ -50,21 +50,23 @@ def test_the_tutorial_takes_at_most_20_actions(app, tmp_path):
 def test_another_split_is_previewed_dragged_and_used_while_the_node_stays_still(credit, qtbot):
     credit.click_node(1)
     credit.press("Ctrl+T")
-    tab, before, where = credit.details.tab("Splits"), credit.study.state, credit.point_on(1)
+    tab, before, where = credit.tab("Split"), credit.study.state, credit.point_on(1)
+    credit.click(tab.views, tab.views.tabRect(0).center())
     click_cell(
         credit,
         tab.table,
         [line.column for line in credit.study.other_splits(1)].index(credit.study.dataset.index("age")),
     )
-    assert credit.preview.heading.text() == "If you use this split"
+    assert credit.preview.title.text().startswith("If you use this split")
+    credit.click(tab.views, tab.views.tabRect(1).center())
     plot = tab.editor.chart.plot
     qtbot.mouseClick(plot.viewport(), LEFT, pos=plot.point_of(40, 5).toPoint())
     credit.settle()
     promised = credit.shown("validation")[1]
     assert float(tab.editor.threshold.text()) == pytest.approx(40, abs=0.3)
     assert credit.study.state is before
-    credit.click(credit.preview.cut)
-    assert (credit.study.state.phrases.column(1), credit.shown("validation")[0], credit.point_on(1)) == (
+    credit.click(tab.use)
+    assert (credit.study.state.phrases.column(1), credit.shown("validation")[1], credit.point_on(1)) == (
         "age",
         promised,
         where,
@@ -76,8 +78,8 @@ def test_another_split_is_previewed_dragged_and_used_while_the_node_stays_still(
 def test_a_category_moves_to_the_other_branch_with_a_click(credit):
     credit.click_node(0)
     credit.press("Ctrl+T")
-    click_cell(credit, credit.details.tab("Splits").editor.categories, 2)
-    credit.click(credit.canvas.cut_button)
+    click_cell(credit, credit.tab("Split").editor.categories, 2)
+    credit.click(credit.tab("Split").use)
     assert credit.study.state.phrases.branch(1) == "0<=X<200, <0, >=200"
 
 
@@ -113,8 +115,8 @@ def test_hovering_and_next_best_cut_guide_without_cutting(credit, qtbot):
 
 
 def test_leaves_and_rows_are_linked_with_the_canvas(credit):
-    leaves, state = credit.details.tab("Leaves"), credit.study.state
-    credit.show_details("Leaves")
+    leaves, state = credit.tab("Leaves"), credit.study.state
+    credit.show_tab("Leaves")
     leaves.table.sortByColumn(2, Qt.SortOrder.DescendingOrder)
     click_cell(credit, leaves.table, 0)
     assert credit.models.selection.node == max(
@@ -123,9 +125,8 @@ def test_leaves_and_rows_are_linked_with_the_canvas(credit):
     credit.models.selection.select(int(state.pruned.leaf_nodes[0]))
     credit.settle()
     assert leaves.table.model().index(leaves.table.currentIndex().row(), 0).data() == "1"
-    credit.show_details("Rows")
-    credit.settle()
-    click_cell(credit, credit.details.tab("Rows").table, 0)
+    credit.show_tab("Rows")
+    click_cell(credit, credit.tab("Rows").table, 0)
     assert credit.models.selection.lit.tolist() == state.tree.path(state.pruned.leaf_nodes[0]).tolist()
 
 

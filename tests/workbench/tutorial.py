@@ -30,8 +30,8 @@ def actions(app, sql_file):
     app.qtbot.keyClicks(costs.table.focusWidget(), "5")
     yield "costs", costs
     yield app.click(costs.ok)
-    yield app.click(app.growing.grow)
-    yield app.type(app.pruning.leaves, "8")
+    yield app.click(app.data.next_tree.grow)
+    yield app.prune_to(8)
     tree = app.study.tree
     yield app.click_node(
         next(
@@ -41,7 +41,7 @@ def actions(app, sql_file):
         )
     )
     yield app.press("Ctrl+T")
-    box = app.details.tab("Splits").editor.threshold
+    box = app.tab("Split").editor.threshold
     box.setFocus()
     box.selectAll()
     app.qtbot.keyClicks(box, str(round(float(box.text()) / 6) * 6))
@@ -89,7 +89,7 @@ def main():
         app.window.hide()
         app = new_window(app.qtbot)
         app.grow("German credit")
-        app.type(app.pruning.leaves, "8")
+        app.prune_to(8)
         app.click_node(app.study.state.pruned.split_nodes[-2])
         shoot("window", app.window)
     application.quit()

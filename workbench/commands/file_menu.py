@@ -48,5 +48,5 @@ EDIT_MENU: Menu = (
             when=lambda context: context.models.study.history.next is not None),
     None,
     Command("find", "&Find in the tree…", "Mark the splits on a column, or the leaves of a class.",
-            lambda context: context.views.find(), "Ctrl+F"),
+            lambda context: context.views.find_in_tree(), "Ctrl+F"),
 )

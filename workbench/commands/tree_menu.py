@@ -41,7 +41,7 @@ def _keep(context: Context) -> None:
     def keep(name: str) -> None:
         study.keep(name, state)  # even if another tree has arrived meanwhile
         context.editor.refresh()
-        context.views.show_details("Candidates")
+        context.say(f"Kept as “{name}”. Evaluate ▸ Candidates compares it with other trees.")
 
     name = study.free_name(counted(state.pruned.leaves, "leaf"))
     ask_for(context.window, "Keep as candidate", keep, name=("Name", name))
@@ -57,6 +57,8 @@ TREE: Menu = (
             _grow, "Ctrl+G", has_study),
     Command("root", "Start from the root a&lone", "Begin with one leaf, and grow the tree by hand.",
             partial(_grow, root_only=True), needs=has_study),
+    Command("change", "&Change the target or settings…", "Set up the next tree, and grow it.",
+            lambda context: context.views.change_settings(), needs=has_study, short_text="Change…"),
     Command("costs", "Error c&osts and weights…", "Say which errors and rows matter more.",
             _edit_costs, needs=has_study, short_text="Error costs…"),
     None,
@@ -77,7 +79,7 @@ TREE: Menu = (
             when=lambda context: len(context.state.cuts)),
     None,
     Command("keep", "&Keep as candidate…", "Name this tree, to compare it and come back to it.",
-            _keep, "Ctrl+K", short_text="Keep as candidate"),
+            _keep, "Ctrl+K"),
     Command("reveal", "Reveal the &test error", "Score this tree on the test rows. Do it once, at the end.",
             lambda context: context.editor.do(lambda study: study.reveal_test()),
             when=lambda context: context.state.base.test and not context.models.study.test_revealed),

@@ -1,24 +1,14 @@
 """The commands of the View menu."""
 
-from workbench.commands.command import Command, Condition, Context, Menu, has_study, has_tree
-
-
-def _page(name: str, text: str, tip: str, keys: str, needs: Condition) -> Command:
-    def show(context: Context) -> None:
-        context.views.show_page(name)
-
-    return Command(name, text, tip, show, keys, needs, checked=lambda context: context.views.page == name)
-
+from workbench.commands.command import Command, Menu, has_study
+from workbench.commands.pages import PAGE_COMMANDS
 
 # fmt: off
 VIEW: Menu = (
-    _page("tree", "T&ree", "The tree.", "Ctrl+1", has_tree),
-    _page("data", "&Data", "The columns, the rows and the notes from reading them.", "Ctrl+2", has_study),
-    _page("evaluate", "&Evaluate", "Resampling, folds and diagnosis.", "Ctrl+3", has_tree),
-    _page("ensembles", "E&nsembles", "What a forest or boosting would score.", "Ctrl+4", has_study),
-    Command("details", "Detai&ls", "The node, its splits and rows, the leaves, candidates and metrics.",
-            lambda context: context.views.show_details(wanted=not context.views.shows_details), "Ctrl+D",
-            checked=lambda context: context.views.shows_details),
+    *PAGE_COMMANDS,
+    Command("inspector", "Inspector and p&lots", "Show or hide the column at the right of the tree.",
+            lambda context: context.views.toggle_inspector(), "Ctrl+D",
+            checked=lambda context: context.views.shows_inspector),
     None,
     Command("fit", "&Fit to window", "Zoom so that everything shown is in view.",
             lambda context: context.views.canvas.fit(), "Ctrl+0"),
@@ -34,6 +24,6 @@ VIEW: Menu = (
             lambda context: context.views.canvas.turn(not context.views.canvas.sideways),
             checked=lambda context: context.views.canvas.sideways),
     None,
-    Command("reset_layout", "Reset la&yout", "Put every panel back where it began.",
+    Command("reset_layout", "Reset la&yout", "Give the inspector and the plots their usual sizes.",
             lambda context: context.views.reset_layout(), needs=has_study),
 )

@@ -21,7 +21,9 @@ class Sample(NamedTuple):
 
 SAMPLES = (
     Sample("German credit", "1,000 loans, good or bad. The place to start.", "credit-g.csv", "class"),
-    Sample("Palmer penguins", "344 birds of three species, with a few gaps.", "penguins.csv", "species"),
+    Sample(
+        "Palmer penguins", "344 birds of three species, with a few missing values.", "penguins.csv", "species"
+    ),
     Sample(
         "Diabetes progression",
         "442 patients, with a number to predict.",

@@ -25,7 +25,7 @@ _MOST = 1e15
 class Chooser(QComboBox):
     def __init__(self) -> None:
         super().__init__()
-        self._keys: list[Any] = []
+        self._choices: dict[Any, Choice] = {}
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self.setMaxVisibleItems(20)
@@ -34,20 +34,22 @@ class Chooser(QComboBox):
     def offer(self, choices: Mapping[Any, Choice]) -> None:
         """Keeps the current choice if it is still offered."""
         current = self.value()
+        if list(choices.items()) == list(self._choices.items()):
+            return
         with QSignalBlocker(self):
             self.clear()
-            self._keys = list(choices)
+            self._choices = dict(choices)
             for position, choice in enumerate(choices.values()):
                 self.addItem(choice.label)
                 self.setItemData(position, tooltip(choice.summary), Qt.ItemDataRole.ToolTipRole)
             self.set_value(current)
 
     def value(self) -> Any:
-        return self._keys[self.currentIndex()] if self.currentIndex() >= 0 else None
+        return list(self._choices)[self.currentIndex()] if self.currentIndex() >= 0 else None
 
     def set_value(self, key: Any) -> None:
-        if key in self._keys:
-            self.setCurrentIndex(self._keys.index(key))
+        if key in self._choices:
+            self.setCurrentIndex(list(self._choices).index(key))
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 28, 480))

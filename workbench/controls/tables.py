@@ -16,6 +16,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout
 
 from learners.export import one_line
+from workbench.controls.copying import CopyRequest, offer_copy
 from workbench.controls.widgets import label, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -33,14 +34,14 @@ class Cells(QAbstractTableModel):
         super().__init__()
         self.headers: list[str] = []
         self.rows = 0
-        self._text: Callable[[int, int], str] = lambda row, column: ""
+        self.text: Callable[[int, int], str] = lambda row, column: ""
         self._numeric: frozenset[int] = frozenset()
 
     def show(self, headers: list[str], rows: int, text: Callable[[int, int], str], numeric: Any = ()) -> None:
         self.beginResetModel()
         self.headers = headers
         self.rows = rows
-        self._text = text
+        self.text = text
         self._numeric = frozenset(numeric)
         self.endResetModel()
 
@@ -55,11 +56,11 @@ class Cells(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == 0:  # DisplayRole; Qt asks for seven roles a cell, and comparing enums is slow
-            return one_line(self._text(index.row(), index.column())[:400])
+            return one_line(self.text(index.row(), index.column())[:400])
         if role == 7 and index.column() in self._numeric:  # TextAlignmentRole
             return RIGHT
         if role == 3:  # ToolTipRole
-            return tooltip(self._text(index.row(), index.column())[:2000])
+            return tooltip(self.text(index.row(), index.column())[:2000])
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
@@ -82,7 +83,7 @@ class Table(QTableView):
         self.cells.setParent(self)
         self.setModel(self.cells)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(row_height)
@@ -96,6 +97,23 @@ class Table(QTableView):
         QVBoxLayout(self.viewport()).addWidget(self.placeholder)
         self.placeholder.hide()
         self.cells.modelReset.connect(self.placeholder.hide)
+        offer_copy(self, self._copy_request)
+
+    def selected_lines(self) -> list[int]:
+        spans = self.selectionModel().selection().toList()
+        return sorted({line for span in spans for line in range(span.top(), span.bottom() + 1)})
+
+    def _copy_request(self) -> CopyRequest:
+        """The selected lines if there are several. One line is only the cursor, so then it is all of them."""
+        selected = self.selected_lines()
+        lines = selected if len(selected) > 1 else range(self.cells.rows)
+        headers, text = self.cells.headers, self.cells.text
+        fields = [field for field in range(len(headers)) if not self.isColumnHidden(field)]
+        return CopyRequest(
+            [headers[field] for field in fields],
+            ([text(line, field) for field in fields] for line in lines),
+            len(lines),
+        )
 
     def say(self, why_empty: str) -> None:
         """Empty the table, and give the reason until it is filled again."""
@@ -122,6 +140,12 @@ class Table(QTableView):
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
             self.entered_on.emit(self.currentIndex().row())
         super().keyPressEvent(event)
+
+    @property
+    def full_height(self) -> int:
+        """The height at which no line is out of sight, even above a scroll bar."""
+        parts = (self.horizontalHeader(), self.horizontalScrollBar())
+        return self.verticalHeader().length() + sum(part.sizeHint().height() for part in parts) + 2
 
     def sizeHint(self) -> QSize:
         return QSize(200, 70)

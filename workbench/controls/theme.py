@@ -72,7 +72,10 @@ def choose_theme(name: str) -> None:
     apply_theme()
 
 
-def class_colour(position: int) -> QColor:
+def class_colour(position: int, event: int | None = None) -> QColor:
+    """The event takes the first colour, so that it is the same in every plot and every study."""
+    if event is not None:
+        position = {0: event, event: 0}.get(position, position)
     if position < len(_CLASS_COLOURS):
         return QColor(_CLASS_COLOURS[position])
     return QColor.fromHslF(position * _GOLDEN_ANGLE % 1, 0.55, 0.36 + 0.1 * (position % 3))
@@ -95,8 +98,9 @@ def font(pixels: int, bold: bool = False) -> QFont:
 def _style_sheet(c: Colours) -> str:
     template = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
     pressed = blend(c.accent, c.text, 0.25).name()
+    track = blend(c.window, c.border, 0.6).name()
     icons = {name: icon_path(name) for name in ("up", "down", "tick")}
-    return template.substitute(vars(c), pressed=pressed, **icons)
+    return template.substitute(vars(c), pressed=pressed, track=track, **icons)
 
 
 def apply_theme() -> None:

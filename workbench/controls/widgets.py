@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QDialog,
     QDialogButtonBox,
-    QDockWidget,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -18,6 +17,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QMessageBox,
     QPushButton,
+    QScrollArea,
     QVBoxLayout,
     QWidget,
 )
@@ -25,6 +25,8 @@ from PySide6.QtWidgets import (
 from learners.support import Choice
 
 Part = QWidget | QLayout | None  # None is a stretch
+GUTTER = 7  # pixels between cards
+SIDE_WIDTH = 350  # of the column at the right of a page
 
 
 def tooltip(text: str) -> str:
@@ -42,8 +44,10 @@ def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
 class ElidedLabel(QLabel):
     """One line that never widens its panel. The whole text is its tooltip."""
 
-    def __init__(self, style: str = "") -> None:
+    def __init__(self, style: str = "", widest: int = 200) -> None:
+        """`widest` is the most pixels that it asks for."""
         super().__init__()
+        self._widest = widest
         self.setObjectName(style)
         self.setTextFormat(Qt.TextFormat.PlainText)
 
@@ -53,9 +57,8 @@ class ElidedLabel(QLabel):
             self.setToolTip(tooltip(text))
 
     def sizeHint(self) -> QSize:
-        return QSize(
-            min(self.fontMetrics().horizontalAdvance(self.text()) + 2, 200), self.fontMetrics().height()
-        )
+        metrics = self.fontMetrics()
+        return QSize(min(metrics.horizontalAdvance(self.text()) + 2, self._widest), metrics.height())
 
     def minimumSizeHint(self) -> QSize:
         return QSize(10, self.fontMetrics().height())
@@ -89,9 +92,9 @@ class ActionButton(QPushButton):
         self.setToolTip(self._action.toolTip())
 
 
-def menu_button(text: str, tip: str) -> tuple[QPushButton, QMenu]:
+def menu_button(text: str, tip: str, style: str = "link") -> tuple[QPushButton, QMenu]:
     made = QPushButton(f"{text} ▾")
-    made.setObjectName("link")
+    made.setObjectName(style)
     made.setToolTip(tooltip(tip))
     made.setAccessibleName(text)
     menu = QMenu(made, toolTipsVisible=True)
@@ -139,9 +142,27 @@ def rule() -> QFrame:
 
 
 class Card(QFrame):
-    def fill(self, title: str, *parts: Part) -> None:
+    """A framed group of controls under a heading."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
         self.setObjectName("card")
-        self.setLayout(column(label(title, "heading"), *parts, margins=(11, 9, 11, 10)))
+        self.heading = ElidedLabel("heading")
+        self.heading.setText(title)
+
+    def fill(self, *parts: Part, corner: tuple[Part, ...] = (), spacing: int = 6) -> None:
+        """`corner` goes to the right of the heading."""
+        top = row(self.heading, *corner, stretch=(1,))
+        self.setLayout(column(top, *parts, spacing=spacing, margins=(11, 7, 11, 7)))
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """For contents that may be taller than their place."""
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(framed(layout, "clear"))
+    return area
 
 
 class Disclosure(QPushButton):
@@ -158,19 +179,6 @@ class Disclosure(QPushButton):
     def retitle(self, title: str) -> None:
         self.setAccessibleName(title)
         self.setText(f"{'▾' if self.isChecked() else '▸'} {title}")
-
-
-class Panel(QDockWidget):
-    """A card that can be dragged by its heading."""
-
-    def __init__(self, title: str) -> None:
-        super().__init__(title)
-        self.setObjectName(title)
-        self.heading = label(title, "heading")
-
-    def fill(self, *parts: Part, corner: tuple[Part, ...] = ()) -> None:
-        self.setTitleBarWidget(framed(row(self.heading, None, *corner, margins=(11, 8, 11, 2)), "top"))
-        self.setWidget(framed(column(*parts, spacing=4, margins=(11, 0, 11, 8)), "body"))
 
 
 def show_message(
@@ -229,8 +237,8 @@ def choice_menu(
     chosen: Callable[[str], object],
     current: str | None = None,
 ) -> dict[str, QAction]:
-    """A submenu in which one choice is ticked."""
-    menu = parent.addMenu(title)
+    """A submenu in which one choice is ticked. With no title, the choices go in the parent itself."""
+    menu = parent.addMenu(title) if title else parent
     menu.setToolTipsVisible(True)
     group, actions = QActionGroup(menu), {}
     for key, choice in choices.items():

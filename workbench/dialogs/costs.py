@@ -13,6 +13,7 @@ from learners.study import BALANCED, Draft, Setup, nameable_classes
 from learners.support import Choice, Refusal
 from learners.tree import class_weight_array, cost_matrix
 from workbench.controls import theme
+from workbench.controls.copying import CopyRequest, offer_copy
 from workbench.controls.forms import Form
 from workbench.controls.widgets import Dialog, label
 
@@ -75,6 +76,7 @@ class CostsDialog(Dialog):
         table.setAccessibleName("Cost of each mistake")
         if not classes:
             return table
+        offer_copy(table, self._copy_request)
         table.setHorizontalHeaderLabels(
             [*(f"predicted {one_line(name)[:24]}" for name in classes), "class weight"]
         )
@@ -100,13 +102,24 @@ class CostsDialog(Dialog):
         table.setSizeAdjustPolicy(QTableWidget.SizeAdjustPolicy.AdjustToContents)
         return table
 
+    def _copy_request(self) -> CopyRequest:
+        classes = self.classes
+        lines = [
+            [name, *(self._text(actual, predicted) for predicted in range(len(classes)))]
+            for actual, name in enumerate(classes)
+        ]
+        return CopyRequest(["Actual", *(f"predicted {name}" for name in classes)], lines, len(lines))
+
+    def _text(self, actual: int, column: int) -> str:
+        item = self.table.item(actual, column)
+        return item.text() if item else ""
+
     def _follow(self) -> None:
         self.table.setColumnHidden(len(self.classes), self.form.values()["class_weights"] != "own")
 
     def _number(self, actual: int, column: int) -> float | str:
         """Text that is no number is passed on, for the check to refuse by name."""
-        item = self.table.item(actual, column)
-        text = item.text() if item else ""
+        text = self._text(actual, column)
         try:
             return float(text)
         except ValueError:

@@ -133,7 +133,7 @@ class ImportDialog(Dialog):
             "missing",
             "Also missing",
             QLineEdit(placeholderText="NA, None, -999"),
-            "Words, with commas between, that are gaps in every column.",
+            "Words, with commas between, that mean a missing value in every column.",
         )
         form.number(
             "sample",

@@ -1,9 +1,9 @@
 """A sortable table of some of a dataset's rows."""
 
+from functools import partial
+
 import numpy as np
-from PySide6.QtCore import (
-    Qt,
-)
+from PySide6.QtCore import Qt
 
 from learners.data import Dataset, Kind, sorted_rows
 from learners.export import one_line
@@ -17,6 +17,11 @@ class _Rows(Cells):
 
     def row_name(self, row: int) -> str:
         return str(self.order[row] + 1)
+
+    def arrange(self, dataset: Dataset, rows: Ints) -> None:
+        """A copy that is under way keeps the order that it began with."""
+        self.order = rows
+        self.text = lambda row, column: dataset.cell(column, rows[row])
 
 
 class RowsTable(Table):
@@ -33,14 +38,14 @@ class RowsTable(Table):
 
     def show_rows(self, dataset: Dataset, rows: Ints, with_kinds: bool = False) -> None:
         self._jobs.cancel(self._lane)
-        fresh, self.dataset, self.shown.order = dataset is not self.dataset, dataset, rows
+        fresh = dataset is not self.dataset
+        self.dataset = dataset
+        self.shown.arrange(dataset, rows)
         headers = [
             one_line(column.name) + (f"\n{column.kind}" if with_kinds else "") for column in dataset.schema
         ]
         numeric = [position for position, column in enumerate(dataset.schema) if column.kind == Kind.NUMERIC]
-        self.shown.show(
-            headers, len(rows), lambda row, column: dataset.cell(column, self.shown.order[row]), numeric
-        )
+        self.shown.show(headers, len(rows), self.shown.text, numeric)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         if fresh:
             self.fit_columns()
@@ -52,11 +57,11 @@ class RowsTable(Table):
                 self._lane,
                 "Sorting",
                 lambda _: sorted_rows(dataset, column, rows, descending=descending),
-                self._reorder,
+                partial(self._reorder, dataset),
             )
 
-    def _reorder(self, rows: Ints) -> None:
-        self.shown.order = rows
+    def _reorder(self, dataset: Dataset, rows: Ints) -> None:
+        self.shown.arrange(dataset, rows)
         self.clearSelection()
         self.viewport().update()
         self.verticalHeader().viewport().update()

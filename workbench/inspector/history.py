@@ -1,42 +1,34 @@
-"""The History card. Clicking a step goes back, or forward, to it."""
+"""The History tab. Clicking a step goes back, or forward, to it."""
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QListWidget
+from PySide6.QtWidgets import QListWidget, QWidget
 
-from workbench.controls.widgets import Card, label, tooltip
+from workbench.controls.widgets import column, label, tooltip
 from workbench.state.models import Models
 
 _UNDONE = QColor("#8a94a2")  # faint in either theme
 
 
-class _Steps(QListWidget):
-    def sizeHint(self) -> QSize:
-        return QSize(100, 66)
-
-    minimumSizeHint = sizeHint
-
-
-class HistoryPanel(Card):
+class HistoryTab(QWidget):
     def __init__(self, models: Models) -> None:
         super().__init__()
         self.models = models
-        self.steps = _Steps()
+        self.steps = QListWidget()
         self.steps.setObjectName("plain")
         self.steps.setAccessibleName("History")
         self.steps.setUniformItemSizes(True)
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.steps.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.empty = label("Each step appears here. Click one to go back to it.", "small", wrap=True)
-        self.fill("History", self.empty, self.steps)
+        self.setLayout(column(self.steps, label("Click a step to go back, or forward, to it.", "small")))
         self.steps.currentRowChanged.connect(
             lambda position: models.editor.do(lambda study: study.go_to(position))
         )
         models.editor.changed.connect(self._follow)
+        self._follow()
 
     def _follow(self) -> None:
         history, steps = self.models.study.history, self.steps
-        self.empty.setVisible(not history.states)
         with QSignalBlocker(steps):
             while steps.count() > len(history.states):
                 steps.takeItem(steps.count() - 1)

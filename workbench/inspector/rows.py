@@ -12,7 +12,7 @@ from learners.study import typed_row
 from learners.support import Floats, Ints, counted, write_file
 from workbench.controls.files import choose_output
 from workbench.controls.views import View
-from workbench.controls.widgets import ElidedLabel, button, column, row
+from workbench.controls.widgets import button, column, label, row
 from workbench.dialogs.asking import ask_for
 from workbench.dialogs.rows_table import RowsTable
 from workbench.state.jobs import Jobs, Latest
@@ -38,7 +38,8 @@ class RowsTab(View):
         super().__init__(models.preview.changed)
         self.models = models
         self.table = RowsTable(models.jobs, "Rows in this node")
-        self.about = ElidedLabel("muted")
+        self.about = label(style="small", wrap=True)
+        self.about.setFixedHeight(30)  # or the rows would move under the pointer as it changes
         self._rows = Latest[Ints](models.jobs, "node rows", "", self.follow)
         self._shown: Ints | None = None
         self._typed: dict[str, str] = {}
@@ -50,7 +51,7 @@ class RowsTab(View):
         self.table.chosen.connect(
             lambda line: self._light(models.study.state.dataset.values[:, self.table.shown.order[line]])
         )
-        self.setLayout(column(row(self.about, self.typing, self.save, stretch=(1,)), self.table, spacing=4))
+        self.setLayout(column(self.about, self.table, row(self.typing, self.save), spacing=4, stretch=(0, 1)))
 
     def _light(self, values: Floats) -> None:
         state = self.models.study.state

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
 
-from learners.analysis import Histogram, histogram_at
+from learners.analysis import Histogram, event_rates, histogram_at
+from learners.export import one_line
 from learners.study import BELOW, round_threshold, split_for, threshold_from, with_split
-from learners.support import Choice, Refusal
+from learners.support import Choice, Refusal, amount
 from learners.tree import Split
 from workbench.controls import theme
 from workbench.controls.forms import Form
@@ -21,6 +22,14 @@ from workbench.plots.chart import Chart
 from workbench.plots.legend import pen
 from workbench.state.jobs import PROPOSAL, Latest
 from workbench.state.models import Models
+
+
+def _figures_by_code(histogram: Histogram, event: int | None) -> dict[int, list[str]]:
+    """Each category's training rows and, if there is an event, its rate."""
+    columns = [list(map(amount, histogram.counts.sum(axis=1)))]
+    if event is not None:
+        columns.append([f"{share:.0%}" for share in event_rates(histogram.counts, event)])
+    return {int(code): cells for code, *cells in zip(histogram.edges, *columns, strict=True)}
 
 
 class SplitEditor(QWidget):
@@ -36,8 +45,10 @@ class SplitEditor(QWidget):
         self.problem = ElidedLabel("problem")
         self.line = self.chart.add(pg.InfiniteLine(pen=pen(theme.colours.accent)))
         self.chart.recoloured.connect(lambda: self.line.setPen(pen(theme.colours.accent)))
+        self.chart.plot.setCursor(Qt.CursorShape.SizeHorCursor)
         self.threshold = QLineEdit()
-        self.form, self.rest = Form(label_width=0), Form(label_width=0)
+        self.form = Form(label_width=0)
+        self.below = Form(label_width=0)  # which the tab places beside its button
         self.form.text(
             "threshold",
             "≤",
@@ -45,21 +56,21 @@ class SplitEditor(QWidget):
             "Type a threshold, or drag on the histogram. Enter uses the split.",
         )
         self.threshold.setAccessibleName("Threshold")
-        self.gaps = Form(label_width=0)
-        self.gaps.choice("gaps", "Missing", {}, "The branch that a row takes if this value is missing.")
-        self.rest.choice("below", "Below", BELOW, "What becomes of the branches under the new split.")
-        self.categories.setToolTip("Click a category, or press Enter on it, to move it to the next branch.")
-        fields = row(self.form, self.gaps, self.rest, spacing=8, stretch=(3, 5, 6))
-        self.setLayout(
-            column(row(self.chart, self.categories, stretch=(3, 2)), self.problem, fields, spacing=3)
+        self.missing = Form(label_width=0)
+        self.missing.choice(
+            "branch", "Missing values", {}, "The branch that a row takes if this value is missing."
         )
+        self.below.choice("below", "Below", BELOW, "What becomes of the branches under the new split.")
+        self.categories.setToolTip("Click a category, or press Enter on it, to move it to the next branch.")
+        fields = row(self.form, self.missing, spacing=10, stretch=(1, 2))
+        self.setLayout(column(self.chart, self.categories, self.problem, fields, spacing=3, stretch=(1, 1)))
 
         self._histogram = Latest[Histogram](models.jobs, "split histogram", "", self._show)
         self.chart.plot.picked.connect(self._drag)
         self.threshold.textEdited.connect(self._type)
-        self.threshold.returnPressed.connect(self._use)
-        self.gaps.edited.connect(lambda: self._change(gap_branch=self.gaps.values()["gaps"]))
-        self.rest.edited.connect(lambda: self._change())
+        self.threshold.returnPressed.connect(self.use)
+        self.missing.edited.connect(lambda: self._change(gap_branch=self.missing.values()["branch"]))
+        self.below.edited.connect(lambda: self._change())
         self.categories.clicked.connect(lambda index: self._move(index.row()))
         self.categories.entered_on.connect(self._move)
 
@@ -90,7 +101,7 @@ class SplitEditor(QWidget):
         )
 
     def _change(self, typing: bool = False, **changes: object) -> None:
-        node, below = self.models.selection.node, self.rest.values()["below"]
+        node, below = self.models.selection.node, self.below.values()["below"]
         if self.split is None or node is None:
             return
         split = self.split = replace(self.split, **changes)  # type: ignore[arg-type]
@@ -100,7 +111,7 @@ class SplitEditor(QWidget):
             lambda state, progress: with_split(state, node, split, below, progress), self._say
         )
 
-    def _use(self) -> None:
+    def use(self) -> None:
         if self.models.preview.proposal or self.models.preview.is_proposing:
             self.models.preview.apply()
 
@@ -136,16 +147,11 @@ class SplitEditor(QWidget):
         numeric = split is not None and split.threshold is not None
         self.form.setVisible(numeric)
         self.line.setVisible(numeric)
+        self.chart.setVisible(numeric)
         self.categories.setVisible(split is not None and bool(split.groups))
-        self.gaps.setVisible(split is not None and not state.tree.fractional)
-        self.rest.setVisible(split is not None)
+        self.missing.setVisible(split is not None and not state.tree.fractional)
+        self.below.setVisible(split is not None)
         if split is None:
-            self.chart.say(
-                "The node's split is edited here."
-                if self.models.selection.node is None
-                else "Choose a column to preview splitting this leaf."
-            )
-            self._drawn = None
             return
         described = state.dataset.schema[split.column]
         names = (
@@ -153,33 +159,45 @@ class SplitEditor(QWidget):
             if split.branches == 2
             else [f"Branch {branch + 1}" for branch in range(split.branches)]
         )
-        heaviest = {None: Choice("Heaviest", "The branch with the most training rows.")}
-        self.gaps.fields["gaps"].offer(
-            heaviest | {branch: Choice(name, "") for branch, name in enumerate(names)}
-        )
-        self.gaps.show_values({"gaps": split.gap_branch})
-        branches = {code: branch for branch, group in enumerate(split.groups) for code in group}
-        self.chart.plot.setCursor(Qt.CursorShape.SizeHorCursor if numeric else Qt.CursorShape.ArrowCursor)
-        if split.threshold is not None:
-            finite = math.isfinite(split.threshold)
-            if finite:
-                self.line.setPos(split.threshold)
-            else:
-                self.line.hide()
-            if not typing:
-                self.threshold.setText(described.show(split.threshold) if finite else "")
-        else:
-            self._codes = sorted(branches)
-            self.categories.show_lines(
-                ["Category", "Goes"],
-                [[described.levels[code], names[branches[code]].lower()] for code in self._codes],
-                widest=110,
+        largest = {
+            None: Choice(
+                "Larger side" if split.branches == 2 else "Largest", "The branch with the most training rows."
             )
+        }
+        self.missing.fields["branch"].offer(
+            largest | {branch: Choice(name, "") for branch, name in enumerate(names)}
+        )
+        self.missing.show_values({"branch": split.gap_branch})
         histogram = self._histogram.get(
             (state.scored, node, split.column), lambda _: histogram_at(state, node, split.column)
         )
+        if split.threshold is None:
+            self._list_categories(split, names, histogram)
+            return
+        finite = math.isfinite(split.threshold)
+        self.line.setVisible(finite)
+        if finite:
+            self.line.setPos(split.threshold)
+        if not typing:
+            self.threshold.setText(described.show(split.threshold) if finite else "")
         if histogram is None:
             self.chart.say("Counting…")
-        elif (histogram, branches) != self._drawn:
-            self.chart.draw(histogram_drawing(state, split.column, histogram, branches))
-        self._drawn = histogram, branches
+        elif (histogram, state.event) != self._drawn:
+            self.chart.draw(histogram_drawing(state, split.column, histogram))
+        self._drawn = histogram, state.event
+
+    def _list_categories(self, split: Split, names: list[str], histogram: Histogram | None) -> None:
+        state = self.models.study.state
+        described, event = state.dataset.schema[split.column], state.event
+        branches = {code: names[branch] for branch, group in enumerate(split.groups) for code in group}
+        figures = {} if histogram is None else _figures_by_code(histogram, event)
+        headers = [one_line(described.name), "Branch", "Rows"]
+        if event is not None:
+            headers.append(f"“{one_line(state.target.classes[event])}”")
+        unknown = ["–"] * (len(headers) - 2)
+        self._codes = sorted(branches)
+        lines = [
+            [described.levels[code], branches[code], *figures.get(code, unknown)] for code in self._codes
+        ]
+        self.categories.show_lines(headers, lines, numeric=(2, 3), widest=80)
+        self.categories.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)

@@ -1,52 +1,95 @@
-"""Every column's best split at the selected node, beside the editor."""
+"""The Split tab: every column's best split at the selected node, the editor, and what the edit changes."""
 
 import math
 from functools import partial
 
-from PySide6.QtWidgets import QHeaderView
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTabBar
 
 from learners.study import TreeState, ranked_at
 from learners.support import figure
 from learners.tree import Ranked
 from workbench.controls.tables import Table
 from workbench.controls.views import View
-from workbench.controls.widgets import row
+from workbench.controls.widgets import button, column, row
+from workbench.inspector.changes import ChangesTable
 from workbench.inspector.split_editor import SplitEditor
 from workbench.state.jobs import Latest
 from workbench.state.models import Models
 
+_COLUMNS, _EDITOR = range(2)
+_OF_CLASSES = ["Gain", "Ratio", "Gini"]
+_SCORES = {"entropy": "Gain", "gain_ratio": "Ratio"}  # by the criterion of growing
+_WIDE = 440
+
 
 def _line(state: TreeState, ranked: Ranked) -> list[str]:
-    column, threshold = state.dataset.schema[ranked.column], ranked.threshold
+    described, threshold = state.dataset.schema[ranked.column], ranked.threshold
     test = (
         f"{ranked.branches:,} ways"
         if threshold is None
-        else "gap or not"
+        else "missing or not"
         if math.isinf(threshold)
-        else f"≤ {column.show(float(f'{threshold:.10g}'))}"
+        else f"≤ {described.show(float(f'{threshold:.10g}'))}"
     )
     scores = (
         [figure(ranked.impurity_fall, 3)]
         if ranked.gain_ratio is None
         else [f"{one:.3f}" for one in (ranked.information_gain, ranked.gain_ratio, ranked.impurity_fall)]
     )
-    return [column.name, test, *scores, "<0.001" if ranked.p_value < 0.001 else f"{ranked.p_value:.3f}"]
+    return [described.name, test, *scores, "<0.001" if ranked.p_value < 0.001 else f"{ranked.p_value:.3f}"]
 
 
-class SplitsTab(View):
+class SplitTab(View):
     def __init__(self, models: Models) -> None:
         super().__init__(models.preview.changed)
         self.models = models
-        self.table, self.editor = Table("Every column's best split"), SplitEditor(models)
+        self.table = Table("Every column's best split")
         self.table.setToolTip(
             "Each column's best split here, best first. The p-value is the corrected χ² test's. "
-            "Choose one to preview it."
+            "Click one to preview it, and double-click to edit it."
         )
-        self.table.setMaximumWidth(560)
+        self.editor = SplitEditor(models)
+        self.views = QTabBar(expanding=True, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideRight)
+        self.views.setObjectName("switch")
+        self.views.setAccessibleName("The columns or the editor")
+        self.views.addTab("Choose a column")
+        self.views.addTab("Edit the split")
+        self._node: int | None = None
+        self.changes = ChangesTable(models, lambda key: key in ("leaves", self._judged_by), with_cuts=False)
+        self.changes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.use = button("Use this split", self.editor.use, "primary")
         self._ranking = Latest[list[Ranked]](models.jobs, "ranking", "Ranking the columns", self.follow)
         self._ranked: list[Ranked] | None = None
         self.table.chosen.connect(self._try)
-        self.setLayout(row(self.table, self.editor, spacing=12, stretch=(1, 1)))
+        self.table.activated.connect(lambda: self.views.setCurrentIndex(_EDITOR))
+        self.views.currentChanged.connect(self._switch)
+        foot = row(self.editor.below, self.use, spacing=8, stretch=(1,))
+        self.setLayout(
+            column(self.views, self.table, self.editor, self.changes, foot, spacing=3, stretch=(0, 1, 1))
+        )
+
+    @property
+    def _judged_by(self) -> str:
+        return "validation" if self.models.study.state.scored.validation else "training"
+
+    def _switch(self) -> None:
+        editing = self.views.currentIndex() == _EDITOR
+        self.editor.setVisible(editing)
+        self.table.setVisible(not editing)
+
+    def _fit_scores(self) -> None:
+        """Until the inspector is widened, the only score shown is the one that the tree is grown by."""
+        state = self.models.study.state
+        own = _SCORES.get(state.base.growth.criterion_for(state.target.regression), "Gini")
+        for field, heading in enumerate(self.table.cells.headers):
+            spare = heading in _OF_CLASSES and heading != own
+            self.table.setColumnHidden(field, spare and self.width() < _WIDE)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._ranked:
+            self._fit_scores()
 
     def _try(self, line: int) -> None:
         if self._ranked:
@@ -68,14 +111,24 @@ class SplitsTab(View):
                 else "No column can split this node."
             )
         elif ranked is not self._ranked:
-            scores = ["Variance"] if state.target.regression else ["Gain", "Ratio", "Gini"]
+            scores = ["Variance"] if state.target.regression else _OF_CLASSES
             self.table.show_lines(
                 ["Column", "Split", *scores, "χ² p"],
                 [_line(state, one) for one in ranked],
                 numeric=range(2, 6),
-                widest=190,
+                widest=112,
             )
             # The names give way, so that no score is pushed out of sight.
             self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+            self._fit_scores()
         self._ranked = ranked
         self.editor.follow()
+        self.changes.refresh()
+        preview = self.models.preview
+        self.use.setEnabled(preview.proposal is not None)
+        self.use.setText("✓ Split made" if preview.before else "Use this split")
+        self.views.setTabEnabled(_EDITOR, self.editor.split is not None)
+        if node != self._node:  # a node with a split opens on it, and a leaf on the columns
+            self._node = node
+            self.views.setCurrentIndex(_EDITOR if self.editor.split else _COLUMNS)
+        self._switch()

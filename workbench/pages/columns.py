@@ -1,4 +1,4 @@
-"""The table of columns: whether each is used, its kind, its gaps and a small histogram by class."""
+"""The table of columns: whether each is used, its kind, its missing values and a small histogram by class."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,7 +16,7 @@ from workbench.controls.tables import Cells, Index, Role, Table
 from workbench.controls.widgets import tooltip
 from workbench.state.models import Models
 
-NAME, KIND, GAPS, DISTINCT, HISTOGRAM, REMARK = range(6)
+NAME, KIND, MISSING, DISTINCT, HISTOGRAM, REMARK = range(6)
 _KINDS = {
     Kind.NUMERIC: Choice("numeric", "Split at a threshold."),
     Kind.CATEGORICAL: Choice("categorical", "Split by category."),
@@ -35,8 +35,15 @@ class _Columns(Cells):
 
     def follow(self, dataset: Dataset) -> None:
         self.dataset, self.survey = dataset, None
-        headers = ["Use column", "Kind", "Gaps", "Distinct", "Histogram", "Remark"]
-        self.show(headers, len(dataset.schema), self._cell, numeric=(GAPS, DISTINCT))
+        headers = ["Use column", "Kind", "Missing", "Distinct", "Histogram", "Remark"]
+        self.show(headers, len(dataset.schema), self._cell, numeric=(MISSING, DISTINCT))
+
+    def show_survey(self, survey: Survey | None) -> None:
+        """The headings of the counts name their rows, if sealed rows are left out."""
+        self.survey = survey
+        partial = survey is not None and len(survey.rows) < self.dataset.rows
+        self.headers[MISSING] = f"Missing, of {len(survey.rows):,}" if survey and partial else "Missing"
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, MISSING, MISSING)
 
     def _role(self, position: int) -> str:
         column, setup = self.dataset.schema[position], self.models.study.draft.setup
@@ -46,14 +53,14 @@ class _Columns(Cells):
     def _cell(self, position: int, field: int) -> str:
         column, survey = self.dataset.schema[position], self.survey
         if field in (NAME, KIND):
-            return column.name if field == NAME else f"{column.kind} ▾"
+            return column.name if field == NAME else str(column.kind)
         if field == REMARK:
             leaks = survey is not None and any(leak.column == position for leak in survey.leaks)
             left_out = "left out" if column.name in self.models.study.draft.setup.excluded else ""
             return self._role(position) or left_out or ("⚠ likely leak" if leaks else "")
         if survey is None or field == HISTOGRAM:
             return ""
-        return f"{survey.columns[position].gaps if field == GAPS else survey.columns[position].distinct:,}"
+        return f"{survey.columns[position].gaps if field == MISSING else survey.columns[position].distinct:,}"
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
@@ -63,6 +70,8 @@ class _Columns(Cells):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         position = index.row()
+        if role == Role.DisplayRole and index.column() == KIND:
+            return f"{super().data(index, role)} ▾"
         if role == Role.CheckStateRole and index.column() == NAME:
             unused = (
                 self._role(position)
@@ -124,7 +133,9 @@ class _Delegate(QStyledItemDelegate):
             bottom = box.bottom()
             for label in by_class.nonzero()[0].tolist():
                 height = box.height() * by_class[label] / tallest
-                colour = theme.class_colour(label) if survey.classes else QColor(theme.colours.edge)
+                colour = (
+                    theme.class_colour(label, survey.event) if survey.classes else QColor(theme.colours.edge)
+                )
                 painter.fillRect(QRectF(box.left() + bar * width, bottom - height, width - 2, height), colour)
                 bottom -= height
 
@@ -143,6 +154,6 @@ class ColumnsTable(Table):
             (self.fontMetrics().horizontalAdvance(column.name) for column in dataset.schema), default=0
         )
         counts = max(self.fontMetrics().horizontalAdvance(f"{dataset.rows:,}") + 16, 64)
-        widths = (min(max(names + 38, 120), 260), 106, counts, counts, 130, 100)
+        widths = (min(max(names + 38, 160), 330), 116, counts + 60, counts + 10, 230, 100)
         for field, width in enumerate(widths):
             self.setColumnWidth(field, width)

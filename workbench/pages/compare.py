@@ -67,7 +67,6 @@ class CompareTab(RunsTab):
                 self.errors,
                 row(self.growth, self.parts, spacing=12),
                 bottom,
-                margins=(0, 8, 0, 0),
                 stretch=(0, 0, 0, 2, 3),
             )
         )

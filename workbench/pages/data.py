@@ -1,10 +1,11 @@
-"""The Data page: the columns, the rows, and every note from reading them."""
+"""The Data page: the columns, the rows and the notes from reading them, beside the next tree's settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
 from learners.analysis import Survey, sealed_rows, survey
@@ -14,9 +15,10 @@ from learners.support import counted
 from workbench.controls import theme
 from workbench.controls.spelling import for_the_window
 from workbench.controls.views import View
-from workbench.controls.widgets import ElidedLabel, column, framed, label, row
+from workbench.controls.widgets import GUTTER, ElidedLabel, column, framed, row
 from workbench.dialogs.rows_table import RowsTable
 from workbench.pages.columns import ColumnsTable
+from workbench.pages.next_tree import NextTreePanel
 from workbench.plots.legend import Legend, pen
 from workbench.state.jobs import Latest
 from workbench.state.models import Models
@@ -25,12 +27,15 @@ _LEGEND_CLASSES = 14
 
 
 class DataPage(View):
-    def __init__(self, models: Models, change_kind: Callable[[int, Kind], None]) -> None:
+    def __init__(
+        self, models: Models, actions: Mapping[str, QAction], change_kind: Callable[[int, Kind], None]
+    ) -> None:
         super().__init__(models.editor.drafted)
         self.models = models
-        self.setObjectName("card")
         self._survey = Latest[Survey](models.jobs, "survey", "", self.follow)
-        self.summary, self.legend = ElidedLabel("muted"), Legend()
+        self.name = ElidedLabel("heading", widest=400)
+        self.summary = ElidedLabel("muted")
+        self.legend = Legend()
         self.columns = ColumnsTable(models, change_kind)
         self.rows = RowsTable(models.jobs)
         self.notes = QPlainTextEdit(readOnly=True)
@@ -38,10 +43,13 @@ class DataPage(View):
         self.notes.setObjectName("notice")
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName("The data")
-        self.tabs.addTab(framed(column(self.columns, self.legend, margins=(0, 6, 0, 0))), "Columns")
-        self.tabs.addTab(framed(column(self.rows, margins=(0, 6, 0, 0))), "Rows")
-        heading = row(label("The data", "heading"), self.summary, spacing=12, stretch=(0, 1))
-        self.setLayout(column(heading, self.notes, self.tabs, margins=(12, 10, 12, 10)))
+        self.tabs.addTab(framed(column(self.columns, self.legend)), "Columns")
+        self.tabs.addTab(self.rows, "Rows")
+        heading = row(self.name, self.summary, spacing=12, stretch=(0, 1))
+        table = framed(column(heading, self.notes, self.tabs, margins=(12, 8, 12, 10)), "card")
+        self.next_tree = NextTreePanel(models, actions)
+        self.setLayout(row(table, self.next_tree, spacing=GUTTER))
+        self.setFocusProxy(self.next_tree.grow)
 
     def refresh(self) -> None:
         draft, columns = self.models.study.draft, self.columns.columns
@@ -51,6 +59,7 @@ class DataPage(View):
         inputs = (
             dataset,
             replace(setup, excluded=()),
+            setup.event,
             draft.recipe.folds,
             self.models.state and self.models.state.partition,
         )
@@ -58,12 +67,13 @@ class DataPage(View):
         self.columns.viewport().update()
         if found is not None and found is columns.survey:
             return
-        columns.survey = found
+        columns.show_survey(found)
+        self.name.setText(one_line(dataset.name))
         self.rows.show_rows(dataset, found.rows if found else np.empty(0, np.int64))
         self.rows.fit_columns()
         sealed = dataset.rows - len(found.rows) if found else 0
         state = (
-            f" · {counted(sealed, 'sealed test row')} not shown"
+            f" · the counts and rows below leave out {counted(sealed, 'sealed test row')}"
             if sealed
             else ""
             if found
@@ -77,10 +87,11 @@ class DataPage(View):
         self.notes.setPlainText("\n".join(notes))
         self.notes.setVisible(bool(notes))
         self.notes.setFixedHeight(min(14 + 17 * sum(len(note) // 115 + 1 for note in notes), 135))
+        event = found.event if found else None
         classes = found.classes[:_LEGEND_CLASSES] if found else ()
         self.legend.show_entries(
             [
-                (one_line(name)[:30], pen(theme.class_colour(at), 8), "")
+                (one_line(name)[:30], pen(theme.class_colour(at, event), 8), "")
                 for at, name in enumerate(classes)
                 if name
             ]

@@ -41,7 +41,6 @@ class DiagnosisTab(RunsTab):
                 row(self.learning, self.parts, spacing=12),
                 self.chance,
                 self.verdict,
-                margins=(0, 8, 0, 0),
                 stretch=(0, 1, 1),
             )
         )

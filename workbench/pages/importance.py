@@ -52,7 +52,6 @@ class ImportanceTab(View):
                 self.verdict,
                 about,
                 row(self.permuted, self.impurity, spacing=12, stretch=(1, 1)),
-                margins=(0, 8, 0, 0),
                 stretch=(0, 0, 1),
             )
         )

@@ -75,7 +75,6 @@ class ResamplingTab(RunsTab):
                 charts,
                 self.folds,
                 row(None, self.look),
-                margins=(0, 8, 0, 0),
                 stretch=(0, 2, 0, 4, 4),
             )
         )

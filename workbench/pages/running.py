@@ -18,7 +18,7 @@ PRUNINGS = {
         "To the current size", "Each fold's tree is pruned to the best one with as many leaves as yours."
     ),
     True: Choice(
-        "By the chosen criterion", "Each fold's tree gets the cuts that the criterion under Prune suggests."
+        "By the chosen criterion", "Each fold's tree gets the cuts that are suggested on the Tree page."
     ),
 }
 _LONG_SECONDS = 90

@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QAbstractItemView
 
 from learners.analysis import UnusualRows, sealed_rows, unusual_rows
 from learners.export import one_line
@@ -25,7 +24,6 @@ class UnusualTab(View):
         self.chart = Chart("How unusual each row is", True)
         self.table = Table("Rows, most unusual first")
         self.about = label(style="muted", wrap=True)
-        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.drop = button(
             "Leave out of training and regrow",
             self._drop,
@@ -41,18 +39,13 @@ class UnusualTab(View):
                 self.chart,
                 self.table,
                 row(self.about, self.drop, stretch=(1,)),
-                margins=(0, 8, 0, 0),
                 stretch=(2, 3),
             )
         )
 
     def _drop(self) -> None:
         assert self.found is not None
-        lines = [
-            line
-            for span in self.table.selectionModel().selection().toList()
-            for line in range(span.top(), span.bottom() + 1)
-        ]
+        lines = self.table.selected_lines()
         self.models.editor.grow(
             dropped_rows=(*self.models.study.draft.setup.dropped_rows, *self.found.rows[lines].tolist())
         )

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QDialogButtonBox, QPushButton, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from learners.evaluation import Outcomes
 from learners.study import Study, TreeState
-from workbench.canvas.headline import Headline
-from workbench.canvas.input import CanvasInput
-from workbench.canvas.view import Canvas
+from workbench.canvas.panel import TreePanel
 from workbench.controls.widgets import Dialog, column, framed, label, row, rule
-from workbench.inspector.metrics import ConfusionTable
+from workbench.pages.headline import Headline
+from workbench.pages.metrics import ConfusionTable
 from workbench.state.jobs import Jobs
 from workbench.state.models import Models
 
@@ -25,16 +24,16 @@ class TreeViewer(Dialog):
     ) -> None:
         super().__init__(parent, state.label)
         self.models = Models(Study(state.dataset).record(state), Jobs(self), self, with_folds=False)
-        headline = Headline(self.models, editable=False)
-        self.canvas = Canvas(self.models, QPushButton(), editable=False)
+        headline = framed(row(Headline(self.models), margins=(14, 3, 10, 4)))
+        self.panel = TreePanel(self.models, editable=False)
         self.confusion = ConfusionTable()
-        headline.test.hide()
-        CanvasInput(self.canvas)
         self.buttons.addButton(QDialogButtonBox.StandardButton.Close)
         if adopt:
             self.adopt = self.buttons.addButton("Keep as candidate", QDialogButtonBox.ButtonRole.AcceptRole)
             self.accepted.connect(lambda: adopt(state))
-        tree = framed(column(headline, rule(), self.canvas, spacing=0, margins=(1, 4, 1, 5)), "card")
+        tree = framed(
+            column(headline, rule(), self.panel, spacing=0, margins=(1, 1, 1, 3), stretch=(0, 0, 1)), "card"
+        )
         self.setLayout(
             column(
                 label(about, "muted", True),

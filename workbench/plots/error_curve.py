@@ -5,19 +5,21 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
 
 from learners.analysis import MetricCurves, grown_in_full, metric_curves, post_pruned
 from learners.evaluation import CLASS_METRICS
 from learners.pruning import CRITERIA
 from learners.study import at_step
 from learners.support import Choice
-from workbench.controls.widgets import Panel, choice_menu, menu_button, tooltip
+from workbench.controls.widgets import Card, choice_menu, label, menu_button, tooltip
+from workbench.plots.size_box import SizeBox
 from workbench.plots.size_chart import AXES, METRICS, SizeChart, SizeView
 from workbench.state.jobs import Latest
 from workbench.state.models import Models
 
 
-class ErrorCurvePanel(Panel):
+class ErrorCurvePanel(Card):
     def __init__(self, models: Models) -> None:
         super().__init__("Error by tree size")
         self.models = models
@@ -41,7 +43,10 @@ class ErrorCurvePanel(Panel):
         )
         menu.addSeparator()
         menu.addActions(self.chart.actions())
-        self.fill(self.chart, corner=(chooser,))
+        self.leaves = SizeBox(models)
+        self.leaves.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.leaves.setFixedWidth(66)
+        self.fill(self.chart, corner=(self.leaves, label("leaves", "small"), chooser), spacing=0)
         self._full = Latest[Any](models.jobs, "full", "Growing the full tree", self._follow)
         self._metrics = Latest[MetricCurves](models.jobs, "metrics", "Scoring every size", self._follow)
         self.chart.plot.picked.connect(self._prune)

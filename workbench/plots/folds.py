@@ -3,17 +3,18 @@
 import numpy as np
 
 from learners.evaluation import CrossValidation, measure_name
+from learners.reports import with_margin
 from learners.study import TreeState
-from learners.support import Floats, counted, rate
+from learners.support import Floats, counted
 from learners.tree import Problem
-from workbench.controls.widgets import Panel, button, label, tooltip
+from workbench.controls.widgets import Card, button, label, tooltip
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import BARS, LEVEL, Drawing, Series
 from workbench.state.jobs import FOLDS
 from workbench.state.models import Models
 
 _ABOUT = (
-    "The spread is the standard deviation between folds. "
+    "The mean on the rows held out, ± the standard deviation between folds. "
     "Folds score trees grown and pruned this way, not your hand cuts."
 )
 
@@ -51,7 +52,7 @@ def folds_drawing(state: TreeState, folds: CrossValidation) -> Drawing:
     return fold_bars(folds.training[:, at], folds.held_out[:, at], folds.error[at], about, state.problem, top)
 
 
-class FoldsPanel(Panel):
+class FoldsPanel(Card):
     def __init__(self, models: Models) -> None:
         super().__init__("Folds at this size")
         self.models = models
@@ -59,7 +60,7 @@ class FoldsPanel(Panel):
         self.summary = label(style="small")
         self.summary.setToolTip(tooltip(_ABOUT))
         self.resume = button("Run the folds", models.results.run_folds, "link")
-        self.fill(self.chart, corner=(self.summary, self.resume))
+        self.fill(self.chart, corner=(self.summary, self.resume), spacing=0)
         self._drawn: object = None
         models.editor.changed.connect(self._follow)
         models.jobs.changed.connect(self._follow)
@@ -86,6 +87,5 @@ class FoldsPanel(Panel):
         if (folds, at) != self._drawn:
             self._drawn = folds, at
             self.chart.draw(folds_drawing(state, folds))
-            self.summary.setText(
-                f"mean {rate(folds.error[at], measure)} · spread {rate(folds.spread[at], measure)}"
-            )
+            mean, spread = folds.error[at], folds.spread[at]
+            self.summary.setText(f"held out: {with_margin(mean, (mean - spread, mean + spread), measure)}")

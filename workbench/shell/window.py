@@ -1,21 +1,24 @@
 """The main window. It starts with the welcome screen alone, so that it shows before the heavy imports."""
 
 import logging
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QMessageBox
 
 import learners
-from learners.support import Refusal
+from learners.support import Refusal, counted
 from workbench.commands.command import Context
 from workbench.commands.menus import MenuBar
 from workbench.commands.opening import Opener, Request
 from workbench.controls import theme
+from workbench.controls.copying import CopyRequest, Lines
 from workbench.controls.files import preferences
 from workbench.controls.spelling import for_the_window
 from workbench.controls.widgets import choice_menu, show_message
@@ -29,7 +32,6 @@ from workbench.state.jobs import SAVE, WARM, Jobs
 if TYPE_CHECKING:
     from workbench.shell.workspace import Workspace
 
-_TOOLBAR = "open save | undo redo | fit keep score export | | | tree data evaluate ensembles | details"
 _PREFERRED_SIZE = QSize(1600, 940)
 _FRAME = QSize(8, 40)  # the title bar and borders, which are not known until the window shows
 
@@ -63,16 +65,6 @@ class MainWindow(QMainWindow):
         )
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system_theme)
 
-        self.toolbar = self.addToolBar("Toolbar")
-        self.toolbar.setObjectName("Toolbar")
-        self.toolbar.setMovable(False)
-        self.toolbar.toggleViewAction().setVisible(False)
-        for name in _TOOLBAR.split():
-            if name != "|":
-                self.toolbar.addAction(self.commands[name])
-            else:
-                self.toolbar.addSeparator()
-        self.toolbar.hide()
         self.welcome = Welcome(self.commands["open"], self.opener.open)
         self.setCentralWidget(self.welcome)
         self.resize(_PREFERRED_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
@@ -87,11 +79,25 @@ class MainWindow(QMainWindow):
 
         assert self.document.models is not None
         self._context.models = models = self.document.models
-        self._context.views = self.workspace = Workspace(
-            self, models, self.menu_bar, self.opener, self.status
-        )
+        self._context.views = self.workspace = Workspace(models, self.menu_bar, self.opener, self.status)
         models.preview.changed.connect(self.menu_bar.refresh)
-        self.toolbar.show()
+        self.setCentralWidget(self.workspace)
+        self.workspace.show()  # now, so that the first tree is laid out for its real room
+
+    def customEvent(self, event: QEvent) -> None:
+        if isinstance(event, CopyRequest):
+            self._copy(event.headers, event.lines, event.count)
+
+    def _copy(self, headers: Sequence[str], lines: Lines, count: int) -> None:
+        from learners.export import tabbed_text
+
+        def copied(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self.status.say(f"Copied {counted(count, 'row')}, with the headings.")
+
+        if count:
+            headings = [heading.replace("\n", " ") for heading in headers]
+            self.jobs.start("copy", "Copying", partial(tabbed_text, chain([headings], lines), count), copied)
 
     def _follow_system_theme(self) -> None:
         theme.apply_theme()
@@ -146,5 +152,5 @@ class MainWindow(QMainWindow):
         self.document.forget_autosave()
         preferences().setValue("geometry", self.saveGeometry())
         if self.workspace is not None:
-            self.workspace.docks.remember()
+            self.workspace.tree.remember_layout()
         super().closeEvent(event)

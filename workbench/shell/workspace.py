@@ -1,140 +1,87 @@
-"""The pages and panels around an open study."""
+"""The toolbar and the pages of an open study."""
 
-from functools import partial
-
-from PySide6.QtCore import QObject, QPoint
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from workbench.canvas.colouring import COLOURINGS
-from workbench.canvas.finder import Finder
-from workbench.canvas.headline import Headline
-from workbench.canvas.input import CanvasInput
-from workbench.canvas.notices import Notices
-from workbench.canvas.view import Canvas
 from workbench.commands.menus import MenuBar
 from workbench.commands.opening import Opener
-from workbench.controls.widgets import button, choice_menu, column, framed, rule
-from workbench.inspector.details import Details
-from workbench.inspector.grow import GrowCard
-from workbench.inspector.history import HistoryPanel
-from workbench.inspector.preview import PreviewPanel
-from workbench.inspector.prune import PruneCard
-from workbench.inspector.setup import SetupCard
+from workbench.commands.pages import PAGES
+from workbench.controls.widgets import choice_menu, column
 from workbench.pages.data import DataPage
+from workbench.pages.next_tree import NextTreeDialog
 from workbench.pages.tabbed import ENSEMBLES, EVALUATE, TabbedPage
-from workbench.plots.error_curve import ErrorCurvePanel
-from workbench.plots.folds import FoldsPanel
-from workbench.shell.docks import Docks
+from workbench.pages.tree import TreePage
 from workbench.shell.status import Status
+from workbench.shell.toolbar import Toolbar
 from workbench.state.models import Models
 
-_HINTS = {
-    "tree": (
-        "Click a node to preview a cut · Enter cuts or restores · "
-        "Space folds the view only · Right-click for more"
-    ),
-    "data": "Check the columns, choose the target, and press Grow tree",
-    "evaluate": (
-        "Resampling scores a way of growing trees, on the training rows · Right-click a plot to save it"
-    ),
-    "ensembles": "Ensembles learn from the same training rows as your tree · Right-click a plot to save it",
-}
 
+class Workspace(QWidget):
+    """Each page is the attribute that its key in `PAGES` names."""
 
-_PAGES = list(_HINTS)
-
-
-class Workspace(QObject):
-    def __init__(
-        self, window: QMainWindow, models: Models, menu_bar: MenuBar, opener: Opener, status: Status
-    ) -> None:
-        super().__init__(window)
-        self.window = window
+    def __init__(self, models: Models, menu_bar: MenuBar, opener: Opener, status: Status) -> None:
+        super().__init__()
         self.models = models
-        self.actions = menu_bar.commands
         self._menu_bar = menu_bar
         self._status = status
-        self.setup = SetupCard(models, self.actions["costs"], partial(self.show_page, "data"))
-        self.growing = GrowCard(models, self.actions["grow"])
-        self.pruning = PruneCard(models, self.actions["suggested"])
-        self.history = HistoryPanel(models)
-        self.preview = PreviewPanel(models, self.actions)
-        self.curve = ErrorCurvePanel(models)
-        self.folds = FoldsPanel(models)
-        self.details = Details(models)
-        self.headline = Headline(models)
-        self.notices = Notices(models)
-        self.finder = Finder(models)
-        self.canvas = Canvas(models, button("Cut", models.preview.apply, "primary"))
-        CanvasInput(self.canvas).menu_wanted.connect(self._show_node_menu)
-        self.finder.closed.connect(self.canvas.setFocus)
-        self.data = DataPage(models, opener.change_kind)
-        self.evaluate = TabbedPage(models, "The honest error", EVALUATE)
+        self._shown = models.state
+        commands = menu_bar.commands
+        self.toolbar = Toolbar(models, commands)
+        self.data = DataPage(models, commands, opener.change_kind)
+        self.tree = TreePage(models, commands)
+        self.evaluate = TabbedPage(models, "Evaluate", EVALUATE)
         self.ensembles = TabbedPage(models, "Ensembles", ENSEMBLES)
-
         self.pages = QStackedWidget()
-        tree = column(
-            self.headline,
-            rule(),
-            self.notices,
-            self.finder,
-            self.canvas,
-            spacing=0,
-            margins=(1, 4, 1, 5),
-            stretch=(0, 0, 0, 0, 1),
-        )
-        for page in (framed(tree, "card"), self.data, self.evaluate, self.ensembles):
-            self.pages.addWidget(page)
-        self.pages.setMinimumHeight(390)  # or the tallest hidden page would limit the details' height
-        window.setCentralWidget(self.pages)
-        self.pages.show()  # now, or the docks would share out its room too
-        self.colourings = choice_menu(menu_bar.menus["View"], "&Colour by", COLOURINGS, self.canvas.colour_by)
-        cards = [self.setup, self.growing, self.pruning, self.history]
-        right = [self.preview, self.curve, self.folds]
-        self.docks = Docks(window, menu_bar.menus["View"], cards, right, self.details)
-        self._details_wanted, self._shown = not self.details.isHidden(), models.state
+        for name in PAGES:
+            self.pages.addWidget(getattr(self, name))
+        self.pages.setMinimumSize(900, 560)  # or the largest hidden page would set the window's least size
+        self.setLayout(column(self.toolbar, self.pages, margins=(8, 0, 8, 0), stretch=(0, 1)))
 
+        self.canvas = self.tree.panel.view
+        self.colourings = choice_menu(menu_bar.menus["View"], "&Colour by", COLOURINGS, self.canvas.colour_by)
+        self.tree.panel.menu_wanted.connect(self._show_node_menu)
+        models.selection.sought.connect(lambda: self.show_page("tree"))
         models.editor.opened.connect(self._follow_table)
         models.editor.changed.connect(self._follow_tree)
 
     @property
     def page(self) -> str:
-        return _PAGES[self.pages.currentIndex()]
+        return list(PAGES)[self.pages.currentIndex()]
 
-    def show_page(self, name: str) -> None:
-        self.pages.setCurrentIndex(_PAGES.index(name))
-        was_hidden, shown = self.details.isHidden(), name == "tree" and self._details_wanted
-        self.details.setVisible(shown)
-        if shown and was_hidden:
-            self.details.make_room(self.window)
+    def show_page(self, name: str, tab: str | None = None) -> None:
+        """The Tree page's tabs are those of its inspector."""
+        page = getattr(self, name)
+        self.pages.setCurrentWidget(page)
+        if tab and page is self.tree:
+            page.side.show()
+            page.inspector.tabs.show_tab(tab)
+        elif tab:
+            page.tabs.show_tab(tab)
         self._menu_bar.refresh()
-        self._status.hint.setText(_HINTS[name])
-        if name == "tree":
-            self.canvas.setFocus()
-        else:
-            getattr(self, name).setFocus()
-
-    def show_details(self, tab: str | None = None, wanted: bool = True) -> None:
-        self._details_wanted = wanted
-        self.show_page("tree")
-        if tab:
-            self.details.show_tab(tab)
+        self._status.hint.setText(PAGES[name].hint)
+        page.setFocus()
 
     @property
-    def shows_details(self) -> bool:
-        return not self.details.isHidden()
+    def shows_inspector(self) -> bool:
+        return not self.tree.side.isHidden()
 
-    def find(self) -> None:
+    def toggle_inspector(self) -> None:
+        self.tree.side.setHidden(self.shows_inspector)
         self.show_page("tree")
-        self.finder.start()
+
+    def change_settings(self) -> None:
+        NextTreeDialog(self, self.models, self._menu_bar.commands).open()
+
+    def find_in_tree(self) -> None:
+        self.show_page("tree")
+        self.tree.finder.start()
 
     def commit_settings(self) -> None:
-        self.growing.commit()
+        self.data.next_tree.growing.commit()
 
     def reset_layout(self) -> None:
-        self._details_wanted = False
-        self.docks.reset()
-        self.show_page(self.page)
+        self.tree.reset_layout()
 
     def _show_node_menu(self, at: QPoint) -> None:
         self._menu_bar.menus["Node" if self.models.selection.node is not None else "View"].popup(at)
@@ -144,6 +91,8 @@ class Workspace(QObject):
         self.show_page("tree" if state and state.dataset is self.models.study.dataset else "data")
 
     def _follow_tree(self) -> None:
-        earlier, self._shown = self._shown, self.models.state
-        if self._shown is not earlier and self.page == "data":
+        """A new tree is shown at once. A new event, which is chosen on the Data page, is not a new tree."""
+        earlier, state = self._shown, self.models.state
+        self._shown = state
+        if self.page == "data" and state and not (earlier and state.same_tree(earlier)):
             self.show_page("tree")

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from learners.analysis import prepared
+from learners.analysis import has_same_classes, prepared
 from learners.evaluation import PRUNED, Figures, Pricing
 from learners.study import Draft, Study, TreeState, first_state, next_larger, refitted, sized
 from learners.support import Ints, Progress, Refusal
@@ -127,6 +127,12 @@ class Editor(QObject):
         state, pruning = self.study.state, self.study.pruning
         done = keep or partial(self.record, at=at)
         self.jobs.start(EDIT, label, lambda progress: prepared(work(state, progress), pruning), done)
+
+    def choose_event(self, label: str | None) -> None:
+        """For the next tree, and for the current one too if it predicts the same thing."""
+        self.draft(event=label)
+        if has_same_classes(self.study.draft, self.study.history.current):
+            self.do(lambda study: study.choose_event(label))
 
     def refit(self) -> None:
         self.edit(

@@ -1,4 +1,7 @@
-"""The edit that is being previewed: cutting the selected node, or giving it another split."""
+"""The edit that is being previewed: cutting the selected node, or giving it another split.
+
+Once a node has its new split, what that changed is shown instead, until a node is chosen again.
+"""
 
 from collections.abc import Callable
 
@@ -23,6 +26,8 @@ class EditPreview(QObject):
         self.cut: Preview | None = None
         self.proposal: TreeState | None = None  # which takes the cut's place
         self.after: Figures | None = None
+        self.before: Figures | None = None  # of the tree before the split that has just been made
+        self._replaced: TreeState | None = None
         self.restarts = 0  # how often a proposal has been dropped for another node or tree
         self._apply_when_ready = False
         editor.moved.connect(self._follow_tree)
@@ -80,14 +85,17 @@ class EditPreview(QObject):
 
     def _restart(self) -> None:
         self._jobs.cancel(PROPOSAL)
-        self.cut = self.proposal = self.after = None
+        self.cut = self.proposal = self.after = self._replaced = None
         self._apply_when_ready = False
         self.restarts += 1
 
     def _follow_tree(self, earlier: TreeState | None) -> None:
         """A proposal outlasts a new setting, but not a new tree."""
-        if earlier is not self._editor.study.history.current:
+        state = self._editor.study.history.current
+        if earlier is not state:
             self._restart()
+            if earlier and state and self._editor.edited_at is not None and earlier.base is not state.base:
+                self._replaced = earlier
 
     def _follow_selection(self) -> None:
         self._restart()
@@ -95,8 +103,10 @@ class EditPreview(QObject):
 
     def _update(self) -> None:
         editor, node = self._editor, self._selection.node
-        self.cut = self.after = None
-        if node is not None and not editor.study.tree.is_leaf[node]:
+        self.cut = self.after = self.before = None
+        if self._replaced and not self.proposal:
+            self.before = editor.pricing.applied_to(self._replaced.scored).figures(self._replaced.pruned)
+        elif node is not None and not editor.study.tree.is_leaf[node]:
             self.cut = editor.pricing.preview(editor.study.state.pruned, node, editor.figures)
             self.after = self.cut.after
         if self.proposal:

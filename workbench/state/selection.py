@@ -13,6 +13,7 @@ NO_NODES: Ints = np.empty(0, np.int64)
 class Selection(QObject):
     changed = Signal()  # also when the same node is chosen again
     highlighted = Signal()
+    sought = Signal()  # another page asks for the tree to be shown
 
     def __init__(self, editor: Editor) -> None:
         super().__init__(editor)
@@ -25,6 +26,11 @@ class Selection(QObject):
     def select(self, node: int | None) -> None:
         self.node = node
         self.changed.emit()
+
+    def go_to(self, node: int) -> None:
+        """Select a node from another page, and show it."""
+        self.sought.emit()
+        self.select(node)
 
     def highlight(self, found: Ints = NO_NODES, lit: Ints = NO_NODES) -> None:
         self.found = found

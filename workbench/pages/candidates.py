@@ -36,6 +36,7 @@ class CandidatesTab(View):
         self._lines = Latest[list[list[str]]](models.jobs, "candidates", "", self.follow)
         self.table.chosen.connect(self._choose)
         self.differences.chosen.connect(lambda line: models.selection.select(self._nodes[line]))
+        self.differences.activated.connect(lambda index: models.selection.go_to(self._nodes[index.row()]))
         self.setLayout(
             column(
                 self.table,
@@ -70,10 +71,10 @@ class CandidatesTab(View):
         hint = (
             "Choose a candidate to see where it differs."
             if study.candidates
-            else "Keep as candidate (Ctrl+K) adds the current tree here."
+            else "Tree ▸ Keep as candidate (Ctrl+K) adds the current tree here."
         )
         self.about.setText(
-            f"It differs from the current tree in {counted(len(found), 'place')}, marked on the canvas."
+            f"It differs from the current tree in {counted(len(found), 'place')}. Double-click one to see it."
             if self._name
             else hint
         )

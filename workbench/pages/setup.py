@@ -1,15 +1,14 @@
-"""The Data card: the target, the rows held out, and the stakes of the next tree."""
-
-from collections.abc import Callable
+"""The card of what the next tree predicts: its target and event, the rows held out, and its costs."""
 
 from PySide6.QtGui import QAction
 
-from learners.data import Kind
+from learners.analysis import possible_events
+from learners.data import Dataset, Kind
 from learners.export import one_line
 from learners.study import is_regression
 from learners.support import Choice, counted
 from workbench.controls.forms import Form
-from workbench.controls.widgets import ActionButton, Card, ElidedLabel, button, row
+from workbench.controls.widgets import ActionButton, Card, ElidedLabel, label, row
 from workbench.dialogs.hold_out import ask_hold_out
 from workbench.state.models import Models
 
@@ -18,36 +17,39 @@ _TASKS = {
     "regression": Choice("A number", "Leaves predict the mean, and errors are squared."),
 }
 _OTHER = "other"
+LABEL_WIDTH = 104
 
 
 def _held_out(validation: float, test: float) -> Choice:
-    words = " + ".join(f"{share:.0%}" for share in (validation, test)[: 1 + (test > 0)])
+    shares = {"validation": validation, "test": test}
+    words = ", ".join(f"{share:.0%} {name}" for name, share in shares.items() if share)
     summary = f"{validation:.0%} of the rows guide pruning, and {test:.0%} are sealed for a final test."
-    return Choice(words if validation or test else "Nothing", summary)
+    return Choice(words or "Nothing", summary)
 
 
 class SetupCard(Card):
-    def __init__(self, models: Models, costs: QAction, show_columns: Callable[[], None]) -> None:
-        super().__init__()
+    def __init__(self, models: Models, costs: QAction) -> None:
+        super().__init__("What to predict")
         self.models = models
-        self._shown: tuple[object, object] = None, None
-        self.name = ElidedLabel()
-        self.shape = ElidedLabel("small")
-        self.stakes = ElidedLabel("small")
-        self.form = Form()
+        self._dataset: Dataset | None = None
+        self._classes_of: object = None
+        self.columns = ElidedLabel("small")
+        self.extras = label(style="small", wrap=True)
+        self.form = Form(LABEL_WIDTH)
         self.form.choice("target", "Target", {})
         self.form.choice("task", "Predict", _TASKS)
+        self.form.choice("event", "Event class", {})
         self.form.choice("held_out", "Hold out", {}, "The shares of validation rows and of sealed test rows.")
         self.form.edited.connect(self._take_edit)
-        columns = button(
-            "Columns…", show_columns, tip="See the rows, change a column's kind, or leave it out."
-        )
-        self.fill("Data", self.name, self.shape, self.form, row(columns, ActionButton(costs)), self.stakes)
+        self.fill(self.form, row(self.columns, ActionButton(costs), stretch=(1,)), self.extras)
         models.editor.drafted.connect(self._follow)
+        self._follow()
 
     def _take_edit(self, name: str) -> None:
         value = self.form.values()[name]
-        if name != "held_out":
+        if name == "event":
+            self.models.editor.choose_event(value)
+        elif name != "held_out":
             self.models.editor.draft(**{name: value})
         elif value != _OTHER:
             self.models.editor.draft(validation=value[0], test=value[1])
@@ -55,26 +57,37 @@ class SetupCard(Card):
             self.models.editor.draft()
             ask_hold_out(self, self.models)
 
+    def _offer_events(self) -> None:
+        draft, state = self.models.study.draft, self.models.state
+        classes_of = draft.dataset, draft.setup.target, draft.setup.task, state and state.partition
+        if classes_of != self._classes_of:  # finding the classes reads every row
+            self._classes_of = classes_of
+            classes = possible_events(draft, state)
+            usual = Choice("The rarer class" if len(classes) == 2 else "None: show every class", "")
+            self.form.fields["event"].offer(
+                {None: usual} | {name: Choice(one_line(name), "") for name in classes}
+            )
+            self.form.show_row("event", bool(classes))
+
     def _follow(self) -> None:
         dataset, setup = self.models.study.dataset, self.models.study.draft.setup
-        if self._shown[0] is dataset and self._shown[1] is setup:
-            return
-        if self._shown[0] is not dataset:
+        if self._dataset is not dataset:
+            self._dataset = dataset
             self.form.fields["target"].offer(
                 {column.name: Choice(one_line(column.name), "") for column in dataset.schema}
             )
-        self._shown, unused = (dataset, setup), setup.not_features
+        self._offer_events()
+        unused = setup.not_features
         used = sum(column.name not in unused and column.kind != Kind.IDENTIFIER for column in dataset.schema)
-        self.name.setText(one_line(dataset.name))
-        self.shape.setText(
-            f"{counted(dataset.rows, 'row')} · {used:,} of {counted(len(dataset.schema) - 1, 'column')}"
-        )
+        self.columns.setText(f"From {used:,} of {counted(len(dataset.schema) - 1, 'column')}")
         shares = setup.shares(dataset.rows)
         offered = sorted({(0.2, 0.2), (0.2, 0.0), (0.3, 0.0), (0.0, 0.0), shares}, key=sum, reverse=True)
         other = {_OTHER: Choice("Other…", "Choose the shares, groups or time order, the folds and the seed.")}
         self.form.fields["held_out"].offer({pair: _held_out(*pair) for pair in offered} | other)
         task = "regression" if is_regression(dataset, setup) else "classification"
-        self.form.show_values({"target": setup.target, "task": task, "held_out": shares})
+        self.form.show_values(
+            {"target": setup.target, "task": task, "event": setup.event, "held_out": shares}
+        )
         self.form.show_row("task", dataset.schema[dataset.index(setup.target)].kind == Kind.NUMERIC)
         extras = {
             "error costs": setup.costs,
@@ -84,5 +97,5 @@ class SetupCard(Card):
             "time order": setup.time_column,
             "a separate file": setup.separate_rows,
         }
-        self.stakes.setText("With " + ", ".join(name for name, value in extras.items() if value))
-        self.stakes.setVisible(any(extras.values()))
+        self.extras.setText("With " + ", ".join(name for name, value in extras.items() if value))
+        self.extras.setVisible(any(extras.values()))

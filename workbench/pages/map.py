@@ -33,7 +33,7 @@ class MapTab(View):
         about = label(
             (
                 "Rows that random trees often put in one leaf lie close together. "
-                "The selected node's rows are solid."
+                "The rows of the node that is selected on the Tree page are in colour."
             ),
             "small",
             True,
@@ -44,12 +44,15 @@ class MapTab(View):
     def refresh(self) -> None:
         state, node = self.models.state, self.models.selection.node or 0
         if state is None:
+            self.chart.say("Grow a tree first.")
             return
         found = self._map.get(state.partition, partial(row_map, state))
         if found is None:
             self.chart.say("Mapping the rows…")
             return
-        names, group, inside = map_groups(state, found, self.form.values()["colour"] == "leaf", node)
+        by_leaf = self.form.values()["colour"] == "leaf"
+        names, group, inside = map_groups(state, found, by_leaf, node)
+        event = None if by_leaf else state.event
         x, y = found.points.T
         series = (
             [Series("other rows", x[~inside], y[~inside], "border", POINTS, width=0.4)]
@@ -59,6 +62,13 @@ class MapTab(View):
         for at in np.unique(group[inside]).tolist():
             own = inside & (group == at)
             series.append(
-                Series(one_line(names[at])[:24], x[own], y[own], theme.class_colour(at), POINTS, width=0.55)
+                Series(
+                    one_line(names[at])[:24],
+                    x[own],
+                    y[own],
+                    theme.class_colour(at, event),
+                    POINTS,
+                    width=0.55,
+                )
             )
-        self.chart.draw(Drawing(series, "first component", "second", from_zero=False))
+        self.chart.draw(Drawing(series, "first component", "second component", from_zero=False))

@@ -1,33 +1,31 @@
-"""The Grow card."""
+"""The card of settings for growing the next tree."""
 
 from dataclasses import replace
-
-from PySide6.QtGui import QAction
 
 from learners.support import settings_of
 from learners.tree import ALGORITHMS, CRITERIA, Growth
 from workbench.controls.forms import Form
-from workbench.controls.widgets import ActionButton, Card, Disclosure, label
+from workbench.controls.widgets import Card, Disclosure
+from workbench.pages.setup import LABEL_WIDTH
 from workbench.state.models import Models
 
 
 class GrowCard(Card):
-    def __init__(self, models: Models, grow: QAction) -> None:
-        super().__init__()
+    def __init__(self, models: Models) -> None:
+        super().__init__("How to grow")
         self.models = models
         self._regression: bool | None = None
         described = settings_of(Growth)
-        self.form = form = Form(label_width=96)
-        self.stopping = stopping = Form(label_width=96)
+        self.form = form = Form(label_width=LABEL_WIDTH)
+        self.stopping = stopping = Form(label_width=LABEL_WIDTH)
         form.settings({name: one for name, one in described.items() if not one.stops}, Growth)
         stopping.settings({name: one for name, one in described.items() if one.stops}, Growth)
         self.more = Disclosure("Stop early", self._follow)
-        self.grow = ActionButton(grow, "primary")
-        self.stale = label("The tree shown has other settings.", "small")
-        self.fill("Grow", form, self.more, stopping, self.grow, self.stale)
+        self.fill(form, self.more, stopping)
         form.edited.connect(self._take_edit)
         stopping.edited.connect(self._take_edit)
         models.editor.drafted.connect(self._follow)
+        self._follow()
 
     def commit(self) -> None:
         """Take the form's values, with any number that is still being typed."""
@@ -41,7 +39,7 @@ class GrowCard(Card):
         self.models.editor.draft(**values)
 
     def _follow(self) -> None:
-        draft, state, fields = self.models.study.draft, self.models.state, self.form.fields
+        draft, fields = self.models.study.draft, self.form.fields
         regression, growth = draft.regression, draft.recipe.growth
         if regression != self._regression:
             self._regression = regression
@@ -58,8 +56,4 @@ class GrowCard(Card):
             "Stop early (on)"
             if growth != replace(growth.unstopped(), min_leaf=growth.min_leaf)
             else "Stop early"
-        )
-        same_table = state is not None and (state.dataset, state.setup) == (draft.dataset, draft.setup)
-        self.stale.setVisible(
-            state is not None and not (same_table and draft.recipe.grows_like(state.base.recipe))
         )

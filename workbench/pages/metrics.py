@@ -61,7 +61,7 @@ class ConfusionTable(Table):
             return rates[actual][field - len(names) - 1] if rates else ""
 
         headers = [
-            "Really",
+            "Actual",
             *(f"→ {name}" for name in names),
             *(["Precision", "Recall", "F1"] if rates else []),
         ]
@@ -69,9 +69,9 @@ class ConfusionTable(Table):
         self.fit_columns(130)
 
 
-def _class_drawing(outcomes: Outcomes, label: int, kind: str, weighted: bool) -> Drawing:
+def _class_drawing(outcomes: Outcomes, label: int, event: int | None, kind: str, weighted: bool) -> Drawing:
     ranking = outcomes.ranking(label)
-    colour = theme.class_colour(label)
+    colour = theme.class_colour(label, event)
     chance = "faint"
     if kind == "roc":
         series = [
@@ -96,9 +96,9 @@ def _class_drawing(outcomes: Outcomes, label: int, kind: str, weighted: bool) ->
 def _number_drawing(found: Residuals, kind: str) -> Drawing:
     colour = theme.class_colour(1)
     some = slice(None, None, len(found.actual) // _MOST_POINTS + 1)
-    gaps = found.actual - found.predicted
+    residuals = found.actual - found.predicted
     if kind == "spread":
-        counts, edges = np.histogram(gaps, 30)
+        counts, edges = np.histogram(residuals, 30)
         return Drawing(
             [
                 Series(
@@ -117,7 +117,7 @@ def _number_drawing(found: Residuals, kind: str) -> Drawing:
     x = found.predicted[some]
     ends = np.array([found.predicted.min(), found.predicted.max()])
     points = Series(
-        "rows", x, (gaps if kind == "residuals" else found.actual)[some], colour, POINTS, width=0.5
+        "rows", x, (residuals if kind == "residuals" else found.actual)[some], colour, POINTS, width=0.5
     )
     perfect = Series("perfect", ends, ends * (kind != "residuals"), "faint", DASHED)
     return Drawing(
@@ -141,14 +141,15 @@ class MetricsTab(View):
         self.confusion.setToolTip(
             "Rows are what is true, and columns what the tree predicts. Click a count to see its rows."
         )
+        self._event: object = None
         self._sheet = Latest[ScoreSheet](models.jobs, "scores", "", self.follow)
         for form in self.forms:
             form.edited.connect(self.refresh)
         self.confusion.opened.connect(self._open_rows)
         self.about = label(style="small", wrap=True)
-        self._tables = column(self.confusion, self.scores, self.about, spacing=4, stretch=(3, 4))
+        tables = column(self.confusion, self.scores, self.about, None, spacing=10, stretch=(100,))
         plot = column(row(*self.forms, spacing=10, stretch=(4, 3, 3)), self.chart, spacing=2)
-        self.setLayout(row(self._tables, plot, spacing=12, stretch=(1, 1)))
+        self.setLayout(row(tables, plot, spacing=12, stretch=(1, 1)))
 
     def _cards(self) -> dict[str, Scorecard]:
         scored, revealed = self.models.study.state.scored, self.models.study.test_revealed
@@ -186,6 +187,9 @@ class MetricsTab(View):
         self.label.offer(
             {at: Choice(one_line(name), "") for at, name in enumerate(classes) if at not in hidden}
         )
+        if (classes, state.event) != self._event:  # another class can be looked at until the event changes
+            self._event = classes, state.event
+            self.forms[2].show_values({"label": state.event})
         self.forms[2].setVisible(bool(classes))
         self.confusion.setVisible(bool(classes))
         card = cards[self.rows.value()]
@@ -200,17 +204,22 @@ class MetricsTab(View):
             if weighted
             else []
         )
+        if classes:
+            notes.append("In the lower table, precision, recall, F1 and AUC are means over the classes.")
         if sheet.rows is None:
             notes.append("These rows shaped the tree, so they flatter it and give no interval.")
         self.about.setText(" ".join(notes))
         self.about.setVisible(bool(notes))
         self.scores.show_lines(["", *sheet.names], sheet.lines, numeric=range(1, 7))
+        self.scores.setFixedHeight(self.scores.full_height)
         if not isinstance(sheet.outcomes, Outcomes):
             self.chart.draw(_number_drawing(sheet.outcomes, self.kind.value()))
             return
         self.confusion.show_outcomes(sheet.outcomes, rates_by_class(sheet.outcomes, sheet.rows))
-        self._tables.setStretch(0, min(len(classes), 8) + 1)  # room by lines, with the headings
+        self.confusion.setMaximumHeight(self.confusion.full_height)
         if np.isnan(sheet.outcomes.ranking(self.label.value()).auc):
             self.chart.say("These rows need some of this class, and some of another.")
         else:
-            self.chart.draw(_class_drawing(sheet.outcomes, self.label.value(), self.kind.value(), weighted))
+            self.chart.draw(
+                _class_drawing(sheet.outcomes, self.label.value(), state.event, self.kind.value(), weighted)
+            )

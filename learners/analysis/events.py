@@ -1,0 +1,44 @@
+"""The event class: which classes can be chosen as it, and its rate in leaves and categories."""
+
+import numpy as np
+
+from learners.evaluation.scorecard import Scorecard
+from learners.study.draft import Draft
+from learners.study.problems import nameable_classes
+from learners.study.state import TreeState
+from learners.support.arrays import Floats
+from learners.support.errors import Refusal
+
+
+def has_same_classes(draft: Draft, state: TreeState | None) -> bool:
+    """Whether the next tree will predict the classes that this one does."""
+    if state is None or draft.regression or state.target.regression:
+        return False
+    return draft.dataset is state.dataset and draft.setup.target == state.setup.target
+
+
+def possible_events(draft: Draft, state: TreeState | None) -> tuple[str, ...]:
+    """The classes on offer. There are none for a number, or for a column that cannot be a target."""
+    if state and has_same_classes(draft, state):
+        return tuple(state.target.known_classes)
+    try:
+        return () if draft.regression else nameable_classes(draft.dataset, draft.setup)
+    except Refusal:
+        return ()
+
+
+def event_rates(counts: Floats, event: int) -> Floats:
+    """The event's share of each line of `counts`, which is [line, class]. NaN for a line with no rows."""
+    totals = counts.sum(axis=1)
+    return counts[:, event] / np.where(totals > 0, totals, np.nan)
+
+
+def leaf_event_figures(state: TreeState, event: int) -> list[Floats]:
+    """For each current leaf: the event's rate in training and in validation, and its lift in training."""
+    scored, leaves = state.scored, state.pruned.leaf_nodes
+
+    def rates(card: Scorecard | None) -> Floats:
+        return event_rates(card.tally.counts, event) if card else np.full(len(state.tree), np.nan)
+
+    training = rates(scored.training)
+    return [training[leaves], rates(scored.validation)[leaves], training[leaves] / (training[0] or np.nan)]

@@ -1,0 +1,78 @@
+"""The few figures, and the two lines on how it was grown, that stand above a tree."""
+
+from typing import NamedTuple
+
+from learners.evaluation.metrics import measure_name
+from learners.evaluation.scorecard import Scorecard
+from learners.export.phrases import one_line
+from learners.reports.resampling import with_margin
+from learners.reports.seal import seal_in_words
+from learners.study.state import TreeState
+from learners.study.study import Study
+from learners.support.wording import counted, rate
+from learners.tree.growth import ALGORITHMS
+
+
+class KeyFigure(NamedTuple):
+    title: str
+    value: str
+    note: str
+    explanation: str = ""
+
+
+def _error(state: TreeState, part: str, card: Scorecard | None, remark: str = "") -> KeyFigure:
+    name, measure = measure_name(state.problem), state.target.measure
+    title = f"{name[0].upper()}{name[1:]}, {part}"
+    if card is None:
+        return KeyFigure(title, "–", "no rows held out")
+    error = card.error(state.pruned)
+    value = rate(error, measure)
+    about = "These rows shaped the tree, so they flatter it and give no interval."
+    if state.is_independent(card):
+        interval = card.interval(state.pruned)
+        value = with_margin(error, interval, measure, brief=True)
+        about = f"95% interval: {' to '.join(rate(limit, measure) for limit in interval)}."
+    note = " · ".join(filter(None, [counted(len(card.rows), "row"), remark]))
+    return KeyFigure(title, value, note, f"{about} With no tree: {rate(card.node_loss[0], measure)}.")
+
+
+def _baseline(state: TreeState, card: Scorecard) -> str:
+    answer = "the mean" if state.target.regression else f"“{state.phrases.prediction(0)}”"
+    return f"always {answer}: {rate(card.node_loss[0], state.target.measure)}"
+
+
+def _test(study: Study) -> KeyFigure:
+    card = study.state.scored.test
+    assert card is not None
+    if not study.test_revealed:
+        return KeyFigure("Test", "sealed", f"{counted(len(card.rows), 'row')} ·", seal_in_words(study))
+    return _error(study.state, "test", card, f"seen {counted(len(study.seal.looks), 'time')}")
+
+
+def key_figures(study: Study) -> dict[str, KeyFigure]:
+    """The current tree's figures, in the order in which they are shown. Each names its rows."""
+    state = study.state
+    scored = state.scored
+    baseline = _baseline(state, scored.validation or scored.training)
+    return {
+        "leaves": KeyFigure("Leaves", f"{state.pruned.leaves:,}", f"of {scored.tree.leaves:,} grown"),
+        "training": _error(state, "training", scored.training, "" if scored.validation else baseline),
+        "validation": _error(
+            state,
+            "validation",
+            scored.validation,
+            "chose the cuts, so it flatters" if state.tuned else baseline,
+        ),
+        **({"test": _test(study)} if scored.test else {}),
+    }
+
+
+def growing_in_words(state: TreeState) -> tuple[str, str]:
+    """What the tree predicts and from what, and then the size of its smallest leaf."""
+    target, growth = state.target, state.base.growth
+    subject = target.name if state.event is None else f"{target.name} is {target.classes[state.event]}"
+    columns = counted(len(state.problem.features), "column")
+    return (
+        f"{one_line(subject)} · {columns} · {ALGORITHMS[growth.algorithm].label}",
+        f"at least {counted(growth.min_leaf, 'row')} a leaf",
+    )

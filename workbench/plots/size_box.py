@@ -1,0 +1,33 @@
+"""The box that shows the tree's number of leaves, and prunes to any other."""
+
+from PySide6.QtCore import QSignalBlocker
+
+from workbench.controls.explanations import EXPLANATIONS
+from workbench.controls.forms import NumberBox
+from workbench.controls.widgets import tooltip
+from workbench.state.jobs import EDIT
+from workbench.state.models import Models
+
+
+class SizeBox(NumberBox):
+    def __init__(self, models: Models) -> None:
+        super().__init__(1)
+        self.models = models
+        self.setAccessibleName("Leaves")
+        self.setToolTip(tooltip(EXPLANATIONS["leaves"]))
+        self.valueChanged.connect(lambda leaves: models.editor.prune_to(int(leaves)))
+        models.editor.changed.connect(self._follow)
+        models.jobs.changed.connect(self._follow)
+
+    def stepBy(self, steps: int) -> None:
+        """The upward arrow goes to the next size that there is, which may be several leaves on."""
+        if steps == 1:
+            self.models.editor.add_leaves()
+        else:
+            super().stepBy(steps)
+
+    def _follow(self) -> None:
+        state = self.models.state
+        if state and EDIT not in self.models.jobs.running and state.pruned.leaves != self.value():
+            with QSignalBlocker(self):
+                self.setValue(state.pruned.leaves)
