@@ -31,7 +31,7 @@ def test_precision_and_rates_are_those_of_the_real_rows_under_class_weights(cred
     leaf = state.pruned.leaf_nodes[0]
     wrong = (card.y != predicted)[card.leaves_of_rows(state.pruned) == leaf].mean()
     assert credit.canvas.painter.cards.text(leaf).validation == f"validation {wrong:.0%} wrong"
-    assert "weighted" in credit.headline.tiles["validation"].title.text()
+    assert "Weighted" in credit.headline.tiles["validation"].title.text()
     assert "weighted" in credit.preview.table.header.name.text()
 
 

@@ -7,10 +7,11 @@ import pytest
 
 def test_the_splits_list_says_why_it_is_empty(app):
     app.grow("German credit")
+    app.prune_to(2)
     app.show_tab("Split")
     tab, notice = app.tab("Split"), app.tab("Split").table.placeholder
     assert (notice.isVisible(), notice.text()[:12]) == (True, "Click a node")
-    app.models.selection.select(1)
+    app.models.selection.select(int(app.study.state.pruned.leaf_nodes[0]))
     tab.refresh()
     assert (notice.isVisible(), notice.text()) == (True, "Ranking the columns…")
     app.settle()

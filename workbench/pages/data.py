@@ -49,7 +49,7 @@ class DataPage(View):
         table = framed(column(heading, self.notes, self.tabs, margins=(12, 8, 12, 10)), "card")
         self.next_tree = NextTreePanel(models, actions)
         self.setLayout(row(table, self.next_tree, spacing=GUTTER))
-        self.setFocusProxy(self.next_tree.grow)
+        self.first_focus = self.next_tree.grow
 
     def refresh(self) -> None:
         draft, columns = self.models.study.draft, self.columns.columns

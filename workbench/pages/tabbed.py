@@ -34,4 +34,4 @@ class TabbedPage(QFrame):
         self.setObjectName("card")
         self.tabs = Tabs(title, {name: partial(make, models) for name, make in tabs.items()})
         self.setLayout(column(self.tabs, margins=(12, 3, 12, 10)))
-        self.setFocusProxy(self.tabs)
+        self.first_focus = self.tabs

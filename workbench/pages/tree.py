@@ -18,7 +18,7 @@ from workbench.plots.error_curve import ErrorCurvePanel
 from workbench.plots.folds import FoldsPanel
 from workbench.state.models import Models
 
-_SIDE_HEIGHTS = [4600, 3100, 2300]  # of the inspector, the curve and the folds, in proportion
+_SIDE_HEIGHTS = [4500, 3450, 2050]  # of the inspector, the curve and the folds, in proportion
 
 
 class TreePage(QSplitter):
@@ -31,7 +31,7 @@ class TreePage(QSplitter):
         self.finder = Finder(models)
         self.panel = TreePanel(models)
         self.finder.closed.connect(self.panel.setFocus)
-        self.setFocusProxy(self.panel)
+        self.first_focus = self.panel
         tree = column(
             row(self.headline, self.summary, spacing=16, margins=(14, 3, 10, 4), stretch=(1,)),
             rule(),

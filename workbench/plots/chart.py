@@ -36,8 +36,10 @@ def _stroke(series: Series, colours: theme.Colours) -> Any:
 class Chart(QWidget):
     recoloured = Signal()  # for whoever has added items of their own
 
-    def __init__(self, name: str, titled: bool = False, empty: str = "") -> None:
+    def __init__(self, name: str, titled: bool = False, empty: str = "", low: bool = False) -> None:
+        """A `low` chart leaves out the name of its horizontal axis, which a heading must then give."""
         super().__init__()
+        self._low = low
         self.name, self.plot, self.legend = name, Plot(name), Legend()
         self.drawing: Drawing | None = None
         self.y_range = (0.0, 1.0)
@@ -152,7 +154,9 @@ class Chart(QWidget):
             stride = int((len(ticks) - 1) / max(room, 1)) + 1
             first = ticks.index(0) % stride if 0 in ticks else 0  # zero is never skipped
             self.plot.set_axis(
-                across, "" if drawing.sideways else drawing.x_label, drawing.x_ticks(self.plot.width() - 60)
+                across,
+                "" if drawing.sideways or self._low else drawing.x_label,
+                drawing.x_ticks(self.plot.width() - 60),
             )
             self.plot.set_axis(
                 up,

@@ -56,7 +56,7 @@ class FoldsPanel(Card):
     def __init__(self, models: Models) -> None:
         super().__init__("Folds at this size")
         self.models = models
-        self.chart = Chart("Folds at this size")
+        self.chart = Chart("Folds at this size", low=True)
         self.summary = label(style="small")
         self.summary.setToolTip(tooltip(_ABOUT))
         self.resume = button("Run the folds", models.results.run_folds, "link")

@@ -18,7 +18,7 @@ from workbench.state.models import Models
 
 
 class Workspace(QWidget):
-    """Each page is the attribute that its key in `PAGES` names."""
+    """Each page is the attribute that its key in `PAGES` names, and has a `first_focus` widget."""
 
     def __init__(self, models: Models, menu_bar: MenuBar, opener: Opener, status: Status) -> None:
         super().__init__()
@@ -60,7 +60,7 @@ class Workspace(QWidget):
             page.tabs.show_tab(tab)
         self._menu_bar.refresh()
         self._status.hint.setText(PAGES[name].hint)
-        page.setFocus()
+        page.first_focus.setFocus()
 
     @property
     def shows_inspector(self) -> bool:
