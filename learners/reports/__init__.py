@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from learners.support.lazy import lazy_imports
 
 if TYPE_CHECKING:
+    from learners.reports.abbreviating import abbreviated
     from learners.reports.ensembles import overlooked_in_words, what_the_tree_gives_up
     from learners.reports.figures import (
         Line,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from learners.evaluation.metrics import measure_name
 from learners.evaluation.scorecard import Scorecard
 from learners.export.phrases import one_line
+from learners.reports.abbreviating import abbreviated
 from learners.reports.resampling import with_margin
 from learners.reports.seal import seal_in_words
 from learners.study.state import TreeState
@@ -33,12 +34,14 @@ def _error(state: TreeState, part: str, card: Scorecard | None, remark: str = ""
         value = with_margin(error, interval, measure, brief=True)
         about = f"95% interval: {' to '.join(rate(limit, measure) for limit in interval)}."
     note = " · ".join(filter(None, [counted(len(card.rows), "row"), remark]))
-    return KeyFigure(title, value, note, f"{about} With no tree: {rate(card.node_loss[0], measure)}.")
+    return KeyFigure(
+        title, abbreviated(value), note, f"{about} With no tree: {rate(card.node_loss[0], measure)}."
+    )
 
 
 def _baseline(state: TreeState, card: Scorecard) -> str:
     answer = "the mean" if state.target.regression else f"“{state.phrases.prediction(0)}”"
-    return f"always {answer}: {rate(card.node_loss[0], state.target.measure)}"
+    return f"always {answer}: {abbreviated(rate(card.node_loss[0], state.target.measure))}"
 
 
 def _test(study: Study) -> KeyFigure:

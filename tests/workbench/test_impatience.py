@@ -103,7 +103,7 @@ def test_a_refused_split_after_a_new_criterion_leaves_the_cut_previewed(app, tab
         app.qtbot.keyClicks(box, text)
         app.settle()
         app.models.editor.adjust(criterion="mdl")
-    assert app.preview.title.text().startswith("If you cut at")
+    assert app.preview.title.text().startswith("If you cut where")
 
 
 def test_the_theme_can_change_under_an_open_dialog(app, table):

@@ -47,7 +47,7 @@ def test_three_cuts_take_the_textbook_tree_from_0_458_to_0_417_and_undo_brings_i
     assert app.shown("pessimistic")[0] == "45.83%"
     app.press("Ctrl+Y")
     app.click_node(a)
-    assert app.preview.title.text().startswith("If you restore at")
+    assert app.preview.title.text().startswith("If you restore where")
     app.click(app.canvas.cut_button)
     app.click(app.advice.button)
     assert (app.shown("leaves")[0], app.shown("pessimistic")[0]) == ("5", "37.50%")

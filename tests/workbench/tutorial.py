@@ -32,19 +32,14 @@ def actions(app, sql_file):
     yield app.click(costs.ok)
     yield app.click(app.data.next_tree.grow)
     yield app.prune_to(8)
-    tree = app.study.tree
-    yield app.click_node(
-        next(
-            node
-            for node in app.canvas.scene.nodes
-            if node in app.study.state.pruned.split_nodes and tree.threshold[node] % 1 > 0
-        )
-    )
+    state = app.study.state
+    on_duration = (node for node in state.pruned.split_nodes if state.phrases.column(node) == "duration")
+    yield app.click_node(next(on_duration))
     yield app.press("Ctrl+T")
     box = app.tab("Split").editor.threshold
     box.setFocus()
     box.selectAll()
-    app.qtbot.keyClicks(box, str(round(float(box.text()) / 6) * 6))
+    app.qtbot.keyClicks(box, "24" if box.text() != "24" else "18")
     yield "threshold", app.window
     yield app.qtbot.keyClick(box, Qt.Key.Key_Return)
     yield app.press("Ctrl+E")
@@ -60,7 +55,7 @@ def actions(app, sql_file):
 
 def new_window(qtbot):
     window = MainWindow()
-    window.resize(1600, 940)
+    window.resize(1440, 900)
     window.show()
     return Driver(window, qtbot)
 
@@ -90,7 +85,7 @@ def main():
         app = new_window(app.qtbot)
         app.grow("German credit")
         app.prune_to(8)
-        app.click_node(app.study.state.pruned.split_nodes[-2])
+        app.click_node(app.study.state.pruned.split_nodes[-1])
         shoot("window", app.window)
     application.quit()
 

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QApplication
+
 from learners.support import counted
 from workbench.commands.command import Command, Context, Menu, has_study
 from workbench.dialogs.asking import ask_for
@@ -17,7 +19,8 @@ def _grow(context: Context, root_only: bool = False) -> None:
 def _edit_costs(context: Context) -> None:
     from workbench.dialogs.costs import CostsDialog
 
-    CostsDialog(context.window, context.models.study.draft, context.editor.draft).open()
+    parent = QApplication.activeModalWidget() or context.window  # the settings may be in a dialog
+    CostsDialog(parent, context.models.study.draft, context.editor.draft).open()
 
 
 def _walk_cuts(context: Context, direction: int) -> None:

@@ -90,6 +90,7 @@ class Table(QTableView):
         self.verticalHeader().hide()
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setHighlightSections(False)
+            header.setTextElideMode(Qt.TextElideMode.ElideRight)
             header.setMinimumSectionSize(20)
         self.setStyleSheet("QTableView::item { padding: 0 3px }")  # or a number runs into the text beside it
         self.placeholder = label(style="muted", wrap=True)

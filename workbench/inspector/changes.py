@@ -3,16 +3,18 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPalette, QResizeEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPalette
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from learners.evaluation import is_weighted
 from learners.pruning import CRITERIA
-from learners.reports import Line, table_lines
+from learners.reports import Line, abbreviated, table_lines
 from workbench.controls import theme
 from workbench.controls.copying import CopyRequest
 from workbench.controls.widgets import ElidedLabel, column, row, tooltip
 from workbench.state.models import Models
+
+_LEAST_WIDTHS = (52, 52, 76)  # which suit most figures, so that the columns stay still
 
 
 class TableLine(QFrame):
@@ -22,25 +24,26 @@ class TableLine(QFrame):
         super().__init__()
         self.setObjectName("line")
         self.name = ElidedLabel(style or "name")
-        self.now, self.after, self.change = cells = [ElidedLabel(style) for _ in range(3)]
-        for cell in cells:
+        self.figures = [ElidedLabel(style) for _ in range(3)]
+        self.now, self.after, self.change = self.figures
+        for cell in self.figures:
             cell.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         if not style:
             self.change.setFont(theme.font(13, bold=True))
-        self.setLayout(row(self.name, *cells, spacing=2, margins=(5, 1, 5, 1)))
+        self.setLayout(row(self.name, *self.figures, spacing=6, margins=(5, 1, 5, 1)))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.setMaximumHeight(30)
 
     @property
     def cells(self) -> list[str]:
-        return [cell.text() for cell in (self.name, self.now, self.after, self.change)]
+        return [cell.text() for cell in (self.name, *self.figures)]
 
     def say(self, line: Line, chosen: bool) -> None:
         self.name.setText(line.label)
         self.name.setToolTip(tooltip(line.explanation))
-        self.now.setText(line.now)
-        self.after.setText(line.after)
-        self.change.setText(line.arrow + line.change)
+        self.now.setText(abbreviated(line.now))
+        self.after.setText(abbreviated(line.after))
+        self.change.setText(line.arrow + abbreviated(line.change))
         colours, palette = theme.colours, self.change.palette()
         palette.setColor(
             QPalette.ColorRole.WindowText,
@@ -52,12 +55,6 @@ class TableLine(QFrame):
             for widget in (self, self.name):
                 widget.style().unpolish(widget)
                 widget.style().polish(widget)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        """Widths follow the line's alone, so that the figures of every line are in columns."""
-        spare = min(max(self.width() - 330, 0) // 4, 24)
-        for cell, width in ((self.now, 56), (self.after, 56), (self.change, 84)):
-            cell.setFixedWidth(width + spare)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(230, super().minimumSizeHint().height())
@@ -105,6 +102,15 @@ class ChangesTable(QWidget):
             self.lines[key].say(line, key == editor.pricing.settings.criterion)
         for key, shown in self.lines.items():
             shown.setVisible(key in lines and self._wanted(key))
+        self._line_up()
+
+    def _line_up(self) -> None:
+        """Each column is as wide as its longest figure, so that it is a name that gives way."""
+        shown = [line for line in (self.header, *self.lines.values()) if not line.isHidden()]
+        for at, least in enumerate(_LEAST_WIDTHS):
+            width = max(least, *(line.figures[at].sizeHint().width() for line in shown))
+            for line in shown:
+                line.figures[at].setFixedWidth(width)
 
     def copy_request(self) -> CopyRequest:
         lines = [line.cells for line in self.lines.values() if not line.isHidden()]

@@ -34,8 +34,8 @@ def _title(models: Models) -> str:
         return "Click a node to see what a cut would do"
     if preview.cut is None:
         return f"A leaf because {STOP_REASONS[int(state.tree.stop[node])]}"
-    place = state.phrases.condition_into(node, most=12) if node else "the root"
-    return f"If you {'restore' if state.pruned.is_cut[node] else 'cut'} at {place}"
+    place = f"where {state.phrases.condition_into(node, most=12)}" if node else "at the root"
+    return f"If you {'restore' if state.pruned.is_cut[node] else 'cut'} {place}"
 
 
 class CutTab(QWidget):

@@ -1,7 +1,7 @@
 """The Node tab: the path to the selected node, its classes, and the column that it tests."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QHeaderView, QSizePolicy
 
 from learners.analysis import Histogram, answers_at, histogram_at, path_in_words
 from learners.reports import stability_in_words
@@ -43,6 +43,7 @@ class NodeTab(View):
             )
         self.about.setText("\n".join(filter(None, lines)))
         self.classes.show_lines(*answers_at(state, node), widest=140)
+        self.classes.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.classes.setFixedHeight(min(self.classes.full_height, _TALLEST_TABLE))
         tested = int(tree.feature[node])
         histogram = self._histogram.get(

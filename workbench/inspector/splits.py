@@ -130,5 +130,5 @@ class SplitTab(View):
         self.views.setTabEnabled(_EDITOR, self.editor.split is not None)
         if node != self._node:  # a node with a split opens on it, and a leaf on the columns
             self._node = node
-            self.views.setCurrentIndex(_EDITOR if self.editor.split else _COLUMNS)
+            self.views.setCurrentIndex(_COLUMNS if node is None or state.pruned.ends_here[node] else _EDITOR)
         self._switch()

@@ -154,6 +154,6 @@ class ColumnsTable(Table):
             (self.fontMetrics().horizontalAdvance(column.name) for column in dataset.schema), default=0
         )
         counts = max(self.fontMetrics().horizontalAdvance(f"{dataset.rows:,}") + 16, 64)
-        widths = (min(max(names + 38, 160), 330), 116, counts + 60, counts + 10, 230, 100)
+        widths = (min(max(names + 38, 160), 300), 116, counts + 60, counts + 10, 230, 100)
         for field, width in enumerate(widths):
             self.setColumnWidth(field, width)

@@ -50,7 +50,8 @@ class LeavesTab(View):
     def __init__(self, models: Models) -> None:
         super().__init__(models.preview.changed)
         self.models = models
-        self.table = Table("Leaves")
+        self.table = Table("Leaves", row_height=38)
+        self.table.setWordWrap(True)
         self.order = np.empty(0, np.int64)
         self._shown: object = None
         header = self.table.horizontalHeader()

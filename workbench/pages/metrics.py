@@ -52,7 +52,7 @@ class ConfusionTable(Table):
 
     def show_outcomes(self, outcomes: Outcomes, rates: list[list[str]] | None = None) -> None:
         classes = self._classes = outcomes.known_classes
-        names = [one_line(outcomes.target.classes[at])[:16] for at in classes]
+        names = [one_line(outcomes.target.classes[at]) for at in classes]
 
         def text(line: int, field: int) -> str:
             actual = classes[line]

@@ -17,7 +17,7 @@ class Notices(QFrame):
         self._notes: list[str] = []
         self._dismissed: set[str] = set()
         self._ignores_a_class = False
-        self.text = ElidedLabel(widest=420)
+        self.text = ElidedLabel(widest=120)
         self.read = button("Read…", self._read, "action", "Read the notes on this tree in full.")
         self.dismiss = button("Dismiss", self._dismiss, "action")
         self.setLayout(

@@ -35,7 +35,7 @@ class TreePage(QSplitter):
         tree = column(
             row(self.headline, self.summary, spacing=16, margins=(14, 3, 10, 4), stretch=(1,)),
             rule(),
-            row(self.advice, self.notices, margins=(10, 5, 10, 0)),
+            row(self.advice, self.notices, margins=(10, 5, 10, 0), stretch=(0, 1)),
             self.finder,
             self.panel,
             spacing=0,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from learners.evaluation import CrossValidation, measure_name
-from learners.reports import with_margin
+from learners.reports import abbreviated, with_margin
 from learners.study import TreeState
 from learners.support import Floats, counted
 from learners.tree import Problem
@@ -88,4 +88,6 @@ class FoldsPanel(Card):
             self._drawn = folds, at
             self.chart.draw(folds_drawing(state, folds))
             mean, spread = folds.error[at], folds.spread[at]
-            self.summary.setText(f"held out: {with_margin(mean, (mean - spread, mean + spread), measure)}")
+            self.summary.setText(
+                abbreviated(f"held out: {with_margin(mean, (mean - spread, mean + spread), measure)}")
+            )

@@ -4,7 +4,7 @@ import html
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPalette
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QPalette
 
 from workbench.controls import theme
 from workbench.controls.widgets import label
@@ -60,6 +60,10 @@ class Plot(pg.PlotWidget):
     def set_axis(self, side: str, name: str, ticks: list[tuple[float, str]]) -> None:
         axis = self.getAxis(side)
         axis.setTicks([ticks])
+        if side == "bottom":
+            name = QFontMetrics(theme.font(11)).elidedText(
+                name, Qt.TextElideMode.ElideMiddle, self.width() - 70
+            )
         if name != axis.labelText:
             axis.setLabel(html.escape(name), color=self.colours.muted, **{"font-size": "11px"})
         if side == "bottom":

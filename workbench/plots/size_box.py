@@ -31,3 +31,4 @@ class SizeBox(NumberBox):
         if state and EDIT not in self.models.jobs.running and state.pruned.leaves != self.value():
             with QSignalBlocker(self):
                 self.setValue(state.pruned.leaves)
+            self.lineEdit().deselect()
