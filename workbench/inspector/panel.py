@@ -30,6 +30,7 @@ class Inspector(QFrame):
                 "History": partial(HistoryTab, models),
             },
         )
+        self.tabs.tab("Cut")  # built now, or it would hold up the first tree
         self.tabs.tabBar().setExpanding(True)
         self.setLayout(column(self.tabs, margins=(8, 1, 8, 8)))
         self.setMinimumHeight(300)  # and so no tab's contents have a say in it
