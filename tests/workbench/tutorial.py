@@ -39,7 +39,7 @@ def actions(app, sql_file):
     box = app.tab("Split").editor.threshold
     box.setFocus()
     box.selectAll()
-    app.qtbot.keyClicks(box, "24" if box.text() != "24" else "18")
+    app.qtbot.keyClicks(box, str(round(float(box.text()) / 6) * 6))
     yield "threshold", app.window
     yield app.qtbot.keyClick(box, Qt.Key.Key_Return)
     yield app.press("Ctrl+E")
