@@ -23,7 +23,7 @@ class TableLine(QFrame):
     def __init__(self, style: str = "") -> None:
         super().__init__()
         self.setObjectName("line")
-        self.name = ElidedLabel(style or "name")
+        self.name = ElidedLabel(style)
         self.figures = [ElidedLabel(style) for _ in range(3)]
         self.now, self.after, self.change = self.figures
         for cell in self.figures:
@@ -52,9 +52,8 @@ class TableLine(QFrame):
         self.change.setPalette(palette)
         if bool(self.property("chosen")) != chosen:
             self.setProperty("chosen", chosen)
-            for widget in (self, self.name):
-                widget.style().unpolish(widget)
-                widget.style().polish(widget)
+            self.style().unpolish(self)
+            self.style().polish(self)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(230, super().minimumSizeHint().height())

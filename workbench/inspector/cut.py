@@ -71,7 +71,6 @@ class CutTab(QWidget):
         )
         offer_copy(self, self.table.copy_request)
         models.preview.changed.connect(self._follow)
-        self._follow()
 
     def _is_shown(self, key: str) -> bool:
         return key not in self.costs or self.costs[key].isChecked() or self.criteria[key].isChecked()
