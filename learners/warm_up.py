@@ -91,7 +91,7 @@ def warm_up_kernels(progress: Progress) -> None:
         if second and second.stdout:
             second.stdout.readline()
         state = prepared(first_state(Draft(dataset, _SETUP, _RECIPE), progress=progress), Pruning())
-        state.scored.cross_validate("error", progress)
+        state.scored.cross_validate("brier", progress)
         # A full collection would stall the window for as long as it takes to visit every imported object.
         gc.freeze()
 

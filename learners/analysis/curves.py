@@ -39,16 +39,23 @@ class Curves:
                     "validation": None if self.validation is None else float(self.validation[step]),
                     "cross_validated": float(folds.error[at]) if folds and at is not None else None,
                     "standard_error": float(folds.standard_error[at]) if folds and at is not None else None,
+                    "cross_validated_brier": float(folds.brier.error[at])
+                    if folds and at is not None
+                    else None,
                     "folds": folds.held_out[:, at].tolist() if folds and at is not None else None,
                 }
             )
         return records
 
 
-def curves_of(scored: ScoredTree, risk: str) -> Curves:
+def curves_of(scored: ScoredTree, risk: str, brier: bool = False) -> Curves:
+    """The errors or, with `brier`, the Brier scores."""
     sequence = scored.sequence(risk)
-    validation = scored.validation.errors_along(sequence) if scored.validation else None
-    return Curves(sequence, scored.training.errors_along(sequence), validation)
+    training = scored.training_brier if brier else scored.training
+    validation = scored.validation_brier if brier else scored.validation
+    return Curves(
+        sequence, training.errors_along(sequence), validation.errors_along(sequence) if validation else None
+    )
 
 
 def cost_curve(pricing: Pricing, name: str) -> tuple[Floats, int] | None:
@@ -56,7 +63,7 @@ def cost_curve(pricing: Pricing, name: str) -> tuple[Floats, int] | None:
     criterion = pricing.criteria[name]
     if criterion.obstacle:
         return None
-    totals = pricing.scored.sequence(pricing.settings.risk).totals(criterion.costs)
+    totals = pricing.scored.sequence(pricing.settings.sequence_risk).totals(criterion.costs)
     return totals, smallest_within(totals)
 
 

@@ -11,7 +11,7 @@ def prepared(state: TreeState, pruning: Pruning) -> TreeState:
     """The state, having worked out once all that the views will ask of it."""
     pricing = Pricing(state.scored, pruning)
     pricing.figures(state.pruned)
-    curves_of(state.scored, pruning.risk)
+    curves_of(state.scored, pruning.sequence_risk)
     state.pruned.best(pricing.criteria["aic"].costs)
     if state.scored.validation:
         state.scored.validation.interval(state.pruned)

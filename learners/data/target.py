@@ -16,16 +16,25 @@ _TARGET_NAMES = (
     "response",
     "survived",
     "churn",
+    "churned",
+    "attrition",
+    "default",
+    "bad",
+    "fraud",
+    "y",
     "目标",
     "类别",
     "标签",
 )
+_OFTEN_FEATURES = ("class", "default")  # in mid-table, these are a ticket's class and an earlier default
+_FLAGS = ({"0", "1"}, {"no", "yes"}, {"n", "y"}, {"false", "true"})
+_OFTEN_MISSING = 0.05
 _FEW_CLASSES = 20
 _ROWS_PER_CLASS = 3
 
 
 def suggest_target(dataset: Dataset) -> int:
-    """The likely target: a column named like one, or else the last usable column that is not a year."""
+    """The likely target: a column named like one, or else whichever end of the table looks more like one."""
     usable = [
         index
         for index, column in enumerate(dataset.schema)
@@ -33,14 +42,27 @@ def suggest_target(dataset: Dataset) -> int:
     ]
     if not usable:
         return len(dataset.schema) - 1
+    first, last = usable[0], usable[-1]
     by_name = {dataset.schema[index].name.casefold(): index for index in usable}
+    if "x" in by_name and by_name.get("y") != last:  # a coordinate
+        by_name.pop("y", None)
     for name in _TARGET_NAMES:
-        # A ticket's or a vehicle's "class" in mid-table is a feature more often than not.
-        if name in by_name and (name != "class" or by_name[name] in (usable[0], usable[-1])):
+        if name in by_name and (name not in _OFTEN_FEATURES or by_name[name] in (first, last)):
             return by_name[name]
-    if by_name.get("year") == usable[-1] and len(usable) > 1:
-        return usable[0] if dataset.schema[usable[0]].kind is Kind.CATEGORICAL else usable[-2]
-    return usable[-1]
+    if by_name.get("year") == last and len(usable) > 1:
+        return first if dataset.schema[first].kind is Kind.CATEGORICAL else usable[-2]
+    two_classes = len(dataset.schema[last].levels) == 2
+    return first if _likeness(dataset, first) > _likeness(dataset, last) + two_classes else last
+
+
+def _likeness(dataset: Dataset, column: int) -> int:
+    """How much a column looks like a target: 2 for a flag such as 0/1, and 0 if it is often missing."""
+    values, described = dataset.values[column], dataset.schema[column]
+    if np.isnan(values).mean() > _OFTEN_MISSING:
+        return 0
+    if described.kind is Kind.CATEGORICAL:
+        return 1 + ({level.casefold() for level in described.levels} in _FLAGS)
+    return 1 + bool(np.isin(_present(values), (0, 1)).all())
 
 
 def is_classes(dataset: Dataset, column: int) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from learners.pruning.node_statistics import NodeStatistics
 from learners.support.arrays import Floats, Ints
 from learners.support.threads import stream_threads, thread_count
-from learners.tree.growth import Growth
+from learners.tree.growth import PLAIN_CART
 from learners.tree.packing import Packed, unpack
 from learners.tree.problem import Target
 from learners.tree.routing import route
@@ -88,6 +88,6 @@ class Committee:
         total = np.zeros(columns)
         for member in self.members:
             tree = self.tree(member)
-            gains = NodeStatistics(tree, Growth(), columns).falls_by_column(columns)
+            gains = NodeStatistics(tree, PLAIN_CART, columns).falls_by_column(columns)
             total += gains if self.kind == BOOSTED else member.weight * gains / (gains.sum() or 1)
         return total / (total.sum() or 1)

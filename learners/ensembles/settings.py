@@ -1,11 +1,11 @@
 """The settings for ensembles. Light enough to import while parsing a command line."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from learners.support.errors import Refusal
 from learners.support.settings import Choice, require_choice, require_number, require_whole
-from learners.tree.growth import Growth
+from learners.tree.growth import PLAIN_CART, Growth
 
 MODELS = {
     "forest": Choice(
@@ -67,9 +67,9 @@ class Ensembling:
     @property
     def growth(self) -> Growth:
         depth = _USUAL_DEPTH.get(self.model) if self.max_depth == USUAL else self.max_depth
-        return Growth(
-            "cart",
-            self.criterion,
+        return replace(
+            PLAIN_CART,
+            criterion=self.criterion,
             min_leaf=self.min_leaf,
             min_leaf_weight=self.min_leaf_weight,
             min_split=self.min_split,

@@ -13,7 +13,7 @@ from learners.support.arrays import Floats, Ints
 from learners.support.progress import Progress, part, unwatched
 from learners.support.threads import stream_threads, thread_count
 from learners.tree.grow import grow
-from learners.tree.growth import Growth, Randomization
+from learners.tree.growth import PLAIN_CART, Growth, Randomization
 from learners.tree.problem import Problem, Target
 from learners.tree.routing import route, summed
 from learners.tree.tree import Tree
@@ -107,7 +107,7 @@ def isolation_depth(sample: int) -> int:
 def unusualness(problem: Problem, rows: Ints, seed: int, progress: Progress = unwatched) -> Floats:
     """Each row's anomaly score in an isolation forest grown on these rows."""
     sample = min(ISOLATION_SAMPLE, len(rows))
-    growth = Growth(min_leaf=1, max_depth=isolation_depth(sample))
+    growth = replace(PLAIN_CART, max_depth=isolation_depth(sample))
     forest = random_trees(problem, rows, growth, 200, seed, sample, progress=part(progress, 0, 0.3))
     return forest.anomaly_scores(problem.values, rows, part(progress, 0.3, 1))
 
@@ -116,7 +116,7 @@ def map_of_rows(problem: Problem, rows: Ints, seed: int, progress: Progress = un
     """[row, 2]: the embedding's first two principal components. Rows that share leaves lie close."""
     from sklearn.decomposition import PCA
 
-    growth = Growth(min_leaf=1, max_depth=_MAP_DEPTH)
+    growth = replace(PLAIN_CART, max_depth=_MAP_DEPTH)
     forest = random_trees(problem, rows, growth, _MAP_TREES, seed, progress=progress)
     embedding = forest.embedding(problem.values, rows)
     if len(rows) < 3 or embedding.shape[1] == _MAP_TREES:

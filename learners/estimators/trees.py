@@ -19,14 +19,23 @@ from learners.pruning.settings import CRITERIA, Pruning
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 from learners.support.settings import require_choice, require_number
-from learners.tree.growth import Growth
+from learners.tree.growth import PLAIN_CART, Growth
 from learners.tree.presort import presort
 from learners.tree.problem import Problem
 from learners.tree.routing import outputs_for, predict, route
 from learners.tree.tree import Tree
 
 # Parameters that have the same name in Growth or Pruning.
-_GROWTH = ("algorithm", "missing", "max_depth", "significance", "correction", "min_pessimistic_gain")
+_GROWTH = (
+    "algorithm",
+    "missing",
+    "selection",
+    "thresholds",
+    "max_depth",
+    "significance",
+    "correction",
+    "min_pessimistic_gain",
+)
 _PRUNING = (
     "omega",
     "confidence",
@@ -60,8 +69,14 @@ class _Tree(Supervised):
         How that test allows for the many splits tried.
     missing : {"learned", "fractional"}
         Whether a row with a missing value takes the best branch, or is shared among all.
+    selection : {"plain", "fair"}
+        Whether CART charges each split for the others that its column offered. None is "plain".
+    thresholds : {"midpoint", "round"}
+        Where CART puts a threshold between two values. None is "midpoint".
     pruning : str
-        "none", "pessimistic", "c45", "mdl", "reduced-error", "cost-complexity", "aic" or "bic".
+        "none", "auto", "pessimistic", "c45", "mdl", "reduced-error", "cost-complexity", "aic" or "bic".
+        "auto" gives the recommended tree. With it, None is "fair" and "round" above, and a
+        `min_samples_leaf` of 1 is a size that scales with the table.
     leaves : int
         Takes the best subtree with this many leaves, or the nearest smaller size, in place of `pruning`.
     ccp_alpha : float
@@ -70,8 +85,8 @@ class _Tree(Supervised):
         How cost-complexity pruning chooses α. None is "manual" if `alpha` is given, and otherwise "cv".
     alpha : float
         The charge for each leaf in cost-complexity pruning.
-    risk : {"error", "impurity"}
-        What cost-complexity weighs against size.
+    risk : {"error", "brier", "impurity"}
+        What cost-complexity and `leaves` weigh against size.
     folds : int
         The folds that choose α.
     validation_fraction : float
@@ -94,6 +109,8 @@ class _Tree(Supervised):
     significance: float | None = None
     correction: str = "bonferroni"
     missing: str = "learned"
+    selection: str | None = None
+    thresholds: str | None = None
     pruning: str | None = "none"
     leaves: int | None = None
     ccp_alpha: float = 0.0
@@ -120,15 +137,21 @@ class _Tree(Supervised):
         if given.get("alpha_rule") == "manual":
             given.setdefault("alpha", self.ccp_alpha)
         raising = getattr(self, "subtree_raising", False)
-        growth = Growth(
+        sizes = self._sizes(rows)
+        if 0 < self.min_samples_leaf <= 0.5:  # a share, which each fold takes of its own rows
+            sizes["min_leaf"] = float(self.min_samples_leaf)
+        if criterion == "auto" and sizes["min_leaf"] == 1:
+            sizes["min_leaf"] = None
+        growth = replace(
+            Growth() if criterion == "auto" else PLAIN_CART,
             criterion=self._criterion,
             max_leaves=self.max_leaf_nodes,
             min_gain=self.min_impurity_decrease,
             min_leaf_weight=self.min_weight_fraction_leaf,
-            **self._sizes(rows),
+            **sizes,
             **self._named(_GROWTH),
         )
-        pruning = Pruning().changed(criterion=criterion or "cost-complexity", raising=raising, **given)
+        pruning = Pruning().changed(criterion=criterion or "auto", raising=raising, **given)
         size = PRUNED if criterion else FULL
         return Recipe(
             growth,

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         NUMBER_METRICS,
         Outcomes,
         Residuals,
+        brier_name,
         is_weighted,
         measure_name,
         metric_name,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from learners.evaluation.pricing import Figures, Preview, Pricing
     from learners.evaluation.recipe import FULL, PRUNED, Recipe
     from learners.evaluation.resampling import Plan
+    from learners.evaluation.rounding import Rounding, round_further
     from learners.evaluation.scorecard import Scorecard
     from learners.evaluation.significance import compare_folds
     from learners.evaluation.stability import Stability, split_stability

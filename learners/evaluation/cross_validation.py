@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from learners.evaluation.brier import by_brier, variance_along
 from learners.evaluation.recipe import Recipe
 from learners.evaluation.resampling import Fold
 from learners.evaluation.scorecard import Scorecard
@@ -20,6 +21,8 @@ from learners.tree.grow import grow
 from learners.tree.tree import Tree
 
 _TOP_NODES = 1000
+NEAR_LOWEST = 0.01  # the most of the Brier score that is given up for a simpler tree
+_GAIN_GIVEN_UP = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,8 @@ class FoldCurve:
     training: Floats
     held_out: Floats
     top: Tree
+    variance: Floats  # see `variance_along`
+    brier: "FoldCurve | None" = None  # the same by the Brier score, unless that is what this has
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,12 @@ class CrossValidation:
 
     folds: tuple[FoldCurve, ...]
     sequence: PruningSequence
+    grouped: bool = False  # whether rows come in groups, which makes them depend on each other
+
+    @cached_property
+    def brier(self) -> "CrossValidation":
+        """With the Brier score in place of the error."""
+        return replace(self, folds=tuple(fold.brier or fold for fold in self.folds))
 
     def _along(self, name: str) -> Floats:
         typical = self.sequence.typical_alphas
@@ -81,6 +92,40 @@ class CrossValidation:
     def best_step(self, one_standard_error: bool) -> int:
         return self.good_steps[1] if one_standard_error else smallest_within(self.error)
 
+    @cached_property
+    def margins(self) -> Floats:
+        """At each step, the standard error of the Brier score's difference from the lowest.
+
+        It is taken row by row, which is far narrower than the folds' spread, since hard rows are hard for
+        every size. Rows in groups are not independent, so there the folds' own differences count too.
+        """
+        scores, folds = self.brier, len(self.folds)
+        best = smallest_within(scores.error)
+        variance = self._along("variance").sum(axis=0) / sum(fold.weight for fold in scores.folds) ** 2
+        of_the_mean = (scores.error - scores.error[best]) ** 2 / sum(fold.rows for fold in self.folds)
+        squares = np.maximum(np.abs(variance - variance[best]) - of_the_mean, 0)
+        if self.grouped and folds > 1:
+            between = (scores.held_out - scores.held_out[:, [best]]).var(axis=0, ddof=1) / folds
+            squares = np.maximum(squares, between)
+        return np.sqrt(squares)
+
+    @cached_property
+    def recommended_steps(self) -> tuple[int, int]:
+        """The largest and the smallest tree whose Brier score is as good as the lowest.
+
+        A standard error alone would allow too much on a small table, and nothing on a large one. So a score
+        must be within 1% of the lowest, and then may differ by a standard error or by a twentieth of what the
+        best tree gains. No tree at all is taken whenever the best is not a standard error better.
+        """
+        scores = self.brier.error
+        lowest = scores.min()
+        allowed = np.minimum(
+            np.maximum(self.margins, _GAIN_GIVEN_UP * (scores[-1] - lowest)), NEAR_LOWEST * lowest
+        )
+        allowed[-1] = self.margins[-1]
+        good = np.flatnonzero(scores <= lowest * (1 + 1e-9) + allowed)
+        return int(good[0]), int(good[-1])
+
 
 def smallest_within(errors: Floats) -> int:
     """The step with the smallest tree among those with the lowest error."""
@@ -109,12 +154,20 @@ def fold_curve(recipe: Recipe, risk: str, fold: Fold, progress: Progress) -> Fol
     sequence, training, held_out = grow_fold(fold, recipe, risk, progress)
     rows = sequence.tree.tally.rows
     least = np.partition(rows, -_TOP_NODES)[-_TOP_NODES] if len(rows) > _TOP_NODES else 0
-    return FoldCurve(
-        len(held_out.rows),
-        float(held_out.node_weight[0]),
-        sequence.alphas,
-        sequence.leaves,
-        training.errors_along(sequence),
-        held_out.errors_along(sequence),
-        replace(sequence.tree.pruned(rows <= least)),
-    )
+    top = replace(sequence.tree.pruned(rows <= least))
+    variance = variance_along(held_out, sequence)
+
+    def curve(training: Scorecard, held_out: Scorecard) -> FoldCurve:
+        return FoldCurve(
+            len(held_out.rows),
+            float(held_out.node_weight[0]),
+            sequence.alphas,
+            sequence.leaves,
+            training.errors_along(sequence),
+            held_out.errors_along(sequence),
+            top,
+            variance,
+        )
+
+    brier = None if top.target.regression else curve(by_brier(training), by_brier(held_out))
+    return replace(curve(training, held_out), brier=brier)

@@ -88,7 +88,7 @@ def learning_curve(plan: Plan, procedure: Procedure, progress: Progress = unwatc
 
 
 def _pruned_to_sizes(recipe: Recipe, sizes: Ints, fold: Fold, progress: Progress) -> list[Floats | Ints]:
-    sequence, _, held_out = grow_fold(fold, recipe, recipe.pruning.risk, progress)
+    sequence, _, held_out = grow_fold(fold, recipe, recipe.pruning.sequence_risk, progress)
     return [held_out.predictions(sequence.pruned(sequence.step_near(size))) for size in sizes]
 
 

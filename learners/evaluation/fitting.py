@@ -47,7 +47,7 @@ def bring_to_size(size: str | int, pricing: Pricing, pruned: Pruned, progress: P
     if size == FULL:
         return FittedTree(pricing.scored, pruned)
     if size == NESTED:
-        return _chosen_by_inner_folds(pricing.scored, pricing.settings.risk, progress)
+        return _chosen_by_inner_folds(pricing.scored, pricing.settings.sequence_risk, progress)
     if not isinstance(size, str):
         return FittedTree(pricing.scored, pricing.with_leaves(pruned, size, progress))
     settings = pricing.settings
@@ -87,7 +87,7 @@ class TreeProcedure:
             partition = hold_out(problem, rows.rows, recipe.validation_share, 0, seed)
             rows = rows.subset(np.isin(rows.rows, partition.training))
         scored = ScoredTree.grow(recipe, problem, partition, seed, n_jobs, growing, rows)
-        folds = scored.cross_validate(recipe.pruning.risk, sizing) if recipe.uses_folds else None
+        folds = scored.cross_validate(recipe.pruning.sequence_risk, sizing) if recipe.uses_folds else None
         return bring_to_size(
             recipe.size, Pricing(scored, recipe.pruning, folds), Pruned.whole(scored.tree), sizing
         )

@@ -7,6 +7,7 @@ import numpy as np
 
 from learners.support.arrays import Floats, Ints
 from learners.support.lazy import cached_property
+from learners.support.wording import name_shown
 from learners.tree.problem import Problem, Target
 
 CLASS_METRICS = {
@@ -28,8 +29,15 @@ def is_weighted(problem: Problem) -> bool:
 
 
 def measure_name(problem: Problem) -> str:
-    """What the error is called: error, cost or MSE, and whether it is weighted."""
-    return f"weighted {problem.target.measure}" if is_weighted(problem) else problem.target.measure
+    """What the error is called: error, cost or RMSE, and whether it is weighted."""
+    name = name_shown(problem.target.measure)
+    return f"weighted {name}" if is_weighted(problem) else name
+
+
+def brier_name(problem: Problem) -> str:
+    """Error costs weigh the classes in it, as class weights do."""
+    weighted = is_weighted(problem) or problem.target.costs is not None
+    return "weighted Brier score" if weighted else "Brier score"
 
 
 def metric_name(problem: Problem, metric: str) -> str:

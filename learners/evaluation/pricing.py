@@ -28,6 +28,8 @@ class Figures:
         An error rate, a cost per row or a mean squared error. The second is None with no validation rows.
     costs : dict
         The cost by each criterion's name, or None where the criterion does not apply.
+    training_brier, validation_brier : float
+        The mean squared error of the probabilities. For a numeric target these are the errors again.
     """
 
     leaves: int
@@ -35,6 +37,8 @@ class Figures:
     training_error: float
     validation_error: float | None
     costs: dict[str, float | None]
+    training_brier: float
+    validation_brier: float | None
 
 
 @dataclass(frozen=True)
@@ -54,26 +58,43 @@ class Pricing:
     scored: ScoredTree
     settings: Pruning
     folds: CrossValidation | None = None
+    priced_like: "Pricing | None" = None  # whose α values are kept
 
     @cached_property
     def alpha(self) -> float | None:
         """None if the rule that chooses it has nothing to go on."""
         rule, validation = self.settings.alpha_rule, self.scored.validation
+        if self.priced_like:
+            return self.priced_like.alpha
         if rule == "manual":
             return self.settings.alpha
+        risk = self.settings.risk or "error"
         if rule == "validation" and validation:
-            sequence = self.scored.sequence(self.settings.risk)
-            return sequence.alpha_for(smallest_within(validation.errors_along(sequence)))
-        if rule != "validation" and self.folds:
-            return self.folds.sequence.alpha_for(self.folds.best_step(rule == "one-se"))
+            sequence = self.scored.sequence(risk)
+            card = (self.scored.validation_brier if risk == "brier" else None) or validation
+            return sequence.alpha_for(smallest_within(card.errors_along(sequence)))
+        if rule != "validation" and self.folds and risk == self.settings.sequence_risk:
+            folds = self.folds.brier if risk == "brier" else self.folds
+            return folds.sequence.alpha_for(folds.best_step(rule == "one-se"))
         return None
 
     @cached_property
+    def recommended_alpha(self) -> float | None:
+        """None until there are folds that follow the Brier score."""
+        if self.priced_like:
+            return self.priced_like.recommended_alpha
+        if self.folds is None or self.settings.sequence_risk != "brier":
+            return None
+        return self.folds.sequence.alpha_for(self.folds.recommended_steps[1])
+
+    @cached_property
     def criteria(self) -> dict[str, Criterion]:
+        alphas = {"auto": self.recommended_alpha, "cost-complexity": self.alpha}
+
         def criterion(name: str) -> Criterion:
             # Each is given only its own parameters, so changing another's does not work it out again.
             own = {parameter: getattr(self.settings, parameter) for parameter in BY_NAME[name].parameters}
-            return self.scored.criterion(name, Pruning(**own), self.alpha if "alpha" in own else None)
+            return self.scored.criterion(name, Pruning(**own), alphas.get(name))
 
         return {name: criterion(name) for name in CRITERIA}
 
@@ -88,17 +109,18 @@ class Pricing:
             return Pricing(other, self.settings)
         if target.regression and other.statistics.variance != own.statistics.variance:
             other = replace(other, variance=own.statistics.variance, routed_like=other)
-        fixed = self.settings if self.alpha is None else self.settings.changed(alpha=self.alpha)
-        return Pricing(other, fixed)
+        return Pricing(other, self.settings, priced_like=self)
 
     def figures(self, pruned: Pruned) -> Figures:
-        validation = self.scored.validation
+        validation, brier = self.scored.validation, self.scored.validation_brier
         return Figures(
             pruned.leaves,
             pruned.leaves + len(pruned.split_nodes),
             self.scored.training.error(pruned),
             validation.error(pruned) if validation else None,
             {name: None if one.obstacle else pruned.total(one.costs) for name, one in self.criteria.items()},
+            self.scored.training_brier.error(pruned),
+            brier.error(pruned) if brier else None,
         )
 
     def preview(self, pruned: Pruned, node: int, now: Figures | None = None) -> Preview:
@@ -137,5 +159,7 @@ class Pricing:
     ) -> Pruned:
         """Many subtrees of one size make the same number of errors. The purest of them is taken."""
         statistics = self.scored.statistics
-        risk = statistics.risk(self.settings.risk) + 1e-9 * statistics.risk("impurity")
+        risk = statistics.risk(self.settings.risk or self.settings.sequence_risk) + 1e-9 * statistics.risk(
+            "impurity"
+        )
         return with_leaves(pruned, risk, leaves, progress, upwards)

@@ -69,10 +69,14 @@ class Plan:
     def per_round(self) -> int:
         if self.resampling.method in ("holdout", "bootstrap"):
             return 1
-        return int(self._dealt(0).max()) + 1
+        return int(self._first_deal.max()) + 1
 
     def __len__(self) -> int:
         return self.per_round * self.resampling.rounds
+
+    @cached_property
+    def _first_deal(self) -> Ints:
+        return self._dealt(0)
 
     def _dealt(self, repeat: int) -> Ints:
         settings = self.resampling
@@ -98,7 +102,7 @@ class Plan:
                     copies = np.bincount(generator.integers(units, size=units), minlength=units)[unit]
                 yield copies, copies == 0
             else:
-                fold_of = self._dealt(repeat)
+                fold_of = self._dealt(repeat) if repeat else self._first_deal
                 for fold in range(max(first - repeat * self.per_round, 0), self.per_round):
                     trained = fold_of != fold if problem.times is None else fold_of < fold
                     yield trained.astype(np.int64), fold_of == fold

@@ -61,6 +61,8 @@ class Scorecard:
 
     @cached_property
     def _whole_tally(self) -> Tally:
+        if self.routed_like:
+            return self.routed_like._whole_tally
         if self.trained_on and not len(self._shared_rows):
             return self.tree.tally
         whole = self.tree.is_leaf[self._reached]
@@ -112,6 +114,12 @@ class Scorecard:
         if node and len(self._shared_rows):
             shares[~self.tree.is_leaf[self._reached]] = self._arrivals[:, [node]].toarray().ravel()
         return self.rows[shares > 0], shares[shares > 0]
+
+    @cached_property
+    def rows_by_node(self) -> tuple[Ints, Ints]:
+        """The rows in order of their leaves, and where each node's begin. Shared rows stop early."""
+        order = np.argsort(self._reached, kind="stable")
+        return self.rows[order], np.searchsorted(self._reached[order], np.arange(len(self.tree) + 1))
 
     def error(self, pruned: Pruned) -> float:
         """The error rate, cost per row or mean squared error."""

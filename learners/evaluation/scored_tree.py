@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from learners.evaluation.brier import by_brier
 from learners.evaluation.cross_validation import CrossValidation, fold_curve
 from learners.evaluation.methods import Resampling
 from learners.evaluation.partition import Partition
@@ -21,6 +22,7 @@ from learners.support.lazy import cached_property
 from learners.support.progress import Progress, part, unwatched
 from learners.tree.grow import grow
 from learners.tree.growth import Growth
+from learners.tree.kernel_inputs import smallest_leaf
 from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem
 from learners.tree.tree import Tree
@@ -58,12 +60,19 @@ class ScoredTree:
 
     def grow_branch(self, rows: Ints, shares: Floats, progress: Progress = unwatched) -> Tree:
         """A tree grown in the same way on some of the training rows."""
-        omega = self.recipe.pruning.omega
-        return grow(self.problem, rows, self.growth, self.n_jobs, progress, shares, omega=omega)
+        omega, training = self.recipe.pruning.omega, self.partition.training
+        return grow(
+            self.problem, rows, self.growth, self.n_jobs, progress, shares, omega=omega, training=training
+        )
 
     @property
     def growth(self) -> Growth:
         return self.recipe.growth
+
+    @cached_property
+    def smallest_leaf(self) -> int:
+        """The fewest rows that growing allowed in a leaf."""
+        return smallest_leaf(self.problem, self.partition.training, self.growth)
 
     @cached_property
     def statistics(self) -> NodeStatistics:
@@ -84,6 +93,14 @@ class ScoredTree:
     @cached_property
     def test(self) -> Scorecard | None:
         return self._scorecard("test") if len(self.partition.test) else None
+
+    @cached_property
+    def training_brier(self) -> Scorecard:
+        return by_brier(self.training)
+
+    @cached_property
+    def validation_brier(self) -> Scorecard | None:
+        return by_brier(self.validation) if self.validation else None
 
     @cached_property
     def copied_test_rows(self) -> int:
@@ -152,9 +169,9 @@ class ScoredTree:
             return None
         sequence = self.sequence_as_grown(risk, part(progress, 0, 0.05))
         work = partial(fold_curve, self.recipe, risk)
-        folds = CrossValidation((), sequence)
+        folds = CrossValidation((), sequence, grouped=self.problem.groups is not None)
         for curve in self.plan.run(work, self.n_jobs, part(progress, 0.05, 1)):
-            folds = CrossValidation((*folds.folds, curve), sequence)
+            folds = replace(folds, folds=(*folds.folds, curve))
             if arrived:
                 arrived(folds)
         return folds

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from learners.export.formats import FORMATS, Format, FormatOption
     from learners.export.model import Model
     from learners.export.phrases import one_line
+    from learners.export.rules import rules_text
     from learners.export.spreadsheet import csv_bytes, tabbed_text
 else:
     __getattr__, __all__ = lazy_imports(__name__)

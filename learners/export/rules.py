@@ -1,5 +1,7 @@
 """If-then rules in words: one for each leaf."""
 
+from itertools import islice
+
 import numpy as np
 
 from learners.export.conditions import leaf_conditions
@@ -17,18 +19,21 @@ def _support(tree: Tree, leaf: int) -> str:
     return f"{rows}, {accuracy(tree, leaf):.0%} of this class"
 
 
-def rules_text(model: Model) -> str:
+def rules_text(model: Model, most_rules: int | None = None, most_categories: int | None = None) -> str:
+    """The limits cut the text short, for a reader who only wants a look."""
     tree = model.tree
     phrases = Phrases(model)
     blocks = []
-    for number, (leaf, conditions) in enumerate(leaf_conditions(tree), start=1):
-        (first, *others), proviso = phrases.premise(conditions)
+    for number, (leaf, conditions) in enumerate(islice(leaf_conditions(tree), most_rules), start=1):
+        (first, *others), proviso = phrases.premise(conditions, most_categories)
         lines = [f"Rule {number} ({_support(tree, leaf)})", f"    IF {first}"]
         lines += [f"   AND {clause}" for clause in others]
         if proviso:
             lines.append(f"       {proviso}")
         lines.append(f"  THEN {one_line(tree.target.name)} = {phrases.prediction(leaf)}\n")
         blocks.append("\n".join(lines))
+    if len(blocks) < tree.leaves:
+        blocks.append(f"… and {counted(tree.leaves - len(blocks), 'more rule')}.\n")
     if not np.allclose(tree.tally.rows, tree.tally.weight):
         blocks.append("The rows have weights, so the shares and means above are weighted.\n")
     if tree.fractional:

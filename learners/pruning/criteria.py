@@ -13,10 +13,10 @@ import numpy as np
 from learners.pruning.cuts import NodeCosts, Pruned
 from learners.pruning.kernels.bounds import estimate_errors, label_bits
 from learners.pruning.node_statistics import NodeStatistics
-from learners.pruning.settings import Pruning
+from learners.pruning.settings import RISKS, Pruning
 from learners.support.arrays import Floats
 from learners.support.lazy import cached_property
-from learners.support.wording import amount, counted, rate
+from learners.support.wording import amount, counted, figure, rate
 
 J48_SLACK = 0.1  # J48 makes a cut that adds less than this many estimated errors
 _NEEDS_CLASSES = "It counts misclassified rows, and this target is a number."
@@ -29,8 +29,12 @@ class Criterion(ABC):
     validation_loss: Floats | None = None  # each node's part of the validation error, as a leaf
     alpha: float | None = None  # None while the rule that chooses it has no answer
 
-    unit: ClassVar[str] = "error"  # or "bits", or "score"
     parameters: ClassVar[tuple[str, ...]] = ()  # the settings that it reads
+
+    @property
+    def unit(self) -> str:
+        """One of "error", like the tree's own; "loss", of another kind per row; "bits"; and "score"."""
+        return "error"
 
     @property
     def obstacle(self) -> str | None:
@@ -111,8 +115,11 @@ class C45(Criterion):
 
 
 class Mdl(Criterion):
-    unit = "bits"
     parameters = ("mdl_code", "leaf_bits", "error_bits")
+
+    @property
+    def unit(self) -> str:
+        return "bits"
 
     @property
     def obstacle(self) -> str | None:
@@ -173,7 +180,7 @@ class ReducedError(Criterion):
 
 
 class CostComplexity(Criterion):
-    parameters = ("alpha_rule", "alpha", "risk")
+    parameters: ClassVar[tuple[str, ...]] = ("alpha_rule", "alpha", "risk")
 
     @property
     def obstacle(self) -> str | None:
@@ -181,21 +188,49 @@ class CostComplexity(Criterion):
             return None
         if self.settings.alpha_rule == "validation":
             return "Choosing α by validation needs validation rows, and none are held out."
-        return "Its α comes from cross-validation, which has no result for this tree."
+        return "Its α needs a cross-validation of its own, which is run when it suggests the cuts."
+
+    @property
+    def risk(self) -> str:
+        return self.settings.risk or "error"
+
+    @property
+    def unit(self) -> str:
+        return "error" if self.risk == "error" or self.statistics.tree.target.regression else "loss"
 
     @cached_property
     def costs(self) -> NodeCosts:
         assert self.alpha is not None
-        return self._leaves_only(self.statistics.risk(self.settings.risk) + self.alpha)
+        return self._leaves_only(self.statistics.risk(self.risk) + self.alpha)
 
     def formula(self, pruned: Pruned) -> str:
-        risk = self.statistics.risk(self.settings.risk)[pruned.leaf_nodes].sum()
-        charge = f"α {self.alpha:.3g} × {counted(pruned.leaves, 'leaf')}"
-        return f"{self.settings.risk} {self._rate(risk)} + {charge} = {self._rate(pruned.total(self.costs))}"
+        show = self._rate if self.unit == "error" else figure
+        risk = self.statistics.risk(self.risk)[pruned.leaf_nodes].sum()
+        charge = f"α {figure(self.alpha or 0, 3)} × {counted(pruned.leaves, 'leaf')}"
+        total = show(pruned.total(self.costs))
+        if self.statistics.tree.target.regression:
+            return f"√(RMSE {show(risk)}² + {charge}) = {total}"
+        return f"{RISKS[self.risk].label} {show(risk)} + {charge} = {total}"
+
+
+class Recommended(CostComplexity):
+    """Cost-complexity on the Brier score, at the α of the smallest tree that holds up as well as any."""
+
+    parameters = ()
+
+    @property
+    def obstacle(self) -> str | None:
+        return "It needs the result of cross-validation, and there is none." if self.alpha is None else None
+
+    @property
+    def risk(self) -> str:
+        return "brier"
 
 
 class Aic(Criterion):
-    unit = "score"
+    @property
+    def unit(self) -> str:
+        return "score"
 
     @property
     def _charge(self) -> float:
@@ -222,6 +257,7 @@ class Bic(Aic):
 
 
 BY_NAME: dict[str, type[Criterion]] = {
+    "auto": Recommended,
     "pessimistic": Pessimistic,
     "c45": C45,
     "mdl": Mdl,

@@ -82,18 +82,30 @@ class NodeStatistics:
         return by_blocks(_entropy, self.counts, self.weight)
 
     @cached_property
+    def _gini(self) -> Floats:
+        return self.weight - by_blocks(lambda counts: (counts**2).sum(axis=1), self.counts) / self.weight
+
+    @cached_property
     def impurity(self) -> Floats:
         """The impurity that the tree was grown with, summed over each node's rows."""
         criterion = self.growth.criterion_for(self.tree.target.regression)
         if criterion == "gini":
-            return self.weight - by_blocks(lambda counts: (counts**2).sum(axis=1), self.counts) / self.weight
+            return self._gini
         if criterion == "misclassification":
             return self.errors
         return self.loss if criterion == "squared_error" else self.entropy
 
+    @cached_property
+    def brier(self) -> Floats:
+        """The squared error of the probabilities, or of the mean, summed over each node's rows."""
+        if self.tree.target.regression:
+            return self.loss
+        return self.tree.target.brier_scale * self._gini
+
     def risk(self, kind: str) -> Floats:
-        """Each node's part of the tree's error rate or impurity."""
-        return (self.loss if kind == "error" else self.impurity) / self.rows
+        """Each node's part of the tree's error rate, Brier score or impurity."""
+        amounts: Floats = getattr(self, "loss" if kind == "error" else kind)
+        return amounts / self.rows
 
     def falls_by_column(self, columns: int) -> Floats:
         splits = ~self.tree.is_leaf

@@ -12,6 +12,9 @@ from learners.support.settings import (
 )
 
 CRITERIA = {
+    "auto": Choice(
+        "Recommended", "The smallest tree whose predictions hold up as well as any under cross-validation."
+    ),
     "pessimistic": Choice("Pessimistic", "The training error plus a charge of Ω errors for each leaf."),
     "c45": Choice("C4.5 estimate", "An upper confidence bound on each leaf's error, summed over the leaves."),
     "mdl": Choice("MDL", "The bits needed to describe the tree, and then the answers given the tree."),
@@ -36,6 +39,7 @@ ALPHA_RULES = {
     "manual": Choice("By hand", "Uses the α that you give."),
 }
 RISKS = {
+    "brier": Choice("Brier score", "Ranks the weakest links by the squared error of their probabilities."),
     "error": Choice("Error", "Ranks the weakest links by the error that they save, as rpart does."),
     "impurity": Choice(
         "Impurity", "Ranks the weakest links by the impurity they save, as scikit-learn does."
@@ -49,7 +53,7 @@ class Pruning:
 
     # fmt: off
     criterion: str = setting(
-        "pessimistic", "The pruning criterion", "By", "The cost that pruning lowers.", choices=CRITERIA
+        "auto", "The pruning criterion", "Suggest cuts by", "The cost that pruning lowers.", choices=CRITERIA
     )
     omega: float = setting(
         0.5, "Ω (omega)", "Ω per leaf", "Ω: the errors that the pessimistic cost charges for each leaf.",
@@ -82,9 +86,10 @@ class Pruning:
         0.01, "α (alpha)", "α per leaf",
         "α: the error rate or impurity that cost-complexity pruning charges for each leaf.", step=0.001,
     )
-    risk: str = setting(
-        "error", "The risk", "Weigh",
-        "What the weakest-link sequence and cost-complexity weigh against size.", choices=RISKS,
+    risk: str | None = setting(
+        None, "The risk", "Measure",
+        "What cost-complexity, the curve and a number of leaves weigh against size.", choices=RISKS,
+        off="the error under cost-complexity, and otherwise the Brier score",
     )
     # fmt: on
 
@@ -103,15 +108,23 @@ class Pruning:
         return replace(self, **given)
 
     def suited_to(self, regression: bool) -> "Pruning":
-        """Cost-complexity stands in for a criterion that counts misclassified rows, if there are none."""
+        """The recommendation stands in for a criterion that counts misclassified rows, if there are none."""
         if regression and self.criterion in NEED_CLASSES:
-            return self.changed(criterion="cost-complexity")
+            return self.changed(criterion="auto")
         return self
+
+    @property
+    def sequence_risk(self) -> str:
+        """The risk in force. The recommendation is always made on the Brier score."""
+        if self.criterion == "auto":
+            return "brier"
+        return self.risk or ("error" if self.criterion == "cost-complexity" else "brier")
 
     @property
     def uses_folds(self) -> bool:
         """Whether cross-validation chooses the cuts."""
-        return self.criterion == "cost-complexity" and self.alpha_rule in ("cv", "one-se")
+        by_alpha = self.criterion == "cost-complexity" and self.alpha_rule in ("cv", "one-se")
+        return by_alpha or self.criterion == "auto"
 
     @property
     def uses_validation(self) -> bool:

@@ -27,10 +27,15 @@ def what_the_tree_gives_up(leaves: int, comparison: Comparison) -> str:
     if not ensembles:
         return f"{figures}."
     best = int(np.argmin([ensemble.error for ensemble in ensembles]))
-    gap, verdict = tree.error - ensembles[best].error, comparison.verdicts[best]
+    gap = wording.shown(tree.error, measure) - wording.shown(ensembles[best].error, measure)
+    verdict = comparison.verdicts[best]
     if gap <= 0:
         return f"{figures}. The readable tree gives up nothing here."
-    size = f"{100 * gap:.1f} points" if measure == wording.ERROR else f"{wording.figure(gap, 2)} in {measure}"
+    size = (
+        f"{100 * gap:.1f} points"
+        if measure == wording.ERROR
+        else f"{wording.figure(gap, 2)} in {wording.name_shown(measure)}"
+    )
     certainty = "more than chance would explain" if verdict.p_value <= LEVEL else "which could be chance"
     return f"{figures}. The tree gives up {size} to {named[best + 1][0]}, {certainty}."
 

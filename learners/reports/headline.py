@@ -6,11 +6,12 @@ from learners.evaluation.metrics import measure_name
 from learners.evaluation.scorecard import Scorecard
 from learners.export.phrases import one_line
 from learners.reports.abbreviating import abbreviated
+from learners.reports.figures import r_squared
 from learners.reports.resampling import with_margin
 from learners.reports.seal import seal_in_words
 from learners.study.state import TreeState
 from learners.study.study import Study
-from learners.support.wording import counted, rate
+from learners.support.wording import counted, rate, titled
 from learners.tree.growth import ALGORITHMS
 
 
@@ -23,7 +24,7 @@ class KeyFigure(NamedTuple):
 
 def _error(state: TreeState, part: str, card: Scorecard | None, remark: str = "") -> KeyFigure:
     name, measure = measure_name(state.problem), state.target.measure
-    title = f"{name[0].upper()}{name[1:]}, {part}"
+    title = f"{titled(name)}, {part}"
     if card is None:
         return KeyFigure(title, "–", "no rows held out")
     error = card.error(state.pruned)
@@ -33,6 +34,8 @@ def _error(state: TreeState, part: str, card: Scorecard | None, remark: str = ""
         interval = card.interval(state.pruned)
         value = with_margin(error, interval, measure, brief=True)
         about = f"95% interval: {' to '.join(rate(limit, measure) for limit in interval)}."
+    if state.target.regression and (explained := r_squared(card, error)) is not None:
+        title, about = f"{title} · R² {explained:z.2f}", f"{about} R² is {explained:z.3f}."
     note = " · ".join(filter(None, [counted(len(card.rows), "row"), remark]))
     return KeyFigure(
         title, abbreviated(value), note, f"{about} With no tree: {rate(card.node_loss[0], measure)}."
@@ -77,5 +80,5 @@ def growing_in_words(state: TreeState) -> tuple[str, str]:
     columns = counted(len(state.problem.features), "column")
     return (
         f"{one_line(subject)} · {columns} · {ALGORITHMS[growth.algorithm].label}",
-        f"at least {counted(growth.min_leaf, 'row')} a leaf",
+        f"at least {counted(state.base.smallest_leaf, 'row')} a leaf",
     )

@@ -13,7 +13,7 @@ from learners.support.wording import counted
 
 
 def with_margin(value: float, interval: tuple[float, float], measure: str, brief: bool = False) -> str:
-    half = (interval[1] - interval[0]) / 2
+    half = (wording.shown(interval[1], measure) - wording.shown(interval[0], measure)) / 2
     margin = (
         f"{100 * half:.{0 if brief and half >= 0.02 else 1}f}"
         if measure == wording.ERROR
@@ -58,6 +58,8 @@ def estimate_in_words(found: Estimate) -> str:
         *extras,
         f"baseline {wording.rate(found.mean('baseline'), measure)}",
     ]
+    if measure == wording.MSE and found.mean("baseline") > 0:
+        figures.append(f"R² {1 - found.error / found.mean('baseline'):z.3f}")
     name = measure_name(found.plan.problem)
     return f"{found.procedure.label}: {name} {'; '.join(figures)}. By {method_in_words(found.plan)}."
 

@@ -118,10 +118,10 @@ class NumberMetrics:
         return self._squared / self.rows
 
     def lines(self) -> list[str]:
+        baseline = self._squares_about_centre / self.rows
         lines = [
-            f"MSE: {figure(self.error)} on {counted(self.rows, 'row')}",
-            f"MSE of always predicting the training mean: {figure(self._squares_about_centre / self.rows)}",
-            f"RMSE: {figure(math.sqrt(self.error))}",
+            f"RMSE: {figure(math.sqrt(self.error))} on {counted(self.rows, 'row')}",
+            f"RMSE of always predicting the training mean: {figure(math.sqrt(baseline))}",
             f"MAE: {figure(self._absolute / self.rows)}",
         ]
         spread = self._squares_about_centre - self._about_centre * self._about_centre / self.rows

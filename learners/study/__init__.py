@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         refitted,
         regrown,
         root_alone,
+        rounded,
         sized,
         toggled,
         with_label,

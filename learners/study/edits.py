@@ -8,6 +8,7 @@ from learners.evaluation.fitting import bring_to_size
 from learners.evaluation.partition import Partition
 from learners.evaluation.pricing import Pricing
 from learners.evaluation.recipe import FULL
+from learners.evaluation.rounding import Rounding
 from learners.pruning.cuts import Pruned, Remark
 from learners.pruning.grafting import graft
 from learners.pruning.raising import raise_subtree
@@ -62,6 +63,10 @@ def at_step(state: TreeState, step: int, risk: str) -> TreeState:
     """Pruned to one of the trees of the weakest-link sequence."""
     cuts = state.scored.sequence(risk).pruned(step).cuts
     return _replacing_cuts(state, "Weakest links", state.pruned.instead(cuts))
+
+
+def rounded(state: TreeState, rounding: Rounding) -> TreeState:
+    return state.then("Round the thresholds", rounding.pruned)
 
 
 def merged(state: TreeState) -> TreeState:

@@ -34,7 +34,8 @@ BELOW = {
 
 def ranked_at(state: TreeState, node: int, progress: Progress = unwatched) -> list[Ranked]:
     state.require_node(node)
-    return rank_columns(state.problem, *state.scored.training.rows_at(node), state.scored.growth, progress)
+    rows, shares = state.scored.training.rows_at(node)
+    return rank_columns(state.problem, rows, shares, state.scored.growth, state.partition.training, progress)
 
 
 def _require_usable(state: TreeState, column: int) -> None:
@@ -49,7 +50,8 @@ def split_for(state: TreeState, node: int, column: int | None = None) -> Split:
     scored = state.scored
     if column is not None:
         _require_usable(state, column)
-    split = best_split(scored.problem, *scored.training.rows_at(node), scored.growth, column)
+    rows, shares = scored.training.rows_at(node)
+    split = best_split(scored.problem, rows, shares, scored.growth, state.partition.training, column)
     if split is None:
         where = (
             "No column splits"

@@ -21,9 +21,11 @@ from learners.evaluation.methods import Resampling
 from learners.evaluation.partition import Partition
 from learners.evaluation.pricing import Figures, Preview, Pricing
 from learners.evaluation.recipe import PRUNED, Recipe
+from learners.evaluation.rounding import Rounding, round_further
 from learners.export.formats import export
 from learners.export.model import Model
 from learners.export.rules import rules_text
+from learners.pruning.criteria import BY_NAME
 from learners.pruning.paths import nodes_passed
 from learners.pruning.settings import Pruning
 from learners.scoring.own_rows import OwnRows
@@ -246,13 +248,23 @@ class Study:
     # Pruning
 
     def adjust(self, **settings: Any) -> "Study":
-        """Change the fields of Pruning, which price every tree and suggest its cuts."""
-        return self.plan_next(replace(self.draft, recipe=self.draft.recipe.with_pruning(**settings)))
+        """Change the fields of Pruning, which price every tree and suggest its cuts.
+
+        The recommendation has no settings, so giving another criterion's, such as `omega`, chooses that one.
+        """
+        recipe = self.draft.recipe.with_pruning(**self._with_criterion(settings))
+        return self.plan_next(replace(self.draft, recipe=recipe))
+
+    def _with_criterion(self, settings: dict[str, Any]) -> dict[str, Any]:
+        owners = [name for name, one in BY_NAME.items() if settings.keys() & {*one.parameters} - {"risk"}]
+        return (
+            {"criterion": owners[0]} | settings if owners and self.pruning.criterion == "auto" else settings
+        )
 
     @property
     def has_folds(self) -> bool:
         """Whether the current tree has been cross-validated."""
-        return self.pruning.risk in self._folds.get(self.state.partition, ())
+        return self.pruning.sequence_risk in self._folds.get(self.state.partition, ())
 
     def remember_folds(self, state: TreeState, risk: str, folds: CrossValidation | None) -> "Study":
         """They depend on how trees are grown and not on the cuts, so every edit of the tree shares them."""
@@ -263,7 +275,7 @@ class Study:
         self, progress: Progress = unwatched, risk: str | None = None
     ) -> CrossValidation | None:
         """The cross-validated error of each size. It is None if there are too few rows for folds."""
-        state, risk = self.state, risk or self.pruning.risk
+        state, risk = self.state, risk or self.pruning.sequence_risk
         if risk not in self._folds.get(state.partition, ()):
             self.remember_folds(state, risk, state.base.cross_validate(risk, progress))
         return self._folds[state.partition][risk]
@@ -274,7 +286,7 @@ class Study:
         return Pricing(self.state.scored, self.pruning, self.cross_validation() if self.has_folds else None)
 
     def _pricing_for_cuts(self, pruning: Pruning) -> Pricing:
-        folds = self.cross_validation(risk=pruning.risk) if pruning.uses_folds else None
+        folds = self.cross_validation(risk=pruning.sequence_risk) if pruning.uses_folds else None
         return Pricing(self.state.scored, pruning, folds)
 
     def _size(self, size: str | int, pruning: Pruning) -> "Study":
@@ -324,15 +336,15 @@ class Study:
         Parameters
         ----------
         criterion : str, optional
-            The cost to lower, such as "pessimistic", "c45" or "mdl". By default, the one last chosen.
+            The cost to lower, such as "pessimistic", "c45" or "mdl". By default it is the one last chosen,
+            and at first "auto", the recommended tree.
         raising : bool
             Let C4.5's pruning raise subtrees too.
         **settings
             The other fields of Pruning. The study keeps them.
         """
-        settings |= (
-            {"raising": raising} if criterion is None else {"raising": raising, "criterion": criterion}
-        )
+        settings |= {"raising": raising} | ({} if criterion is None else {"criterion": criterion})
+        settings = self._with_criterion(settings)
         return self._size(PRUNED, self.pruning.changed(**settings)).adjust(**settings)
 
     def prune_to(self, leaves: int) -> "Study":
@@ -343,6 +355,14 @@ class Study:
     def merge_leaves(self) -> "Study":
         """Cut each subtree whose leaves all predict the same class."""
         return self.record(edits.merged(self.state))
+
+    def preview_rounding(self) -> Rounding:
+        """The thresholds that `round_thresholds` would move, and what that costs under cross-validation."""
+        return round_further(self.state.scored, self.state.pruned)
+
+    def round_thresholds(self, rounding: Rounding | None = None) -> "Study":
+        """Round every threshold further, as far as cross-validation cannot tell the difference."""
+        return self.record(edits.rounded(self.state, rounding or self.preview_rounding()))
 
     # Shaping by hand
 

@@ -12,7 +12,20 @@ if TYPE_CHECKING:
     from learners.support.paths import STUDY_SUFFIX, is_study, resolved, same_file
     from learners.support.progress import Progress, unwatched
     from learners.support.saving import refuse_to_overwrite, remove_abandoned_drafts, write_file
-    from learners.support.settings import Choice, Setting, settings_of
-    from learners.support.wording import COST, ERROR, amount, counted, duration, figure, rate, score
+    from learners.support.settings import Choice, Setting, count_or_share, settings_of
+    from learners.support.wording import (
+        COST,
+        ERROR,
+        MSE,
+        amount,
+        counted,
+        duration,
+        figure,
+        name_shown,
+        rate,
+        score,
+        shown,
+        titled,
+    )
 else:
     __getattr__, __all__ = lazy_imports(__name__)

@@ -29,6 +29,7 @@ class Setting:
     step: float = 1  # of its control. An int makes it a whole number
     zero: bool = True  # whether 0 itself is allowed
     off: str = ""  # what None means, if it is allowed
+    share: bool = False  # whether a whole number may also be given as a share of the rows, below 1
     stops: bool = False  # whether it is a rule for stopping early
 
     def check(self, value: object) -> None:
@@ -36,6 +37,8 @@ class Setting:
             return
         if self.choices:
             require_choice(self.name, value, self.choices)
+        elif self.share and isinstance(value, float) and 0 < value < 1:
+            require_number(f"{self.name}, as a share,", value, 0.5, zero=False)
         elif isinstance(self.step, int):
             require_whole(self.name, value, int(self.least))
         else:
@@ -55,6 +58,14 @@ def check_settings(settings: object) -> None:
     for name, described in settings_of(settings).items():
         if not isinstance(getattr(type(settings), name), bool):
             described.check(getattr(settings, name))
+
+
+def count_or_share(text: str) -> int | float:
+    """A whole number, or a share written like 3% or 0.03. Anything else raises ValueError."""
+    text = text.strip()
+    if not text.endswith("%"):
+        return int(text) if text.isdecimal() else float(text)
+    return float(f"{text[:-1].strip()}e-2")
 
 
 def require_choice(name: str, value: object, choices: Collection[str]) -> None:

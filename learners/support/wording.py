@@ -1,6 +1,7 @@
 """How numbers are written for people, the same in the window, on the command line and in exports."""
 
 import math
+from typing import Any
 
 # What a tree's loss is measured in.
 ERROR, COST, MSE = "error", "cost", "MSE"
@@ -30,9 +31,22 @@ def figure(value: float, digits: int = 4) -> str:
     return f"{value:,.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
 
 
+def shown(value: Any, measure: str) -> Any:
+    """A loss, or an array of them, as people read it. A mean squared error is shown as its root."""
+    return abs(value) ** 0.5 if measure == MSE else value
+
+
+def name_shown(measure: str) -> str:
+    return "RMSE" if measure == MSE else measure
+
+
+def titled(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
 def rate(value: float, measure: str, decimals: int = 1) -> str:
-    """An error as a percentage; a cost per row or a mean squared error as it is."""
-    return f"{value:.{decimals}%}" if measure == ERROR else figure(value, decimals + 2)
+    """An error as a percentage, a cost per row as it is, or a mean squared error as its root."""
+    return f"{value:.{decimals}%}" if measure == ERROR else figure(shown(value, measure), decimals + 2)
 
 
 def score(value: float) -> str:

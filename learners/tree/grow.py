@@ -7,6 +7,7 @@ each threshold is placed between the two values that it parts, and the remaining
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from learners.tree.problem import Problem
 from learners.tree.routing import cells_of
 from learners.tree.scheduler import grow_pieces
 from learners.tree.stopping import apply_stopping_rules
-from learners.tree.thresholds import midpoints, snapped
+from learners.tree.thresholds import place_thresholds
 from learners.tree.tree import EACH_LEVEL, GROUPS, NO_TEST, THRESHOLD, Tally, Tree
 
 
@@ -38,24 +39,30 @@ def grow(
     shares: Floats | None = None,
     randomization: Randomization | None = None,
     omega: float = 0.5,
+    training: Ints | None = None,
 ) -> Tree:
     """Grow a tree on these rows, which all weigh more than 0. SortedRows are used up.
 
     `shares` says how much of each row there is: a part of a fractional row, or a bootstrap's copies.
     `omega` is the pessimistic cost of a leaf, for the rule `min_pessimistic_gain`.
+    To grow one branch of a tree, give that tree's rows as `training`, since some settings scale with them.
     """
+    own_rows = rows.rows if isinstance(rows, SortedRows) else rows
+    training = own_rows if training is None else training
+    grow_with = partial(
+        _grow, problem, n_jobs=n_jobs, progress=progress, shares=shares, randomization=randomization,
+        omega=omega, training=training,
+    )  # fmt: skip
     try:
-        return _grow(problem, rows, growth, n_jobs, progress, shares, randomization, omega)
+        return grow_with(rows, growth)
     except TreeTooLarge:
         if growth.max_leaves is None:
             raise
     # The best-first tree is usually cut from the whole one. It can also be cut from the top part in which
     # every split reaches some gain, if that has enough leaves: best-first takes those splits before others.
-    own_rows = rows.rows if isinstance(rows, SortedRows) else rows
     ordered = presort(problem, own_rows, n_jobs)
     for least_gain in _falling_gains(problem, own_rows, growth.min_gain):
-        stricter = replace(growth, min_gain=least_gain)
-        top = _grow(problem, ordered.copy(), stricter, n_jobs, progress, shares, randomization, omega)
+        top = grow_with(ordered.copy(), replace(growth, min_gain=least_gain))
         if top.leaves == growth.max_leaves:
             return replace(
                 top, stop=np.where(top.stop == buffers.TOO_LITTLE_GAIN, buffers.ENOUGH_LEAVES, top.stop)
@@ -79,6 +86,7 @@ def _grow(
     shares: Floats | None,
     randomization: Randomization | None,
     omega: float,
+    training: Ints,
 ) -> Tree:
     growth.criterion_for(problem.target.regression)
     cells = cells_of(problem.values) if randomization and randomization.random_splits else None
@@ -86,7 +94,7 @@ def _grow(
         rows = SortedRows(rows, np.empty((len(problem.features), 0), np.int64))
     elif not isinstance(rows, SortedRows):
         rows = presort(problem, rows, n_jobs, part(progress, 0, 0.2))
-    space, params, mean_weight = set_up_kernel(problem, rows, growth, shares, randomization)
+    space, params, mean_weight = set_up_kernel(problem, rows, growth, shares, training, randomization)
     threads = thread_count(n_jobs, rows.entries.size)
     grown = grow_pieces(space, params, most_branches(problem), threads, part(progress, 0.2, 1), cells)
 
@@ -100,8 +108,8 @@ def _grow(
         tree.threshold[numeric] = measures[buffers.NODE_THRESHOLD][numeric]
     else:
         below, above = (records[side][numeric] for side in (buffers.ROW_BELOW, buffers.ROW_ABOVE))
-        tree.threshold[numeric] = _thresholds(
-            problem, tree.feature[numeric], below, above, rows.rows if params.c45 else None
+        tree.threshold[numeric] = place_thresholds(
+            problem, tree.feature[numeric], below, above, growth, rows.rows if params.c45 else training
         )
     evidence = grown.evidence[nodes] if params.keep_evidence else grown.evidence
     tree = replace(tree, fractional=growth.missing == "fractional")
@@ -134,16 +142,6 @@ def _assemble(
         level_code=grown.groups[by_node, 0].astype(np.float64),
         level_branch=grown.groups[by_node, 1],
     )
-
-
-def _thresholds(problem: Problem, columns: Ints, below: Ints, above: Ints, snap_to: Ints | None) -> Floats:
-    """Thresholds between the rows on either side. C4.5 moves each down to a value of its training rows."""
-    thresholds = midpoints(problem.values[columns, below], problem.values[columns, above])
-    for column in np.unique(columns) if snap_to is not None else ():
-        thresholds[columns == column] = snapped(
-            thresholds[columns == column], problem.values[column][snap_to]
-        )
-    return thresholds
 
 
 def _tally(problem: Problem, measures: Floats, mean_weight: float) -> Tally:

@@ -1,11 +1,14 @@
 """The settings for growing a tree."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from learners.support.errors import Refusal
 from learners.support.settings import (
     Choice,
     check_settings,
+    count_or_share,
     require_number,
     setting,
     settings_of,
@@ -34,6 +37,18 @@ CORRECTIONS = {
     ),
     "none": Choice("None", "Uses the raw p-value, which is too hopeful when many splits were tried."),
 }
+SELECTIONS = {
+    "fair": Choice(
+        "Fair", "Charges each split for the others that its column offered, so none wins by chance."
+    ),
+    "plain": Choice("Plain", "Takes the largest gain, as scikit-learn and rpart do."),
+}
+THRESHOLDS = {
+    "round": Choice("Round", "Takes the roundest number near the midpoint that parts the rows alike."),
+    "midpoint": Choice("Midpoint", "Takes the midpoint of two neighbouring values."),
+}
+_TEXTBOOK_MIN_LEAF = 2
+_ROOTS_PER_LEAF = 5
 _USUAL_CRITERION = {"cart": "gini", "c45": "gain_ratio", "id3": "entropy"}
 
 
@@ -60,25 +75,34 @@ class Growth:
         "learned", "The handling of missing values", "Missing values",
         "Where a row goes when the tested value is missing.", choices=MISSING,
     )
-    min_leaf: int = setting(
-        2, "The minimum rows in a leaf", "Min. leaf",
-        "The fewest training rows in a branch; a many-way split needs two branches this large.", least=1,
+    min_leaf: int | float | None = setting(
+        None, "The minimum rows in a leaf", "Smallest leaf",
+        "The fewest training rows in a branch, as a count or as a share such as 3%.",
+        least=1, share=True, off="automatic",
+    )
+    selection: str = setting(
+        "fair", "The selection", "Choosing splits", "How CART compares the splits of different columns.",
+        choices=SELECTIONS,
+    )
+    thresholds: str = setting(
+        "round", "The thresholds", "Thresholds", "Where CART puts a threshold between two values.",
+        choices=THRESHOLDS,
     )
     max_depth: int | None = setting(
-        None, "The maximum depth", "Max. depth", "No path from the root has more tests than this.",
+        None, "The maximum depth", "Greatest depth", "No path from the root has more tests than this.",
         off="no limit", stops=True,
     )
     max_leaves: int | None = setting(
-        None, "The maximum leaves", "Max. leaves",
+        None, "The maximum leaves", "Most leaves",
         "Growing stops at this many leaves, having taken the best splits first.",
         least=1, off="no limit", stops=True,
     )
     min_split: int = setting(
-        2, "The minimum rows to split", "Min. to split",
+        2, "The minimum rows to split", "Rows to split",
         "A node with fewer training rows than this is not split.", least=2, stops=True,
     )
     min_gain: float = setting(
-        0.0, "The minimum gain", "Min. gain",
+        0.0, "The minimum gain", "Least gain",
         "A split must lower the whole tree's impurity by at least this much.", step=0.001, stops=True,
     )
     min_pessimistic_gain: float | None = setting(
@@ -99,15 +123,40 @@ class Growth:
     # fmt: on
 
     def __post_init__(self) -> None:
+        if isinstance(self.min_leaf, str):
+            with suppress(ValueError):
+                object.__setattr__(self, "min_leaf", count_or_share(self.min_leaf))
         check_settings(self)
         require_number("The minimum share of weight in a leaf", self.min_leaf_weight, 0.5)
+
+    @property
+    def is_fair(self) -> bool:
+        return self.algorithm == "cart" and self.selection == "fair"
+
+    @property
+    def rounds_thresholds(self) -> bool:
+        return self.algorithm == "cart" and self.thresholds == "round"
+
+    def smallest_leaf(self, rows: int, classes: int) -> int:
+        """The fewest rows in a leaf, given the training rows and how many classes they have.
+
+        The automatic size rises with the square root of the rows, so that a larger table gives both finer and
+        surer leaves. Many classes need finer leaves to be told apart.
+        """
+        if isinstance(self.min_leaf, float):
+            return math.ceil(round(self.min_leaf * rows, 6))
+        if self.min_leaf is not None:
+            return self.min_leaf
+        if self.algorithm != "cart":
+            return _TEXTBOOK_MIN_LEAF
+        return max(_TEXTBOOK_MIN_LEAF, int(math.sqrt(rows) / (_ROOTS_PER_LEAF * max(classes - 1, 1))))
 
     def criterion_for(self, regression: bool) -> str:
         """The criterion in force, refusing settings that do not suit the task."""
         if not regression:
             if self.criterion == "squared_error":
                 raise Refusal("The criterion squared_error is for regression, but the target has classes.")
-            return self.criterion or _USUAL_CRITERION[self.algorithm]
+            return self.criterion or ("entropy" if self.is_fair else _USUAL_CRITERION[self.algorithm])
         if self.algorithm != "cart":
             label = ALGORITHMS[self.algorithm].label
             raise Refusal(f"The algorithm {label} predicts classes. Use CART to predict a number.")
@@ -127,4 +176,8 @@ class Growth:
         """The same way of splitting, with the optional rules for stopping early switched off."""
         usual = {name: getattr(Growth, name) for name, one in settings_of(self).items() if one.stops}
         usual["correction"] = self.correction
-        return replace(self, min_leaf=min(self.min_leaf, Growth.min_leaf), min_leaf_weight=0.0, **usual)
+        min_leaf = 1 if self.min_leaf == 1 else _TEXTBOOK_MIN_LEAF
+        return replace(self, min_leaf=min_leaf, min_leaf_weight=0.0, **usual)
+
+
+PLAIN_CART = Growth(min_leaf=1, selection="plain", thresholds="midpoint")  # as scikit-learn grows it

@@ -1,9 +1,11 @@
 """Translating a Problem and its Growth into what the kernel takes."""
 
+import math
+
 import numpy as np
 
 from learners.data.schema import Kind
-from learners.support.arrays import Floats
+from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 from learners.tree.growth import Growth, Randomization
 from learners.tree.kernels import buffers
@@ -19,6 +21,7 @@ _IMPURITIES = {
     "gain_ratio": buffers.ENTROPY,
     "misclassification": buffers.MISCLASSIFIED,
 }
+FEW_LEVELS = 12
 _MANY_VALUED = 0.3  # levels per row at which C4.5 leaves a column out of the average gain
 
 
@@ -26,14 +29,34 @@ def most_branches(problem: Problem) -> int:
     return 2 + max((len(problem.schema[column].levels) for column in problem.features), default=0)
 
 
+def smallest_leaf(problem: Problem, training: Ints, growth: Growth) -> int:
+    """The fewest rows in a leaf of a tree that is grown on these rows."""
+    by_classes = growth.min_leaf is None and len(problem.target.classes) > 2
+    classes = np.count_nonzero(np.bincount(problem.y[training].astype(np.int64))) if by_classes else 2
+    return growth.smallest_leaf(len(training), int(classes))
+
+
+def _level_bits(problem: Problem, training: Ints, column: int) -> float:
+    """For a column of many levels, the bits that say how many of them a group has. For others, 0."""
+    if len(problem.schema[column].levels) <= FEW_LEVELS:
+        return 0.0
+    codes = problem.values[column].take(training)
+    levels = np.count_nonzero(np.bincount(codes[~np.isnan(codes)].astype(np.int64)))
+    return math.log2(levels) if levels > FEW_LEVELS else 0.0
+
+
 def set_up_kernel(
     problem: Problem,
     rows: SortedRows,
     growth: Growth,
     shares: Floats | None,
+    training: Ints,
     randomization: Randomization | None = None,
 ) -> tuple[Workspace, GrowerParams, float]:
-    """The workspace, the parameters and the mean weight. Weights are divided by it, to count as rows."""
+    """The workspace, the parameters and the mean weight. Weights are divided by it, to count as rows.
+
+    `training` is the rows of the whole tree, of which `rows` may be one branch's.
+    """
     if not len(rows.rows):
         raise Refusal("There are no training rows to grow a tree on.")
     shares = np.ones(len(rows.rows)) if shares is None else shares
@@ -43,11 +66,17 @@ def set_up_kernel(
     if problem.target.sealed:
         y = np.searchsorted(problem.target.learnable, y).astype(np.float64)
     facts = np.stack((rows.rows, y, weights / mean_weight, shares), dtype=np.float64)
-    return workspace(rows.entries, facts), _params(problem, rows, facts, growth, randomization), mean_weight
+    params = _params(problem, rows, facts, growth, training, randomization)
+    return workspace(rows.entries, facts), params, mean_weight
 
 
 def _params(
-    problem: Problem, rows: SortedRows, facts: Floats, growth: Growth, randomization: Randomization | None
+    problem: Problem,
+    rows: SortedRows,
+    facts: Floats,
+    growth: Growth,
+    training: Ints,
+    randomization: Randomization | None,
 ) -> GrowerParams:
     target = problem.target
     count = float(facts[buffers.SHARE].sum())
@@ -65,11 +94,16 @@ def _params(
     has_gaps = bool((rows.entries[:, -1:] >> buffers.SLOT_BITS == buffers.GAP).any())
     fractional = growth.missing == "fractional" and has_gaps
     depths = (len(rows.rows), growth.max_depth, growth.max_leaves)  # K leaves are at most K − 1 deep
+    min_leaf = smallest_leaf(problem, training, growth)
+    level_bits = [
+        _level_bits(problem, training, column) if growth.is_fair else 0.0 for column in problem.features
+    ]
     return GrowerParams(
         impurity=_IMPURITIES[criterion],
         by_ratio=criterion == "gain_ratio",
         many_way=growth.algorithm != "cart",
         c45=c45,
+        fair=growth.is_fair,
         fractional=fractional,
         regression=target.regression,
         unit_weights=not fractional and bool((facts[buffers.WEIGHT :] == 1).all()),
@@ -79,12 +113,13 @@ def _params(
         max_depth=min(int(depth) for depth in depths if depth is not None),
         max_features=randomization.features if randomization else len(categorical),
         seed=randomization.seed if randomization else 0,
-        min_leaf=float(growth.min_leaf),
+        min_leaf=float(min_leaf),
         min_weight=float(growth.min_leaf_weight) * count,
-        min_split=float(max(growth.min_split, 2 * growth.min_leaf)),
+        min_split=float(max(growth.min_split, 2 * min_leaf)),
         min_gain=float(growth.min_gain) * count * (1 - 1e-12),
         columns=np.array(problem.features, np.int64),
         categorical=categorical,
         averaged=~many_valued | many_valued.all(),
+        level_bits=np.array(level_bits, np.float64),
         n_log_n=whole * np.log2(np.maximum(whole, 1)),
     )

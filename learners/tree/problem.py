@@ -74,6 +74,11 @@ class Target:
             return self.weight_by_class
         return self.weight_by_class * self.costs.sum(axis=1) / (len(self.classes) - 1)
 
+    @property
+    def brier_scale(self) -> float:
+        """Two classes' squared errors are the same, and by custom only one is counted."""
+        return 0.5 if len(self.learnable) == 2 else 1.0
+
     def decide(self, counts: Floats) -> Ints:
         """For each row of class counts or shares, the cheapest class. The first wins a tie."""
         return by_blocks(self._decide, counts)

@@ -17,7 +17,7 @@ from learners.tree.problem import Problem
 from learners.tree.scheduler import grow_pieces
 from learners.tree.splits import Split
 from learners.tree.stopping import corrected_p_values
-from learners.tree.thresholds import midpoints
+from learners.tree.thresholds import place_thresholds
 
 _CELLS_AT_ONCE = 6_000_000
 
@@ -43,14 +43,25 @@ def _by_hand(growth: Growth) -> Growth:
         criterion=criterion,
         missing=growth.missing,
         min_leaf=growth.min_leaf,
+        selection=growth.selection,
+        thresholds=growth.thresholds,
         max_depth=1,
     )
 
 
 def rank_columns(
-    problem: Problem, rows: Ints, shares: Floats, growth: Growth, progress: Progress = unwatched
+    problem: Problem,
+    rows: Ints,
+    shares: Floats,
+    growth: Growth,
+    training: Ints,
+    progress: Progress = unwatched,
 ) -> list[Ranked]:
-    """The columns that can split these rows, best first under the tree's own criterion."""
+    """The columns that can split these rows, best first under the tree's own criterion.
+
+    `training` is the rows of the whole tree. Fair selection leaves out a many-level column that does no
+    better than chance.
+    """
     cells = len(rows) * len(problem.features)
     features = np.array(problem.features, np.int64)
     threads = thread_count(None, cells)
@@ -60,7 +71,7 @@ def rank_columns(
     def search(index: int) -> Floats:
         progress(index / len(groups))
         part = replace(problem, features=tuple(groups[index].tolist()))
-        space, params, _ = set_up_kernel(part, presort(part, rows, 1), searching, shares)
+        space, params, _ = set_up_kernel(part, presort(part, rows, 1), searching, shares, training)
         return grow_pieces(
             space, params._replace(min_gain=np.inf), most_branches(part), 1, unwatched
         ).evidence[0]
@@ -68,11 +79,8 @@ def rank_columns(
     evidence = np.concatenate(map_threads(search, range(len(groups)), threads))
     p_values = corrected_p_values(evidence[None], growth.correction)[0]
     ratios = evidence[:, buffers.INFORMATION] / np.maximum(evidence[:, buffers.SPLIT_ENTROPY], 1e-12)
-    below, above = (
-        problem.values[features, evidence[:, side].astype(np.int64)]
-        for side in (buffers.BELOW, buffers.ABOVE)
-    )
-    thresholds = midpoints(below, above)
+    below, above = (evidence[:, side].astype(np.int64) for side in (buffers.BELOW, buffers.ABOVE))
+    thresholds = place_thresholds(problem, features, below, above, searching, training)
     classes = not problem.target.regression
     scores = ratios if growth.criterion_for(not classes) == "gain_ratio" else evidence[:, buffers.SCORE]
     return [
@@ -91,11 +99,14 @@ def rank_columns(
 
 
 def best_split(
-    problem: Problem, rows: Ints, shares: Floats, growth: Growth, column: int | None = None
+    problem: Problem, rows: Ints, shares: Floats, growth: Growth, training: Ints, column: int | None = None
 ) -> Split | None:
-    """The best split on this column or, with none, on the column that ranks first."""
+    """The best split on this column, even if chance explains it, or else on the column that ranks first."""
     if column is None:
-        ranked = rank_columns(problem, rows, shares, growth)
-        return best_split(problem, rows, shares, growth, ranked[0].column) if ranked else None
-    stump = grow(replace(problem, features=(column,)), rows, _by_hand(growth), shares=shares)
+        ranked = rank_columns(problem, rows, shares, growth, training)
+        return best_split(problem, rows, shares, growth, training, ranked[0].column) if ranked else None
+    alone, growth = replace(problem, features=(column,)), _by_hand(growth)
+    stump = grow(alone, rows, growth, shares=shares, training=training)
+    if len(stump) == 1 and growth.is_fair:
+        stump = grow(alone, rows, replace(growth, selection="plain"), shares=shares, training=training)
     return Split.at(stump, 0) if len(stump) > 1 else None

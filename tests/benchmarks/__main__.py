@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 GROUPS = (
-    *("trees", "shapes", "methods", "ensembles", "reading", "formats", "scoring", "studies"),
+    *("advice", "trees", "shapes", "methods", "ensembles", "reading", "formats", "scoring", "studies"),
     *("window", "jobs", "commands", "launch", "stress"),
 )
 

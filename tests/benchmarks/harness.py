@@ -111,11 +111,13 @@ def _on_csv(frame, labels, command):
         return subprocess.run(command(path), capture_output=True, text=True, check=True).stdout
 
 
-def rpart_time(frame, labels, folds=0):
+def rpart_time(frame, labels, folds=0, min_leaf=1):
     """Of the fit alone: a full tree with no surrogates or competing splits. rpart stops at depth 30."""
     if not shutil.which("Rscript"):
         return None
-    control = f"cp=0, minsplit=2, minbucket=1, xval={folds}, maxsurrogate=0, maxcompete=0"
+    control = (
+        f"cp=0, minsplit={2 * min_leaf}, minbucket={min_leaf}, xval={folds}, maxsurrogate=0, maxcompete=0"
+    )
     script = 'd <- read.csv(commandArgs(TRUE), stringsAsFactors=TRUE, na.strings=""); library(rpart);'
     script += f"cat(system.time(rpart(y ~ ., d, control=rpart.control({control})))[3])"
     return float(_on_csv(frame, labels, lambda path: ["Rscript", "-e", script, path]))

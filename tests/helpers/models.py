@@ -19,10 +19,9 @@ from learners.export.edges import edge_rows
 from learners.export.model import Model
 from learners.export.spreadsheet import csv_bytes
 from learners.tree.grow import grow
-from learners.tree.growth import Growth
 from learners.tree.routing import route
 from tests.helpers.bands import banded_study
-from tests.helpers.tables import SAMPLES, all_rows, random_problem
+from tests.helpers.tables import SAMPLES, all_rows, plain_growth, random_problem
 
 CASE_FOLDER = Path(__file__).parents[1] / "cases"
 FAULTS = Path(__file__).parents[1] / "faults"
@@ -64,7 +63,9 @@ def quoted_table(header, rows):
 
 def study_of(source, target, reading=None, **settings):
     dataset = read_table(source, **(reading or {}))
-    return Study(dataset).grow(target, **{"validation": 0, "min_leaf": 1} | settings)
+    return Study(dataset).grow(
+        target, **{"validation": 0, "min_leaf": 1, "thresholds": "midpoint"} | settings
+    )
 
 
 def labelled(name, cells, reading=None, target="answer", labels=None, **settings):
@@ -79,7 +80,7 @@ def _random(seed, costs=None, growth=None, **shape):
     problem = random_problem(seed, rows=150, **shape)
     if costs is not None:
         problem = replace(problem, target=replace(problem.target, costs=np.array(costs, float)))
-    tree = grow(problem, all_rows(problem), Growth(**(growth or {})))
+    tree = grow(problem, all_rows(problem), plain_growth(**(growth or {})))
     return Model(tree, problem.schema), problem.values
 
 
@@ -113,7 +114,9 @@ def _narrow_numbers():
         [-np.inf, -largest, 0, 1e-45, 0.3, 0.7, 1, 1.0000001, 1.2345679e8, largest, np.inf], "f4"
     )
     frame = pd.DataFrame({"x": numbers, "y": [f"class {place}" for place in range(len(numbers))]})
-    return Study(from_frame(pd.concat([frame] * 4))).grow("y", validation=0, min_leaf=1)
+    return Study(from_frame(pd.concat([frame] * 4))).grow(
+        "y", validation=0, min_leaf=1, thresholds="midpoint"
+    )
 
 
 def many_levels(levels, rows, **settings):
@@ -124,7 +127,7 @@ def many_levels(levels, rows, **settings):
     for name in "abcdef":
         frame[name] = generator.choice(list("pqrs"), rows)
     frame["y"] = np.where(codes == 0, generator.integers(0, 2, rows), codes % 2)
-    return Study(from_frame(frame)).grow("y", validation=0, min_leaf=1, **settings)
+    return Study(from_frame(frame)).grow("y", validation=0, min_leaf=1, thresholds="midpoint", **settings)
 
 
 BUILDERS = {

@@ -40,7 +40,7 @@ def _grown_on_widened_floats():
 
 def _waits():
     frame = pd.DataFrame({"x": pd.to_timedelta(["1min", "2h"] * 4), "y": [*"ab"] * 4})
-    return Study(from_frame(frame)).grow("y", validation=0, min_leaf=1)
+    return Study(from_frame(frame)).grow("y", validation=0, min_leaf=1, thresholds="midpoint")
 
 
 TENTHS = _tree(["0.1", "0.3", "0.7", "0.9"], "abcd", algorithm="c45")

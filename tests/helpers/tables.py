@@ -14,6 +14,7 @@ from learners.tree.growth import Growth
 from learners.tree.problem import Problem, Target
 
 SAMPLES = Path(__file__).parents[2] / "resources" / "samples"
+PLAIN = {"min_leaf": 2, "selection": "plain", "thresholds": "midpoint"}
 
 
 def random_problem(seed, rows=60, classes=2, gaps=0.0, weighted=False, levels=4):
@@ -46,8 +47,13 @@ def all_rows(problem):
     return np.arange(len(problem.y))
 
 
+def plain_growth(*first, **settings):
+    """The textbooks' growing, which the slow references and the peers follow."""
+    return Growth(*first, **PLAIN | settings)
+
+
 def grown_on(problem, validation=0.0, omega=0.5, **settings):
-    recipe = Recipe(Growth(**settings), Pruning(omega=omega), folds=5)
+    recipe = Recipe(plain_growth(**settings), Pruning(omega=omega), folds=5)
     partition = hold_out(problem, all_rows(problem), validation, 0, seed=0)
     return ScoredTree.grow(recipe, problem, partition, seed=0)
 

@@ -52,7 +52,7 @@ def test_fit_holds_out_rows_by_default_and_prints_rules_and_the_curve(capsys):
     printed = capsys.readouterr().out
     assert printed.count("THEN") == 3
     assert "cross validated" in printed
-    assert "Validation cost" in printed
+    assert "Cost, validation" in printed
 
 
 def test_fit_with_wekas_defaults_gives_j48s_tree(capsys):
@@ -104,3 +104,39 @@ def test_a_missing_qt_library_says_what_to_install(tmp_path):
         True,
         True,
     )
+
+
+def test_fit_and_evaluate_give_the_recommended_tree_by_default(capsys):
+    words = CREDIT, "--target", "class"
+    plain, named = fit(capsys, *words), fit(capsys, *words, "--prune", "auto")
+    assert plain == named
+    assert 1 < plain["leaves"] < 10
+    assert "recommended size" in plain["notes"][-1]
+    full = fit(capsys, *words, "--prune", "none", "--min-leaf", "1%")
+    assert (full["leaves"] > 30, full["min_leaf"]) == (True, 6)
+    assert "no better than no tree" in full["notes"][-1]
+    assert main(["evaluate", *words, "--folds", "3"]) == 0
+    assert capsys.readouterr().out.startswith("CART, Recommended")
+
+
+def test_a_numeric_target_is_reported_as_rmse_and_r_squared(capsys):
+    words = CREDIT, "--target", "credit_amount"
+    found = fit(capsys, *words)
+    assert found["validation_rmse"] ** 2 == pytest.approx(found["validation_error"])
+    assert 0.2 < found["validation_r2"] < found["training_r2"] < 1
+    for command in ("fit", "evaluate"):
+        assert main([command, *words]) == 0
+        printed = capsys.readouterr().out
+        assert ("RMSE" in printed, "R²" in printed, " MSE" in printed) == (True, True, False)
+
+
+def test_long_lists_are_cut_short_only_on_a_terminal(capsys, monkeypatch):
+    words = ["fit", CREDIT, "--target", "class", "--prune", "none"]
+    assert main(words) == 0
+    rules = capsys.readouterr().out.count("THEN")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert main(words) == 0
+    printed = capsys.readouterr().out
+    assert printed.count("THEN") == 30 < rules
+    assert f"… and {rules - 30} more rules." in printed
+    assert "--export rules.txt" in printed

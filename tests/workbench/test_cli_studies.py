@@ -48,6 +48,8 @@ def test_every_case_is_fitted_saved_scored_and_drawn(case, tmp_path, capsys):
             0,
             "--min-leaf",
             1,
+            "--prune",
+            "none",
             "--save",
             study,
         )

@@ -119,7 +119,7 @@ def test_every_metric_and_axis_draws(app, sample):
             action.trigger()
             app.settle()
             training, _, folds, *_ = app.curve.chart.drawing.series
-            assert (training.y[0] > folds.y[0]) == (metric not in ("error", "rmse", "mae"))
+            assert (training.y[0] > folds.y[0]) == (metric not in ("error", "brier", "rmse", "mae"))
     for axis in ("depth", "alpha"):
         app.curve.axes[axis].trigger()
         plot, drawing = app.curve.chart.plot, app.curve.chart.drawing

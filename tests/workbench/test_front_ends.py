@@ -38,9 +38,12 @@ def random_recipe(generator, regression):
     def one_of(*choices):
         return choices[generator.integers(len(choices))]
 
-    growth = {"min_leaf": one_of(3, 8), "missing": one_of("learned", "fractional")}
+    growth = {"min_leaf": one_of(3, 8, 0.03), "missing": one_of("learned", "fractional")}
     growth |= one_of({}, {"max_depth": 4}, {"max_leaves": 12}, {"significance": 0.2})
+    growth |= {"selection": one_of("fair", "plain"), "thresholds": one_of("round", "midpoint")}
     prunings = [
+        ("auto", {}),
+        ("auto", {}),
         ("mdl", {}),
         ("bic", {}),
         ("cost-complexity", {"alpha_rule": one_of("cv", "one-se"), "risk": one_of("error", "impurity")}),

@@ -95,7 +95,7 @@ def test_a_node_s_rows_are_not_saved_over_the_table(app, table):
 
 
 def test_a_refused_split_after_a_new_criterion_leaves_the_cut_previewed(app, table):
-    app.models.selection.select(1)
+    app.models.selection.select(int(np.flatnonzero(app.study.tree.feature == 1)[0]))
     app.show_tab("Split")
     box = app.tab("Split").editor.threshold
     for text in ("24", "-3"):

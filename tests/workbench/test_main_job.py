@@ -9,10 +9,11 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication
 
 from tests.helpers.driving import LEFT
-from tests.helpers.tables import SAMPLES
+from tests.helpers.tables import SAMPLES, sample
 from tests.workbench.test_documents import answer
 from workbench.dialogs.costs import CostsDialog
 from workbench.dialogs.export import ExportDialog
+from workbench.dialogs.rounding import RoundingDialog
 from workbench.exports.offers import OFFERS
 from workbench.state import editor
 
@@ -111,7 +112,7 @@ def test_settings_update_every_figure_at_once(app):
 
 def test_regression_runs_through_the_window(app):
     app.grow("Diabetes progression")
-    assert app.headline.tiles["training"].title.text() == "MSE, training"
+    assert app.headline.tiles["training"].title.text().startswith("RMSE, training · R² 0.")
     app.click(app.advice.button)
     assert 1 < app.models.editor.figures.leaves < 20
     offered = {key for key, action in app.preview.criteria.items() if action.isVisible()}
@@ -177,7 +178,7 @@ def test_growing_can_be_cancelled_and_leaves_the_tree_as_it_was(app, qtbot, monk
     release.set()
     assert app.window.jobs.stop(patience=10)
     app.settle()
-    assert app.study.state is before
+    assert app.study.state.same_tree(before)
 
 
 def test_the_chosen_tree_is_exported_as_rules_json_png_and_svg(app, tmp_path):
@@ -220,7 +221,7 @@ def test_a_bad_file_is_explained_and_what_was_open_stays_open(app, tmp_path, con
         path.write_text(content)
     app.open(path)
     assert words in app.message().lower()
-    assert app.study.state is before
+    assert app.study.state.same_tree(before)
 
 
 @pytest.mark.parametrize(
@@ -243,3 +244,52 @@ def test_shortcuts_work_from_inside_a_box(app):
     assert app.models.editor.figures.leaves == 8
     app.press("Ctrl+Z")
     assert app.models.editor.figures.leaves == grown
+
+
+def test_growing_marks_the_recommended_cuts_and_one_button_makes_them(app):
+    app.grow("German credit")
+    recommended = sample("credit-g").grow().prune().figures().leaves
+    assert app.study.figures().leaves > 10 * recommended
+    assert len(app.models.editor.suggested)
+    assert "no better than no tree" in app.advice.sentence.text()
+    assert app.advice.button.text() == f"Prune to {recommended} leaves"
+    assert all(app.preview.table.lines[key].isVisible() for key in ("quality", "pessimistic", "c45", "mdl"))
+    app.click(app.advice.button)
+    assert app.study.figures().leaves == recommended
+    assert "no better" not in app.advice.sentence.text()
+    assert not app.advice.button.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("typed", "setting", "rows"), [("3%", 0.03, 18), ("12", 12, 12), ("automatic", None, 4)]
+)
+def test_the_smallest_leaf_is_typed_as_a_share_or_a_count(app, typed, setting, rows):
+    app.pick("German credit")
+    box = app.growing.form.fields["min_leaf"]
+    for text in ("7", typed):
+        app.type(box, text)
+    assert (app.study.draft.recipe.growth.min_leaf, box.text()) == (setting, typed)
+    app.grow()
+    assert app.study.state.scored.smallest_leaf == rows
+
+
+def test_rounding_shows_its_cost_first_and_is_one_step(app):
+    app.grow("Diabetes progression")
+    app.prune_to(8)
+    before = app.study.state
+    app.commands["round"].trigger()
+    dialog = app.dialog(RoundingDialog)
+    assert "cross-validated RMSE from" in dialog.cost.text()
+    assert app.study.state.same_tree(before)
+    app.click(dialog.ok)
+    assert app.study.rules() == sample("diabetes-progression").grow().prune_to(8).round_thresholds().rules()
+    assert not app.study.state.same_tree(before)
+    app.press("Ctrl+Z")
+    assert app.study.state.same_tree(before)
+
+
+def test_a_numeric_targets_curve_is_in_its_own_units(app):
+    app.grow("Diabetes progression")
+    drawing = app.curve.chart.drawing
+    assert drawing.y_label == "RMSE"
+    assert drawing.series[0].y[-1] == pytest.approx(app.study.state.scored.training.y.std())

@@ -66,6 +66,6 @@ def test_the_files_are_written_when_nobody_reads_the_output(tmp_path):
     assert done.returncode == 0
     assert (
         Study.open(tmp_path / "s.secateur").rules()
-        == Study(read_table(SAMPLES / "weather.csv")).grow().rules()
+        == Study(read_table(SAMPLES / "weather.csv")).grow().prune().rules()
     )
     assert "SELECT" in (tmp_path / "s.sql").read_text()

@@ -14,6 +14,7 @@ from learners.study import splitting
 from learners.support.wording import rate
 from learners.tree.packing import is_sound
 from learners.tree.routing import predict
+from learners.tree.splits import Split
 from tests.helpers.driving import LEFT
 from tests.helpers.naive import growing as naive
 from tests.helpers.tables import SAMPLES
@@ -78,9 +79,11 @@ def test_another_split_is_previewed_dragged_and_used_while_the_node_stays_still(
 def test_a_category_moves_to_the_other_branch_with_a_click(credit):
     credit.click_node(0)
     credit.press("Ctrl+T")
+    before = Split.at(credit.study.tree, 0).groups
     click_cell(credit, credit.tab("Split").editor.categories, 2)
     credit.click(credit.tab("Split").use)
-    assert credit.study.state.phrases.branch(1) == "0<=X<200, <0, >=200"
+    (moved,) = set(before[0]) ^ set(Split.at(credit.study.tree, 0).groups[0])
+    assert credit.study.dataset.schema[0].levels[moved] == ">=200"
 
 
 def test_a_tree_is_grown_by_hand_named_and_kept_from_the_keyboard(app, qtbot):

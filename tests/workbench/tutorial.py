@@ -31,15 +31,20 @@ def actions(app, sql_file):
     yield "costs", costs
     yield app.click(costs.ok)
     yield app.click(app.data.next_tree.grow)
-    yield app.prune_to(8)
-    state = app.study.state
-    on_duration = (node for node in state.pruned.split_nodes if state.phrases.column(node) == "duration")
-    yield app.click_node(next(on_duration))
+    yield app.prune_to(7)
+    leaves = app.study.state.pruned.leaf_nodes
+    yield app.click_node(leaves[app.study.tree.tally.rows[leaves].argmax()])
     yield app.press("Ctrl+T")
-    box = app.tab("Split").editor.threshold
+    split = app.tab("Split")
+    cells = split.table.cells
+    line = next(line for line in range(cells.rows) if cells.text(line, 0) == "duration")
+    split.table.scrollTo(cells.index(line, 0))
+    yield app.click(split.table.viewport(), split.table.visualRect(cells.index(line, 0)).center())
+    yield app.click(split.views, split.views.tabRect(1).center())
+    box = split.editor.threshold
     box.setFocus()
     box.selectAll()
-    app.qtbot.keyClicks(box, str(round(float(box.text()) / 6) * 6))
+    app.qtbot.keyClicks(box, "12")
     yield "threshold", app.window
     yield app.qtbot.keyClick(box, Qt.Key.Key_Return)
     yield app.press("Ctrl+E")
@@ -84,7 +89,7 @@ def main():
         app.window.hide()
         app = new_window(app.qtbot)
         app.grow("German credit")
-        app.prune_to(8)
+        app.prune_to(7)
         app.click_node(app.study.state.pruned.split_nodes[-1])
         shoot("window", app.window)
     application.quit()

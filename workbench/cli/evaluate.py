@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from learners.evaluation import Estimate
 
 _LONG_SECONDS = 600
-_FOR_ONE_TREE = "algorithm gaps max-leaves min-gain min-pessimistic-gain significance"
+_FOR_ONE_TREE = "algorithm gaps selection thresholds max-leaves min-gain min-pessimistic-gain significance"
 
 
 def features(text: str) -> float | str:

@@ -2,10 +2,13 @@
 
 import argparse
 import json
+import sys
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from learners.ensembles import MODELS
+from learners.evaluation import FULL, PRUNED
 from learners.support import Refusal, in_words, same_file
 from workbench.cli.output import tell
 from workbench.cli.reading import add_reading_options
@@ -14,6 +17,10 @@ from workbench.cli.tree_options import add_tree_options, draft_from_arguments
 
 if TYPE_CHECKING:
     from learners.study import Study
+
+_TERMINAL_RULES = 30
+_TERMINAL_CATEGORIES = 8
+_QUICK_FOLDS = 200_000  # training cells, up to which folds are run unasked to see if a tree beats none
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="After pruning, merge sibling leaves that predict the same class.",
     )
+    parser.add_argument(
+        "--round", action="store_true",
+        help="After pruning, round the thresholds as far as cross-validation cannot tell the difference.",
+    )  # fmt: skip
     parser.add_argument(
         "--reveal-test", action="store_true", help="Score the final tree on the sealed test rows."
     )
@@ -54,7 +65,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from learners.reports import rare_class_warning
+    from learners.reports import rare_class_warning, rounding_cost
     from learners.support import refuse_to_overwrite
     from workbench.cli.export import export_to, format_of
 
@@ -78,10 +89,15 @@ def run(arguments: argparse.Namespace) -> int:
         notes.append(
             f"No pruning of this tree has {arguments.leaves:,} leaves. The nearest below has {leaves:,}."
         )
-    if arguments.leaves is None and arguments.prune is None and leaves > 1:
-        notes.append("The tree is unpruned. Choose its size with --prune or --leaves.")
+    if draft.recipe.size == FULL and arguments.prune is None and leaves > 1:
+        notes.append("The tree is unpruned. Choose its size with --prune auto, or with --leaves.")
     if arguments.merge:
         study.merge_leaves()
+    notes += _verdict(study, draft.recipe.size == PRUNED and study.pruning.criterion == "auto")
+    if arguments.round:
+        rounding = study.preview_rounding()
+        notes.append(rounding_cost(study.state, rounding))
+        study.round_thresholds(rounding)
     if warning := rare_class_warning(study.state.scored, study.state.pruned):
         notes.append(f"{warning} Try --class-weight balanced.")
     if study.state.tuned:
@@ -107,20 +123,43 @@ def run(arguments: argparse.Namespace) -> int:
             )
         )
     else:
-        print(figures, study.rules().rstrip(), sep="\n\n")
+        print(figures, _rules(study).rstrip(), sep="\n\n")
     return 0
 
 
-def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
-    from dataclasses import asdict
+def _verdict(study: "Study", recommended: bool) -> list[str]:
+    """Whether the tree is any better than none and, for the recommended tree, why it has its size."""
+    from learners.reports import advice_for, no_better_than_none
 
+    state, pricing = study.state, study.pricing
+    if recommended and pricing.folds:
+        return [advice_for(pricing, state.pruned, state.cuts[:0]).sentence] if len(state.tree) > 1 else []
+    if not pricing.folds and len(state.partition.training) * len(state.problem.features) <= _QUICK_FOLDS:
+        pricing = replace(pricing, folds=study.snapshot().cross_validation())
+    return [warning] if (warning := no_better_than_none(pricing, state.pruned)) else []
+
+
+def _rules(study: "Study") -> str:
+    """A terminal gets only as much as can be read there. A file or a pipe gets everything."""
+    from learners.export import rules_text
+
+    if not sys.stdout.isatty():
+        return study.rules()
+    short = rules_text(study.model(), _TERMINAL_RULES, _TERMINAL_CATEGORIES)
+    is_cut = study.state.pruned.leaves > _TERMINAL_RULES or short != study.rules()
+    return short + (
+        "\nLong lists are cut short here. Use --export rules.txt for all of them." if is_cut else ""
+    )
+
+
+def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
     from learners.analysis import curves_of
     from learners.evaluation import is_weighted
-    from learners.reports import baseline_error
+    from learners.reports import baseline_error, r_squared
 
     scored = study.state.scored
     target = scored.tree.target
-    summary = {
+    summary: dict[str, Any] = {
         "target": target.name,
         "task": target.task,
         "classes": target.known_classes,
@@ -129,37 +168,50 @@ def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
         "weighted": is_weighted(scored.problem),
         "rows": {name: len(rows) for name, rows in vars(scored.partition).items()},
         **asdict(study.figures()),
+        "min_leaf": scored.smallest_leaf,
         "baseline_error": baseline_error(scored),
         "test_error": study.reveal_test() if arguments.reveal_test else None,
     }
-    return summary | (
-        {"curve": curves_of(scored, study.pruning.risk).records(study.pricing.folds)}
-        if arguments.curve
-        else {}
-    )
+    for role in ("training", "validation", "test") if target.regression else ():
+        error = summary[f"{role}_error"]
+        summary[f"{role}_rmse"] = None if error is None else error**0.5
+        summary[f"{role}_r2"] = r_squared(getattr(scored, role), error)
+    if arguments.curve:
+        summary["curve"] = curves_of(scored, study.pruning.sequence_risk).records(study.pricing.folds)
+    return summary
 
 
 def _figures_text(study: "Study", summary: dict[str, Any]) -> str:
     from learners.reports import table_lines
-    from learners.support import counted, rate
+    from learners.support import counted, name_shown, rate, titled
 
     measure = summary["measure"]
     figures = [(line.label, line.now) for line in table_lines(study.pricing, study.figures())]
     for label in ("baseline", "test"):
         if summary[f"{label}_error"] is not None:
-            figures.append((f"{label.capitalize()} {measure}", rate(summary[f"{label}_error"], measure)))
+            figures.append(
+                (f"{titled(name_shown(measure))}, {label}", rate(summary[f"{label}_error"], measure))
+            )
     lines = [", ".join(counted(count, f"{name} row") for name, count in summary["rows"].items() if count), ""]
     lines += ["These figures are weighted."] if summary["weighted"] else []
     lines += [f"{label:<18}{value:>12}" for label, value in figures if value != "–"]
     if "curve" in summary:
-        columns = ("training", "validation", "cross_validated", "standard_error")
-        lines += [
-            "",
-            f"{'leaves':>7}{'α':>12}" + "".join(f"{name.replace('_', ' '):>17}" for name in columns),
-        ]
+        columns = ["training", "validation", "cross_validated", "standard_error"]
+        columns += [] if summary["task"] == "regression" else ["cross_validated_brier"]
+        names = (name.replace("cross_validated_b", "CV B").replace("_", " ") for name in columns)
+        lines += ["", f"{'leaves':>7}{'α':>12}" + "".join(f"{name:>17}" for name in names)]
         for point in summary["curve"]:
-            cells = ("–" if point[name] is None else rate(point[name], measure) for name in columns)
+            cells = ("–" if point[name] is None else _curve_cell(point, name, measure) for name in columns)
             lines.append(
                 f"{point['leaves']:>7}{point['alpha']:>12.4g}" + "".join(f"{cell:>17}" for cell in cells)
             )
     return "\n".join(lines)
+
+
+def _curve_cell(point: dict[str, Any], name: str, measure: str) -> str:
+    from learners.support import MSE, figure, rate, shown
+
+    if name == "standard_error" and measure == MSE:
+        error = point["cross_validated"]
+        return figure(shown(error + point[name], measure) - shown(error, measure), 2)
+    return figure(point[name]) if name.endswith("brier") else rate(point[name], measure)

@@ -10,7 +10,7 @@ from learners.ensembles import Ensembling
 from learners.evaluation import FULL, PRUNED, Recipe, Resampling
 from learners.pruning import CRITERIA, Pruning
 from learners.study import BALANCED, TASKS, Setup
-from learners.support import Choice, Refusal, settings_of
+from learners.support import Choice, Refusal, count_or_share, settings_of
 from learners.tree import Growth
 from workbench.cli.reading import read_from_arguments
 from workbench.controls.explanations import EXPLANATIONS
@@ -51,7 +51,16 @@ def add_settings(group: Any, owner: type, flags: Mapping[str, str | None]) -> No
             group.add_argument(spelled, dest=flag, action="store_const", const=True, help=one.explanation)
         else:
             metavar = "NAME" if one.choices else "N" if isinstance(one.step, int) else "X"
-            _add_flag(group, spelled, flag, one.choices or type(one.step), metavar, one.explanation, default)
+            kind = one.choices or (count_or_share if one.share else type(one.step))
+            _add_flag(
+                group,
+                spelled,
+                flag,
+                kind,
+                metavar,
+                one.explanation,
+                one.off or None if default is None else default,
+            )
 
 
 def share(text: str) -> float:
@@ -123,8 +132,9 @@ def build(kind: type[_Settings], arguments: Mapping[str, Any]) -> _Settings:
 def recipe_from_arguments(arguments: argparse.Namespace) -> Recipe:
     if arguments.correction and arguments.significance is None:
         raise Refusal("--correction adjusts the χ² test, so it needs --significance.")
-    given, criterion = vars(arguments), None if arguments.prune == "none" else arguments.prune
-    size = PRUNED if criterion else FULL
+    given = vars(arguments)
+    prune = arguments.prune or ("auto" if arguments.algorithm in (None, "cart") else "none")
+    criterion, size = (None, FULL) if prune == "none" else (prune, PRUNED)
     return Recipe(
         build(Growth, given | {"missing": arguments.gaps}),
         Pruning().changed(**_given(Pruning, given | {"criterion": criterion})),

@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QApplication
 
 from learners.support import counted
 from workbench.commands.command import Command, Context, Menu, has_study
+from workbench.controls.widgets import show_message
 from workbench.dialogs.asking import ask_for
+from workbench.state.jobs import EDIT
 
 
 def _grow(context: Context, root_only: bool = False) -> None:
@@ -36,6 +38,23 @@ def _walk_cuts(context: Context, direction: int) -> None:
 def _prune_with_raising(context: Context) -> None:
     context.editor.adjust(criterion="c45", raising=True)
     context.editor.apply_suggestions()
+
+
+def _round(context: Context) -> None:
+    from learners.evaluation import Rounding, round_further
+    from learners.reports import rounding_cost
+    from workbench.dialogs.rounding import RoundingDialog
+
+    state = context.state
+
+    def offer(rounding: Rounding) -> None:
+        if rounding.moves:
+            RoundingDialog(context.window, context.editor, state, rounding).open()
+        else:
+            show_message(context.window, rounding_cost(state, rounding))
+
+    work = partial(round_further, state.scored, state.pruned)
+    context.models.jobs.start(EDIT, "Cross-validating rounder thresholds", work, offer)
 
 
 def _keep(context: Context) -> None:
@@ -77,6 +96,8 @@ TREE: Menu = (
     Command("merge", "&Merge leaves that agree", "Merge sibling leaves that predict the same class.",
             lambda context: context.editor.do(lambda study: study.merge_leaves()), "Ctrl+M",
             when=has_classes),
+    Command("round", "Ro&und the thresholds…", "Make them as round as cross-validation allows, after a look.",
+            _round, when=lambda context: context.state.pruned.leaves > 1),
     Command("restore_all", "&Restore all cuts", "Go back to the whole grown tree.",
             lambda context: context.editor.do(lambda study: study.restore()),
             when=lambda context: len(context.state.cuts)),

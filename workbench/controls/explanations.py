@@ -28,6 +28,6 @@ EXPLANATIONS = {
     "weight_column": "A numeric column that says how much each row counts.",
     "class_weights": "Makes the rows of some classes count for more.",
     "costs": "What it costs to predict one class when the row is another.",
-    "prune": "The cost that pruning lowers.",
+    "prune": "How the size is chosen. The default is auto for CART, and none for C4.5 and ID3.",
     "leaves": "Takes the best subtree of the grown tree with this many leaves, or the nearest smaller size.",
 }

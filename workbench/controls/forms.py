@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from learners.support import Choice, Setting
+from learners.support import Choice, Setting, count_or_share
 from workbench.controls.explanations import EXPLANATIONS
 from workbench.controls.widgets import label, tooltip
 
@@ -93,6 +93,36 @@ class NumberBox(QDoubleSpinBox):
             event.ignore()
 
 
+class CountOrShareBox(NumberBox):
+    """Takes a number of rows, or a share such as 3%, which it holds as a fraction."""
+
+    def __init__(self, off: str) -> None:
+        super().__init__(1.0, step=1.0, off=off)
+
+    def textFromValue(self, value: float) -> str:
+        return f"{round(100 * value, 8):g}%" if 0 < value < 1 else super().textFromValue(value)
+
+    def valueFromText(self, text: str) -> float:
+        return self.minimum() if text.strip() in ("", self.specialValueText()) else count_or_share(text)
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        try:
+            value = self.valueFromText(text)
+        except ValueError:
+            return QValidator.State.Intermediate, text, position
+        fits = 0 < value <= 0.5 or (value >= 0 and value % 1 == 0 and "%" not in text)
+        return QValidator.State.Acceptable if fits else QValidator.State.Intermediate, text, position
+
+    def stepBy(self, steps: int) -> None:
+        if 0 < self.value() < 1:
+            self.setValue(min(self.value() + steps / 100, 0.5))
+        else:
+            super().stepBy(steps)
+
+    def setting(self) -> float | None:
+        return int(self.value()) if self.value() >= 1 else self.value() or None
+
+
 class Form(QWidget):
     edited = Signal(str)  # by the user, never by `show_values`
 
@@ -135,6 +165,8 @@ class Form(QWidget):
                 self.choice(name, one.label, one.choices, one.explanation)
             elif isinstance(getattr(defaults, name), bool):
                 self.switch(name, one.label, one.explanation)
+            elif one.share:
+                self.number(name, one.label, CountOrShareBox(one.off), one.explanation)
             else:
                 self.number(
                     name,

@@ -17,7 +17,7 @@ def plot_on_paper(study: Study, name: str, form: str) -> bytes:
     try:
         chart.put_on_paper(QSize(580, 360))
         if isinstance(chart, SizeChart):
-            curves = curves_of(state.scored, pricing.settings.risk)
+            curves = curves_of(state.scored, pricing.settings.sequence_risk)
             chart.show_tree(state, SizeView(pricing, curves, pricing.folds, list(study.candidates.values())))
         elif pricing.folds:
             chart.draw(folds_drawing(state, pricing.folds))

@@ -47,7 +47,7 @@ class TableLine(QFrame):
         colours, palette = theme.colours, self.change.palette()
         palette.setColor(
             QPalette.ColorRole.WindowText,
-            QColor((colours.muted, colours.worse, colours.better)[line.direction]),
+            QColor(colours.better if line.improves else colours.worse if line.direction else colours.muted),
         )
         self.change.setPalette(palette)
         if bool(self.property("chosen")) != chosen:

@@ -21,7 +21,7 @@ from workbench.inspector.prune import PruningDialog, offered_criteria
 from workbench.state.models import Models
 
 _FOR_CLASSES = ("pessimistic", "c45", "mdl")
-_FOR_NUMBERS = ("mdl", "cost-complexity", "bic")
+_FOR_NUMBERS = ("mdl", "aic", "bic")
 
 
 def _title(models: Models) -> str:

@@ -38,7 +38,7 @@ class PruningDialog(Dialog):
     def _follow(self) -> None:
         pruning = self.models.study.pruning
         self.form.fields["criterion"].offer(offered_criteria(self.models))
-        self.form.show_values(vars(pruning))
+        self.form.show_values(vars(pruning) | {"risk": pruning.sequence_risk})
         self.about.setText(CRITERIA[pruning.criterion].summary)
         shown = {"criterion", *BY_NAME[pruning.criterion].parameters}
         shown |= {"raising"} if pruning.criterion == "c45" else set()

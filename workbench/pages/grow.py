@@ -33,9 +33,9 @@ class GrowCard(Card):
 
     def _take_edit(self, name: str) -> None:
         values = self.form.values() | self.stopping.values()
-        usual = Growth(values["algorithm"]).criterion_for(bool(self._regression))
-        if name == "algorithm" or values["criterion"] == usual:
-            values["criterion"] = None
+        if name != "criterion":  # which shows the algorithm's own until one is chosen
+            chosen = self.models.study.draft.recipe.growth.criterion
+            values["criterion"] = None if name == "algorithm" else chosen
         self.models.editor.draft(**values)
 
     def _follow(self) -> None:
@@ -48,6 +48,8 @@ class GrowCard(Card):
                 {key: one for key, one in CRITERIA.items() if (key == "squared_error") == regression}
             )
         self.form.show_values(vars(growth) | {"criterion": growth.criterion_for(regression)})
+        for name in ("selection", "thresholds"):
+            self.form.show_row(name, growth.algorithm == "cart")
         self.stopping.show_values(vars(growth))
         self.stopping.setVisible(self.more.isChecked())
         self.stopping.show_row("min_pessimistic_gain", not regression)

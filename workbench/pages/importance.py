@@ -10,7 +10,7 @@ from learners.evaluation import measure_name
 from learners.export import one_line
 from learners.reports import overlooked_in_words
 from learners.study import FittedEnsemble, fit_ensemble
-from learners.support import ERROR
+from learners.support import ERROR, MSE, name_shown
 from workbench.controls import theme
 from workbench.controls.views import View
 from workbench.controls.widgets import column, label, row
@@ -105,8 +105,8 @@ class ImportanceTab(View):
             Drawing(
                 permuted,
                 "column",
-                f"rise in validation {measure_name(state.problem)}",
-                measure,
+                f"rise in validation {measure_name(state.problem).replace(name_shown(MSE), 'squared error')}",
+                "" if measure == MSE else measure,
                 names,
                 sideways=True,
             )

@@ -9,7 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from learners.analysis import leaf_event_figures, leaf_figures, path_in_words
 from learners.export import one_line
 from learners.study import TreeState
-from learners.support import Floats, amount, figure, rate
+from learners.support import Floats, amount, figure, name_shown, rate
 from workbench.controls.tables import Table
 from workbench.controls.views import View
 from workbench.controls.widgets import column, label
@@ -41,8 +41,8 @@ def _columns(state: TreeState) -> list[tuple[str, Floats, Callable[[float], str]
         ("Rows", rows, amount),
         *rates,
         (lift_of, lift, partial(figure, digits=3)),
-        (f"Training\n{measure}{weighted}", training, partial(rate, measure=measure)),
-        (f"Validation\n{measure}{weighted}", validation, partial(rate, measure=measure)),
+        (f"Training\n{name_shown(measure)}{weighted}", training, partial(rate, measure=measure)),
+        (f"Validation\n{name_shown(measure)}{weighted}", validation, partial(rate, measure=measure)),
     ]
 
 

@@ -224,7 +224,7 @@ class ResamplingTab(RunsTab):
 
         def show(fold: TreeState) -> None:
             self._fold = fold
-            curves = curves_of(fold.scored, pruning.risk)
+            curves = curves_of(fold.scored, pruning.sequence_risk)
             series = [
                 Series("training", curves.leaves, curves.training, "muted"),
                 Series("held out", curves.leaves, curves.validation, "better"),

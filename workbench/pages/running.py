@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from learners.evaluation import measure_name
 from learners.study import TreeState
-from learners.support import COST, ERROR, Choice, duration
+from learners.support import COST, ERROR, MSE, Choice, duration, name_shown
 from learners.tree import Problem
 from workbench.controls.views import View
 from workbench.controls.widgets import ask
@@ -29,6 +29,8 @@ def out_of_bag_axis(problem: Problem) -> tuple[str, str]:
     name, measure = measure_name(problem), problem.target.measure
     if measure == COST:
         return f"{name.replace(COST, ERROR)} out of bag, costs aside", ERROR
+    if measure == MSE:  # whose parts add up, as those of its root would not
+        return f"{name.replace(name_shown(MSE), 'squared error')} out of bag", ""
     return f"{name} out of bag", measure
 
 

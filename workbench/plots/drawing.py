@@ -1,12 +1,12 @@
 """What a plot shows, as plain values. From one Drawing come the picture, the read-out and the CSV."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from learners.export import csv_bytes
-from learners.support import ERROR, figure
+from learners.support import ERROR, MSE, figure, shown
 
 LINE, DASHED, BARS, POINTS, LEVEL = "line", "dashed", "bars", "points", "level"
 
@@ -27,6 +27,12 @@ class Series:
     values: Any = None  # the figures behind y, where y has been rescaled to share the axis
 
 
+def _rooted(series: Series) -> Series:
+    y = shown(series.y, MSE)
+    margin = None if series.margin is None else shown(series.y + series.margin, MSE) - y
+    return replace(series, y=y, margin=margin)
+
+
 @dataclass(frozen=True, eq=False)
 class Drawing:
     series: list[Series]
@@ -38,6 +44,12 @@ class Drawing:
     sideways: bool = False  # bars lie along the bottom axis
     from_zero: bool = True
     top: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.measure == MSE:  # which is drawn as its root
+            object.__setattr__(self, "series", [_rooted(one) for one in self.series])
+            object.__setattr__(self, "top", self.top and shown(self.top, MSE))
+            object.__setattr__(self, "measure", "")
 
     def across(self, x: Any) -> Any:
         return np.log10(x) if self.logarithmic else np.asarray(x, np.float64)

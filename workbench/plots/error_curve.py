@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from learners.analysis import MetricCurves, grown_in_full, metric_curves, post_pruned
-from learners.evaluation import CLASS_METRICS
+from learners.evaluation import NUMBER_METRICS
 from learners.pruning import CRITERIA
 from learners.study import at_step
 from learners.support import Choice
@@ -66,7 +66,7 @@ class ErrorCurvePanel(Card):
         assert view is not None
         self._dragged &= dragging
         pruned = at_step(
-            study.state, int(np.abs(drawing.across(view.places()) - x).argmin()), study.pruning.risk
+            study.state, int(np.abs(drawing.across(view.places()) - x).argmin()), study.pruning.sequence_risk
         )
         if not pruned.same_tree(study.state):
             self.models.editor.record(pruned, amend=self._dragged)
@@ -78,11 +78,11 @@ class ErrorCurvePanel(Card):
             self.chart.say("The curves appear once a tree is grown.")
             return
         for key, action in self.metrics.items():
-            action.setVisible(key == "error" or (key in CLASS_METRICS) != state.target.regression)
+            action.setVisible(key == "error" or (key in NUMBER_METRICS) == state.target.regression)
         if not self.metrics[self._chosen["metric"]].isVisible():
             self.metrics["error"].trigger()
-        pricing, by_error = self.models.editor.pricing, self._chosen["metric"] == "error"
-        risk = pricing.settings.risk
+        pricing, by_error = self.models.editor.pricing, self._chosen["metric"] in ("error", "brier")
+        risk = pricing.settings.sequence_risk
         self.compare.setEnabled(state.base.growth != state.base.growth.unstopped())
         wants_full = self.compare.isEnabled() and self.compare.isChecked()
         full = self._full.get(
@@ -96,7 +96,7 @@ class ErrorCurvePanel(Card):
             return
         view = SizeView(
             pricing,
-            results.curves,
+            results.brier_curves if self._chosen["metric"] == "brier" else results.curves,
             results.folds,
             list(self.models.study.candidates.values()),
             metrics=metrics,
@@ -114,7 +114,7 @@ class ErrorCurvePanel(Card):
             self.models.study.state.then("", preview.cut.pruned) if preview.cut else None
         )
         if drawing and view and after:
-            x, y = view.point_of(after)
+            x, y = view.drawn_at(after)
             self.chart.ghost.setData([drawing.across(x)], [y])
         else:
             self.chart.ghost.setData([], [])

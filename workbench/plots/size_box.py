@@ -1,12 +1,15 @@
 """The box that shows the tree's number of leaves, and prunes to any other."""
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QEvent, QSignalBlocker
+from PySide6.QtGui import QKeyEvent, QKeySequence
 
 from workbench.controls.explanations import EXPLANATIONS
 from workbench.controls.forms import NumberBox
 from workbench.controls.widgets import tooltip
 from workbench.state.jobs import EDIT
 from workbench.state.models import Models
+
+_HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
 class SizeBox(NumberBox):
@@ -25,6 +28,13 @@ class SizeBox(NumberBox):
             self.models.editor.add_leaves()
         else:
             super().stepBy(steps)
+
+    def event(self, event: QEvent) -> bool:
+        """Undo is for the tree, which follows the number, and not for the digits."""
+        is_shortcut = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        if is_shortcut and any(map(event.matches, _HISTORY_KEYS)):  # type: ignore[attr-defined]
+            return False
+        return super().event(event)
 
     def _follow(self) -> None:
         state = self.models.state

@@ -15,19 +15,20 @@ from learners.evaluation import (
     CrossValidation,
     Estimate,
     Pricing,
+    brier_name,
     measure_name,
     metric_name,
 )
 from learners.pruning import CRITERIA, PruningSequence
 from learners.study import TreeState
-from learners.support import ERROR, Choice, Floats
+from learners.support import ERROR, Choice, Floats, shown
 from workbench.controls import theme
 from workbench.plots.captions import Caption, Captions
 from workbench.plots.chart import Chart
 from workbench.plots.drawing import DASHED, LEVEL, POINTS, Drawing, Series, round_ticks, tick_text
 from workbench.plots.legend import pen
 
-METRICS = CLASS_METRICS | NUMBER_METRICS
+METRICS = {"brier": "Brier score"} | CLASS_METRICS | NUMBER_METRICS
 AXES = {
     "leaves": Choice("Leaves", "The number of leaves of each tree in the weakest-link sequence."),
     "depth": Choice("Depth", "The longest path of each tree in the sequence."),
@@ -44,7 +45,7 @@ class SizeView:
     folds: CrossValidation | None  # perhaps only those so far
     candidates: Sequence[TreeState] = ()
     metric: str = "error"
-    metrics: MetricCurves | None = None  # for any metric but the error
+    metrics: MetricCurves | None = None  # for any metric but the error and the Brier score
     axis: str = "leaves"
     overlay: str | None = None  # a criterion
     forest: Estimate | None = None
@@ -55,7 +56,11 @@ class SizeView:
     def band(self) -> FoldBand | None:
         if self.metrics:
             return self.metrics.folds.get(self.metric)
-        return FoldBand.of_error(self.folds) if self.folds else None
+        if self.folds is None:
+            return None
+        band = FoldBand.of_error(self.folds.brier if self.metric == "brier" else self.folds)
+        is_advised = self.pricing.settings.criterion == "auto"
+        return replace(band, good=self.folds.recommended_steps) if is_advised else band
 
     def places(self, sequence: PruningSequence | None = None) -> Floats:
         """Where each tree of a sequence, or else of the current tree's, lies on the horizontal axis."""
@@ -68,13 +73,20 @@ class SizeView:
 
     def point_of(self, state: TreeState) -> tuple[float, float]:
         """Of a tree on or off the sequence: its validation figure or, failing that, its training figure."""
-        card, pruned = state.scored.validation or state.scored.training, state.pruned
-        height = card.error(pruned) if self.metric == "error" else card.outcomes(pruned).scores()[self.metric]
+        scored, pruned = state.scored, state.pruned
+        card = scored.validation or scored.training
+        if self.metric == "brier":
+            card = scored.validation_brier or scored.training_brier
+        height = card.outcomes(pruned).scores()[self.metric] if self.metrics else card.error(pruned)
         if self.axis == "alpha":
             return float(self.places()[self.curves.sequence.step_near(pruned.leaves)]), height
         return float(
             pruned.leaves if self.axis == "leaves" else pruned.tree.depth[pruned.leaf_nodes].max()
         ), height
+
+    def drawn_at(self, state: TreeState) -> tuple[float, float]:
+        x, y = self.point_of(state)
+        return x, y if self.metrics else shown(y, state.target.measure)
 
     def _marks(
         self, name: str, states: Sequence[TreeState | None], symbol: str, width: float
@@ -92,6 +104,8 @@ class SizeView:
         problem, x = state.problem, self.places()
         name, measure = measure_name(problem), state.target.measure
         training, validation = self.curves.training, self.curves.validation
+        if self.metric == "brier":
+            name, measure = brier_name(problem), ""
         if self.metrics:
             x = x[self.metrics.steps]
             name = metric_name(problem, self.metric)
@@ -131,7 +145,7 @@ class SizeView:
             measure,
             logarithmic=self.axis != "depth",
             from_zero=self.metric == "error",
-            top=None if self.metric in ("error", "rmse", "mae") else 1,
+            top=None if self.metric in ("error", "brier", "rmse", "mae") else 1,
         )
 
     def with_cost(self, drawing: Drawing) -> tuple[Drawing, list[tuple[float, str]]]:
@@ -139,11 +153,12 @@ class SizeView:
         if self.overlay is None or (found := cost_curve(self.pricing, self.overlay)) is None:
             return drawing, []
         totals, lowest = found
+        is_error = self.pricing.criteria[self.overlay].unit == "error"
+        measure = self.pricing.scored.tree.target.measure if is_error else ""
+        totals = shown(totals, measure)
         ticks, x = drawing.y_ticks(), self.places()
         own = round_ticks(totals.min() - 0.05 * np.ptp(totals), totals.max())
         heights = np.interp(totals, (own[0], own[-1]), (ticks[0], ticks[-1]))
-        is_error = self.pricing.criteria[self.overlay].unit == "error"
-        measure = self.pricing.scored.tree.target.measure if is_error else ""
         cost = Series(f"{CRITERIA[self.overlay].label} (right)", x, heights, "worse", DASHED, values=totals)
         at = [lowest]
         mark = Series(
@@ -183,7 +198,7 @@ class SizeChart(Chart):
 
     def show_tree(self, state: TreeState, view: SizeView) -> None:
         """The curves are drawn again only if they have changed, or the tree lies outside them."""
-        x, y = view.point_of(state)
+        x, y = view.drawn_at(state)
         drawing = self.drawing
         low, high = drawing.x_range() if drawing else (0, 0)
         if not (
@@ -205,7 +220,7 @@ class SizeChart(Chart):
         self.captions.show([Caption("your tree", "accent", at, at), *self._verdicts])
 
     def _shade(self, drawing: Drawing, view: SizeView) -> None:
-        """The sizes on either side of those within one standard error of the best."""
+        """The sizes on either side of those that are as good as the best."""
         self._verdicts = []
         for region in self.ranges:
             region.hide()

@@ -67,7 +67,8 @@ class Editor(QObject):
         self.refresh()
 
     def adjust(self, **settings: Any) -> None:
-        self.do(lambda study: study.adjust(**settings))
+        """The criterion changes only if it is named."""
+        self.do(lambda study: study.adjust(**{"criterion": study.draft.recipe.pruning.criterion} | settings))
 
     # The next tree
 

@@ -1,7 +1,7 @@
 """The long runs and what they have found: the curve's folds, resampling, diagnosis and ensembles."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -74,9 +74,10 @@ class RunResults(QObject):
             self.diagnosis = self.comparison = self.folds = self._folds_for = None
         if (state := study.history.current) is None:
             return
-        risk = study.pruning.risk
+        risk = study.pruning.sequence_risk
         if earlier is None or self.curves.sequence is not state.scored.sequence(risk):
             self.curves = curves_of(state.scored, risk)
+            self._brier_curves = cache(partial(curves_of, state.scored, risk, brier=True))
         if (state.partition, risk) != self._folds_for:
             self._folds_for = state.partition, risk
             self.folds = None
@@ -84,9 +85,13 @@ class RunResults(QObject):
             self.run_folds()
         self.folds = self._editor.pricing.folds or self.folds
 
+    @property
+    def brier_curves(self) -> Curves:
+        return self._brier_curves()
+
     def run_folds(self) -> None:
         study = self._editor.study
-        state, risk = study.state, study.pruning.risk
+        state, risk = study.state, study.pruning.sequence_risk
 
         def so_far(folds: CrossValidation) -> None:
             if self._jobs.running[FOLDS].is_slow and len(folds.folds) > 1:

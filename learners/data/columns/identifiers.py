@@ -20,6 +20,11 @@ _COUNTER_NAME = re.compile(
     r"|column 1",
     re.IGNORECASE,
 )
+_CODE_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:(?:zip|post|postal|pin|area)[\W_]?code|zip\d?|postal|plz|cep|fips|naics|sic|mcc|code|cd)$)"
+    r"|[a-z](?:Code|Cd|Zip)$|邮编|代码$"
+)
+_SAMPLE = 5_000
 _STORED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 # What pandas, R's readr and Spark call a first column that has no name.
 _UNNAMED = re.compile(r"|Unnamed: \d+(?:\.\d+)?|\.\.\.1|_c0")
@@ -62,6 +67,20 @@ def why_numbers_identify(name: str, values: Floats, *, is_only_feature: bool, is
     if is_key and len(np.unique(values)) >= _NEARLY_ALL * len(values):
         return "it gives each row its own number"
     return ""
+
+
+def may_be_codes(name: str, values: Floats) -> bool:
+    """Whether these whole numbers name things, such as postcodes do, going by their name or their look."""
+    some = values[:_SAMPLE][np.isfinite(values[:_SAMPLE])]
+    if len(some) < _ENOUGH_ROWS or (some != np.floor(some)).any():
+        return False
+    if _CODE_NAME.search(name) or _KEY_NAME.fullmatch(name):
+        return len(np.unique(some)) > 2
+    if not 10_000 <= some.min() <= some.max() <= 99_999:
+        return False
+    # A five-digit amount that repeats this much would be a round one.
+    different = np.unique(some)
+    return _ENOUGH_ROWS <= len(different) <= len(some) / 4 and (different % 5 == 0).mean() < 0.5
 
 
 def _are_row_labels(values: Floats) -> bool:

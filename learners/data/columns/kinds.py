@@ -13,6 +13,7 @@ from learners.data.columns.dates import parse_dates
 from learners.data.columns.identifiers import (
     INDEX_REASON,
     is_stored_index,
+    may_be_codes,
     why_numbers_identify,
     why_text_identifies,
 )
@@ -195,6 +196,9 @@ def encode_numbers(name: str, parsed: Parsed, context: Context) -> Encoded:
     if name not in context.options.kinds and _DATE_NAME.search(name) and _may_be_dates(values):
         text = f"“{name}” may hold dates stored as numbers. If so, use "
         notes.append(Note("possible-dates", text, Option("kinds", "date", name), ".", column=name))
+    elif name not in context.options.kinds and not parsed.unit and may_be_codes(name, values):
+        text = f"“{name}” is read as a quantity, but may hold codes, which have no order. If so, use "
+        notes.append(Note("possible-codes", text, Option("kinds", "categorical", name), ".", column=name))
     if parsed.unit:
         text = f"“{name}” is read as numbers without the mark {quoted(parsed.unit)}."
         if "" in parsed.units:

@@ -37,6 +37,7 @@ def from_format_1(source: Reader) -> None:
 
 def _gather_recipe(record: _Record, pruning: _Record) -> None:
     del record["growth"]["omega"]
+    record["growth"] |= {"selection": "plain", "thresholds": "midpoint"}
     record["recipe"] = {"growth": record["growth"], "pruning": pruning, "folds": record["setup"].pop("folds")}
 
 

@@ -38,12 +38,13 @@ RECORD_FIELDS = 14
 NODE_ROWS, NODE_WEIGHT, NODE_SQUARES, NODE_GAIN, NODE_THRESHOLD, SUMS = range(6)
 
 # What the search found in each column. PLACE is the last position below a threshold.
-GAIN, SPREAD, TRIED, PLACE, GAPS_FIRST = range(5)
-FINDING_FIELDS = 5
+# MERIT is the gain less any charge for fair selection.
+GAIN, MERIT, SPREAD, TRIED, PLACE, GAPS_FIRST = range(6)
+FINDING_FIELDS = 6
 NO_SPLIT = -np.inf
 
 # The evidence for each column's best split, kept only for the χ² rule and for ranking columns.
-# The gains and the split's own entropy are per unit of weight; SCORE is under the tree's criterion.
+# The gains and the split's own entropy are per unit of weight; SCORE is the merit.
 CHI_SQUARED, FREEDOM, TESTS, INFORMATION, SQUARES_GAIN, SPLIT_ENTROPY, SCORE, PARTS, BELOW, ABOVE = range(10)
 EVIDENCE_FIELDS = 10
 
@@ -68,6 +69,7 @@ class GrowerParams(NamedTuple):
     by_ratio: bool
     many_way: bool
     c45: bool
+    fair: bool
     fractional: bool
     regression: bool
     unit_weights: bool
@@ -84,6 +86,7 @@ class GrowerParams(NamedTuple):
     columns: Ints  # where each feature is in the table
     categorical: Mask
     averaged: Mask  # the columns that count towards the average gain
+    level_bits: Floats  # a many-level column's further charge under fair selection; 0 for the others
     n_log_n: Floats
 
 

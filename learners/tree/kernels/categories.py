@@ -14,6 +14,8 @@ from learners.tree.kernels.buffers import (
     GROUP,
     KNOWN,
     LEFT,
+    MERIT,
+    MISCLASSIFIED,
     NO_SPLIT,
     NODE,
     ORDER,
@@ -23,6 +25,7 @@ from learners.tree.kernels.buffers import (
     SLOT_BITS,
     SLOT_MASK,
     SPREAD,
+    SQUARES,
     TRIED,
     WEIGHT,
     GrowerParams,
@@ -30,9 +33,11 @@ from learners.tree.kernels.buffers import (
     Workspace,
     Y,
 )
+from learners.tree.kernels.charges import grouping_bits, merit_of
 from learners.tree.kernels.impurity import add_row, clear, purity, purity_of_halves, times_log
 
 EXHAUSTIVE_LEVELS = 12
+RARE_ROWS = 5  # a level with fewer rows in a node is rare
 _POWER_STEPS = 8
 
 
@@ -116,18 +121,46 @@ def _order_by_key(order: Ints, keys: Floats, count: int) -> None:
 
 
 @subroutine
+def _pool_rare(levels: int, width: int, scratch: Scratch) -> int:
+    """Give the rare levels one key, and return the number of levels with those counted as one."""
+    table, keys = scratch.table, scratch.keys
+    rare = 0
+    total = weight = 0.0
+    for level in range(levels):
+        if table[level, width + 1] < RARE_ROWS:
+            rare += 1
+            total += keys[level] * table[level, width]
+            weight += table[level, width]
+    for level in range(levels):
+        if table[level, width + 1] < RARE_ROWS:
+            keys[level] = total / weight
+    return levels - rare + 1 if rare else levels
+
+
+@subroutine
+def _pays(charge: float, params: GrowerParams, sums: Floats) -> bool:
+    """Whether the split at sums[LEFT] gains more than its charge. Errors saved have no price in bits."""
+    impurity = SQUARES if params.impurity == MISCLASSIFIED else params.impurity
+    before = purity(sums[KNOWN], params.width, impurity, params.n_log_n)
+    return purity_of_halves(sums, params.width, impurity, params.n_log_n) - before > charge
+
+
+@subroutine
 def _two_groups(
-    levels: int, params: GrowerParams, scratch: Scratch, bar: float, margin: float, finding: Floats
-) -> None:
+    levels: int, price: float, level_bits: float, pool: bool, params: GrowerParams, scratch: Scratch,
+    bar: float, margin: float, finding: Floats,
+) -> None:  # fmt: skip
     """Move one level at a time across: along an order of the levels, or through every subset."""
     width, table, sums = params.width, scratch.table, scratch.sums
     group, order = scratch.levels[GROUP], scratch.levels[ORDER]
-    exhaustive = width > 2 and levels <= EXHAUSTIVE_LEVELS
+    many = level_bits > 0
+    exhaustive = width > 2 and levels <= EXHAUSTIVE_LEVELS and not many
     if width <= 2:
         for level in range(levels):
             scratch.keys[level] = table[level, 0] / table[level, width]
     elif not exhaustive:
         _main_axis_keys(levels, width, scratch)
+    units = _pool_rare(levels, width, scratch) if pool else levels
     if not exhaustive:
         _order_by_key(order, scratch.keys, levels)
 
@@ -135,7 +168,7 @@ def _two_groups(
     left, least = sums[LEFT], params.min_leaf - C45_EPSILON
     clear(left)
     steps = 1 << (levels - 1) if exhaustive else levels
-    best = 0
+    best = moved = rare_moved = 0
     for step in range(1, steps):
         level, sign = 0, 1.0
         if exhaustive:  # a Gray code: each step flips the lowest set bit's level
@@ -146,15 +179,28 @@ def _two_groups(
             level = order[step - 1]
         for index in range(width + 2):
             left[index] += sign * table[level, index]
+        if pool and table[level, width + 1] < RARE_ROWS:
+            rare_moved += 1
+        if 0 < rare_moved <= levels - units:
+            continue
+        moved += int(sign)
         if left[width + 1] < least or sums[KNOWN, width + 1] - left[width + 1] < least:
             continue
         finding[TRIED] += 1
         gain = purity_of_halves(sums, width, params.impurity, params.n_log_n) - base
-        if gain > bar and params.min_weight <= left[width] <= sums[KNOWN, width] - params.min_weight:
-            best, bar = step, gain + margin
-            finding[GAIN] = gain
+        if gain <= bar or not params.min_weight <= left[width] <= sums[KNOWN, width] - params.min_weight:
+            continue
+        charge = price * (grouping_bits(units, moved) + level_bits) if price > 0 else 0.0
+        if many and not _pays(charge + price * level_bits, params, sums):  # with that much to spare
+            continue
+        merit = merit_of(gain, charge)
+        if merit > bar:
+            best, bar = step, merit + margin
+            finding[GAIN], finding[MERIT] = gain, merit
             finding[SPREAD] = left[width]
 
+    if best == 0:
+        return
     for place in range(levels):
         if exhaustive:
             group[place] = (best ^ best >> 1) >> place & 1
@@ -167,15 +213,11 @@ def _two_groups(
 
 @subroutine
 def search_categories(
-    entries: Ints,
-    space: Workspace,
-    params: GrowerParams,
-    scratch: Scratch,
-    bar: float,
-    margin: float,
-    finding: Floats,
-) -> int:
-    """Fill in `finding`, and scratch.levels with each level's branch. Returns the levels present."""
+    entries: Ints, column: int, price: float, space: Workspace, params: GrowerParams, scratch: Scratch,
+    bar: float, margin: float,
+) -> int:  # fmt: skip
+    """Fill in the column's finding, and scratch.levels with each level's branch. Returns their number."""
+    finding = scratch.findings[column]
     width, table, sums, n_log_n = params.width, scratch.table, scratch.sums, params.n_log_n
     levels = _tabulate(entries, space, params, scratch)
     total = sums[KNOWN, width]
@@ -189,10 +231,19 @@ def search_categories(
             has_rows = table[level, width + 1] > params.min_leaf - C45_EPSILON
             large_enough += has_rows and table[level, width] >= params.min_weight
             scratch.levels[GROUP, level] = level
-        finding[GAIN] = gain if large_enough >= 2 else NO_SPLIT
+        finding[GAIN] = finding[MERIT] = gain if large_enough >= 2 else NO_SPLIT
         finding[TRIED] = 1
     else:
-        _two_groups(levels, params, scratch, bar, margin, finding)
+        level_bits = params.level_bits[column]
+        # A level of one row always looks pure, and gains just its charge. So rare levels move together
+        # or, on a second try, apart at twice the price.
+        for attempt in range(2 if level_bits > 0 else 1):
+            pool = level_bits > 0 and attempt == 0
+            _two_groups(
+                levels, price * (attempt + 1), level_bits, pool, params, scratch, bar, margin, finding
+            )
+            if finding[MERIT] + margin > bar:
+                bar = finding[MERIT] + margin
         if params.by_ratio:
             parts = times_log(finding[SPREAD], n_log_n) + times_log(total - finding[SPREAD], n_log_n)
     if params.by_ratio:

@@ -1,5 +1,7 @@
 """Choosing one node's split: search each column, pick the winner, and give each row its branch."""
 
+import math
+
 import numpy as np
 
 from learners.support.arrays import Floats, Ints
@@ -19,6 +21,7 @@ from learners.tree.kernels.buffers import (
     GROUP,
     INFORMATION,
     KNOWN,
+    MERIT,
     NO_SPLIT,
     NODE,
     PARTS,
@@ -41,9 +44,10 @@ from learners.tree.kernels.buffers import (
     Y,
 )
 from learners.tree.kernels.categories import search_categories
+from learners.tree.kernels.charges import gain_needed, merit_of, price_of_a_bit
 from learners.tree.kernels.impurity import add_row, clear, purity, times_log
 from learners.tree.kernels.seeds import draw_column
-from learners.tree.kernels.thresholds import could_beat, search_threshold
+from learners.tree.kernels.thresholds import could_beat, count_changes, search_threshold
 
 # Gains this close, relative to the node, are a tie, which the earlier candidate wins.
 _ROUNDING = 1e-11
@@ -169,6 +173,7 @@ def choose_split(
     floor = margin if params.c45 else -margin  # outside C4.5 a split may gain nothing: that finds XOR
     each_columns_best = params.by_ratio or params.c45 or params.keep_evidence
     winner, bar, branches, levels, examined = -1, floor, 0, 0, 0
+    price = price_of_a_bit(start, end, squares, space, params, scratch) if params.fair else 0.0
 
     # Most nodes are tiny, so most of the time goes in getting ready to search them. Two shortcuts:
     # nothing beats a split that leaves no impurity, and a bare scan rules out most columns.
@@ -197,23 +202,30 @@ def choose_split(
         finding, known = findings[column], count_known(entries)
         usable = known if params.fractional else len(entries)
         own_bar = floor if each_columns_best or turn == columns else bar
+        finding[MERIT] = NO_SPLIT
         if turn < columns:
-            finding[GAIN], finding[TRIED] = NO_SPLIT, 0
+            finding[GAIN] = NO_SPLIT
+            finding[TRIED] = 0
             if known == 0 or lowest == entries[usable - 1] >> SLOT_BITS:
                 continue
             examined += 1
         if params.categorical[column]:
-            levels = search_categories(entries[:usable], space, params, scratch, own_bar, margin, finding)
+            levels = search_categories(
+                entries[:usable], column, price, space, params, scratch, own_bar, margin
+            )
         elif turn < columns:
+            charge = price * math.log2(count_changes(entries[:usable])) if params.fair else 0.0
+            own_bar = gain_needed(own_bar, charge) if own_bar > 0 else own_bar
             search_threshold(entries, known, rows, space, params, scratch.sums, own_bar, margin, finding)
+            finding[MERIT] = merit_of(finding[GAIN], charge)
         if turn == columns or (params.keep_evidence and finding[GAIN] > NO_SPLIT):
             branches = _assign_branches(entries, column, space, params, scratch)
             if in_full is not None and turn < columns:
                 _weigh_evidence(start, end, branches, space, params, scratch, evidence[column])
-                evidence[column, TESTS], evidence[column, SCORE] = finding[TRIED], finding[GAIN] / weight
+                evidence[column, TESTS], evidence[column, SCORE] = finding[TRIED], finding[MERIT] / weight
                 place = 0 if params.categorical[column] else int(finding[PLACE])
                 evidence[column, BELOW] = space.facts[ROW, entries[place] & SLOT_MASK]
                 evidence[column, ABOVE] = space.facts[ROW, entries[place + 1] & SLOT_MASK]
-        if turn < columns and finding[GAIN] > bar:
-            winner, bar = column, finding[GAIN] + margin
+        if turn < columns and finding[MERIT] > bar:
+            winner, bar = column, finding[MERIT] + margin
     return winner, branches, levels

@@ -180,7 +180,8 @@ def grow_nodes(
                 cells is None and depth + 1 < params.max_depth and (end - start > 2 or params.fractional)
             )
             if in_full is None or (branches == 2 and not (params.fractional and has_gaps)):
-                halve(start, end, space, WEIGHT if params.unit_weights else FACTS, children, keep_sorted)
+                facts, least = (WEIGHT, params.min_split) if params.unit_weights else (FACTS, 0.0)
+                halve(start, end, space, facts, children, keep_sorted, least)
             elif in_full is not None:
                 shared = place_children(start, end, space, children, scratch.keys)
                 if children[branches - 1, END] > len(space.spare):

@@ -40,8 +40,13 @@ def place_children(start: int, end: int, space: Workspace, children: Ints, fract
 
 
 @vectorised()
-def halve(start: int, end: int, space: Workspace, facts: int, children: Ints, keep_sorted: bool) -> None:
-    """Two branches and no shared rows, nearly all the work. Its loops have no branch to mispredict."""
+def halve(
+    start: int, end: int, space: Workspace, facts: int, children: Ints, keep_sorted: bool, least: float
+) -> None:
+    """Two branches and no shared rows, nearly all the work. Its loops have no branch to mispredict.
+
+    A child with fewer slots than `least` will not be split.
+    """
     destination, spare, middle = space.destination[start:end], space.spare[start:end], end
     for place in range(len(destination)):
         middle -= destination[place]
@@ -60,6 +65,7 @@ def halve(start: int, end: int, space: Workspace, facts: int, children: Ints, ke
         for place in range(len(own)):
             own[place] = moved[place]
 
+    keep_sorted &= middle - start >= least or end - middle >= least
     for column in range(len(space.entries) if keep_sorted else 0):
         entries = space.entries[column, start:end]
         # A column that is constant here is never scanned below, so its slots may go stale.

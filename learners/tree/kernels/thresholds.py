@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from learners.support.arrays import Floats, Ints
-from learners.support.compiled import subroutine
+from learners.support.compiled import subroutine, vectorised
 from learners.tree.kernels.buffers import (
     C45_EPSILON,
     ENTROPY,
@@ -39,6 +39,7 @@ from learners.tree.kernels.buffers import (
 from learners.tree.kernels.impurity import add_row, clear, purity, purity_of_halves, times_log
 
 _SLIVER = 1e-9  # a side with less of the weight than this is scored in full, as rounding would inflate it
+_BLOCK = 8
 _BITS_PER_NAT = 1 / math.log(2)
 
 
@@ -55,6 +56,32 @@ def _pair_purity(left: int, left_sum: int, total: int, total_sum: int, n_log_n: 
     )
 
 
+@vectorised("reassoc")
+def _skip(
+    entries: Ints, moments: Floats, place: int, last: int, left_weight: float, left_sum: float,
+    total: float, mean: float, gate: float,
+) -> tuple[int, float, int]:  # fmt: skip
+    """Pass whole blocks of unit weights in which no threshold can reach the gate.
+
+    Returns the last place passed, the sum up to it, and the rows passed.
+    """
+    start = place
+    while gate > 0 and place + _BLOCK < last:
+        block = travel = 0.0
+        for step in range(_BLOCK):
+            moment = moments[entries[np.uint64(place + 1 + step)] & SLOT_MASK]
+            block += moment
+            travel += abs(moment - mean)
+        # The excess cannot stray further from the middle of its two ends than half of its travel.
+        reach = abs(left_sum + block / 2 - mean * (left_weight + _BLOCK / 2)) + travel / 2
+        if reach * reach > gate * (left_weight + 1) * (total - left_weight - _BLOCK):
+            break
+        place += _BLOCK
+        left_weight += _BLOCK
+        left_sum += block
+    return place, left_sum, place - start
+
+
 @subroutine
 def _scan_pair(
     entries: Ints, first: int, last: int, space: Workspace, params: GrowerParams, sums: Floats,
@@ -67,9 +94,16 @@ def _scan_pair(
     base = purity(sums[KNOWN], width, impurity, params.n_log_n)
     left_weight, left_sum = sums[LEFT, width], sums[LEFT, width - 1]
     from_table, place = impurity == ENTROPY and params.unit_weights, -1
+    checked = -1 if params.unit_weights and impurity != MISCLASSIFIED else last
     while True:
         gate, excess, gain = -1.0 if impurity == MISCLASSIFIED else bar / scale, 0.0, 0.0
         while True:
+            if place >= checked:
+                place, left_sum, skipped = _skip(
+                    entries, moments, place, last, left_weight, left_sum, total, mean, gate
+                )
+                left_weight += skipped
+                checked = place + _BLOCK
             place += 1
             if place >= last:
                 return bar
@@ -158,7 +192,7 @@ def _rows_to_reach(entries: Ints, shares: Floats, place: Any, step: Any, stop: A
     return place
 
 
-@subroutine
+@vectorised()
 def count_changes(entries: Ints) -> int:
     changes = 0
     for place in range(len(entries) - 1):

@@ -128,7 +128,7 @@ def test_other_flags():
         (Option("header", True), "“First row” set to “Column names” under File ▸ Read again"),
         (Option("formats", "mdy", "day"), "“Dates” set to “Month first” under File ▸ Read again"),
         (Option("kinds", "date", "day"), "its “Kind” set to “date” on the Data page"),
-        (Option("min_leaf", 40), "“Min. leaf” set to “40”"),
+        (Option("min_leaf", 40), "“Smallest leaf” set to “40”"),
     ],
 )
 def test_controls(option, control):

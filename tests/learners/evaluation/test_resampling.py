@@ -17,10 +17,9 @@ from learners.evaluation.stability import split_stability
 from learners.pruning.cuts import Pruned
 from learners.pruning.settings import Pruning
 from learners.support.errors import Refusal
-from learners.tree.growth import Growth
 from learners.tree.presort import presort
 from learners.tree.routing import outputs_for, predict, route
-from tests.helpers.tables import all_rows, grown_on, random_problem
+from tests.helpers.tables import all_rows, grown_on, plain_growth, random_problem
 
 
 def plan(problem, *settings, **named):
@@ -112,7 +111,7 @@ def test_on_noise_the_estimate_is_chance_while_the_training_error_is_far_lower(p
     found = estimate(plan(noise(600)), procedure)
     assert found.interval[0] < 0.5 < found.interval[1]
     assert found.error > 0.45
-    assert estimate(plan(noise(600)), TreeProcedure(Recipe())).mean("training_error") < 0.2
+    assert estimate(plan(noise(600)), TreeProcedure(Recipe(plain_growth()))).mean("training_error") < 0.2
     assert all(fold.choice for fold in found.folds) == (procedure.recipe.size == NESTED)
 
 
@@ -137,7 +136,9 @@ def test_a_folds_choices_ignore_the_answers_of_its_tested_rows(procedure):
 
 
 def test_the_bootstrap_leaves_out_a_third_and_632_plus_sees_through_a_memorised_noise():
-    found = estimate(plan(noise(400), "bootstrap", repeats=30), TreeProcedure(Recipe(Growth(min_leaf=1))))
+    found = estimate(
+        plan(noise(400), "bootstrap", repeats=30), TreeProcedure(Recipe(plain_growth(min_leaf=1)))
+    )
     assert np.mean([fold.rows for fold in found.folds]) / 400 == pytest.approx(0.368, abs=0.01)
     assert found.bootstrap["apparent"] == 0
     assert found.bootstrap[".632"] == pytest.approx(0.316, abs=0.03)
@@ -147,7 +148,7 @@ def test_the_bootstrap_leaves_out_a_third_and_632_plus_sees_through_a_memorised_
 @pytest.mark.parametrize("classes", [2, 0])
 def test_intervals_cover_the_error_on_new_rows_as_often_as_they_claim(classes):
     population = random_problem(0, 60_000, classes)
-    procedure = TreeProcedure(Recipe(Growth(max_depth=2)))
+    procedure = TreeProcedure(Recipe(plain_growth(max_depth=2)))
     runs = 120
     new_rows, covered = np.arange(40_000, 60_000), {"validation": 0, "folds": 0}
     for run in range(runs):
@@ -179,7 +180,7 @@ def test_significance_tests_match_their_definitions():
     )
     assert holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])
     stump, deep = (
-        estimate(plan(random_problem(0, 300)), TreeProcedure(Recipe(Growth(max_depth=depth))))
+        estimate(plan(random_problem(0, 300)), TreeProcedure(Recipe(plain_growth(max_depth=depth))))
         for depth in (1, 4)
     )
     plain = stats.ttest_rel(deep.errors, stump.errors).statistic
@@ -192,10 +193,10 @@ def test_significance_tests_match_their_definitions():
 def test_diagnosis_shows_the_textbook_patterns(classes):
     problem = random_problem(0, 1000, classes)
     quick = plan(problem, folds=5)
-    procedure = TreeProcedure(Recipe(Growth(max_leaves=6)))
+    procedure = TreeProcedure(Recipe(plain_growth(max_leaves=6)))
     curve = diagnosis.learning_curve(quick, procedure)
     assert curve.held_out[0] > curve.held_out[-1] > curve.training[-1] > curve.training[0]
-    parts = diagnosis.bias_and_variance_by_size(problem, all_rows(problem), Recipe(), 150, 0)
+    parts = diagnosis.bias_and_variance_by_size(problem, all_rows(problem), Recipe(plain_growth()), 150, 0)
     assert parts.bias[0] > parts.bias[1:].min()
     assert parts.variance[-1] > parts.variance[1]
     out_of_bag = estimate(plan(problem, "bootstrap", repeats=30), procedure).bootstrap["out_of_bag"]

@@ -26,7 +26,7 @@ def test_the_best_cuts_are_the_best_of_all_prunings(seed):
     grown = small(seed)
     prunings = pruning.all_prunings(grown.tree)
     applicable = [one for one in Pricing(grown, SETTINGS).criteria.values() if not one.obstacle]
-    assert len(applicable) == len(CRITERIA) - 2 * grown.tree.target.regression
+    assert len(applicable) == len(CRITERIA) - 1 - 2 * grown.tree.target.regression  # and one needs folds
     for criterion in applicable:
         costs = criterion.costs
         totals = np.array(
@@ -42,15 +42,24 @@ def test_the_best_cuts_are_the_best_of_all_prunings(seed):
         assert best.leaves == min(tied)
 
 
+def squared_errors(tree):
+    if tree.target.regression:
+        return tree.loss
+    classes = np.eye(len(tree.target.classes))
+    return np.array([((classes - own / own.sum()) ** 2).sum(axis=1) @ own for own in tree.tally.counts])
+
+
+@pytest.mark.parametrize("risk", ["error", None])
 @pytest.mark.parametrize("seed", range(9))
-def test_exactly_k_leaves_is_the_best_of_all_prunings_of_that_size(seed):
+def test_exactly_k_leaves_is_the_best_of_all_prunings_of_that_size(seed, risk):
     grown, lowest = small(seed), {}
+    loss = grown.tree.loss if risk else squared_errors(grown.tree)
     for leaves, _ in pruning.all_prunings(grown.tree):
-        lowest[len(leaves)] = min(lowest.get(len(leaves), np.inf), grown.tree.loss[list(leaves)].sum())
-    pricing, whole = Pricing(grown, Pruning()), Pruned.whole(grown.tree)
+        lowest[len(leaves)] = min(lowest.get(len(leaves), np.inf), loss[list(leaves)].sum())
+    pricing, whole = Pricing(grown, Pruning(risk=risk)), Pruned.whole(grown.tree)
     for size in range(1, grown.tree.leaves + 3):
         found, nearest = pricing.with_leaves(whole, size), max(k for k in lowest if k <= size)
-        assert (found.leaves, grown.tree.loss[found.leaf_nodes].sum()) == (
+        assert (found.leaves, loss[found.leaf_nodes].sum()) == (
             nearest,
             pytest.approx(lowest[nearest]),
         )

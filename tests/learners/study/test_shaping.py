@@ -110,6 +110,7 @@ def test_an_overridden_leaf_changes_the_errors_and_every_export(credit):
 
 
 def test_cuts_are_ranked_by_what_each_would_save(credit):
+    credit.adjust(criterion="pessimistic")
     changes = [credit.preview(node).after.costs["pessimistic"] for node in credit.cuts_by_benefit().tolist()]
     assert len(changes) == 7
     assert np.diff(changes).min() >= -1e-12

@@ -24,7 +24,7 @@ def test_a_rare_class_is_explained_and_balanced_weights_find_it():
 def test_a_weight_column_acts_like_repeating_rows():
     frame = read_table(SAMPLES / "penguins.csv").to_frame()
     frame["times"] = np.random.default_rng(0).integers(0, 4, len(frame))
-    settings = {"validation": 0, "min_leaf": 1, "max_depth": 3}
+    settings = {"validation": 0, "min_leaf": 1, "max_depth": 3, "selection": "plain"}
     weighted = Study(from_frame(frame)).grow("sex", weight_column="times", **settings)
     repeated = Study(from_frame(frame.loc[frame.index.repeat(frame["times"])])).grow(
         "sex", excluded="times", **settings

@@ -7,14 +7,12 @@ from learners.data.schema import Column, Kind
 from learners.support.errors import Cancelled
 from learners.tree import scheduler
 from learners.tree.grow import grow
-from learners.tree.growth import Growth
 from learners.tree.kernels.buffers import GAP, SLOT_BITS, SLOT_MASK
 from learners.tree.presort import presort, sorted_entries
 from learners.tree.problem import Problem, Target
 from learners.tree.routing import outputs_for, predict, route
-from learners.tree.thresholds import midpoints
 from tests.helpers.naive import growing as naive
-from tests.helpers.tables import all_rows, random_problem
+from tests.helpers.tables import all_rows, plain_growth, random_problem
 
 WAYS = [
     (2, "cart", "gini"),
@@ -53,7 +51,9 @@ def test_every_node_takes_the_best_split_that_brute_force_finds(
     problem = random_problem(classes + 10 * weighted, 45, classes, gaps, weighted)
     # Ordering the levels is exact only while the minimum leaf size rules out no grouping.
     min_leaf = 3 if weighted and (classes > 2 or algorithm == "id3") else 1
-    growth = Growth(algorithm, criterion, missing, min_leaf, max_depth=3 if missing == "fractional" else None)
+    growth = plain_growth(
+        algorithm, criterion, missing, min_leaf=min_leaf, max_depth=3 if missing == "fractional" else None
+    )
     if missing == "fractional" and algorithm == "cart" and classes <= 2:
         problem = replace(problem, features=(0, 2))
     tree = grow(problem, all_rows(problem), growth)
@@ -84,7 +84,7 @@ def test_every_node_takes_the_best_split_that_brute_force_finds(
 @pytest.mark.parametrize("missing", ["learned", "fractional"])
 def test_new_rows_are_predicted_as_a_plain_walk_predicts_them(algorithm, missing):
     training = random_problem(1, 150, 3, gaps=0.1)
-    tree = grow(training, all_rows(training), Growth(algorithm, missing=missing))
+    tree = grow(training, all_rows(training), plain_growth(algorithm, missing=missing))
     new = random_problem(2, 100, 3, gaps=0.2, levels=6).values
     expected = [naive.output_for(tree, row) for row in new.T]
     for layout in (new, np.asfortranarray(new)):
@@ -94,10 +94,10 @@ def test_new_rows_are_predicted_as_a_plain_walk_predicts_them(algorithm, missing
 @pytest.mark.parametrize(
     "growth",
     [
-        Growth(),
-        Growth("c45", missing="fractional"),
-        Growth("id3", missing="fractional", max_depth=6),
-        Growth(significance=0.05),
+        plain_growth(),
+        plain_growth("c45", missing="fractional"),
+        plain_growth("id3", missing="fractional", max_depth=6),
+        plain_growth(significance=0.05),
     ],
 )
 def test_the_tree_does_not_depend_on_threads_or_on_where_work_is_handed_over(growth, monkeypatch):
@@ -112,7 +112,9 @@ def test_filtering_the_sorted_order_equals_sorting_afresh():
     problem = random_problem(4, 300, gaps=0.1)
     keep = np.random.default_rng(0).random(300) < 0.7
     filtered = presort(problem, all_rows(problem)).subset(keep)
-    assert_same_tree(grow(problem, filtered, Growth()), grow(problem, np.flatnonzero(keep), Growth()))
+    assert_same_tree(
+        grow(problem, filtered, plain_growth()), grow(problem, np.flatnonzero(keep), plain_growth())
+    )
 
 
 @pytest.mark.parametrize("rows", [5, 16, 17, 5000, 100_000])
@@ -137,28 +139,16 @@ def test_ranks_equal_numpys_on_awkward_floats(rows):
         )
 
 
-def test_any_two_values_get_a_finite_threshold_between_them():
-    ladder = np.array(
-        [-np.inf, -1.7e308, -1, 0, 5e-324, 0.1, 0.2, 1, np.nextafter(1, 2), 1e17, 1.7e308, np.inf]
-    )
-    below, above = (ladder[side] for side in np.triu_indices(len(ladder), 1))
-    thresholds = midpoints(below, above)
-    assert np.isfinite(thresholds).all()
-    assert (below <= thresholds).all()
-    assert (thresholds < above).all()
-    assert midpoints(np.array([0.1]), np.array([0.2]))[0] == 0.15
-
-
 def test_a_tree_thousands_of_levels_deep_is_ordinary():
     problem = one_column(range(5001), np.arange(5001) % 2)
-    tree = grow(problem, all_rows(problem), Growth(min_leaf=1))
+    tree = grow(problem, all_rows(problem), plain_growth(min_leaf=1))
     assert tree.depth.max() == 5000
     np.testing.assert_array_equal(predict(tree, problem.values), problem.y)
 
 
 def test_being_missing_can_itself_be_the_split():
     problem = one_column([1, 1, 1, np.nan, np.nan], [0, 0, 0, 1, 1])
-    tree = grow(problem, all_rows(problem), Growth())
+    tree = grow(problem, all_rows(problem), plain_growth())
     assert predict(tree, np.array([[np.inf, -4, np.nan]])).tolist() == [0, 0, 1]
 
 
@@ -168,7 +158,7 @@ def test_many_levels_and_many_classes_are_grouped_well():
     answers = generator.integers(4, size=5000)[codes].astype(float)
     column = Column("code", Kind.CATEGORICAL, tuple(map(str, range(5000))))
     problem = Problem((column,), codes[None].astype(float), (0,), Target("y", tuple("abcd")), answers)
-    tree = grow(problem, all_rows(problem), Growth())
+    tree = grow(problem, all_rows(problem), plain_growth())
     assert tree.leaves == 4
     assert tree.loss[tree.is_leaf].sum() == 0
 
@@ -180,4 +170,4 @@ def test_progress_can_cancel():
 
     problem = random_problem(0, 50_000)
     with pytest.raises(Cancelled):
-        grow(problem, all_rows(problem), Growth(), progress=cancel_midway)
+        grow(problem, all_rows(problem), plain_growth(), progress=cancel_midway)

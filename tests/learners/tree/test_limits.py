@@ -9,12 +9,11 @@ from learners import Refusal
 from learners.pruning.node_statistics import NodeStatistics
 from learners.tree import blocks, limits
 from learners.tree.grow import grow
-from learners.tree.growth import Growth
 from learners.tree.presort import presort
 from learners.tree.routing import visits
-from tests.helpers.tables import all_rows, random_problem
+from tests.helpers.tables import all_rows, plain_growth, random_problem
 
-FRACTIONAL = Growth(missing="fractional")
+FRACTIONAL = plain_growth(missing="fractional")
 
 
 @pytest.fixture
@@ -35,15 +34,15 @@ def test_too_many_class_counts_are_refused_with_a_minimum_leaf_that_fits(set_lim
     problem = many_classes(600, 50)
     set_limit("MOST_CLASS_COUNTS", 100 * 50)
     with pytest.raises(Refusal, match="all 50 classes, so a tree of more than 100 nodes") as refusal:
-        grow(problem, all_rows(problem), Growth())
+        grow(problem, all_rows(problem), plain_growth())
     min_leaf = int(re.search(r"min_leaf=(\d+)", str(refusal.value))[1])
-    assert 50 < len(grow(problem, all_rows(problem), Growth(min_leaf=min_leaf))) <= 100
+    assert 50 < len(grow(problem, all_rows(problem), plain_growth(min_leaf=min_leaf))) <= 100
 
 
 def test_a_few_classes_always_fit(monkeypatch):
     monkeypatch.setattr(limits, "MOST_CLASS_COUNTS", 0)
     problem = many_classes(600, 32)
-    assert grow(problem, all_rows(problem), Growth(min_leaf=1)).leaves > 500
+    assert grow(problem, all_rows(problem), plain_growth(min_leaf=1)).leaves > 500
 
 
 def test_the_limit_on_parts_counts_each_row_in_each_leaf_that_it_reaches(set_limit):
@@ -81,8 +80,8 @@ def test_a_few_leaves_are_the_same_when_the_whole_tree_is_too_large(set_limit, c
 def test_figures_of_many_classes_are_worked_out_without_copying_the_counts(monkeypatch):
     problem = many_classes(1000, 300)
     rows = all_rows(problem)
-    tree = grow(problem, rows, Growth())
-    counts, statistics = tree.tally.counts, NodeStatistics(tree, Growth(), len(problem.features))
+    tree = grow(problem, rows, plain_growth())
+    counts, statistics = tree.tally.counts, NodeStatistics(tree, plain_growth(), len(problem.features))
     monkeypatch.setattr(blocks, "_BLOCK_CELLS", 3000)
     tracemalloc.start()
     found = tree.prediction, tree.loss, statistics.impurity, statistics.entropy
