@@ -10,11 +10,16 @@ from learners.support.arrays import Floats
 Z_95 = 1.959964
 
 
+def wilson_limits(shares: Floats, rows: Floats) -> tuple[Floats, Floats]:
+    """For proportions. Unlike the normal interval, it stays honest for few rows and rare events."""
+    spread = Z_95 * np.sqrt(np.maximum(shares * (1 - shares), 0) * rows + Z_95**2 / 4)
+    centre, scale = shares * rows + Z_95**2 / 2, rows + Z_95**2
+    return np.maximum((centre - spread) / scale, 0), np.minimum((centre + spread) / scale, 1)
+
+
 def wilson(share: float, rows: float) -> tuple[float, float]:
-    """For a proportion. Unlike the normal interval, it stays honest for few rows and rare events."""
-    spread = Z_95 * math.sqrt(max(share * (1 - share), 0) * rows + Z_95**2 / 4)
-    centre, scale = share * rows + Z_95**2 / 2, rows + Z_95**2
-    return max((centre - spread) / scale, 0), min((centre + spread) / scale, 1)
+    low, high = wilson_limits(np.array(share), np.array(rows))
+    return float(low), float(high)
 
 
 def from_losses(losses: Floats, weights: Floats, measure: str) -> tuple[float, float]:

@@ -1,6 +1,8 @@
 """How a tree, under any set of cuts, does on one set of rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -120,6 +122,23 @@ class Scorecard:
         """The rows in order of their leaves, and where each node's begin. Shared rows stop early."""
         order = np.argsort(self._reached, kind="stable")
         return self.rows[order], np.searchsorted(self._reached[order], np.arange(len(self.tree) + 1))
+
+    @cached_property
+    def column_sums(self) -> Callable[[int], Floats]:
+        """Gives [node, 2] for a column: its weighted total, and the weight of the rows where it is known."""
+        tree, problem, rows, reached = self.tree, self.problem, self.rows, self._reached
+
+        def sums(column: int) -> Floats:
+            values = problem.values[column][rows]
+            weights = problem.weights(rows) * np.isfinite(values)
+            amounts = np.column_stack((weights * np.where(weights > 0, values, 0), weights))
+            if tree.fractional:
+                return visits(tree, problem.values, rows).T @ amounts
+            return tree.sum_below(
+                np.column_stack([np.bincount(reached, own, len(tree)) for own in amounts.T])
+            )
+
+        return cache(sums)
 
     def error(self, pruned: Pruned) -> float:
         """The error rate, cost per row or mean squared error."""

@@ -5,12 +5,14 @@ from copy import copy
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from learners import workflow
+from learners.analysis.line import line_by_costs, line_by_rate, line_by_share
+from learners.analysis.segments import Extra, NewRows, Segments, segments_of
 from learners.data.dataset import Dataset
 from learners.data.options import Source
 from learners.ensembles.procedures import Ensemble
@@ -28,8 +30,10 @@ from learners.export.rules import rules_text
 from learners.pruning.criteria import BY_NAME
 from learners.pruning.paths import nodes_passed
 from learners.pruning.settings import Pruning
+from learners.reports.segments import segment_records
 from learners.scoring.own_rows import OwnRows
 from learners.study import edits, splitting
+from learners.study.decisions import recosted, with_line
 from learners.study.draft import Draft
 from learners.study.ensembles import FittedEnsemble, fit_ensemble
 from learners.study.splitting import Thresholds
@@ -46,6 +50,9 @@ from learners.tree.ranking import Ranked
 from learners.tree.splits import Gaps
 from learners.tree.tree import Tree
 from learners.workflow import Comparison
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Study:
@@ -427,7 +434,64 @@ class Study:
         """Set the class of interest, whose rate the cards and plots show. None is the rarer of two."""
         return self.record(edits.with_event(self.state, label))
 
+    def set_costs(self, costs: Any = None, class_weights: Any = None) -> "Study":
+        """Reprice and relabel the current tree, without regrowing it. The next tree gets them too.
+
+        Parameters
+        ----------
+        costs : dict, optional
+            `costs[actual][predicted]`. Other errors cost 1.
+        class_weights : dict or "balanced", optional
+        """
+        draft = self.draft
+        self.record(recosted(self.state, costs, class_weights))
+        if draft.setup.target != self.state.setup.target:
+            return self
+        return self.plan_next(self.draft.changed(costs=costs, class_weights=class_weights))
+
+    def draw_line(self, share: float | None = None, rate: float | None = None) -> "Study":
+        """Make the top segments predict the event, and the others not. By default the costs choose them.
+
+        Parameters
+        ----------
+        share : float, optional
+            The share of rows to put above the line, as nearly as whole segments allow.
+        rate : float, optional
+            The least training rate above the line.
+        """
+        if share is not None and rate is not None:
+            raise Refusal("Set the line by a share of the rows or by a rate, not both.")
+        segments = segments_of(self.state)
+        if share is not None:
+            place = line_by_share(segments, share)
+        else:
+            place = line_by_costs(segments) if rate is None else line_by_rate(segments, rate)
+        return self.record(with_line(self.state, segments.nodes[:place]))
+
     # Judging
+
+    def ranked_segments(self, rows: "str | NewRows | None" = None, extras: Sequence[Extra] = ()) -> Segments:
+        """The segments as arrays, with their `auc`, `gini`, `ks` and `gains`. See `segments`."""
+        if rows == "test" and self.state.scored.test and not self.test_revealed:
+            raise Refusal("The test rows are sealed. Reveal them first, once the tree is final.")
+        return segments_of(self.state, rows, extras)
+
+    def segments(
+        self, rows: "str | NewRows | None" = None, *, means: Sequence[str] = (), totals: Sequence[str] = ()
+    ) -> "pd.DataFrame":
+        """A line for each leaf, the highest training rate first.
+
+        Parameters
+        ----------
+        rows : {"training", "validation", "test"} or Trial, optional
+            The rows to count. By default the validation rows, if there are any.
+        means, totals : list of str
+            Other columns, whose mean or total in each segment is added.
+        """
+        import pandas as pd
+
+        extras = [*(Extra(name, "mean") for name in means), *(Extra(name, "total") for name in totals)]
+        return pd.DataFrame(segment_records(self.ranked_segments(rows, extras))).fillna(np.nan)
 
     def path(self, row: Mapping[str, object]) -> Ints:
         """The nodes that a row passes, given its values by column. A column that is not given is missing."""
