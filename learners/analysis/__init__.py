@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from learners.analysis.comparing import differences
     from learners.analysis.curves import Curves, cost_curve, curves_of, grown_in_full, post_pruned
     from learners.analysis.diagnosis import Diagnosis, diagnose, fold_state
+    from learners.analysis.drift import Trial, try_on
     from learners.analysis.ensembles import (
         EnsembleComparison,
         Importances,

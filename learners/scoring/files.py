@@ -60,7 +60,7 @@ def score_file(
     tested = ensemble.tested if ensemble else model.tested
     matching = MatchReport()
     added = _AddedColumns(model)
-    schema = _read_schema(model, [*tested, *(own.columns if own else ())])
+    schema = read_schema(model, [*tested, *(own.columns if own else ())])
     judge: Judge | None = None
     batches = matched_batches(source, schema, options or model.options, tested, matching, progress=progress)
     notes: list[str] | None = None
@@ -71,7 +71,7 @@ def score_file(
         for batch in batches:
             if notes is None:
                 for column in matching.percent_differs:
-                    _refuse_another_scale(model, column, batch.values[column])
+                    refuse_another_scale(model, column, batch.values[column])
                 header, notes = added.header(batch.text.schema.names)
                 write(csv_bytes(header))
                 if (target := model.target_column) is not None and target in matching.present:
@@ -91,7 +91,7 @@ def score_file(
     return ScoreReport(matching.rows, (*matching.notes, *(notes or ()), *judged), metrics)
 
 
-def _refuse_another_scale(model: Model, column: int, values: Floats) -> None:
+def refuse_another_scale(model: Model, column: int, values: Floats) -> None:
     """Refuse 12% written as 0.12 where the tree's thresholds show that it was 12, or the reverse."""
     thresholds = np.abs(model.tree.thresholds_on(column))
     thresholds = thresholds[np.isfinite(thresholds)]
@@ -105,7 +105,7 @@ def _refuse_another_scale(model: Model, column: int, values: Floats) -> None:
         raise Refusal(f"“{name}” was like 0.12 in training, but is like 12% here. Write it as a plain share.")
 
 
-def _read_schema(model: Model, tested: list[int]) -> Schema:
+def read_schema(model: Model, tested: list[int]) -> Schema:
     """The columns that play no part are passed through unparsed, as identifiers are."""
     read = {*tested, model.target_column}
     return tuple(

@@ -21,7 +21,7 @@ class ClassMetrics:
     def __init__(self, model: Model, column: Column) -> None:
         self._target, self._usual = model.tree.target, int(model.tree.prediction[0])
         classes = self._target.classes
-        self._places = {_encoded(column, label): place for place, label in enumerate(classes)}
+        self._places = {encoded_label(column, label): place for place, label in enumerate(classes)}
         # [actual, predicted], with a last row for the classes that are new
         self.confusion = np.zeros((len(classes) + 1, len(classes)), np.int64)
 
@@ -77,7 +77,7 @@ def _share(part: int, whole: int) -> str:
     return rate(part / whole, ERROR) if whole else "–"
 
 
-def _encoded(column: Column, label: str) -> float:
+def encoded_label(column: Column, label: str) -> float:
     """The value that a class's label has in its column, or NaN."""
     try:
         if column.kind is Kind.CATEGORICAL:

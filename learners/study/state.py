@@ -17,6 +17,7 @@ from learners.export.model import Model
 from learners.export.phrases import Phrases, one_line
 from learners.pruning.cuts import Pruned, Remark
 from learners.pruning.settings import Pruning
+from learners.scoring.own_rows import OwnRows
 from learners.study.draft import Draft
 from learners.study.problems import build_problem, fold_notes
 from learners.study.setup import Setup
@@ -92,6 +93,11 @@ class TreeState:
     @property
     def own_rows(self) -> int:
         return self.setup.own_rows(self.dataset.rows)
+
+    def rows_to_recognise(self) -> OwnRows:
+        """For telling the study's own rows from new ones in a file."""
+        sizes = (self.own_rows, *(end - start for _, start, end in self.setup.separate_rows))
+        return OwnRows(self.problem, self.partition, sizes)
 
     def is_independent(self, card: Scorecard) -> bool:
         """Whether these rows had no hand in the tree. Only then do they give an interval or a verdict."""

@@ -11,10 +11,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from learners import workflow
+from learners.analysis.drift import Trial, try_on
 from learners.analysis.line import line_by_costs, line_by_rate, line_by_share
 from learners.analysis.segments import Extra, NewRows, Segments, segments_of
 from learners.data.dataset import Dataset
-from learners.data.options import Source
+from learners.data.options import ReadOptions, Source
 from learners.ensembles.procedures import Ensemble
 from learners.ensembles.settings import Ensembling
 from learners.evaluation.cross_validation import CrossValidation
@@ -493,6 +494,20 @@ class Study:
         extras = [*(Extra(name, "mean") for name in means), *(Extra(name, "total") for name in totals)]
         return pd.DataFrame(segment_records(self.ranked_segments(rows, extras))).fillna(np.nan)
 
+    def try_on(
+        self, source: Source, progress: Progress = unwatched, options: ReadOptions | None = None
+    ) -> Trial:
+        """Compare the segments' shares and rates in a new file with what they were.
+
+        Parameters
+        ----------
+        source : str or path
+            A table with the tested columns, with or without the target.
+        options : ReadOptions, optional
+            How to read it. By default, as the study's table was read.
+        """
+        return try_on(self.state, source, progress, options)
+
     def path(self, row: Mapping[str, object]) -> Ints:
         """The nodes that a row passes, given its values by column. A column that is not given is missing."""
         return nodes_passed(self.state.pruned, typed_row(self.state.dataset, row))
@@ -593,9 +608,8 @@ class Study:
             raise Refusal(f"This study keeps no {name}. It has: {', '.join(['tree', *self.ensembles])}.")
         kept = self.ensembles.get(name)
         state = kept.state if kept else self.state
-        sizes = (state.own_rows, *(end - start for _, start, end in state.setup.separate_rows))
         model = replace(state.model(), sources=tuple(self.sources))
-        return model, kept.ensemble if kept else None, OwnRows(state.problem, state.partition, sizes)
+        return model, kept.ensemble if kept else None, state.rows_to_recognise()
 
     def rules(self) -> str:
         """An if-then rule in words for each leaf."""
