@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from learners.support.lazy import lazy_imports
 
 if TYPE_CHECKING:
+    from learners.analysis.branches import branch_into
     from learners.analysis.columns import Survey, sealed_rows, survey
     from learners.analysis.comparing import differences
     from learners.analysis.curves import Curves, cost_curve, curves_of, grown_in_full, post_pruned
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
         member_state,
     )
     from learners.analysis.events import event_rates, has_same_classes, leaf_event_figures, possible_events
-    from learners.analysis.layout import tidy_positions
+    from learners.analysis.layout import squeezed, tidy_positions
     from learners.analysis.metrics_by_size import FoldBand, MetricCurves, metric_curves
     from learners.analysis.nodes import (
         Histogram,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
         path_in_words,
     )
     from learners.analysis.preparing import prepared
+    from learners.analysis.rates import error_changes, node_rates, rate_range
     from learners.analysis.row_maps import RowMap, UnusualRows, map_groups, row_map, unusual_rows
     from learners.analysis.rows import rows_at, rows_confused, rows_csv
     from learners.analysis.scores import ScoreSheet, rates_by_class, score_sheet

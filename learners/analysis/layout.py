@@ -1,6 +1,6 @@
 """A tidy layout, after Reingold and Tilford: subtrees are pushed together until their outlines touch.
 
-All cards are one unit wide, and a branch's label sits on its own card, so nothing can overlap.
+All cards are one unit wide, and a branch's condition is on its own card, so nothing can overlap.
 """
 
 import numpy as np
@@ -55,4 +55,22 @@ def tidy_positions(parent: Ints) -> Floats:
     count = len(parent)
     x = np.zeros(count)
     _place(parent, np.full((count, 2), -1), np.zeros((count, 2)), np.zeros(count), x)
+    return x
+
+
+def squeezed(x: Floats, depth: Ints, factor: float) -> Floats:
+    """Tidy positions drawn together by a factor, or as far as the fullest level allows, from 0.
+
+    Each level keeps its order and its spacing of at least 1, so branches lean but never cross.
+    """
+    x = (x - x.min()) * factor
+    span = max(x.max(), np.bincount(depth).max() - 1)
+    x += (span - x.max()) / 2
+    for level in range(depth.max() + 1):
+        places = np.flatnonzero(depth == level)
+        steps = np.arange(len(places))
+        slack = x[places] - steps  # the cards are clear of each other where this never falls
+        pushed_right = np.maximum.accumulate(slack)
+        pushed_left = np.minimum.accumulate(slack[::-1])[::-1]
+        x[places] = np.clip((pushed_left + pushed_right) / 2, 0, span - steps[-1]) + steps
     return x

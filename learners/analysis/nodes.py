@@ -104,7 +104,7 @@ def leaf_figures(state: TreeState) -> list[Floats]:
     """For each current leaf: its number, prediction, rows, training and validation error, and lift."""
     scored, tree, leaves = state.scored, state.tree, state.pruned.leaf_nodes
     return [
-        np.arange(1.0, len(leaves) + 1),
+        state.pruned.leaf_number[leaves].astype(np.float64),
         tree.prediction[leaves].astype(np.float64),
         tree.tally.rows[leaves],
         scored.training.node_error[leaves],

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from learners.support.lazy import lazy_imports
 
 if TYPE_CHECKING:
+    from learners.export.branches import Branch
     from learners.export.formats import FORMATS, Format, FormatOption
     from learners.export.model import Model
     from learners.export.phrases import one_line

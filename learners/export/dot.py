@@ -9,6 +9,7 @@ from learners.support.wording import counted
 
 _LINE = 40
 _MOST_LINES = 8
+_MOST_CATEGORIES = 20
 
 
 def _label(*texts: str) -> str:
@@ -39,5 +40,6 @@ def dot_text(model: Model) -> str:
         else:
             lines.append(f"  {node} [label={_label(phrases.column(node), rows)}];")
         if node:
-            lines.append(f"  {tree.parent[node]} -> {node} [label={_label(phrases.branch(node))}];")
+            label = _label(phrases.branch(node).label(_MOST_CATEGORIES))
+            lines.append(f"  {tree.parent[node]} -> {node} [label={label}];")
     return "\n".join([*lines, "}\n"])

@@ -9,7 +9,7 @@ from learners.data.schema import Schema
 from learners.support.arrays import Ints
 from learners.support.lazy import cached_property
 from learners.support.paths import Fingerprint
-from learners.tree.tree import Tree
+from learners.tree.tree import Tree, leaf_numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Model:
     @cached_property
     def leaf_number(self) -> Ints:
         """For each node, its place among the leaves from left to right, from 1. It is 0 for a split."""
-        return np.where(self.tree.is_leaf, np.cumsum(self.tree.is_leaf), 0)
+        return leaf_numbers(self.tree.is_leaf)
 
     @cached_property
     def narrowed(self) -> "Model":

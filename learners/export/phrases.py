@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from learners.data.schema import Column, Kind
+from learners.data.schema import Column
+from learners.export.branches import Branch, range_label, shorter_side
 from learners.export.conditions import Categories, Condition, Interval, branch_conditions
 from learners.export.model import Model
 from learners.support.arrays import Floats, Ints
@@ -18,8 +19,7 @@ from learners.tree.splits import Split
 
 REMEMBERED_CONDITIONS = 1024
 _REMEMBERED_SPLITS = 128
-_LABEL_LEVELS = 3
-_LABEL_DIGITS = 7
+_ALPHABETICAL_LEVELS = 3  # a longer list may be shortened, so it starts with the commonest
 _LEAST_DIGITS = 4
 _MOST_DIGITS = 14  # two means that agree this far differ only by the rounding of their sums
 _SENTENCE_PARTS = re.compile(r"(?i)[,“”]|\b(?:n?or|and|not|neither|none of|missing|new category)\b")
@@ -44,15 +44,6 @@ def split_in_words(column: Column, split: Split) -> str:
     """A split's column with any thresholds, such as "income at 80, 120 and 200"."""
     thresholds = listed([column.show(threshold) for threshold in split.finite_thresholds])
     return f"{column.name} at {thresholds}" if thresholds else column.name
-
-
-def _short(column: Column, value: float) -> str:
-    text = column.show(value)
-    whole, _, fraction = text.partition(".")
-    keep = max(_LABEL_DIGITS - len(whole.lstrip("-0")), 2) + len(fraction) - len(fraction.lstrip("0"))
-    if column.kind == Kind.DATE or "e" in text or len(fraction) <= keep + 1:
-        return text
-    return f"{whole}.{fraction[:keep]}…"
 
 
 def _told_apart(value: float, among: Floats) -> str:
@@ -81,7 +72,6 @@ class Phrases:
             self._is_leaf[leaves] = True
         # Neighbouring leaves share nearly all their conditions.
         self.condition = lru_cache(REMEMBERED_CONDITIONS)(self._condition)
-        self._split = lru_cache(_REMEMBERED_SPLITS)(partial(Split.at, self.tree))
         self._branch_conditions = lru_cache(_REMEMBERED_SPLITS)(partial(branch_conditions, self.tree))
 
     @cached_property
@@ -105,28 +95,28 @@ class Phrases:
             return _told_apart(float(predicted), self._leaf_values)
         return figure(float(predicted))
 
-    def branch(self, child: int, brief: bool = False) -> str:
-        """The label on the branch into this node. A brief one counts categories instead of naming them."""
+    def branch(self, child: int, whole: bool = False, commonness: Callable[[], Ints] | None = None) -> Branch:
+        """The condition on the branch into this node.
+
+        `whole` says that the column holds only whole numbers, and `commonness` gives a count by category.
+        """
         tree = self.tree
-        parent = int(self.tree.parent[child])
-        split = self._split(parent)
-        branch = int(tree.branch[child])
-        column = self.schema[split.column]
-        if split.thresholds:
-            low, high = split.ranges[branch]
-            if low == math.inf:
-                return "missing"
-            limits = [] if low is None else [f"> {_short(column, low)}"]
-            limits += [] if high == math.inf else [f"≤ {_short(column, high)}"]
-            label = ", ".join(limits) or "not missing"
-        else:
-            codes = split.groups[branch]
-            if not codes:
-                return "missing"
-            label = ", ".join(one_line(column.levels[code]) for code in codes[: _LABEL_LEVELS + 1])
-            if len(codes) > (1 if brief else _LABEL_LEVELS):
-                label = "all others" if tree.heaviest_child[parent] == child else f"{len(codes):,} categories"
-        return label + ((" or ?" if brief else " or missing") if split.gap_branch == branch else "")
+        parent = int(tree.parent[child])
+        condition = self._branch_conditions(parent)[child]
+        column = self.schema[condition.column]
+        name = one_line(column.name)
+        missing = bool(tree.gap_branch[parent] == tree.branch[child])
+        if isinstance(condition, Interval):
+            if condition.low == math.inf:
+                return Branch(name)
+            values = range_label(column, condition.low, condition.high, whole)
+            return Branch(name, values, negated=not values, missing=missing)
+        if not len(tree.levels_into(child)):
+            return Branch(name)
+        codes, negated = shorter_side(tree, child, condition, len(column.levels))
+        if commonness and len(codes) > _ALPHABETICAL_LEVELS:
+            codes = codes[np.argsort(-commonness()[codes], kind="stable")]
+        return Branch(name, "", [_quoted(column.levels[code]) for code in codes.tolist()], negated, missing)
 
     def condition_into(self, child: int, most: int | None = None) -> str:
         """The test that leads to this node, as a clause."""

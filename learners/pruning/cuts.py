@@ -9,7 +9,7 @@ import numpy as np
 from learners.pruning.kernels.upwards import choose_cuts
 from learners.support.arrays import Floats, Ints, Mask
 from learners.support.lazy import cached_property
-from learners.tree.tree import Tree, renumbered_keys
+from learners.tree.tree import Tree, leaf_numbers, renumbered_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +61,11 @@ class Pruned:
     @cached_property
     def leaf_nodes(self) -> Ints:
         return np.flatnonzero(self.present & self.ends_here)
+
+    @cached_property
+    def leaf_number(self) -> Ints:
+        """By node, as cards, rules and exports number the leaves. It is 0 for any other node."""
+        return leaf_numbers(self.present & self.ends_here)
 
     @cached_property
     def split_nodes(self) -> Ints:

@@ -41,6 +41,11 @@ STOP_REASONS = {
 }
 
 
+def leaf_numbers(is_leaf: Mask) -> Ints:
+    """For each node in preorder, its place among the leaves, from 1. It is 0 for any other node."""
+    return np.where(is_leaf, np.cumsum(is_leaf), 0)
+
+
 def renumbered_keys(by_node: Mapping[int, Any], nodes: Ints) -> dict[int, Any]:
     """The entries for these nodes, each under its position among them."""
     places = np.flatnonzero(np.isin(nodes, list(by_node))) if by_node else nodes[:0]

@@ -129,10 +129,10 @@ class CanvasInput(QObject):
             return int(scene.nodes[0])
         node = int(scene.nodes[place])
         if key == Qt.Key.Key_Up:
-            return int(scene.nodes[max(scene.parent[place], 0)])
+            return int(scene.nodes[max(scene.shape.parent[place], 0)])
         if key == Qt.Key.Key_Down:
             return node if scene.pruned.ends_here[node] else node + 1
-        level = scene.nodes[scene.depth == scene.depth[place]]
+        level = scene.nodes[scene.shape.depth == scene.shape.depth[place]]
         return int(
             level[
                 np.clip(level.searchsorted(node) + (1 if key == Qt.Key.Key_Right else -1), 0, len(level) - 1)

@@ -1,106 +1,220 @@
-"""The tree from far away: a block for each node and a line for each branch, rasterised with numpy.
+"""The tree as indented lines, on which a node is selected, previewed and cut as on the diagram."""
 
-The time depends on the pixels and only lightly on the nodes, so 100,000 of them pan smoothly.
-"""
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QShowEvent,
+)
+from PySide6.QtWidgets import QHeaderView, QTableView
 
-from functools import lru_cache
-
-import numpy as np
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QColor, QImage, QTransform
-
-from workbench.canvas.cards import Cards
-from workbench.canvas.painting import Marks
-from workbench.canvas.scene import CARD_HEIGHT, CARD_WIDTH, DOWN, RIGHTWARDS, Scene
+from workbench.canvas.faces import PADDING, CardStyle
+from workbench.canvas.lettering import LINE
+from workbench.canvas.marks import Marks, among
+from workbench.canvas.outline_lines import (
+    CONDITION,
+    CUT_ERROR,
+    LEAF,
+    PREDICTION,
+    RATE,
+    VALIDATION,
+    OutlineLines,
+)
+from workbench.canvas.signs import draw_badge, draw_padlock
+from workbench.canvas.view import Canvas
 from workbench.controls import theme
 
-_CARDS, _STEMS_BELOW, _CROSSBARS, _STEMS_ABOVE = range(4)  # the bands of one level, from the top
-_PAPER, _EDGE, _ACCENT, _FILLS = range(4)  # inks
+_HEIGHT = 24
+_INDENT = 16.0
+_SIGN_ROOM = 22.0
+_WIDTHS = (46, 72, 76, 84, 96, 62, 116)  # of the columns after the condition
+_WRAPPED_LINES = 200  # a longer outline gives each node one line
+_MOST_LINES = 8
 
 
-class _Sorted:
-    """A scene's cards in order across, so that those in view are one slice."""
+class Outline(QTableView):
+    """It takes its words, colours and marks from the diagram, and does no work while out of sight."""
 
-    def __init__(self, scene: Scene) -> None:
-        across = scene.y + CARD_HEIGHT / 2 if scene.sideways else scene.x
-        order, parents = np.argsort(across), scene.open_places
-        self.across, self.depth, self.nodes = across[order], scene.depth[order], scene.nodes[order]
-        self.opens = scene.last_child[order] >= 0
-        self.bars = scene.depth[parents], across[parents + 1], across[scene.last_child[parents]]
+    menu_wanted = Signal(QPoint)
 
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
+        self.setAccessibleName("Tree outline")
+        self.canvas = canvas
+        self.models = canvas.models
+        self.lines = OutlineLines(self)
+        self._indent = _INDENT
+        self._following = False
+        self.setModel(self.lines)
+        self.setStyleSheet("QTableView { border: none }")
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(_HEIGHT)
+        header = self.horizontalHeader()
+        header.setSectionsClickable(False)
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(CONDITION, QHeaderView.ResizeMode.Stretch)
+        for column, width in enumerate(_WIDTHS, LEAF):
+            self.setColumnWidth(column, width)
+        self.selectionModel().selectionChanged.connect(self._select)
+        self.clicked.connect(self._select)
+        self.doubleClicked.connect(self._apply)
+        canvas.redrawn.connect(self._follow_tree)
+        self.models.preview.changed.connect(self._follow_selection)
+        self.models.selection.highlighted.connect(self.viewport().update)
 
-class _Raster:
-    """What each pixel of one view shows, but for its colour, which a preview changes.
+    def _select(self) -> None:
+        if not self._following and self.selectionModel().hasSelection():
+            self.models.selection.select(int(self.lines.nodes[self.currentIndex().row()]))
 
-    It is worked out as if the tree grew downwards, and turned at the end if it lies sideways. A *strip*
-    is a level that is in view. One more strip, and a pixel at either side, take whatever is out of view.
-    """
+    def _apply(self) -> None:
+        if self.canvas.editable:
+            self.models.preview.apply()
 
-    def __init__(self, scene: Scene, view: QTransform, size: QSize) -> None:
-        cards, self._sideways = _sorted(scene), scene.sideways
-        (self._width, zoom, left), (height, zoom_down, top) = [
-            (size.width(), view.m11(), view.dx()),
-            (size.height(), view.m22(), view.dy()),
-        ][:: -1 if scene.sideways else 1]
-        strip_of = self._find_strips(height, zoom_down, top, int(cards.depth.max()))
-        width, strips = self._width, int(strip_of[-1]) + 1
+    def _follow_tree(self) -> None:
+        state = self.canvas.state
+        if not self.isVisible() or state is None:
+            return
+        scrolled = self.verticalScrollBar().value()
+        self._following = True
+        self.lines.show_tree(state, self.canvas.painter.cards, self.canvas.root)
+        self._following = False
+        self.setColumnHidden(VALIDATION, state.scored.validation is None)
+        self.setColumnHidden(PREDICTION, state.target.regression)
+        self._fit_lines()
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(scrolled)
+        self._follow_selection()
 
-        half = max((CARD_HEIGHT if scene.sideways else CARD_WIDTH) * zoom / 2, 0.5)
-        seen = slice(*cards.across.searchsorted([(-half - left) / zoom, (width + half - left) / zoom]))
-        self._x, self._nodes, depth = cards.across[seen] * zoom + left, cards.nodes[seen], cards.depth[seen]
-        self._strip, self._spread = strip_of[depth], np.arange(-half, half)
-        self._owners = np.full((strips, width + 2), -1)
-        self._owners[self._strip[:, None], self._pixel(self._x[:, None] + self._spread)] = self._nodes[
-            :, None
-        ]
+    def _follow_selection(self) -> None:
+        node, nodes = self.models.selection.node, self.lines.nodes
+        if not self.isVisible():
+            return
+        self._following = True
+        if node is None or not among(nodes, node):
+            self.clearSelection()
+        else:
+            line = int(nodes.searchsorted(node))
+            if line != self.currentIndex().row():
+                # With the next line in view too, a new split shows its first branch.
+                self.scrollTo(self.lines.index(min(line + 1, len(nodes) - 1), CONDITION))
+            self.setCurrentIndex(self.lines.index(line, CONDITION))
+        self._following = False
+        self.viewport().update()
 
-        self._bands, middle = np.full((strips, 4, width + 2), _PAPER, np.int16), self._pixel(self._x)
-        self._bands[self._strip[cards.opens[seen]], _STEMS_BELOW, middle[cards.opens[seen]]] = _EDGE
-        self._bands[strip_of[depth - 1], _STEMS_ABOVE, middle] = _EDGE
-        above, cells = strip_of[cards.bars[0]] * (width + 3), strips * (width + 3)
-        starts, ends = (
-            np.bincount(above + self._pixel(cards.bars[1 + side] * zoom + left) + side, minlength=cells)
-            for side in (0, 1)
-        )
-        self._bands[:, _CROSSBARS] = _EDGE * (np.cumsum(starts - ends).reshape(-1, width + 3)[:, :-1] > 0)
+    def _fit_lines(self) -> None:
+        """Narrow the indent of a deep tree, and give long conditions the height to be read whole."""
+        nodes = self.lines.nodes
+        if not len(nodes):
+            return
+        deepest = self.lines.depth(int(nodes[self.lines.state.tree.depth[nodes].argmax()]))
+        self._indent = min(_INDENT, 0.5 * self.columnWidth(CONDITION) / max(deepest, 1))
+        if len(nodes) <= _WRAPPED_LINES:
+            for line, node in enumerate(nodes.tolist()):
+                self.setRowHeight(line, round(_HEIGHT + LINE * (len(self.condition(node)) - 1)))
 
-    def _find_strips(self, height: int, zoom: float, top: float, deepest: int) -> np.ndarray:
-        """Set each row of pixels' strip and band, and return each level's strip. Level -1 is out of view."""
-        pitch, length = (RIGHTWARDS, CARD_WIDTH) if self._sideways else (DOWN, CARD_HEIGHT)
-        level, within = np.divmod((np.arange(height) + 0.5 - top) / zoom + self._sideways * length / 2, pitch)
-        thickness = min(1 / zoom, pitch - length)
-        crossbar = (length + pitch - thickness) / 2
-        self._band_of_row = np.searchsorted([length, crossbar, crossbar + thickness], within, side="right")
-        levels, self._strip_of_row = np.unique(level.astype(np.int64), return_inverse=True)
-        strip_of, real = (
-            np.full(deepest + 2, len(levels)),
-            np.flatnonzero((levels >= 0) & (levels <= deepest)),
-        )
-        strip_of[levels[real]] = real
-        return strip_of
+    def _left(self, node: int) -> float:
+        return _SIGN_ROOM + 4 + self._indent * self.lines.depth(node)
 
-    def _pixel(self, x: np.ndarray) -> np.ndarray:
-        return np.clip(x + 1, 0, self._width + 1).astype(np.int64)
+    def condition(self, node: int) -> list[str]:
+        """The node's name and condition, as they are drawn."""
+        faces = self.canvas.painter.faces
+        width = max(self.columnWidth(CONDITION) - self._left(node) - 4, 60)
+        most_lines = _MOST_LINES if len(self.lines.nodes) <= _WRAPPED_LINES else 1
+        wrapped = faces.lettering.wrap(self.lines.cells(node)[CONDITION], "plain", width, most_lines)
+        if wrapped.cut and not faces.cards.text(node).name:
+            wrapped = faces.condition(node, CardStyle(width + 2 * PADDING, most_lines, inline=True))[0]
+        return wrapped.lines
 
-    def image(self, cards: Cards, marks: Marks) -> QImage:
-        colours, owners, bands = theme.colours, self._owners, self._bands
-        faded = [theme.blend(colours.card, colour, 0.25) for colour in cards.palette]
-        inks = (colours.card, colours.edge, colours.accent, *cards.palette, *faded)
-        is_faded = (owners >= marks.faded.start) & (owners < marks.faded.stop)
-        bands[:, _CARDS] = np.where(owners < 0, _PAPER, _FILLS + cards.shade[owners] + len(faded) * is_faded)
-        if len(marks.found) or len(marks.lit):
-            marked = np.isin(self._nodes, np.append(marks.found, marks.lit))
-            wider = self._pixel(self._x[marked, None] + np.append(self._spread, [-1, 1]))
-            bands[self._strip[marked, None], _CARDS, wider] = _ACCENT
-        coloured = np.take(np.array([QColor(ink).rgb() for ink in inks], np.uint32), bands[:, :, 1:-1])
-        pixels = coloured[self._strip_of_row, self._band_of_row]
-        pixels = np.ascontiguousarray(pixels.T if self._sideways else pixels)
-        return QImage(pixels.data, pixels.shape[1], len(pixels), QImage.Format.Format_RGB32).copy()
+    def _paint_line(self, painter: QPainter, line: int, marks: Marks) -> None:
+        tree, colours = self.canvas.painter, theme.colours
+        node = int(self.lines.nodes[line])
+        top, height = self.rowViewportPosition(line), self.rowHeight(line)
+        whole = QRectF(0, top, self.viewport().width(), height)
+        painter.setOpacity(1)
+        if node == marks.selected:
+            painter.fillRect(whole, QColor(colours.highlight))
+            painter.fillRect(QRectF(0, top, 3, height), QColor(colours.accent))
+        elif among(marks.found, node):
+            painter.fillRect(whole, QColor(colours.notice))
+        painter.fillRect(QRectF(0, whole.bottom() - 1, whole.width(), 1), QColor(colours.grid))
+        for level in range(0, self.lines.depth(node), round(_INDENT / self._indent)):
+            guide = round(_SIGN_ROOM + 7 + self._indent * level)
+            painter.fillRect(QRectF(guide, top, 1, height), QColor(colours.border))
+        painter.setOpacity(marks.opacity(node))
+        sign = QPointF(_SIGN_ROOM / 2 + 3, top + _HEIGHT / 2)
+        if among(marks.suggested, node):
+            draw_badge(painter, sign, colours, radius=8)
+        elif node in self.lines.state.locked:
+            draw_padlock(painter, sign, QColor(colours.accent))
+        text, lettering = QColor(colours.text), tree.lettering
+        for at, words in enumerate(self.condition(node)):
+            writing = lettering.placed(words, "plain", self._left(node), top + LINE * at, _HEIGHT)
+            lettering.write(painter, writing, text)
+        for column, words in enumerate(self.lines.cells(node)):
+            if column == CONDITION or not words or self.isColumnHidden(column):
+                continue
+            cell = QRectF(self.columnViewportPosition(column), top, self.columnWidth(column), _HEIGHT)
+            style = "bold" if column in (LEAF, RATE) else "plain"
+            if column == RATE:
+                painter.fillRect(cell.adjusted(6, 2, 0, -3), tree.colouring.fills[tree.colouring.shade[node]])
+            if lettering.width(words, style) > cell.width() - 8:
+                words = lettering.wrap(words, style, cell.width() - 8, 1).lines[0]
+            left = (
+                cell.left() + 6 if column == PREDICTION else cell.right() - 6 - lettering.width(words, style)
+            )
+            is_stump = column == CUT_ERROR and self.lines.state.pruned.is_cut[node]
+            writing = lettering.placed(words, style, left, top, _HEIGHT)
+            lettering.write(painter, writing, QColor(colours.muted) if is_stump else text)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Line by line, since asking the model for each cell's every role takes longer than a frame."""
+        first, last = self.rowAt(event.rect().top()), self.rowAt(event.rect().bottom())
+        if first < 0 or self.lines.state is not self.canvas.state:
+            return
+        marks = self.canvas.marks
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for line in range(first, len(self.lines.nodes) if last < 0 else last + 1):
+                self._paint_line(painter, line, marks)
 
-_sorted = lru_cache(maxsize=1)(_Sorted)
-_raster = lru_cache(maxsize=1)(_Raster)
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, node, selection = event.key(), self.models.selection.node, self.models.selection
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._apply()
+        elif key == Qt.Key.Key_Escape and self.canvas.editable:
+            selection.highlight()
+            selection.select(None)
+        elif key == Qt.Key.Key_Home or (node is None and key in (Qt.Key.Key_Down, Qt.Key.Key_Up)):
+            selection.select(self.canvas.root)
+        elif key == Qt.Key.Key_End:
+            selection.select(int(self.lines.nodes[-1]))
+        elif key == Qt.Key.Key_Left and node is not None:
+            selection.select(max(int(self.lines.state.tree.parent[node]), self.canvas.root))
+        elif key == Qt.Key.Key_Right and node is not None:
+            selection.select(node if self.lines.state.pruned.ends_here[node] else node + 1)
+        else:
+            super().keyPressEvent(event)
 
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's search would word every line of a large tree. Find does the job."""
 
-def outline_image(scene: Scene, cards: Cards, marks: Marks, view: QTransform, size: QSize) -> QImage:
-    return _raster(scene, view, size).image(cards, marks)
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            line = self.rowAt(event.pos().y())
+            self.models.selection.select(None if line < 0 else int(self.lines.nodes[line]))
+        self.menu_wanted.emit(event.globalPos())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_tree()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.isVisible() and len(self.lines.nodes) and self.lines.state is self.canvas.state:
+            self._fit_lines()

@@ -4,9 +4,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QWidget
 
-from workbench.canvas.cards import Cards
-from workbench.canvas.outline import outline_image
-from workbench.canvas.painting import Marks
+from workbench.canvas.colouring import Colouring
+from workbench.canvas.marks import Marks
+from workbench.canvas.raster import distant_image
 from workbench.canvas.scene import MARGIN, Scene
 from workbench.controls import theme
 
@@ -20,19 +20,19 @@ class Overview(QWidget):
         self.setToolTip("Click or drag to move around the tree.")
         self.setFixedSize(150, 84)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self._drawn: tuple[Scene, Cards] | None = None
+        self._drawn: tuple[Scene, Colouring] | None = None
         self._image, self._to_map, self._seen = QImage(), QTransform(), QRectF()
         self.hide()
 
-    def follow(self, scene: Scene, cards: Cards, seen: QRectF) -> None:
+    def follow(self, scene: Scene, colouring: Colouring, seen: QRectF) -> None:
         bounds = scene.bounds
         self.setVisible(not seen.adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN).contains(bounds))
-        if not self.isHidden() and self._drawn != (scene, cards):
+        if not self.isHidden() and self._drawn != (scene, colouring):
             across = (self.width() - 8) / bounds.width()
             down = (self.height() - 8) / bounds.height()
             self._to_map = QTransform(across, 0, 0, down, 4 - bounds.left() * across, 4 - bounds.top() * down)
-            self._image = outline_image(scene, cards, Marks(), self._to_map, self.size())
-            self._drawn = (scene, cards)
+            self._image = distant_image(scene, colouring, Marks(), self._to_map, self.size())
+            self._drawn = (scene, colouring)
         self._seen = seen
         self.update()
 

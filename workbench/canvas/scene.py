@@ -1,40 +1,41 @@
 """Where each card of a pruned, folded tree goes. Units are pixels at 100% zoom."""
 
-import heapq
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
-from learners.analysis import tidy_positions
+from learners.analysis import squeezed, tidy_positions
 from learners.pruning import Pruned
 from learners.support import Floats, Ints, Mask, cached_property
+from workbench.canvas.faces import CardStyle, Face, Faces
+from workbench.canvas.lettering import LINE
 
-CARD_WIDTH, LEAF_HEIGHT, FOOTER_HEIGHT = 156.0, 74.0, 24.0
-CARD_HEIGHT = LEAF_HEIGHT + FOOTER_HEIGHT
-LABEL_HEIGHT, CHIP_HEIGHT = 22.0, 19.0
-CHIP_TOP, CHIP_WIDTH = CARD_HEIGHT + 2, 104.0
-ACROSS, DOWN = CARD_WIDTH + 12, 170.0
-STACKED, RIGHTWARDS = CHIP_TOP + CHIP_HEIGHT + LABEL_HEIGHT + 6, CARD_WIDTH + 56  # when laid out sideways
-MARGIN = 16.0
+MARGIN = 10.0
+BETWEEN = 8.0  # neighbours on one level
+_CHIP_HEIGHT, _CHIP_WIDTH = 18.0, 104.0
+_UNDER = 3.0  # the space around what is written under a card
 
-_READABLE_ZOOM = 0.74
-WHOLE_TREE_ZOOM = 0.6  # a tree that fits at this zoom is shown whole
-_UNFOLDING_TRIES = 80
+
+@dataclass(frozen=True)
+class Layout:
+    style: CardStyle
+    gap: float  # between levels
+    sideways: bool = False
+    squeeze: float = 1.0  # the share of its tidy breadth that the tree is drawn in
+
+
+def shown_nodes(pruned: Pruned, folded: Mask | None = None, root: int = 0) -> Ints:
+    shown = pruned.present if folded is None else pruned.present & (pruned.tree.count_above(folded) == 0)
+    return root + np.flatnonzero(shown[root : pruned.tree.end[root]])
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
-    """Arrays are by place: a position among the shown nodes, which are in preorder."""
+class Shape:
+    """The nodes that are shown, in preorder. Arrays are by place, which is a position among them."""
 
     pruned: Pruned
     nodes: Ints
-    sideways: bool = False
-
-    @classmethod
-    def of(cls, pruned: Pruned, folded: Mask | None = None, root: int = 0, sideways: bool = False) -> "Scene":
-        shown = pruned.present if folded is None else pruned.present & (pruned.tree.count_above(folded) == 0)
-        return cls(pruned, root + np.flatnonzero(shown[root : pruned.tree.end[root]]), sideways)
 
     @cached_property
     def parent(self) -> Ints:
@@ -47,16 +48,9 @@ class Scene:
         return self.pruned.tree.depth[self.nodes] - self.pruned.tree.depth[self.nodes[0]]
 
     @cached_property
-    def x(self) -> Floats:
-        """Of each card's middle."""
-        return (
-            self.depth.astype(float) * RIGHTWARDS if self.sideways else tidy_positions(self.parent) * ACROSS
-        )
-
-    @cached_property
-    def y(self) -> Floats:
-        """Of each card's top."""
-        return tidy_positions(self.parent) * STACKED if self.sideways else self.depth.astype(float) * DOWN
+    def tidy(self) -> Floats:
+        """Across the levels, in cards."""
+        return tidy_positions(self.parent)
 
     @cached_property
     def last_child(self) -> Ints:
@@ -66,92 +60,126 @@ class Scene:
         return last
 
     @cached_property
-    def open_places(self) -> Ints:
-        return np.flatnonzero(self.last_child >= 0)
-
-    @cached_property
     def folded(self) -> Mask:
         return ~self.pruned.ends_here[self.nodes] & (self.last_child < 0)
 
+
+class Scene:
+    """A Shape in a Layout. A card's *block* is the card with whatever is written under it."""
+
+    def __init__(self, shape: Shape, faces: Faces, layout: Layout) -> None:
+        self.shape = shape
+        self.faces = faces
+        self.layout = layout
+        self.pruned = shape.pruned
+        self.nodes = shape.nodes
+        self.folded = shape.folded
+        self.sideways = layout.sideways
+        self.width = layout.style.width
+
+    def face(self, place: int) -> Face:
+        return self.faces.of(int(self.nodes[place]), self.layout.style)
+
+    def _label_height(self, place: int) -> float:
+        """Of the column's name, or of how many leaves are cut."""
+        column = self.face(place).column
+        lines = min(len(column), 1) if self.pruned.is_cut[self.nodes[place]] else len(column)
+        return LINE * lines + _UNDER if lines else 0
+
+    def block_height(self, place: int) -> float:
+        chip = _CHIP_HEIGHT + _UNDER if self.folded[place] else 0
+        return self.face(place).height + self._label_height(place) + chip
+
+    @cached_property
+    def heights(self) -> Floats:
+        """The room for each block. Brief cards are too many to measure, and all have the same."""
+        if not self.layout.style.brief:
+            return np.array([self.block_height(place) for place in range(len(self.nodes))])
+        return np.full(len(self.nodes), self.layout.style.greatest_height + LINE + _UNDER)
+
+    @cached_property
+    def level_lengths(self) -> Floats:
+        """In the direction in which the tree grows."""
+        lengths = np.zeros(self.shape.depth.max() + 1)
+        if self.sideways or self.layout.style.brief:
+            return lengths + (self.width if self.sideways else self.heights[0])
+        np.maximum.at(lengths, self.shape.depth, self.heights)
+        return lengths
+
+    @cached_property
+    def level_starts(self) -> Floats:
+        return np.append(0, np.cumsum(self.level_lengths + self.layout.gap)[:-1])
+
+    @cached_property
+    def breadth(self) -> float:
+        """Of the room for one card, across its level."""
+        return float(self.heights.max()) if self.sideways else self.width
+
+    @cached_property
+    def across(self) -> Floats:
+        """Of the middle of each card's room."""
+        shape, squeeze = self.shape, self.layout.squeeze
+        units = shape.tidy if squeeze == 1 else squeezed(shape.tidy, shape.depth, squeeze)
+        return units * (self.breadth + BETWEEN)
+
+    @cached_property
+    def x(self) -> Floats:
+        """Of each card's middle."""
+        return self.level_starts[self.shape.depth] + self.width / 2 if self.sideways else self.across
+
+    @cached_property
+    def y(self) -> Floats:
+        """Of each card's top."""
+        return self.across - self.heights / 2 if self.sideways else self.level_starts[self.shape.depth]
+
     @cached_property
     def bounds(self) -> QRectF:
-        heights = np.where(self.pruned.tree.is_leaf[self.nodes], LEAF_HEIGHT, CARD_HEIGHT)
-        bottom = (self.y + np.where(self.folded, CHIP_TOP + CHIP_HEIGHT, heights)).max()
-        corners = (
-            QPointF(self.x.min() - CARD_WIDTH / 2, self.y.min() - LABEL_HEIGHT),
-            QPointF(self.x.max() + CARD_WIDTH / 2, bottom),
-        )
-        return QRectF(*corners).adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
+        top_left = QPointF(self.x.min() - self.width / 2, self.y.min())
+        bottom_right = QPointF(self.x.max() + self.width / 2, (self.y + self.heights).max())
+        return QRectF(top_left, bottom_right).adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
+
+    def fits(self, room: QSizeF) -> bool:
+        return self.bounds.width() <= room.width() + 0.01 and self.bounds.height() <= room.height() + 0.01
 
     def place_of(self, node: int | None) -> int | None:
         place = 0 if node is None else int(np.searchsorted(self.nodes, node))
         return place if place < len(self.nodes) and self.nodes[place] == node else None
 
     def card(self, place: int) -> QRectF:
-        height = LEAF_HEIGHT if self.pruned.tree.is_leaf[self.nodes[place]] else CARD_HEIGHT
-        return QRectF(self.x[place] - CARD_WIDTH / 2, self.y[place], CARD_WIDTH, height)
+        return QRectF(self.x[place] - self.width / 2, self.y[place], self.width, self.face(place).height)
+
+    def block(self, place: int) -> QRectF:
+        return QRectF(self.x[place] - self.width / 2, self.y[place], self.width, self.block_height(place))
 
     def chip(self, place: int) -> QRectF:
         """Of a folded node's "+37 leaves"."""
-        return QRectF(self.x[place] - CHIP_WIDTH / 2, self.y[place] + CHIP_TOP, CHIP_WIDTH, CHIP_HEIGHT)
+        top = self.block(place).bottom() - _CHIP_HEIGHT
+        return QRectF(self.x[place] - _CHIP_WIDTH / 2, top, _CHIP_WIDTH, _CHIP_HEIGHT)
 
     def cards_in(self, area: QRectF) -> Ints:
-        across = (self.x > area.left() - ACROSS / 2) & (self.x < area.right() + ACROSS / 2)
-        return np.flatnonzero(across & (self.y > area.top() - DOWN) & (self.y < area.bottom() + LABEL_HEIGHT))
+        reach = self.width / 2 + MARGIN
+        near = np.flatnonzero((self.x > area.left() - reach) & (self.x < area.right() + reach))
+        top = self.y[near]
+        return near[(top + self.heights[near] > area.top() - MARGIN) & (top < area.bottom() + MARGIN)]
 
     def branches_in(self, area: QRectF) -> Ints:
         """The places whose branch from their parent may cross the area."""
-        ranges = [(self.y, area.top(), area.bottom() + DOWN), (self.x, area.left() - 9, area.right() + 9)]
-        if self.sideways:
-            ranges = [
-                (self.x, area.left(), area.right() + RIGHTWARDS),
-                (self.y, area.top() - CARD_HEIGHT, area.bottom()),
-            ]
-        (along, start, end), (across, low, high) = ranges
-        level = np.flatnonzero((along > max(start, 0)) & (along < end))
-        own, above = across[level], across[self.parent[level]]
-        return level[(np.maximum(own, above) > low) & (np.minimum(own, above) < high)]
+        spans = [(area.top(), area.bottom()), (area.left(), area.right())]
+        along, (low, high) = spans[::-1] if self.sideways else spans
+        first, last = self.level_starts.searchsorted(along)
+        places = np.flatnonzero((self.shape.depth >= max(first, 1)) & (self.shape.depth <= last))
+        own, above = self.across[places], self.across[self.shape.parent[places]]
+        reach = self.breadth / 2
+        return places[(np.maximum(own, above) > low - reach) & (np.minimum(own, above) < high + reach)]
 
     def place_at(self, point: QPointF, reach: float = 0) -> int | None:
-        """The card, with its label and chip, under the point or within reach of it."""
+        """The block under the point, or within reach of it across its level."""
         near = self.cards_in(QRectF(point, point).adjusted(-reach, -reach, reach, reach))
         across, down = (0, reach) if self.sideways else (reach, 0)
-        for place in near[
-            np.argsort(np.abs(self.x[near] - point.x()) + np.abs(self.y[near] + LEAF_HEIGHT / 2 - point.y()))[
-                :4
-            ]
-        ].tolist():
-            on_chip = self.folded[place] and self.chip(place).contains(point)
-            if on_chip or self.card(place).adjusted(-across, -LABEL_HEIGHT - down, across, down).contains(
-                point
-            ):
+        distance = np.abs(self.x[near] - point.x()) + np.abs(
+            self.y[near] + self.heights[near] / 2 - point.y()
+        )
+        for place in near[np.argsort(distance)[:4]].tolist():
+            if self.block(place).adjusted(-across, -down, across, down).contains(point):
                 return place
         return None
-
-    def zoom_to_fit(self, room: QSizeF) -> float:
-        return min(room.width() / self.bounds.width(), room.height() / self.bounds.height())
-
-
-def folds_to_fit(pruned: Pruned, room: QSizeF, root: int = 0, sideways: bool = False) -> Mask:
-    """Fold the tree to a readable size, opening the nodes with the most rows first."""
-    tree = pruned.tree
-    if (
-        pruned.leaves_under(np.array([root]))[0] < _UNFOLDING_TRIES
-        and Scene.of(pruned, None, root, sideways).zoom_to_fit(room) >= WHOLE_TREE_ZOOM
-    ):
-        return np.zeros(len(tree), np.bool_)
-    folded, shown, frontier = ~tree.is_leaf, np.array([root]), [(0.0, root)]
-    folded[tree.path(root)] = False
-    least_zoom = _READABLE_ZOOM
-    for _ in range(_UNFOLDING_TRIES):
-        if not frontier:
-            break
-        node = heapq.heappop(frontier)[1]
-        children = tree.children(node)
-        wider = np.sort(np.append(shown, children))
-        zoom = Scene(pruned, wider, sideways).zoom_to_fit(room)
-        if node == root or zoom >= least_zoom:
-            folded[node], shown, least_zoom = False, wider, min(least_zoom, zoom)
-            for child in children[~pruned.ends_here[children]].tolist():
-                heapq.heappush(frontier, (-tree.tally.rows[child], child))
-    return folded

@@ -3,6 +3,8 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from workbench.controls import theme
+
 
 def draw_scissors(painter: QPainter, centre: QPointF, size: float, colour: QColor) -> None:
     painter.setPen(QPen(colour, size / 4.5, c=Qt.PenCapStyle.RoundCap))
@@ -17,3 +19,14 @@ def draw_padlock(painter: QPainter, centre: QPointF, colour: QColor) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(QRectF(-3.2, -7, 6.4, 10).translated(centre), 3.2, 3.2)
     painter.fillRect(QRectF(-5.5, -1.5, 11, 8.5).translated(centre), colour)
+
+
+def draw_badge(
+    painter: QPainter, centre: QPointF, colours: theme.Colours, radius: float = 9.5, hollow: bool = False
+) -> None:
+    """The mark of a suggested cut."""
+    ink, paper = QColor(colours.better), QColor(colours.card)
+    painter.setPen(QPen(ink, 1))
+    painter.setBrush(paper if hollow else ink)
+    painter.drawEllipse(centre, radius, radius)
+    draw_scissors(painter, centre, 0.58 * radius, ink if hollow else paper)

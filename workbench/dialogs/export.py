@@ -92,6 +92,7 @@ class ExportDialog(Dialog):
         self.summary.setText(OFFERS[name].summary)
         for field, option in OFFERED_OPTIONS.items():
             self.form.show_row(field, option in OFFERS[name].options)
+        self.form.show_row("shape", name in PICTURES and values["of"] == "tree")
         self._show(b"", "", None, ready=False)
         self._timer.start()
         refused = self.models.jobs.refusals_to(self.complain)
@@ -101,7 +102,9 @@ class ExportDialog(Dialog):
         small = values["of"] != "tree" or study.state.pruned.leaves <= _PREVIEW_LEAVES
         try:
             export = prepare_export(study, name, **values)
-            preview = prepare_preview(study, values["of"]) if name in PICTURES and small else None
+            preview = (
+                prepare_preview(study, values["of"], values["shape"]) if name in PICTURES and small else None
+            )
         except Refusal as refusal:
             self.models.jobs.cancel(_LANE)
             self.complain(for_the_window(refusal))

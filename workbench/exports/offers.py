@@ -19,10 +19,12 @@ _OF = (
         "of", "Of", "What to show. Any other plot is saved from its right-click menu.", "tree", SUBJECTS
     ),
 )
+SHAPES = {"tree": Choice("As the tree needs", ""), "slide": Choice("Slide, 16:9", "")}
+_DRAWN = (*_OF, FormatOption("shape", "Shape", "The shape of the tree's picture.", "tree", SHAPES))
 PICTURES = {
-    "png": Format("Picture, PNG", ".png", "An image, for slides and messages.", True, options=_OF),
-    "svg": Format("Picture, SVG", ".svg", "A drawing that stays sharp at any size.", options=_OF),
-    "pdf": Format("Picture, PDF", ".pdf", "A drawing on one page.", True, options=_OF),
+    "png": Format("Picture, PNG", ".png", "An image, for slides and messages.", True, options=_DRAWN),
+    "svg": Format("Picture, SVG", ".svg", "A drawing that stays sharp at any size.", options=_DRAWN),
+    "pdf": Format("Picture, PDF", ".pdf", "A drawing on one page.", True, options=_DRAWN),
 }
 OFFERS = {
     **FORMATS,
@@ -41,16 +43,18 @@ def needs_folds(name: str, subject: str) -> bool:
     return name in ("html", "plot-csv") or (name in PICTURES and subject != "tree")
 
 
-def prepare_preview(study: "Study", subject: str) -> Export:
+def prepare_preview(study: "Study", subject: str, shape: str) -> Export:
     """A picture as a small PNG."""
     from workbench.exports.tree_picture import tree_picture
 
     if subject != "tree":
         return prepare_export(study, "png", of=subject)
-    return lambda progress: (tree_picture(study.state, "preview", progress), "")
+    return lambda progress: (tree_picture(study.state, "preview", shape, progress), "")
 
 
-def prepare_export(study: "Study", name: str, of: str = "tree", **options: str) -> Export:
+def prepare_export(
+    study: "Study", name: str, of: str = "tree", shape: str = "tree", **options: str
+) -> Export:
     """Draws any plots now, on the UI thread. The rest, for any thread, gives the content and its check."""
     if name in FORMATS:
         return lambda progress: study.export(name, progress, **options)
@@ -61,7 +65,7 @@ def prepare_export(study: "Study", name: str, of: str = "tree", **options: str) 
 
     state = study.state
     if not needs_folds(name, of):
-        return lambda progress: (tree_picture(state, name, progress), "")
+        return lambda progress: (tree_picture(state, name, shape, progress), "")
     if name != "html":
         content = plot_on_paper(study, "curve" if of == "tree" else of, name.removeprefix("plot-"))
         return lambda _: (content, "")
@@ -69,7 +73,9 @@ def prepare_export(study: "Study", name: str, of: str = "tree", **options: str) 
     plots = {SUBJECTS[plot].label: plot_on_paper(study, plot, "svg") for plot in shown}
 
     def report(progress: Progress = unwatched) -> tuple[bytes, str]:
-        tree = tree_picture(state, "svg", progress) if state.pruned.leaves <= _REPORTED_LEAVES else None
+        tree = (
+            tree_picture(state, "svg", "tree", progress) if state.pruned.leaves <= _REPORTED_LEAVES else None
+        )
         return report_html(study, tree, plots).encode(), ""
 
     return report

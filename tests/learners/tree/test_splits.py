@@ -112,7 +112,7 @@ def test_a_saved_study_and_a_json_export_have_the_same_splits(seed, tmp_path):
 
 def test_ranges_are_sorted_and_named_from_the_lowest_with_missing_values_last():
     study = banded_incomes()
-    labels = [Phrases(study.model()).branch(child) for child in range(1, 6)]
+    labels = [Phrases(study.model()).branch(child).label() for child in range(1, 6)]
     assert labels == ["≤ 80", "> 80, ≤ 120", "> 120, ≤ 200", "> 200", "missing"]
     assert study.tree.tally.rows[1:].tolist() == [8, 4, 4, 4, 4]
     assert study.state.label == "Split on income at 80, 120 and 200 · 5 leaves"

@@ -1,0 +1,126 @@
+"""The outline's text: one line for each node of the current tree."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+
+from learners.analysis import error_changes
+from learners.study import TreeState
+from learners.support import ERROR, Floats, Ints, amount, figure
+from workbench.canvas.cards import REMEMBERED_NODES, ROOT, Cards
+from workbench.canvas.scene import shown_nodes
+from workbench.controls.widgets import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+CONDITION, LEAF, ROWS, RATE, VALIDATION, PREDICTION, CUT_LEAVES, CUT_ERROR = range(8)
+_COLUMNS = 8
+_TOP = QModelIndex()
+_SAME = 1e-10
+
+
+class OutlineLines(QAbstractTableModel):
+    """A flat table, since a tree model would have to visit every node to unfold them all."""
+
+    state: TreeState
+    cards: Cards
+    cells: Callable[[int], tuple[str, ...]]  # by node
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.nodes: Ints = np.empty(0, np.int64)
+        self.headings = [""] * _COLUMNS
+        self._changes: Floats = np.empty(0)
+
+    def show_tree(self, state: TreeState, cards: Cards, root: int) -> None:
+        self.beginResetModel()
+        self.state = state
+        self.cards = cards
+        self.nodes = shown_nodes(state.pruned, root=root)
+        self.cells = lru_cache(REMEMBERED_NODES)(self._cells)
+        self._changes = error_changes(state)
+        rate = "Mean" if state.target.regression else "Right" if cards.shows_mix else "Rate"
+        rows = "validation" if state.scored.validation else "training"
+        self.headings = [
+            "Condition",
+            "Leaf",
+            "Rows",
+            f"{rate},\ntraining",
+            f"{rate},\nvalidation",
+            "Predicts",
+            "If cut:\nleaves",
+            f"If cut: {state.target.measure},\n{rows}",
+        ]
+        self.endResetModel()
+
+    def depth(self, node: int) -> int:
+        return int(self.state.tree.depth[node] - self.state.tree.depth[self.nodes[0]])
+
+    def _error_change(self, node: int) -> str:
+        change = float(self._changes[node])
+        if abs(change) <= _SAME * (self.state.scored.validation or self.state.scored.training).node_loss[0]:
+            words = "same"
+        else:
+            is_share = self.state.target.measure == ERROR
+            size = f"{figure(100 * abs(change), 2)} pt" if is_share else figure(abs(change), 2)
+            words = f"{'▲' if change > 0 else '▼'} {size}"
+        return f"≈ {words}" if self.state.tree.fractional else words
+
+    def _cells(self, node: int) -> tuple[str, ...]:
+        pruned, text = self.state.pruned, self.cards.text(node)
+        condition = self.cards.branch(node).clause() if node else ROOT
+        if pruned.ends_here[node]:
+            cut = ("", self.cards.cut_leaves(node) if pruned.is_cut[node] else "")
+        else:
+            cut = (f"▼ {pruned.leaves_under(np.array([node]))[0] - 1:,}", self._error_change(node))
+        return (
+            f"{text.name}: {condition}" if text.name else condition,
+            str(pruned.leaf_number[node] or ""),
+            amount(text.rows),
+            text.rate,
+            text.validation,
+            f"{text.prediction}, by hand" if node in pruned.tree.overrides else text.prediction,
+            *cut,
+        )
+
+    def _spoken(self, node: int) -> str:
+        """The whole line, since a screen reader sees neither the indent nor the arrows."""
+        cells = self.cells(node)
+        parts = [f"Level {self.depth(node) + 1}", cells[CONDITION]]
+        for column in range(LEAF, _COLUMNS):
+            words = cells[column].replace("▲", "up").replace("▼", "down")
+            if column == CUT_ERROR and self.state.pruned.is_cut[node]:
+                parts.append(words)
+            elif words:
+                parts.append(f"{' '.join(self.headings[column].split())} {words}")
+        return "; ".join(parts)
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.nodes)
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else _COLUMNS
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        node, column = int(self.nodes[index.row()]), index.column()
+        if role == Qt.ItemDataRole.AccessibleTextRole and column == CONDITION:
+            return self._spoken(node)
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(self.cards.details(node))
+        return self.cells(node)[column] if role == Qt.ItemDataRole.DisplayRole else None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            side = (
+                Qt.AlignmentFlag.AlignLeft
+                if section in (CONDITION, PREDICTION)
+                else Qt.AlignmentFlag.AlignRight
+            )
+            return side | Qt.AlignmentFlag.AlignBottom
+        return self.headings[section] if role == Qt.ItemDataRole.DisplayRole else None
