@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from learners.analysis.events import event_rates
 from learners.pruning.cuts import NodeCosts
 from learners.study.state import TreeState
 from learners.support.arrays import Floats
@@ -32,7 +33,7 @@ def node_rates(state: TreeState) -> NodeRates:
         if tree.target.regression:
             return np.where(tally.weight > 0, tally.mean, np.nan)
         if state.event is not None:
-            return tally.counts[:, state.event] / weight
+            return event_rates(tally.counts, state.event)
         return tally.counts[np.arange(len(tree)), tree.prediction.astype(np.int64)] / weight
 
     return NodeRates(rates(tree.tally), rates(held_out.tally) if held_out else None)

@@ -23,6 +23,7 @@ th, td { padding: 5px 10px; border-bottom: 1px solid #d8dee6 }
 th { text-align: left } td { vertical-align: top; overflow-wrap: anywhere }
 .number { text-align: right; white-space: nowrap }
 img { max-width: 100% } .plots img { width: 30rem } .wide { overflow-x: auto }
+.wide img { max-width: none }  /* a broad tree scrolls, so that its text keeps its size */
 """
 
 
@@ -88,15 +89,7 @@ def _rules(state: TreeState) -> str:
     rows = [
         [
             str(leaf.number),
-            ": ".join(
-                filter(
-                    None,
-                    [
-                        remarks[leaf.node].name if leaf.node in remarks else "",
-                        leaf.rule,
-                    ],
-                )
-            ),
+            ": ".join(filter(None, [remarks[leaf.node].name if leaf.node in remarks else "", leaf.rule])),
             leaf.prediction_text,
             amount(leaf.rows),
             f"{leaf.support:.1%}",

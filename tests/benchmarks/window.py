@@ -114,6 +114,15 @@ def measure(window, rows):
             frames(window, lambda name: window.commands[name].trigger(), ["undo", "redo"] * 5),
             0.05,
         )
+    report_limit("  showing the outline", frames(window, space.tree_panel.show_outline, [True]), 0.1)
+    splits = models.state.pruned.split_nodes
+    report_limit("  outline: preview", frames(window, models.selection.select, splits[20:29].tolist()), 0.016)
+    far_apart = splits[:: len(splits) // 9].tolist()
+    report_limit("  outline: preview elsewhere", frames(window, models.selection.select, far_apart), 0.016)
+    report_limit(
+        "  outline: cut and restore", frames(window, lambda _: models.preview.apply(), range(10)), 0.05
+    )
+    space.tree_panel.show_outline(False)
     report_limit("  ranking the splits at the root", best_time(lambda: ranked_at(models.state, 0)), 0.3)
     models.selection.select(0)
     for page, tabs in (("tree", space.tree.inspector.tabs.titles), ("evaluate", ["Metrics", "Leaves"])):

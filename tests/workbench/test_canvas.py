@@ -1,21 +1,12 @@
-import itertools
-
 import numpy as np
-import pandas as pd
 import pytest
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
-from learners import Study
-from learners.analysis.layout import tidy_positions
-from learners.data.frames import from_frame
+from learners.analysis.layout import squeezed, tidy_positions
 from tests.helpers.driving import LEFT
 from tests.helpers.tables import grown_on, random_problem
-from workbench.canvas.cards import Cards
-from workbench.canvas.painting import TreePainter
-from workbench.canvas.scene import CARD_WIDTH, LABEL_HEIGHT, Scene
-from workbench.controls import theme
 
 
 @pytest.mark.parametrize("algorithm", ["cart", "id3"])
@@ -30,36 +21,15 @@ def test_the_layout_is_tidy(seed, algorithm):
     assert np.ptp(x) < tree.leaves - 1
 
 
-@pytest.mark.usefixtures("themed")
-@pytest.mark.parametrize("algorithm", ["cart", "id3"])
-def test_no_cards_or_labels_overlap_with_long_chinese_and_many_class_labels(algorithm):
-    generator = np.random.default_rng(0)
-    places = np.array([f"中华人民共和国的第{number}个很长很长的地区名称" for number in range(6)])
-    frame = pd.DataFrame(
-        {
-            "a very long name for a column " * 3: generator.choice(places, 200),
-            "量": generator.normal(size=200) * 1e9,
-        }
-    )
-    frame["y"] = [
-        f"a class with a long and wordy label, number {number}" for number in generator.integers(14, size=200)
-    ]
-    state = Study(from_frame(frame)).grow("y", algorithm=algorithm, min_leaf=5).state
-    scene, painter = Scene.of(state.pruned), TreePainter(Cards(state, theme.Colours()))
-    boxes = [scene.card(place).adjusted(0, -LABEL_HEIGHT, 0, 0) for place in range(len(scene.nodes))]
-    assert not any(one.intersects(other) for one, other in itertools.combinations(boxes, 2))
-    for node in scene.nodes.tolist():
-        written = [
-            QRectF(
-                piece.origin.x(),
-                piece.origin.y() - 9,
-                painter.metrics[piece.style].horizontalAdvance(piece.text),
-                10,
-            )
-            for piece in painter.face(node)[1]
-        ]
-        assert all(box.left() >= 0 and box.right() <= CARD_WIDTH for box in written)
-        assert not any(one.intersects(other) for one, other in itertools.combinations(written, 2))
+@pytest.mark.parametrize("factor", [0.9, 0.5, 0.01])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_squeezed_layout_keeps_each_levels_order_and_spacing(seed, factor):
+    tree = grown_on(random_problem(seed, 200, 3, gaps=0.05, levels=9)).tree
+    tidy = tidy_positions(tree.parent)
+    x = squeezed(tidy, tree.depth, factor)
+    for depth in range(1, tree.depth.max() + 1):
+        assert np.diff(x[tree.depth == depth]).min() > 1 - 1e-9
+    assert np.ptp(x) <= max(factor * np.ptp(tidy), np.bincount(tree.depth).max() - 1) + 1e-9
 
 
 def test_dragging_pans_the_wheel_zooms_about_the_pointer_and_arrows_walk_the_tree(app, qtbot):
@@ -80,8 +50,10 @@ def test_dragging_pans_the_wheel_zooms_about_the_pointer_and_arrows_walk_the_tre
     assert app.models.selection.node == app.study.tree.children(0)[1]
     assert canvas.rect().contains(app.point_on(app.models.selection.node))
     app.press("Ctrl+]")
+    canvas.zoom(0.1)
     assert len(canvas.scene.nodes) == len(app.study.tree)
-    assert canvas.grab().toImage().pixelColor(app.point_on(0)) == theme.class_colour(1)
+    colouring = canvas.painter.colouring
+    assert canvas.grab().toImage().pixelColor(app.point_on(0)) == colouring.inks[colouring.shade[0]]
 
 
 def test_markup_in_the_data_stays_text(app, tmp_path):

@@ -19,19 +19,25 @@ from workbench.canvas.scene import BETWEEN, MARGIN, Layout, Scene, Shape
 
 MEASURED_NODES = 120  # more than these take too long to measure between two frames
 _WIDTHS = (120.0, 136.0, 156.0, 184.0, 216.0, 250.0, 320.0, 460.0)
+# Whether the tree lies sideways, and whether its cards are inline and terse.
+_FORMS = ((False, False, False), (False, True, False), (False, True, True), (True, True, False))
 _USUAL_WIDTH = 150.0
 _CONDITION_LENGTHS = (1300, 700, 400, 220)  # pixels of text, each tried only if the one before cannot fit
-_LEAST_GAP, _AMPLE_GAP, _GREATEST_GAP = 12.0, 26.0, 46.0
+_LEAST_GAP, _AMPLE_GAP, _GREATEST_GAP = 10.0, 26.0, 46.0
 _SIDEWAYS_GAP = 12.0  # further, since those branches have more to climb
-_LEAST_HEIGHT = 43.0  # of any card
+_LEAST_HEIGHT = 40.0  # no card is lower
 _FOLDED_STYLE = CardStyle(136.0, 4)
 _FOLDED_SQUEEZE = 0.8
 _UNFOLDING_TRIES = 60
 
 
+def _digits(pruned: Pruned) -> int:
+    return max(len(str(pruned.leaves)), 2)
+
+
 def plain_layout(shape: Shape, sideways: bool = False, most_measured: int = MEASURED_NODES) -> Layout:
     """For a tree that need not fit anywhere."""
-    digits = max(len(str(shape.pruned.leaves)), 2)
+    digits = _digits(shape.pruned)
     if len(shape.nodes) <= most_measured:
         return Layout(CardStyle(168.0, 8, sideways, digits), _GREATEST_GAP, sideways)
     style = CardStyle(176.0, 3 if sideways else 2, sideways, digits, brief=True)
@@ -70,8 +76,9 @@ def _awkwardness(scene: Scene) -> float:
         2.0 * sum(face.flaws for face in faces)
         + 0.3 * sum(face.shortened for face in faces)
         + 0.1 * sum(max(len(face.column) - 1, 0) for face in faces)
-        + 0.8 * layout.sideways
+        + 1.1 * layout.sideways
         + 0.5 * layout.style.inline
+        + 1.0 * layout.style.terse
         + 1.2 * (1 - layout.squeeze)
         + 0.6 * abs(math.log(layout.style.width / _USUAL_WIDTH))
         + 0.8 * max(1 - layout.gap / _AMPLE_GAP, 0)
@@ -81,11 +88,13 @@ def _awkwardness(scene: Scene) -> float:
 def _candidates(
     shape: Shape, faces: Faces, length: int, room: QSizeF, sideways: bool | None
 ) -> Iterator[Scene]:
-    digits = max(len(str(shape.pruned.leaves)), 2)
-    for turned, inline in ((False, False), (False, True), (True, True)):
+    fullest = int(np.bincount(shape.depth).max())
+    widest = math.floor((room.width() - 2 * MARGIN + BETWEEN) / fullest - BETWEEN)
+    widths = {min(width, max(widest, _WIDTHS[0])) for width in _WIDTHS}
+    for turned, inline, terse in _FORMS:
         if sideways in (None, turned):
-            for width in _WIDTHS:
-                style = CardStyle(width, math.ceil(length / width) + (inline and width < 200), inline, digits)
+            for width in _WIDTHS if turned else sorted(widths):
+                style = CardStyle(width, math.ceil(length / width), inline, _digits(shape.pruned), terse)
                 if scene := _spaced(shape, faces, style, turned, room):
                     yield scene
 
@@ -103,7 +112,7 @@ def fitted_scene(shape: Shape, faces: Faces, room: QSizeF, sideways: bool | None
 def folds_to_fit(pruned: Pruned, faces: Faces, room: QSizeF, root: int = 0, sideways: bool = False) -> Mask:
     """Fold the tree to the room, opening the nodes with the most rows first."""
     tree = pruned.tree
-    style = _FOLDED_STYLE._replace(inline=sideways, digits=max(len(str(pruned.leaves)), 2))
+    style = _FOLDED_STYLE._replace(inline=sideways, digits=_digits(pruned))
     folded = ~tree.is_leaf
     folded[tree.path(root)] = False
     shown = np.array([root])

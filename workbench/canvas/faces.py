@@ -24,6 +24,7 @@ class CardStyle(NamedTuple):
     lines: int  # the most that a condition or a name may take
     inline: bool = False  # whether the condition names its column, which is otherwise under the parent
     digits: int = 2  # of the highest leaf number that there is room for
+    terse: bool = False  # whether "validation" is abbreviated, to save a line
     brief: bool = False  # whether names take one line, so that no card is above `greatest_height`
 
     @property
@@ -128,7 +129,11 @@ class Faces:
         add(*self._prediction(node))
         add(text.rate, "rate")
         add(counted(text.rows, "row"), "small")
-        add(text.validation and f"validation {text.validation}", "small", muted=True)
+        add(
+            text.validation and f"{'val.' if style.terse else 'validation'} {text.validation}",
+            "small",
+            muted=True,
+        )
         pieces.append(_Piece("", "number", lettering.width("0" * style.digits, "number") + 5))
         top, number = rule + divider / 2, QRectF()
         for row in _rows_of(pieces, inner):

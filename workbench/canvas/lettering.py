@@ -1,6 +1,7 @@
 """The fonts of a tree's picture, and measuring, wrapping and writing in them."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,8 +20,8 @@ STYLES = {
     "small": (11, False),
 }
 LINE = 14.0  # the height of a line of any style up to 12 pixels
-# A line may end after a space, an underscore or a slash, but a sign stays with its number.
-_WORDS = re.compile(r"(?:[≤≥>] )?[^ _/]*[ _/]*")
+_WORDS = re.compile(r"(?:[≤≥>] )?[^ ]* *")  # a sign stays with its number
+_PARTS = re.compile(r"[^_/-]*[_/-]*")  # of a word that is longer than a line
 _REMEMBERED_WIDTHS = 20_000
 
 
@@ -59,10 +60,14 @@ class Lettering:
             count += 1
         return count
 
-    def wrap(self, text: str, style: str, width: float, most_lines: int | None = None) -> Wrapped:
-        lines, broken = [""], False
+    def _words(self, text: str, style: str, width: float) -> Iterator[str]:
         for match in _WORDS.finditer(text):
             word = match.group()
+            yield from [word] if self.width(word.rstrip(), style) <= width else _PARTS.findall(word)
+
+    def wrap(self, text: str, style: str, width: float, most_lines: int | None = None) -> Wrapped:
+        lines, broken = [""], False
+        for word in self._words(text, style, width):
             while word and (most_lines is None or len(lines) <= most_lines):
                 if self.width((lines[-1] + word).rstrip(), style) <= width:
                     lines[-1] += word

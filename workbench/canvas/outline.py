@@ -23,10 +23,12 @@ from workbench.canvas.outline_lines import (
     RATE,
     VALIDATION,
     OutlineLines,
+    OutlineModel,
 )
 from workbench.canvas.signs import draw_badge, draw_padlock
 from workbench.canvas.view import Canvas
 from workbench.controls import theme
+from workbench.controls.copying import CopyRequest, offer_copy
 
 _HEIGHT = 24
 _INDENT = 16.0
@@ -46,11 +48,13 @@ class Outline(QTableView):
         self.setAccessibleName("Tree outline")
         self.canvas = canvas
         self.models = canvas.models
-        self.lines = OutlineLines(self)
+        self.table = OutlineModel(self)
         self._indent = _INDENT
         self._following = False
-        self.setModel(self.lines)
-        self.setStyleSheet("QTableView { border: none }")
+        self.setModel(self.table)
+        self.setStyleSheet(
+            "QTableView { border: none } QHeaderView, QHeaderView::section { background: palette(base) }"
+        )
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setTabKeyNavigation(False)
@@ -63,11 +67,34 @@ class Outline(QTableView):
         for column, width in enumerate(_WIDTHS, LEAF):
             self.setColumnWidth(column, width)
         self.selectionModel().selectionChanged.connect(self._select)
+        offer_copy(self, self._copy_request)
+        self.setContextMenuPolicy(
+            Qt.ContextMenuPolicy.DefaultContextMenu
+        )  # the node's menu, as on the diagram
         self.clicked.connect(self._select)
         self.doubleClicked.connect(self._apply)
         canvas.redrawn.connect(self._follow_tree)
         self.models.preview.changed.connect(self._follow_selection)
         self.models.selection.highlighted.connect(self.viewport().update)
+
+    @property
+    def lines(self) -> OutlineLines:
+        assert self.table.lines is not None
+        return self.table.lines
+
+    @property
+    def _is_current(self) -> bool:
+        return self.isVisible() and self.table.lines is not None and self.lines.state is self.canvas.state
+
+    def _copy_request(self) -> CopyRequest:
+        lines = self.lines
+        shown = [column for column in range(len(lines.headings)) if not self.isColumnHidden(column)]
+        headings = ["Level", *(" ".join(lines.headings[column].split()) for column in shown)]
+        cells = (
+            [str(lines.depth(node) + 1), *(lines.cells(node)[column] for column in shown)]
+            for node in lines.nodes.tolist()
+        )
+        return CopyRequest(headings, cells, len(lines.nodes))
 
     def _select(self) -> None:
         if not self._following and self.selectionModel().hasSelection():
@@ -83,7 +110,7 @@ class Outline(QTableView):
             return
         scrolled = self.verticalScrollBar().value()
         self._following = True
-        self.lines.show_tree(state, self.canvas.painter.cards, self.canvas.root)
+        self.table.show_lines(OutlineLines(state, self.canvas.painter.cards, self.canvas.root))
         self._following = False
         self.setColumnHidden(VALIDATION, state.scored.validation is None)
         self.setColumnHidden(PREDICTION, state.target.regression)
@@ -93,9 +120,9 @@ class Outline(QTableView):
         self._follow_selection()
 
     def _follow_selection(self) -> None:
-        node, nodes = self.models.selection.node, self.lines.nodes
-        if not self.isVisible():
+        if not self._is_current:
             return
+        node, nodes = self.models.selection.node, self.lines.nodes
         self._following = True
         if node is None or not among(nodes, node):
             self.clearSelection()
@@ -103,16 +130,14 @@ class Outline(QTableView):
             line = int(nodes.searchsorted(node))
             if line != self.currentIndex().row():
                 # With the next line in view too, a new split shows its first branch.
-                self.scrollTo(self.lines.index(min(line + 1, len(nodes) - 1), CONDITION))
-            self.setCurrentIndex(self.lines.index(line, CONDITION))
+                self.scrollTo(self.table.index(min(line + 1, len(nodes) - 1), CONDITION))
+            self.setCurrentIndex(self.table.index(line, CONDITION))
         self._following = False
         self.viewport().update()
 
     def _fit_lines(self) -> None:
         """Narrow the indent of a deep tree, and give long conditions the height to be read whole."""
         nodes = self.lines.nodes
-        if not len(nodes):
-            return
         deepest = self.lines.depth(int(nodes[self.lines.state.tree.depth[nodes].argmax()]))
         self._indent = min(_INDENT, 0.5 * self.columnWidth(CONDITION) / max(deepest, 1))
         if len(nodes) <= _WRAPPED_LINES:
@@ -176,7 +201,7 @@ class Outline(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Line by line, since asking the model for each cell's every role takes longer than a frame."""
         first, last = self.rowAt(event.rect().top()), self.rowAt(event.rect().bottom())
-        if first < 0 or self.lines.state is not self.canvas.state:
+        if first < 0 or not self._is_current:
             return
         marks = self.canvas.marks
         with QPainter(self.viewport()) as painter:
@@ -216,5 +241,5 @@ class Outline(QTableView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if self.isVisible() and len(self.lines.nodes) and self.lines.state is self.canvas.state:
+        if self._is_current:
             self._fit_lines()

@@ -1,15 +1,14 @@
 """The outline's text: one line for each node of the current tree."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
 from learners.analysis import error_changes
 from learners.study import TreeState
-from learners.support import ERROR, Floats, Ints, amount, figure
+from learners.support import ERROR, amount, figure
 from workbench.canvas.cards import REMEMBERED_NODES, ROOT, Cards
 from workbench.canvas.scene import shown_nodes
 from workbench.controls.widgets import tooltip
@@ -21,21 +20,10 @@ _TOP = QModelIndex()
 _SAME = 1e-10
 
 
-class OutlineLines(QAbstractTableModel):
-    """A flat table, since a tree model would have to visit every node to unfold them all."""
+class OutlineLines:
+    """It never changes, so that a job can copy it while the tree is edited."""
 
-    state: TreeState
-    cards: Cards
-    cells: Callable[[int], tuple[str, ...]]  # by node
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self.nodes: Ints = np.empty(0, np.int64)
-        self.headings = [""] * _COLUMNS
-        self._changes: Floats = np.empty(0)
-
-    def show_tree(self, state: TreeState, cards: Cards, root: int) -> None:
-        self.beginResetModel()
+    def __init__(self, state: TreeState, cards: Cards, root: int) -> None:
         self.state = state
         self.cards = cards
         self.nodes = shown_nodes(state.pruned, root=root)
@@ -53,7 +41,6 @@ class OutlineLines(QAbstractTableModel):
             "If cut:\nleaves",
             f"If cut: {state.target.measure},\n{rows}",
         ]
-        self.endResetModel()
 
     def depth(self, node: int) -> int:
         return int(self.state.tree.depth[node] - self.state.tree.depth[self.nodes[0]])
@@ -85,7 +72,7 @@ class OutlineLines(QAbstractTableModel):
             *cut,
         )
 
-    def _spoken(self, node: int) -> str:
+    def spoken(self, node: int) -> str:
         """The whole line, since a screen reader sees neither the indent nor the arrows."""
         cells = self.cells(node)
         parts = [f"Level {self.depth(node) + 1}", cells[CONDITION]]
@@ -97,24 +84,36 @@ class OutlineLines(QAbstractTableModel):
                 parts.append(f"{' '.join(self.headings[column].split())} {words}")
         return "; ".join(parts)
 
+
+class OutlineModel(QAbstractTableModel):
+    """A flat table, since a tree model would have to visit every node to unfold them all."""
+
+    lines: OutlineLines | None = None
+
+    def show_lines(self, lines: OutlineLines) -> None:
+        self.beginResetModel()
+        self.lines = lines
+        self.endResetModel()
+
     def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.nodes)
+        return 0 if parent.isValid() or self.lines is None else len(self.lines.nodes)
 
     def columnCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else _COLUMNS
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        node, column = int(self.nodes[index.row()]), index.column()
+        assert self.lines is not None
+        node, column = int(self.lines.nodes[index.row()]), index.column()
         if role == Qt.ItemDataRole.AccessibleTextRole and column == CONDITION:
-            return self._spoken(node)
+            return self.lines.spoken(node)
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(self.cards.details(node))
-        return self.cells(node)[column] if role == Qt.ItemDataRole.DisplayRole else None
+            return tooltip(self.lines.cards.details(node))
+        return self.lines.cells(node)[column] if role == Qt.ItemDataRole.DisplayRole else None
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
-        if orientation == Qt.Orientation.Vertical:
+        if orientation == Qt.Orientation.Vertical or self.lines is None:
             return None
         if role == Qt.ItemDataRole.TextAlignmentRole:
             side = (
@@ -123,4 +122,4 @@ class OutlineLines(QAbstractTableModel):
                 else Qt.AlignmentFlag.AlignRight
             )
             return side | Qt.AlignmentFlag.AlignBottom
-        return self.headings[section] if role == Qt.ItemDataRole.DisplayRole else None
+        return self.lines.headings[section] if role == Qt.ItemDataRole.DisplayRole else None

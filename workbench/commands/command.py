@@ -13,6 +13,7 @@ from workbench.state.document import Document
 
 if TYPE_CHECKING:
     from learners.study import TreeState
+    from workbench.canvas.panel import TreePanel
     from workbench.canvas.view import Canvas
     from workbench.state.editor import Editor
     from workbench.state.models import Models
@@ -22,6 +23,7 @@ class Views(Protocol):
     """What commands need of the workspace."""
 
     canvas: Canvas
+    tree_panel: TreePanel
 
     @property
     def page(self) -> str: ...

@@ -2,6 +2,7 @@
 
 from workbench.commands.command import Command, Menu, has_study
 from workbench.commands.pages import PAGE_COMMANDS
+from workbench.commands.tree_view import TREE_VIEW
 
 # fmt: off
 VIEW: Menu = (
@@ -9,6 +10,7 @@ VIEW: Menu = (
     Command("inspector", "Inspector and p&lots", "Show or hide the column at the right of the tree.",
             lambda context: context.views.toggle_inspector(), "Ctrl+D",
             checked=lambda context: context.views.shows_inspector),
+    *TREE_VIEW,
     None,
     Command("fit", "&Fit to window", "Zoom so that everything shown is in view.",
             lambda context: context.views.canvas.fit(), "Ctrl+0"),

@@ -74,7 +74,9 @@ def prepare_export(
 
     def report(progress: Progress = unwatched) -> tuple[bytes, str]:
         tree = (
-            tree_picture(state, "svg", "tree", progress) if state.pruned.leaves <= _REPORTED_LEAVES else None
+            tree_picture(state, "svg", "report", progress)
+            if state.pruned.leaves <= _REPORTED_LEAVES
+            else None
         )
         return report_html(study, tree, plots).encode(), ""
 

@@ -24,6 +24,7 @@ _MARGIN = 24.0
 _LEAST_WIDTH = 560.0
 _SLIDE = QSizeF(1280, 720)
 _SLIDE_SCALES = (0.75, 0.85, 1, 1.1, 1.25, 1.5, 2)  # of the page, from the one on which text is largest
+_REPORT = QSizeF(990, 10_000)
 _MEASURED_NODES = 2000
 _LEGEND_LINES = 4
 
@@ -101,12 +102,21 @@ def _page(tree: TreePainter, width: float, key: list[str]) -> Page:
     return Page(header, legend, paragraphs(entries, legend.height + 8))
 
 
-def _whole(tree: TreePainter, shape: Shape) -> tuple[Scene, Page, QSizeF]:
-    """On a page as large as the tree needs."""
-    scene = Scene(shape, tree.faces, plain_layout(shape, most_measured=_MEASURED_NODES))
+def _around(tree: TreePainter, scene: Scene) -> tuple[Scene, Page, QSizeF]:
     width = max(scene.bounds.width() + 2 * _MARGIN, _LEAST_WIDTH)
     page = _page(tree, width, _key(scene))
     return scene, page, QSizeF(width, scene.bounds.height() + page.height)
+
+
+def _whole(tree: TreePainter, shape: Shape) -> tuple[Scene, Page, QSizeF]:
+    """On a page as large as the tree needs."""
+    return _around(tree, Scene(shape, tree.faces, plain_layout(shape, most_measured=_MEASURED_NODES)))
+
+
+def _in_report(tree: TreePainter, shape: Shape) -> tuple[Scene, Page, QSizeF]:
+    """No broader than the report's text, if the tree can be drawn so."""
+    fitted = fitted_scene(shape, tree.faces, _REPORT - QSizeF(2 * _MARGIN, 0))
+    return _around(tree, fitted) if fitted else _whole(tree, shape)
 
 
 def _on_slide(tree: TreePainter, shape: Shape) -> tuple[Scene, Page, QSizeF]:
@@ -126,12 +136,12 @@ def _on_slide(tree: TreePainter, shape: Shape) -> tuple[Scene, Page, QSizeF]:
 def tree_picture(state: TreeState, form: str, shape: str = "tree", progress: Progress = unwatched) -> bytes:
     """The chosen tree alone: nothing is folded or marked, and a cut node is a plain leaf.
 
-    `shape` is "tree" for a page that fits the tree, or "slide" for 16:9.
+    `shape` is "tree" for a page that fits the tree, "slide" for 16:9, or "report" for the width of the report.
     """
     state, colours = state.alone(), theme.Colours()
     cards = Cards(state)
     tree = TreePainter(Faces(cards, Lettering()), by_rate(state, cards, colours), colours)
-    lay_out = _on_slide if shape == "slide" else _whole
+    lay_out = {"tree": _whole, "slide": _on_slide, "report": _in_report}[shape]
     scene, page, size = lay_out(tree, Shape(state.pruned, shown_nodes(state.pruned)))
     room = QRectF(QPointF(), size).adjusted(0, page.header_height, 0, -page.footer_height)
 

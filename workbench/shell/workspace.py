@@ -38,7 +38,9 @@ class Workspace(QWidget):
         self.pages.setMinimumSize(900, 560)  # or the largest hidden page would set the window's least size
         self.setLayout(column(self.toolbar, self.pages, margins=(8, 0, 8, 0), stretch=(0, 1)))
 
-        self.canvas = self.tree.panel.view
+        self.tree_panel = self.tree.panel
+        self.canvas = self.tree_panel.view
+        self.tree_panel.switched.connect(menu_bar.refresh)
         self.colourings = choice_menu(menu_bar.menus["View"], "&Colour by", COLOURINGS, self.canvas.colour_by)
         self.tree.panel.menu_wanted.connect(self._show_node_menu)
         models.selection.sought.connect(lambda: self.show_page("tree"))
