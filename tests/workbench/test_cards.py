@@ -76,6 +76,7 @@ def test_listed_categories_are_the_shorter_side_and_pick_out_the_nodes_rows():
 def test_a_long_list_keeps_its_commonest_members_and_counts_the_rest():
     towns = [f"town {code:02}" for code in range(50) for _ in range(20 + 200 * (code in (8, 14)))]
     frame = pd.DataFrame({"town": towns, "y": ["a" if town < "town 20" else "b" for town in towns]})
+    frame["noise"] = np.random.default_rng(0).random(len(frame))  # or copies would be held out together
     state = grown(frame, 2).state
     labels = sorted(branch_into(state, child).label(2) for child in state.tree.children(0))
     assert re.fullmatch(r"town (08, town 14|14, town 08) or 18 more", labels[1])

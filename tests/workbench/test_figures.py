@@ -29,8 +29,8 @@ def test_precision_and_rates_are_those_of_the_real_rows_under_class_weights(cred
     assert table.index(0, 3).data().startswith(f"{precision:.0%} ±")
     assert card.outcomes(state.pruned).scores()["accuracy"] == pytest.approx(np.mean(card.y == predicted))
     leaf = state.pruned.leaf_nodes[0]
-    wrong = (card.y != predicted)[card.leaves_of_rows(state.pruned) == leaf].mean()
-    assert credit.canvas.painter.cards.text(leaf).validation == f"validation {wrong:.0%} wrong"
+    rate = (card.y == state.event)[card.leaves_of_rows(state.pruned) == leaf].mean()
+    assert credit.canvas.painter.cards.text(leaf).validation == f"{rate:.0%}"
     assert "Weighted" in credit.headline.tiles["validation"].title.text()
     assert "weighted" in credit.preview.table.header.name.text()
 

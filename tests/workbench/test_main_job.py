@@ -197,7 +197,7 @@ def test_the_chosen_tree_is_exported_as_rules_json_png_and_svg(app, tmp_path):
     texts = [
         element.text for element in ET.parse(tmp_path / "tree.svg").iter() if element.tag.endswith("text")
     ]
-    assert sum(text.endswith(" rows") for text in texts if text) == 7
+    assert sum(text.startswith("validation ") for text in texts if text) == 7
     assert "checking_status" in texts
 
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtGui import QImage
@@ -38,6 +39,7 @@ def test_a_picture_has_its_title_legend_numbers_and_names_and_no_editing_marks()
 def test_the_key_spells_out_every_shortened_list(shape):
     towns = [f"Northridge-{code:03}" for code in range(200)] * 20
     frame = pd.DataFrame({"town": towns, "y": ["a" if town < "Northridge-060" else "b" for town in towns]})
+    frame["noise"] = np.random.default_rng(0).random(len(frame))
     words = " ".join(texts_in(tree_picture(grown(frame, 2).state, "svg", shape)))
     key = words.partition("town, 60 categories: ")[2].partition("All rows")[0]
     assert " more" in words

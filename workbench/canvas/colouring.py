@@ -86,7 +86,9 @@ def by_rate(state: TreeState, cards: Cards, colours: theme.Colours) -> Colouring
     top = _rounded_up(high or 1)
     overall = rates[0] / top
     power = math.log(_OVERALL_STRENGTH, overall) if 0 < overall < _OVERALL_STRENGTH else 1
-    return _scaled(colours, rates / top, cards.subject, "0%", f"{100 * top:.3g}%", max(power, _LEAST_POWER))
+    beyond = " or more" if rates[state.pruned.leaf_nodes].max() > top * (1 + 1e-9) else ""
+    highest = f"{100 * top:.3g}%{beyond}"
+    return _scaled(colours, rates / top, cards.subject, "0%", highest, max(power, _LEAST_POWER))
 
 
 def colouring_for(name: str, models: Models, cards: Cards) -> Colouring:

@@ -134,7 +134,7 @@ class TreePainter:
     def _stump(self, painter: QPainter, node: int, face: Face, box: QRectF) -> None:
         """Scissors under a cut node, and how much is cut if its column's name has left room to say."""
         muted = QColor(self.colours.muted)
-        centre = QPointF(box.center().x(), box.bottom() + 6)
+        centre = QPointF(box.center().x(), box.bottom() + 4.5)
         if face.column:
             top = face.column[0].box.top()
             writing = self.lettering.centred(self.cards.cut_leaves(node), "small", centre.x() + 7, top)

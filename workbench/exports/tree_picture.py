@@ -136,7 +136,7 @@ def _on_slide(tree: TreePainter, shape: Shape) -> tuple[Scene, Page, QSizeF]:
 def tree_picture(state: TreeState, form: str, shape: str = "tree", progress: Progress = unwatched) -> bytes:
     """The chosen tree alone: nothing is folded or marked, and a cut node is a plain leaf.
 
-    `shape` is "tree" for a page that fits the tree, "slide" for 16:9, or "report" for the width of the report.
+    `shape` is "tree" for a page that fits the tree, "slide" for 16:9, or "report" for the report's width.
     """
     state, colours = state.alone(), theme.Colours()
     cards = Cards(state)
