@@ -58,19 +58,23 @@ def tidy_positions(parent: Ints) -> Floats:
     return x
 
 
-def squeezed(x: Floats, depth: Ints, factor: float) -> Floats:
+def squeezed(x: Floats, depth: Ints, factor: float, sizes: Floats | None = None) -> Floats:
     """Tidy positions drawn together by a factor, or as far as the fullest level allows, from 0.
 
-    Each level keeps its order and its spacing of at least 1, so branches lean but never cross.
+    Each level keeps its order and its spacing, so branches lean but never cross. `sizes` gives that spacing
+    by level, and is otherwise 1.
     """
+    counts = np.bincount(depth)
+    sizes = np.ones(len(counts)) if sizes is None else sizes
     x = (x - x.min()) * factor
-    span = max(x.max(), np.bincount(depth).max() - 1)
+    span = max(x.max(), (counts * sizes).max() - 1)
     x += (span - x.max()) / 2
-    for level in range(depth.max() + 1):
+    for level, size in enumerate(sizes.tolist()):
         places = np.flatnonzero(depth == level)
-        steps = np.arange(len(places))
+        steps = size * np.arange(len(places))
         slack = x[places] - steps  # the cards are clear of each other where this never falls
         pushed_right = np.maximum.accumulate(slack)
         pushed_left = np.minimum.accumulate(slack[::-1])[::-1]
-        x[places] = np.clip((pushed_left + pushed_right) / 2, 0, span - steps[-1]) + steps
+        inset = (size - 1) / 2
+        x[places] = np.clip((pushed_left + pushed_right) / 2, inset, span - inset - steps[-1]) + steps
     return x

@@ -37,20 +37,24 @@ class Branch:
     negated: bool = False
     missing: bool = False
 
-    def label(self, most: int | None = None) -> str:
-        """Without the column's name. `most` limits the categories that are named."""
+    def _words(self, most: int | None, complement: str, joint: str) -> str:
         if self.values:
             return f"{self.values} or missing" if self.missing else self.values
         if not self.categories:
             return "not missing" if self.negated else "missing"
-        names = listed(list(self.categories), "or", most)
-        words = f"not {names}" if self.negated else names
+        names = list(self.categories)
+        words = f"{complement} {listed(names, joint, most)}" if self.negated else listed(names, "or", most)
         return f"{words} (or missing)" if self.missing else words
+
+    def label(self, most: int | None = None) -> str:
+        """Without the column's name. `most` limits the categories that are named."""
+        return self._words(most, "all but", "and")
 
     def clause(self, most: int | None = None) -> str:
         """With the column's name."""
         verb = "" if self.values.startswith(("≤", "≥", ">")) else "is "
-        return f"{self.column} {verb}{self.label(most)}"
+        complement = "not" if len(self.categories) == 1 else "none of"
+        return f"{self.column} {verb}{self._words(most, complement, 'or')}"
 
 
 def range_label(column: Column, low: float | None, high: float, whole: bool) -> str:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         counted,
         duration,
         figure,
+        listed,
         name_shown,
         rate,
         score,

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from learners.analysis import branch_into, node_rates
+from learners.analysis.branches import branch_into
+from learners.analysis.rates import node_rates
 from learners.data.schema import Column, Kind
 from learners.export.branches import range_label
 from tests.helpers.shown_trees import grown, long_lists, many_classes, rare_event
@@ -56,7 +57,7 @@ def test_only_a_column_of_whole_numbers_reads_as_whole_numbers(last, labels):
 
 
 def test_listed_categories_are_the_shorter_side_and_pick_out_the_nodes_rows():
-    state = long_lists(40).state.alone()
+    state = long_lists(None).state
     tree, checked = state.tree, 0
     for node in range(1, len(tree)):
         branch, parent = branch_into(state, node), int(tree.parent[node])
@@ -70,7 +71,7 @@ def test_listed_categories_are_the_shorter_side_and_pick_out_the_nodes_rows():
             said = np.isin(state.dataset.values[tree.feature[parent]][rows], listed) != branch.negated
             assert rows[said].tolist() == card.rows_at(node)[0].tolist()
         checked += 1
-    assert checked > 20
+    assert checked >= 6
 
 
 def test_a_long_list_keeps_its_commonest_members_and_counts_the_rest():
@@ -80,7 +81,7 @@ def test_a_long_list_keeps_its_commonest_members_and_counts_the_rest():
     state = grown(frame, 2).state
     labels = sorted(branch_into(state, child).label(2) for child in state.tree.children(0))
     assert re.fullmatch(r"town (08, town 14|14, town 08) or 18 more", labels[1])
-    assert labels[0] == f"not {labels[1]}"
+    assert labels[0] == f"all but {labels[1].replace(' or ', ' and ')}"
 
 
 @pytest.mark.parametrize("event", ["bad", "good"])

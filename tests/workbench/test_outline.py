@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
-from learners.analysis import error_changes
+from learners.analysis.rates import error_changes
 from tests.helpers.driving import LEFT
 from tests.helpers.shown_trees import balanced, long_lists, rare_event
 from workbench.canvas.outline_lines import CONDITION, CUT_LEAVES, LEAF

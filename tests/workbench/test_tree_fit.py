@@ -32,9 +32,11 @@ def assert_legible(canvas):
             assert "…" not in writing.text
             assert QFontMetricsF(fonts[writing.style]).horizontalAdvance(writing.text) <= writing.box.width()
             boxes.append(writing.box)
-        assert all(QRectF(0, 0, scene.width, face.height).contains(box) for box in boxes)
+        assert all(QRectF(0, 0, scene.widths[place], face.height).contains(box) for box in boxes)
         assert not any(one.intersects(other) for one, other in combinations(boxes, 2))
-        assert all("…" not in line.text and line.box.width() <= scene.width + 4 for line in face.column)
+        assert all(
+            "…" not in line.text and line.box.width() <= scene.widths[place] + 4 for line in face.column
+        )
 
 
 def assert_whole(canvas):

@@ -129,8 +129,10 @@ class Outline(QTableView):
         else:
             line = int(nodes.searchsorted(node))
             if line != self.currentIndex().row():
-                # With the next line in view too, a new split shows its first branch.
-                self.scrollTo(self.table.index(min(line + 1, len(nodes) - 1), CONDITION))
+                # With the next lines in view too, a new split shows its branches.
+                last = min(line + int(self.lines.state.tree.branches[node]), len(nodes) - 1)
+                self.scrollTo(self.table.index(last, CONDITION))
+                self.scrollTo(self.table.index(line, CONDITION))
             self.setCurrentIndex(self.table.index(line, CONDITION))
         self._following = False
         self.viewport().update()

@@ -79,7 +79,7 @@ class TreePainter:
 
     def _card(self, painter: QPainter, scene: Scene, place: int, marks: Marks, with_text: bool) -> None:
         node, face, colours = int(scene.nodes[place]), scene.face(place), self.colours
-        box = QRectF(0, 0, scene.width, face.height)
+        box = QRectF(0, 0, scene.widths[place], face.height)
         shade = self.colouring.shade[node]
         fill = self.colouring.fills[shade]
         rim = theme.blend(fill, colours.text, 0.17)
@@ -101,7 +101,7 @@ class TreePainter:
         painter.drawRoundedRect(box, _CORNER, _CORNER)
         if not with_text:
             return
-        self._divider(painter, node, QRectF(PADDING, face.rule, scene.width - 2 * PADDING, 0), rim)
+        self._divider(painter, node, QRectF(PADDING, face.rule, box.width() - 2 * PADDING, 0), rim)
         for writing in face.writings:
             self.lettering.write(painter, writing, self._muted if writing.muted else self._text)
         if number := scene.pruned.leaf_number[node]:

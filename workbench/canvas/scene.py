@@ -23,6 +23,7 @@ class Layout:
     gap: float  # between levels
     sideways: bool = False
     squeeze: float = 1.0  # the share of its tidy breadth that the tree is drawn in
+    wider: tuple[tuple[int, float], ...] = ()  # levels with room for wider cards, and their widths
 
 
 def shown_nodes(pruned: Pruned, folded: Mask | None = None, root: int = 0) -> Ints:
@@ -75,10 +76,24 @@ class Scene:
         self.nodes = shape.nodes
         self.folded = shape.folded
         self.sideways = layout.sideways
-        self.width = layout.style.width
+        self.width = layout.style.width  # of a card on any level that is not wider
+
+    @cached_property
+    def _level_widths(self) -> Floats:
+        widths = np.full(self.shape.depth.max() + 1, float(self.width))
+        for level, width in self.layout.wider:
+            widths[level : level + 1] = width
+        return widths
+
+    @cached_property
+    def widths(self) -> Floats:
+        return self._level_widths[self.shape.depth]
 
     def face(self, place: int) -> Face:
-        return self.faces.of(int(self.nodes[place]), self.layout.style)
+        style = self.layout.style
+        if self.layout.wider:
+            style = style._replace(width=float(self.widths[place]))
+        return self.faces.of(int(self.nodes[place]), style)
 
     def _label_height(self, place: int) -> float:
         """Of the column's name, or of how many leaves are cut."""
@@ -118,9 +133,11 @@ class Scene:
     @cached_property
     def across(self) -> Floats:
         """Of the middle of each card's room."""
-        shape, squeeze = self.shape, self.layout.squeeze
-        units = shape.tidy if squeeze == 1 else squeezed(shape.tidy, shape.depth, squeeze)
-        return units * (self.breadth + BETWEEN)
+        shape, layout, pitch = self.shape, self.layout, self.breadth + BETWEEN
+        if layout.squeeze == 1 and not layout.wider:
+            return shape.tidy * pitch
+        sizes = (self._level_widths + BETWEEN) / pitch if layout.wider else None
+        return squeezed(shape.tidy, shape.depth, layout.squeeze, sizes) * pitch
 
     @cached_property
     def x(self) -> Floats:
@@ -134,8 +151,8 @@ class Scene:
 
     @cached_property
     def bounds(self) -> QRectF:
-        top_left = QPointF(self.x.min() - self.width / 2, self.y.min())
-        bottom_right = QPointF(self.x.max() + self.width / 2, (self.y + self.heights).max())
+        top_left = QPointF((self.x - self.widths / 2).min(), self.y.min())
+        bottom_right = QPointF((self.x + self.widths / 2).max(), (self.y + self.heights).max())
         return QRectF(top_left, bottom_right).adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
 
     def fits(self, room: QSizeF) -> bool:
@@ -146,10 +163,13 @@ class Scene:
         return place if place < len(self.nodes) and self.nodes[place] == node else None
 
     def card(self, place: int) -> QRectF:
-        return QRectF(self.x[place] - self.width / 2, self.y[place], self.width, self.face(place).height)
+        width = self.widths[place]
+        return QRectF(self.x[place] - width / 2, self.y[place], width, self.face(place).height)
 
     def block(self, place: int) -> QRectF:
-        return QRectF(self.x[place] - self.width / 2, self.y[place], self.width, self.block_height(place))
+        block = self.card(place)
+        block.setHeight(self.block_height(place))
+        return block
 
     def chip(self, place: int) -> QRectF:
         """Of a folded node's "+37 leaves"."""
@@ -157,7 +177,7 @@ class Scene:
         return QRectF(self.x[place] - _CHIP_WIDTH / 2, top, _CHIP_WIDTH, _CHIP_HEIGHT)
 
     def cards_in(self, area: QRectF) -> Ints:
-        reach = self.width / 2 + MARGIN
+        reach = self._level_widths.max() / 2 + MARGIN
         near = np.flatnonzero((self.x > area.left() - reach) & (self.x < area.right() + reach))
         top = self.y[near]
         return near[(top + self.heights[near] > area.top() - MARGIN) & (top < area.bottom() + MARGIN)]

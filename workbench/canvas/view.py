@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from learners.reports import change_in_words
 from learners.study import TreeState
 from learners.support import Mask
-from workbench.canvas.arranging import continued, fitted_scene, folds_to_fit, plain_layout
+from workbench.canvas.arranging import continued, fitted_scene, folds_to_fit, partial_scene
 from workbench.canvas.camera import DISTANT_ZOOM, Camera
 from workbench.canvas.cards import Cards
 from workbench.canvas.colouring import colouring_for
@@ -206,9 +206,7 @@ class Canvas(QWidget):
 
     def _arrange(self) -> None:
         """Choose a layout for the nodes that are unfolded, and show them all."""
-        shape, faces, sideways = self._shape(), self.painter.faces, bool(self._turned)
-        fitted = fitted_scene(shape, faces, self.room.size(), sideways)
-        self.scene = fitted or Scene(shape, faces, plain_layout(shape, sideways))
+        self.scene = partial_scene(self._shape(), self.painter.faces, self.room.size(), bool(self._turned))
         self.fit()
 
     def _unfold_to(self, node: int | None) -> None:
