@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from learners.analysis.comparing import differences
     from learners.analysis.curves import Curves, cost_curve, curves_of, grown_in_full, post_pruned
     from learners.analysis.diagnosis import Diagnosis, diagnose, fold_state
-    from learners.analysis.drift import Trial, try_on
     from learners.analysis.ensembles import (
         EnsembleComparison,
         Importances,
@@ -18,22 +17,17 @@ if TYPE_CHECKING:
         importances,
         member_state,
     )
-    from learners.analysis.events import event_rates, has_same_classes, leaf_event_figures, possible_events
+    from learners.analysis.events import event_rates, has_same_classes, possible_events
     from learners.analysis.layout import squeezed, tidy_positions
+    from learners.analysis.line import decided_line, line_by_costs, line_by_rate, line_by_share, sides
     from learners.analysis.metrics_by_size import FoldBand, MetricCurves, metric_curves
-    from learners.analysis.nodes import (
-        Histogram,
-        answers_at,
-        histogram_at,
-        leaf_figures,
-        node_errors,
-        path_in_words,
-    )
+    from learners.analysis.nodes import Histogram, answers_at, histogram_at, node_errors, path_in_words
     from learners.analysis.preparing import prepared
     from learners.analysis.rates import error_changes, node_rates, rate_range
     from learners.analysis.row_maps import RowMap, UnusualRows, map_groups, row_map, unusual_rows
     from learners.analysis.rows import rows_at, rows_confused, rows_csv
     from learners.analysis.scores import ScoreSheet, rates_by_class, score_sheet
+    from learners.analysis.segments import Extra, Segments, segments_of
     from learners.analysis.tracing import columns_by_use, matching_nodes, prediction_in_words
     from learners.analysis.verdicts import compare_trees
 else:

@@ -7,7 +7,6 @@ from learners.support.lazy import lazy_imports
 if TYPE_CHECKING:
     from learners.reports.abbreviating import abbreviated
     from learners.reports.advice import advice_for, moves_in_words, no_better_than_none, rounding_cost
-    from learners.reports.drift import trial_in_words
     from learners.reports.ensembles import overlooked_in_words, what_the_tree_gives_up
     from learners.reports.figures import (
         Line,
@@ -27,5 +26,13 @@ if TYPE_CHECKING:
         with_margin,
     )
     from learners.reports.seal import seal_warning
+    from learners.reports.segments import (
+        Field,
+        cell_text,
+        rate_name,
+        rate_text,
+        segment_fields,
+        side_in_words,
+    )
 else:
     __getattr__, __all__ = lazy_imports(__name__)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from learners.support.lazy import lazy_imports
 
 if TYPE_CHECKING:
+    from learners.study.decisions import recosted, with_line
     from learners.study.draft import Draft
     from learners.study.edits import (
         at_step,

@@ -64,6 +64,20 @@ def frames(window, act, arguments):
 stalls = []
 
 
+def measure_segments(window):
+    space = window.workspace
+    models = space.models
+
+    def cut(_):
+        models.preview.apply()
+        space.segments.refresh()  # which would otherwise wait for the next turn of the loop
+
+    models.selection.select(int(models.state.pruned.split_nodes[-1]))
+    report_limit("  Segments: opening the page", frames(window, space.show_page, ["segments"]), 0.1)
+    report_limit("  Segments: cut and restore", frames(window, cut, range(10)), 0.05)
+    report_limit("  Segments: moving the line", frames(window, models.segmenting.move_line, range(10)), 0.05)
+
+
 def measure(window, rows):
     X, y = numeric_table(rows)
     space = show_study(window, Study(from_frame(as_frame(X).assign(y=y))))
@@ -125,8 +139,9 @@ def measure(window, rows):
     space.tree_panel.show_outline(False)
     report_limit("  ranking the splits at the root", best_time(lambda: ranked_at(models.state, 0)), 0.3)
     models.selection.select(0)
-    for page, tabs in (("tree", space.tree.inspector.tabs.titles), ("evaluate", ["Metrics", "Leaves"])):
+    for page, tabs in (("tree", space.tree.inspector.tabs.titles), ("evaluate", ["Metrics"])):
         frames(window, partial(space.show_page, page), tabs)
+    measure_segments(window)
     report_limit("  longest stall of the UI thread", max(stalls), 0.1)
 
 

@@ -1,6 +1,7 @@
 """Using the window as a person would: with mouse and key events."""
 
-from PySide6.QtCore import Qt
+import pandas as pd
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
@@ -8,6 +9,14 @@ from workbench.commands.opening import Request
 from workbench.inspector.prune import PruningDialog
 
 LEFT = Qt.MouseButton.LeftButton
+
+
+def cells(table):
+    model = table.model()
+    lines = [
+        [model.index(row, at).data() for at in range(model.columnCount())] for row in range(model.rowCount())
+    ]
+    return pd.DataFrame(lines, columns=model.headers)
 
 
 class Driver:
@@ -116,6 +125,15 @@ class Driver:
 
     def click_node(self, node):
         self.click(self.canvas, self.point_on(node))
+
+    def drag_line(self, place):
+        """On the Segments page, to below this many segments."""
+        table = self.segments.table
+        start, end = (QPoint(300, table.height_of_line(line)) for line in (table.line, place))
+        self.qtbot.mousePress(table.viewport(), LEFT, pos=start + QPoint(0, 1))
+        self.qtbot.mouseMove(table.viewport(), end)
+        self.qtbot.mouseRelease(table.viewport(), LEFT, pos=end)
+        self.settle()
 
     def shown(self, key):
         line = self.preview.table.lines[key]

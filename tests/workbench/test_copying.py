@@ -44,11 +44,14 @@ def test_every_table_copies_whole(app):
     app.click(app.show_tab("Resampling").run)
     app.show_tab("Split").views.setCurrentIndex(0)
     seen = set()
-    for title in ("Split", "Node", "Rows", "Metrics", "Leaves", "Candidates", "Resampling", "Unusual rows"):
+    for title in ("Split", "Node", "Rows", "Metrics", "Candidates", "Resampling", "Unusual rows"):
         for table in filter(QTableView.isVisible, app.show_tab(title).findChildren(QTableView)):
             lines = copied(app, table)
             assert (len(lines), len({len(line) for line in lines})) == (table.model().rowCount() + 1, 1)
             seen.add(title)
-    assert len(seen) == 8
+    assert len(seen) == 7
+    app.press("Ctrl+3")
+    heading, *lines = copied(app, app.segments.table)
+    assert (heading[:3], len(lines), lines[-1][-1]) == (["Segment", "Name", "Rule"], 5, "100.0%")
     app.commands["costs"].trigger()
     assert copied(app, app.dialog(CostsDialog).table)[1:] == [["bad", "0", "1"], ["good", "1", "0"]]

@@ -20,14 +20,15 @@ def everything_on_screen(app):
     app.settle()
     app.click_node(1)
     pictures = []
-    for title in (*app.inspector.tabs.titles, "Metrics", "Leaves", "Candidates", "Map", "Importance"):
+    for title in (*app.inspector.tabs.titles, "Metrics", "Candidates", "Map", "Importance"):
         app.show_tab(title)
         pictures.append(app.pages.grab().toImage())
     app.click(app.show_tab("Resampling").run)
     pictures.append(app.pages.grab().toImage())
-    app.show_page("data")
-    app.settle()
-    pictures.append(app.pages.grab().toImage())
+    for page in ("segments", "data"):
+        app.show_page(page)
+        app.settle()
+        pictures.append(app.pages.grab().toImage())
     app.show_tab("Cut")
     return pictures
 

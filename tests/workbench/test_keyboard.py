@@ -76,6 +76,8 @@ def screens(app):
         for title in page.tabs.titles:
             app.show_tab(title)
             yield app.window
+    app.show_page("segments")
+    yield app.window
     app.show_page("data")
     app.growing.more.setChecked(True)
     yield app.window

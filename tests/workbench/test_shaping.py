@@ -117,17 +117,9 @@ def test_hovering_and_next_best_cut_guide_without_cutting(credit, qtbot):
     assert visited == credit.study.cuts_by_benefit()[:3].tolist()
 
 
-def test_leaves_and_rows_are_linked_with_the_canvas(credit):
-    leaves, state = credit.tab("Leaves"), credit.study.state
-    credit.show_tab("Leaves")
-    leaves.table.sortByColumn(2, Qt.SortOrder.DescendingOrder)
-    click_cell(credit, leaves.table, 0)
-    assert credit.models.selection.node == max(
-        state.pruned.leaf_nodes, key=lambda leaf: state.tree.tally.rows[leaf]
-    )
+def test_rows_are_linked_with_the_canvas(credit):
+    state = credit.study.state
     credit.models.selection.select(int(state.pruned.leaf_nodes[0]))
-    credit.settle()
-    assert leaves.table.model().index(leaves.table.currentIndex().row(), 0).data() == "1"
     credit.show_tab("Rows")
     click_cell(credit, credit.tab("Rows").table, 0)
     assert credit.models.selection.lit.tolist() == state.tree.path(state.pruned.leaf_nodes[0]).tolist()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton
 from sklearn.metrics import roc_auc_score
 
 from learners.reports.abbreviating import abbreviated
-from tests.helpers.driving import LEFT
+from tests.helpers.driving import LEFT, cells
 from tests.helpers.tables import SAMPLES
 from workbench.controls import theme
 from workbench.controls.widgets import ElidedLabel
@@ -20,14 +20,6 @@ def credit(app):
     app.grow("German credit")
     app.prune_to(8)
     return app
-
-
-def cells(table):
-    model = table.model()
-    lines = [
-        [model.index(row, at).data() for at in range(model.columnCount())] for row in range(model.rowCount())
-    ]
-    return pd.DataFrame(lines, columns=model.headers)
 
 
 @pytest.mark.parametrize(("size", "least"), [((1440, 900), (1060, 680)), ((1366, 768), (985, 545))])
@@ -59,18 +51,19 @@ def test_the_pages_are_tabs_that_follow_the_mouse_the_keys_and_the_study(app):
     assert [(tabs.tabText(at), tabs.isTabEnabled(at)) for at in range(tabs.count())] == [
         ("Data", True),
         ("Tree", False),
+        ("Segments", False),
         ("Evaluate", False),
         ("Ensembles", True),
     ]
     app.press("Space")  # Grow tree has the focus
     assert (app.page, tabs.currentIndex()) == ("tree", 1)
     app.click(tabs, tabs.tabRect(2).center())
-    assert (app.page, app.evaluate.width()) == ("evaluate", app.pages.width())
+    assert (app.page, app.segments.width()) == ("segments", app.pages.width())
     app.press("Ctrl+1")
     tabs.setFocus()
     app.press("Right")
     app.press("Right")
-    assert app.page == "evaluate"
+    assert app.page == "segments"
 
 
 def test_the_advice_names_the_size_that_its_button_gives(app):
@@ -122,7 +115,8 @@ def test_the_plots_and_tables_follow_the_event_without_regrowing(app, tmp_path):
             roc_auc_score(card.y == event, tree.outputs[leaves, event])
         )
         rates = pd.Series(card.y == event).groupby(leaves).mean().reindex(state.pruned.leaf_nodes)
-        shown = cells(app.show_tab("Leaves").table)[f"“{event}”\nvalidation"]
+        app.press("Ctrl+3")
+        shown = cells(app.segments.table).sort_values("Segment")[f"class is {event}"]
         assert shown.tolist() == ["–" if np.isnan(rate) else f"{rate:.1%}" for rate in rates]
     app.press("Ctrl+Z")
     assert (app.setup.form.fields["event"].currentText(), app.study.state.event) == ("The rarer class", 1)
@@ -145,14 +139,6 @@ def test_a_new_split_shows_what_it_changed_and_a_second_click_cuts_nothing(credi
     assert (tab.changes.header.cells[1:3], credit.shown("leaves")) == (["before", "now"], ("8", "9", "▲ 1"))
     credit.click_node(leaf)
     assert (credit.shown("leaves"), credit.preview.cut.isEnabled()) == (("9", "8", "▼ 1"), True)
-
-
-def test_a_leaf_in_the_table_is_a_double_click_from_the_tree(credit):
-    table = credit.show_tab("Leaves").table
-    table.setFocus()
-    table.selectRow(2)
-    credit.press("Return")
-    assert (credit.page, credit.models.selection.node) == ("tree", credit.study.state.pruned.leaf_nodes[2])
 
 
 def test_the_counts_of_missing_values_name_their_rows(app):

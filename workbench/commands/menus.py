@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from workbench.commands.command import Command, Context, Menu, always
 from workbench.commands.file_menu import EDIT_MENU, FILE
 from workbench.commands.node_menu import NODE
+from workbench.commands.segments_menu import SEGMENTS
 from workbench.commands.tree_menu import TREE
 from workbench.commands.view_menu import VIEW
 from workbench.controls.widgets import tooltip
@@ -27,6 +28,7 @@ MENUS: dict[str, Menu] = {
     "&Edit": EDIT_MENU,
     "&Tree": TREE,
     "&Node": NODE,
+    "&Segments": SEGMENTS,
     "&View": VIEW,
     "&Help": (
         Command("shortcuts", "&Keyboard and mouse", "List the shortcuts.", _show_shortcuts, "F1", always),

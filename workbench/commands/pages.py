@@ -24,9 +24,15 @@ PAGES = {
         "The tree, and what each cut would cost.",
         "Click a node to preview a cut · Enter cuts or restores · Right-click for more",
     ),
+    "segments": Page(
+        "&Segments",
+        "The leaves in order of their rate, and the line between those to act on and the rest.",
+        "Drag the line to choose which segments to act on · Double-click a segment to name it · "
+        "Enter shows it in the tree",
+    ),
     "evaluate": Page(
         "&Evaluate",
-        "Metrics, leaves, candidates, resampling and diagnosis.",
+        "Metrics, candidates, resampling and diagnosis.",
         "Ctrl+C copies a table for a spreadsheet · Right-click a plot to save it",
     ),
     "ensembles": Page(

@@ -22,7 +22,7 @@ def _edit_costs(context: Context) -> None:
     from workbench.dialogs.costs import CostsDialog
 
     parent = QApplication.activeModalWidget() or context.window  # the settings may be in a dialog
-    CostsDialog(parent, context.models.study.draft, context.editor.draft).open()
+    CostsDialog(parent, context.models.study.draft, context.editor.recost).open()
 
 
 def _walk_cuts(context: Context, direction: int) -> None:

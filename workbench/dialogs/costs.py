@@ -18,6 +18,10 @@ from workbench.controls.forms import Form
 from workbench.controls.widgets import Dialog, label
 
 _MOST_CLASSES = 60  # beyond this, nobody fills in a matrix by hand
+_REACH = (
+    "Costs and class weights relabel the current tree at once. Its splits stay, and so do classes that "
+    "were set by hand or by the line. Row weights apply to the next tree that you grow."
+)
 _WEIGHINGS = {
     None: Choice("None", "Every row counts the same, whatever its class."),
     BALANCED: Choice("Balanced", "Every class counts the same in total, however rare."),
@@ -65,7 +69,7 @@ class CostsDialog(Dialog):
         self.fill(
             *((explanation, self.table) if self.classes else ()),
             self.form,
-            label("They apply to the next tree that you grow.", "small"),
+            label(_REACH if classes else "They apply to the next tree that you grow.", "small", True),
         )
         self.setMinimumWidth(480)
         self._follow()

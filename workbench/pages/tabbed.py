@@ -11,7 +11,6 @@ from workbench.pages.candidates import CandidatesTab
 from workbench.pages.compare import CompareTab
 from workbench.pages.diagnosis import DiagnosisTab
 from workbench.pages.importance import ImportanceTab
-from workbench.pages.leaves import LeavesTab
 from workbench.pages.map import MapTab
 from workbench.pages.metrics import MetricsTab
 from workbench.pages.resampling import ResamplingTab
@@ -20,7 +19,6 @@ from workbench.state.models import Models
 
 EVALUATE = {
     "Metrics": MetricsTab,
-    "Leaves": LeavesTab,
     "Candidates": CandidatesTab,
     "Resampling": ResamplingTab,
     "Diagnosis": DiagnosisTab,

@@ -10,6 +10,7 @@ from workbench.commands.pages import PAGES
 from workbench.controls.widgets import choice_menu, column
 from workbench.pages.data import DataPage
 from workbench.pages.next_tree import NextTreeDialog
+from workbench.pages.segments import SegmentsPage
 from workbench.pages.tabbed import ENSEMBLES, EVALUATE, TabbedPage
 from workbench.pages.tree import TreePage
 from workbench.shell.status import Status
@@ -30,6 +31,7 @@ class Workspace(QWidget):
         self.toolbar = Toolbar(models, commands)
         self.data = DataPage(models, commands, opener.change_kind)
         self.tree = TreePage(models, commands)
+        self.segments = SegmentsPage(models, commands)
         self.evaluate = TabbedPage(models, "Evaluate", EVALUATE)
         self.ensembles = TabbedPage(models, "Ensembles", ENSEMBLES)
         self.pages = QStackedWidget()
@@ -44,6 +46,8 @@ class Workspace(QWidget):
         self.colourings = choice_menu(menu_bar.menus["View"], "&Colour by", COLOURINGS, self.canvas.colour_by)
         self.tree.panel.menu_wanted.connect(self._show_node_menu)
         models.selection.sought.connect(lambda: self.show_page("tree"))
+        models.segmenting.changed.connect(menu_bar.refresh)
+        models.segmenting.line_moved.connect(menu_bar.refresh)
         models.editor.opened.connect(self._follow_table)
         models.editor.changed.connect(self._follow_tree)
 

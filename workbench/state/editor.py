@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from learners.analysis import has_same_classes, prepared
 from learners.evaluation import PRUNED, Figures, Pricing
-from learners.study import Draft, Study, TreeState, first_state, next_larger, refitted, sized
+from learners.study import Draft, Study, TreeState, first_state, next_larger, recosted, refitted, sized
 from learners.support import Ints, Progress, Refusal
 from workbench.state.jobs import EDIT, MAIN, READ, SAVE, WARM, Jobs
 
@@ -134,6 +134,21 @@ class Editor(QObject):
         self.draft(event=label)
         if has_same_classes(self.study.draft, self.study.history.current):
             self.do(lambda study: study.choose_event(label))
+
+    def recost(self, **changes: Any) -> None:
+        """Costs and weights for the next tree. The current one takes all but the row weights, if it can."""
+        self.draft(**changes)
+        study, draft = self.study, self.study.draft
+        if not has_same_classes(draft, study.history.current):
+            return
+
+        def keep(state: TreeState) -> None:
+            following = study.draft
+            study.record(state).plan_next(following)
+            self.refresh()
+
+        costs, class_weights = draft.setup.costs, draft.setup.class_weights
+        self.edit("Repricing the tree", lambda state, _: recosted(state, costs, class_weights), keep=keep)
 
     def refit(self) -> None:
         self.edit(

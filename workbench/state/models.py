@@ -7,6 +7,7 @@ from workbench.state.editor import Editor
 from workbench.state.jobs import Jobs
 from workbench.state.preview import EditPreview
 from workbench.state.results import RunResults
+from workbench.state.segmenting import Segmenting
 from workbench.state.selection import Selection
 
 
@@ -16,6 +17,7 @@ class Models:
         self.editor = Editor(study, jobs, owner)
         self.selection = Selection(self.editor)
         self.preview = EditPreview(self.editor, self.selection)
+        self.segmenting = Segmenting(self.editor)
         self.results = RunResults(self.editor, with_folds)
 
     @property
