@@ -2,7 +2,7 @@
 
 import textwrap
 
-from learners.export.leaves import accuracy
+from learners.export.leaves import leaf_title, share_in_words
 from learners.export.model import Model
 from learners.export.phrases import Phrases, one_line
 from learners.support.wording import counted
@@ -34,8 +34,8 @@ def dot_text(model: Model) -> str:
     for node in range(len(tree)):
         rows = counted(tree.tally.rows[node], "row")
         if tree.is_leaf[node]:
-            share = "" if tree.target.regression else f", {accuracy(tree, node):.0%} of this class"
-            label = _label(phrases.prediction(node), rows + share, f"leaf {model.leaf_number[node]}")
+            share = "" if tree.target.regression else f", {share_in_words(model, node)}"
+            label = _label(phrases.prediction(node), rows + share, leaf_title(model, node))
             lines.append(f'  {node} [label={label}, fillcolor="#e8f0f7"];')
         else:
             lines.append(f"  {node} [label={_label(phrases.column(node), rows)}];")

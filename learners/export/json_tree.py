@@ -22,6 +22,7 @@ def json_text(model: Model) -> str:
         "target": {
             "name": target.name,
             "classes": list(target.classes),
+            "event": model.event_label,
             "class_weights": None if target.class_weights is None else target.class_weights.tolist(),
             "costs": None if target.costs is None else target.costs.tolist(),
         },
@@ -63,7 +64,8 @@ def _node(model: Model, node: int) -> dict[str, Any]:
     else:
         record["counts"] = tally.counts[node].tolist()
     if tree.is_leaf[node]:
-        return record | {"leaf": int(model.leaf_number[node])}
+        record["leaf"] = int(model.leaf_number[node])
+        return record | ({"name": model.names[node]} if node in model.names else {})
     split = Split.at(tree, node)
     column = model.schema[split.column]
     record |= {"column": column.name, "children": tree.children(node).tolist()}

@@ -1,5 +1,6 @@
 """A chosen tree with all that is needed to apply it, and no data rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,6 +19,8 @@ class Model:
     schema: Schema
     options: ReadOptions = field(default_factory=ReadOptions)  # for reading files to score
     sources: tuple[Fingerprint, ...] = ()  # of the files that the tree came from
+    event: int | None = None  # the position of the class of interest
+    names: Mapping[int, str] = field(default_factory=dict)  # by node, for the leaves that have one
 
     @cached_property
     def tested(self) -> list[int]:
@@ -34,6 +37,15 @@ class Model:
         """For each node, its place among the leaves from left to right, from 1. It is 0 for a split."""
         return leaf_numbers(self.tree.is_leaf)
 
+    @property
+    def event_label(self) -> str | None:
+        return None if self.event is None else self.tree.target.classes[self.event]
+
+    @cached_property
+    def names_by_number(self) -> dict[int, str]:
+        """The names of the leaves that have one, by leaf number and in its order."""
+        return {int(self.leaf_number[node]): self.names[node] for node in sorted(self.names)}
+
     @cached_property
     def narrowed(self) -> "Model":
         """The same model over only the columns that it tests."""
@@ -41,7 +53,8 @@ class Model:
 
         feature = np.where(self.tree.is_leaf, -1, np.searchsorted(self.tested, self.tree.feature))
         schema = tuple(self.schema[index] for index in self.tested)
-        return Model(replace(self.tree, feature=feature), schema, options_for(self.schema, self.options))
+        options = options_for(self.schema, self.options)
+        return replace(self, tree=replace(self.tree, feature=feature), schema=schema, options=options)
 
     def without_sealed_classes(self) -> "Model":
         tree, target, column = self.tree, self.tree.target, self.target_column
@@ -63,10 +76,16 @@ class Model:
             levels=classes if schema[column].levels else (),
             spellings=tuple(pair for pair in schema[column].spellings if pair[1] in classes),
         )
-        return replace(self, tree=tree, schema=tuple(schema))
+        event = None if self.event_label not in classes else classes.index(self.event_label)
+        return replace(self, tree=tree, schema=tuple(schema), event=event)
 
     def answer(self, node: int) -> str | float:
         """The class or number that a node predicts."""
         target = self.tree.target
         predicted = self.tree.prediction[node]
         return float(predicted) if target.regression else target.classes[int(predicted)]
+
+    def probability(self, node: int) -> float:
+        """The event's share of a node's training rows or, where there is no event, the predicted class's."""
+        label = int(self.tree.prediction[node]) if self.event is None else self.event
+        return float(self.tree.outputs[node, label])

@@ -157,8 +157,13 @@ def onnx_bytes(model: Model) -> bytes:
         ir_version=_IR_VERSION,
         producer_name="Secateur",
     )
-    classes = json.dumps(tree.target.classes, ensure_ascii=False)
-    helper.set_model_props(built, {"target": tree.target.name, "classes": classes})
+    described = {
+        "classes": tree.target.classes,
+        "event": model.event_label,
+        "leaf_names": model.names_by_number,
+    }
+    metadata = {key: json.dumps(value, ensure_ascii=False) for key, value in described.items()}
+    helper.set_model_props(built, {"target": tree.target.name, **metadata})
     return built.SerializeToString()
 
 

@@ -11,6 +11,7 @@ from learners.data.schema import Kind, show_number
 from learners.export.conditions import Categories, Condition, Interval, branch_conditions
 from learners.export.inputs import Labels, added_names, for_doubles
 from learners.export.model import Model
+from learners.export.phrases import one_line
 from learners.support.errors import Refusal
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -66,6 +67,8 @@ class _Writer:
             missingValueStrategy="defaultChild",
             splitCharacteristic="multiSplit",
         )
+        if self.model.event_label is not None:
+            yield _indent(2) + _tag("Extension", name="event", value=self.model.event_label)
         yield from _block(2, "MiningSchema", self._mining_fields())
         yield from _block(2, "Output", self._output_fields())
         if self.trimmed:
@@ -125,6 +128,8 @@ class _Writer:
             yield _indent(depth + 2) + _tag(
                 "Node", "", id=self._id(node), score=self.model.answer(node), recordCount=weight, **default
             )
+            if node in self.model.names:
+                yield inner + _tag("Extension", name="name", value=one_line(self.model.names[node]))
             yield inner + (self._predicate(conditions.pop(node)) if node else "<True/>")
             conditions |= {} if tree.is_leaf[node] else branch_conditions(tree, node)
             for place, label in enumerate(self.target.classes if tree.is_leaf[node] else ()):

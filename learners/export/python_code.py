@@ -15,7 +15,9 @@ from learners.export.python_grammar import grammar
 from learners.export.written import text_format
 from learners.tree.splits import Split
 
-_DOCSTRING = '"""A decision tree from Secateur. Call predict(row), predict_proba(row) or leaf(row)."""\n'
+_DOCSTRING = (
+    '"""A tree from Secateur. Call predict(row), predict_proba(row), leaf(row) or leaf_name(row)."""\n'
+)
 
 
 def python_text(model: Model) -> str:
@@ -25,6 +27,8 @@ def python_text(model: Model) -> str:
     # Users' text goes in only through repr or JSON, and never into a comment.
     tables = [
         f"CLASSES = {tuple(model.tree.target.classes)!r}",
+        f"EVENT = {model.event_label!r}",
+        f"LEAF_NAMES = {model.names_by_number!r}",
         f"GAPS = {sorted({'', *map(tidy_text, model.options.missing)})!r}",
         "COLUMNS = {",
         *(f"    {column.name!r}: {_column(column, model.options)!r}," for column in model.schema),

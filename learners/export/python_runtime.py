@@ -13,6 +13,8 @@ from typing import Any
 
 # tables
 CLASSES: tuple[str, ...] = ()
+EVENT: str | None = None
+LEAF_NAMES: dict[int, str] = {}
 GAPS: set[str] = set()
 COLUMNS: dict[str, dict[str, Any]] = {}
 GRAMMAR: dict[str, Any] = {}
@@ -34,6 +36,11 @@ def predict_proba(row: Mapping[str, Any]) -> dict[str, float]:
 def leaf(row: Mapping[str, Any]) -> int:
     """The number of the row's leaf, from 1, left to right."""
     return _leaf(row)["leaf"]
+
+
+def leaf_name(row: Mapping[str, Any]) -> str:
+    """The name of the row's leaf, or empty text if it has none."""
+    return LEAF_NAMES.get(leaf(row), "")
 
 
 def _leaf(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,18 +5,18 @@ from itertools import islice
 import numpy as np
 
 from learners.export.conditions import leaf_conditions
-from learners.export.leaves import accuracy, deviation
+from learners.export.leaves import deviation, leaf_title, share_in_words
 from learners.export.model import Model
 from learners.export.phrases import Phrases, one_line
 from learners.support.wording import counted, figure
-from learners.tree.tree import Tree
 
 
-def _support(tree: Tree, leaf: int) -> str:
+def _support(model: Model, leaf: int) -> str:
+    tree = model.tree
     rows = counted(tree.tally.rows[leaf], "training row")
     if tree.target.regression:
         return f"{rows}, standard deviation {figure(deviation(tree, leaf), 3)}"
-    return f"{rows}, {accuracy(tree, leaf):.0%} of this class"
+    return f"{rows}, {share_in_words(model, leaf)}"
 
 
 def rules_text(model: Model, most_rules: int | None = None, most_categories: int | None = None) -> str:
@@ -24,9 +24,9 @@ def rules_text(model: Model, most_rules: int | None = None, most_categories: int
     tree = model.tree
     phrases = Phrases(model)
     blocks = []
-    for number, (leaf, conditions) in enumerate(islice(leaf_conditions(tree), most_rules), start=1):
+    for leaf, conditions in islice(leaf_conditions(tree), most_rules):
         (first, *others), proviso = phrases.premise(conditions, most_categories)
-        lines = [f"Rule {number} ({_support(tree, leaf)})", f"    IF {first}"]
+        lines = [f"{leaf_title(model, leaf, 'Rule')} ({_support(model, leaf)})", f"    IF {first}"]
         lines += [f"   AND {clause}" for clause in others]
         if proviso:
             lines.append(f"       {proviso}")

@@ -1,5 +1,6 @@
 """CSV in which users' text is never a formula to a spreadsheet, while negative numbers stay numbers."""
 
+import codecs
 import math
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -80,6 +81,11 @@ def cell_text(value: Any) -> str:
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]] = ()) -> bytes:
     columns = zip(header, *rows, strict=True)
     return csv_lines([csv_fields(from_texts([cell_text(value) for value in column])) for column in columns])
+
+
+def marked_for_excel(content: bytes) -> bytes:
+    """CSV behind a byte-order mark, without which Excel does not read it as UTF-8."""
+    return codecs.BOM_UTF8 + content
 
 
 def tabbed_text(lines: Iterable[Sequence[str]], count: int, progress: Progress = unwatched) -> str:

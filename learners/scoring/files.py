@@ -19,7 +19,7 @@ from learners.data.schema import Kind, Schema
 from learners.ensembles.procedures import Ensemble
 from learners.export.inputs import added_names
 from learners.export.model import Model
-from learners.export.spreadsheet import csv_bytes, csv_fields, csv_lines, joined_fields
+from learners.export.spreadsheet import csv_bytes, csv_fields, csv_lines, joined_fields, marked_for_excel
 from learners.scoring.guarding import refuse_to_replace_work
 from learners.scoring.judging import Judge
 from learners.scoring.metrics import Metrics
@@ -51,15 +51,17 @@ def score_file(
     progress: Progress = unwatched,
     ensemble: Ensemble | None = None,
     own: OwnRows | None = None,
+    *,
+    for_excel: bool = False,
 ) -> ScoreReport:
-    """Write the input's columns, then prediction, leaf and probabilities. `options` replace the model's.
+    """Write the input's columns, then prediction, leaf, probabilities and, if any leaf has one, its name.
 
-    An ensemble predicts in place of the model's tree, and its rows have no one leaf. `own` keeps a study's
-    own rows out of the metrics.
+    `options` replace the model's. An ensemble predicts in place of the model's tree, and its rows have no
+    one leaf. `own` keeps a study's own rows out of the metrics. `for_excel` adds a byte-order mark.
     """
     tested = ensemble.tested if ensemble else model.tested
     matching = MatchReport()
-    added = _AddedColumns(model)
+    added = _AddedColumns(replace(model, names={}) if ensemble else model)
     schema = read_schema(model, [*tested, *(own.columns if own else ())])
     judge: Judge | None = None
     batches = matched_batches(source, schema, options or model.options, tested, matching, progress=progress)
@@ -73,7 +75,7 @@ def score_file(
                 for column in matching.percent_differs:
                     refuse_another_scale(model, column, batch.values[column])
                 header, notes = added.header(batch.text.schema.names)
-                write(csv_bytes(header))
+                write(marked_for_excel(csv_bytes(header)) if for_excel else csv_bytes(header))
                 if (target := model.target_column) is not None and target in matching.present:
                     actual = match_columns(schema, batch.text.schema.names, ())[target]
                     is_source = any(one in model.sources for one in sources_of("", source).values())
@@ -133,6 +135,8 @@ class _AddedColumns:
     def __init__(self, model: Model) -> None:
         self._model, classes = model, model.tree.target.classes
         self._names = ["prediction", "leaf", *(f"probability({label})" for label in classes)]
+        if model.names:
+            self._names.append("leaf_name")
         self._labels = csv_fields(from_texts(classes))
         self.rows_at_a_time = _MOST_ADDED_CELLS // len(self._names)
 
@@ -157,10 +161,11 @@ class _AddedColumns:
         rows = example[example >= 0]
         places = np.cumsum(example >= 0) - 1
         leaves = [str(number or "") for number in self._model.leaf_number[reached[rows]].tolist()]
-        return predicted, take(
-            self._fields(outputs_for(tree, values[:, rows], reached[rows]), predicted[rows], leaves),
-            places[keys],
-        )
+        fields = self._fields(outputs_for(tree, values[:, rows], reached[rows]), predicted[rows], leaves)
+        if self._model.names:
+            names = [self._model.names.get(node, "") for node in reached[rows].tolist()]
+            fields = joined_fields([fields, csv_fields(from_texts(names))])
+        return predicted, take(fields, places[keys])
 
     def by_ensemble(self, ensemble: Ensemble, values: Floats) -> tuple[Floats | Ints, Cells]:
         outputs, predicted = ensemble.answer(np.ascontiguousarray(values), np.arange(values.shape[1]))

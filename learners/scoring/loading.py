@@ -43,7 +43,10 @@ def read_model(path: str | os.PathLike[str]) -> Model:
         schema = checked_schema(_member(document, "columns", list))
         options = checked_options(_member(document, "reading", dict))
         sources = _member({"sources": []} | document, "sources", list)
-        return Model(_tree(document, schema), schema, options, tuple(map(checked_fingerprint, sources)))
+        tree = _tree(document, schema)
+        fingerprints = tuple(map(checked_fingerprint, sources))
+        event = _event(document["target"], tree.target)
+        return Model(tree, schema, options, fingerprints, event, _names(document["nodes"]))
     except Refusal as fault:
         raise Refusal(f"“{name}” is damaged: {str(fault).rstrip('.')}.") from None
 
@@ -119,6 +122,17 @@ def _target(record: dict[str, Any]) -> Target:
         costs = np.array([_amounts(row, "costs", len(classes)) for row in _member(record, "costs", list)])
         _require(len(costs) == len(classes), "“costs” must have a row for each class")
     return Target(_member(record, "name", str), classes, weights, costs)
+
+
+def _event(record: dict[str, Any], target: Target) -> int | None:
+    label = record.get("event")
+    _require(label is None or label in target.classes, "“event” must be one of the classes")
+    return None if label is None else target.classes.index(label)
+
+
+def _names(records: list[Any]) -> dict[int, str]:
+    leaves = (record for record in records if "children" not in record)
+    return {record["id"]: _member(record, "name", str) for record in leaves if "name" in record}
 
 
 def _thresholds(record: dict[str, Any]) -> tuple[float, ...]:

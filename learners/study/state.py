@@ -116,7 +116,13 @@ class TreeState:
     def model(self) -> Model:
         """The current tree by itself. It knows nothing of a class that only the test rows have."""
         dataset = self.dataset
-        model = Model(self.pruned.compact(), dataset.schema, dataset.options, tuple(dataset.sources.values()))
+        alone = self.pruned.alone()
+        tree = alone.tree
+        names = {
+            node: remark.name for node, remark in alone.remarks.items() if remark.name and tree.is_leaf[node]
+        }
+        sources = tuple(dataset.sources.values())
+        model = Model(tree, dataset.schema, dataset.options, sources, self.event, names)
         return model.without_sealed_classes()
 
     def recipe(self, pruning: Pruning, by_criterion: bool = False) -> Recipe:

@@ -73,9 +73,9 @@ def test_the_leaf_table_of_classes():
     rows = [(1, "yes")] * 3 + [(1, "no")] + [(2, "no")] * 6
     model = models.study_of(models.quoted_table(["x", "y"], rows), "y").model()
     assert read_csv(export(model, "leaves").content) == [
-        ["leaf", "rule", "prediction", "rows", "support", "accuracy", "lift"],
-        ["1", "x ≤ 1.5", "yes", "4", "0.4", "0.75", "2.5"],
-        ["2", "x > 1.5 (x may also be missing)", "no", "6", "0.6", "1", repr(1 / 0.7)],
+        ["leaf", "rule", "prediction", "rows", "support", "accuracy", "lift", "event", "event rate", "name"],
+        ["1", "x ≤ 1.5", "yes", "4", "0.4", "0.75", "2.5", "yes", "0.75", ""],
+        ["2", "x > 1.5 (x may also be missing)", "no", "6", "0.6", "1", "0", "yes", "0", ""],
     ]
 
 
@@ -83,9 +83,9 @@ def test_the_leaf_table_of_numbers():
     rows = [(1, -3), (1, -1), (2, 6), (2, 6)]
     model = models.study_of(models.quoted_table(["x", "y"], rows), "y", task="regression").model()
     assert read_csv(export(model, "leaves").content) == [
-        ["leaf", "rule", "prediction", "rows", "support", "standard deviation", "lift"],
-        ["1", "x ≤ 1.5 (x may also be missing)", "-2", "2", "0.5", "1", "-1"],
-        ["2", "x > 1.5", "6", "2", "0.5", "0", "3"],
+        ["leaf", "rule", "prediction", "rows", "support", "standard deviation", "lift", "name"],
+        ["1", "x ≤ 1.5 (x may also be missing)", "-2", "2", "0.5", "1", "-1", ""],
+        ["2", "x > 1.5", "6", "2", "0.5", "0", "3", ""],
     ]
 
 
