@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from learners.analysis.comparing import differences
     from learners.analysis.curves import Curves, cost_curve, curves_of, grown_in_full, post_pruned
     from learners.analysis.diagnosis import Diagnosis, diagnose, fold_state
+    from learners.analysis.drift import Trial, try_on
     from learners.analysis.ensembles import (
         EnsembleComparison,
         Importances,
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from learners.analysis.row_maps import RowMap, UnusualRows, map_groups, row_map, unusual_rows
     from learners.analysis.rows import rows_at, rows_confused, rows_csv
     from learners.analysis.scores import ScoreSheet, rates_by_class, score_sheet
-    from learners.analysis.segments import Extra, Segments, segments_of
+    from learners.analysis.segments import ROLES, Extra, Segments, segments_of
     from learners.analysis.tracing import columns_by_use, matching_nodes, prediction_in_words
     from learners.analysis.verdicts import compare_trees
 else:

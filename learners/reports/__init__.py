@@ -7,6 +7,7 @@ from learners.support.lazy import lazy_imports
 if TYPE_CHECKING:
     from learners.reports.abbreviating import abbreviated
     from learners.reports.advice import advice_for, moves_in_words, no_better_than_none, rounding_cost
+    from learners.reports.drift import trial_in_words
     from learners.reports.ensembles import overlooked_in_words, what_the_tree_gives_up
     from learners.reports.figures import (
         Line,

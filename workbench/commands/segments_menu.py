@@ -1,8 +1,10 @@
 """The commands of the Segments menu. What loads numpy is imported on use, so that the window shows first."""
 
 from functools import partial
+from pathlib import Path
 
 from workbench.commands.command import Command, Context, Menu, has_tree
+from workbench.controls.files import TABLES, choose_to_open
 
 
 def _on_page(context: Context) -> bool:
@@ -43,6 +45,16 @@ def _ask_extra(context: Context) -> None:
     ask_extra(context.window, context.models)
 
 
+def _try(context: Context) -> None:
+    from workbench.dialogs.scoring import try_a_file
+
+    def chosen(source: Path) -> None:
+        try_a_file(context.window, context.models, source)
+        context.views.show_page("segments")
+
+    choose_to_open(context.window, "Choose the table to try the tree on", TABLES, chosen)
+
+
 # fmt: off
 SEGMENTS: Menu = (
     Command("line_up", "Move the line &up", "Take one segment fewer.",
@@ -66,4 +78,7 @@ SEGMENTS: Menu = (
     Command("drop_columns", "Remove the added c&olumns", "Show only the table's usual columns.",
             lambda context: context.models.segmenting.show_extras(), needs=_on_page,
             when=lambda context: context.models.segmenting.extras, short_text="Remove added columns"),
+    None,
+    Command("try", "&Try on new data…", "See whether the segments hold on another file, and score it.",
+            _try, "Ctrl+Shift+R", short_text="Try on new data…"),
 )

@@ -1,5 +1,6 @@
-"""Scoring a file from the window."""
+"""Scoring a file from the window, or trying the tree on it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -37,6 +38,36 @@ class ScoredDialog(Dialog):
         self.text.setVisible(bool(lines))
 
 
+def _asking_how_to_read(
+    window: QWidget,
+    models: Models,
+    source: Path,
+    options: ReadOptions,
+    retry: Callable[[ReadOptions], object],
+) -> Callable[[Exception], None]:
+    """For a job on a new file, which may need other reading options. Any other failure is reported."""
+
+    def refused(error: Exception) -> None:
+        if not isinstance(error, NeedsOption):
+            models.jobs.failed.emit(error)
+            return
+        dialog = ImportDialog(window, models.jobs, source, options, error)
+        dialog.accepted.connect(lambda: retry(dialog.options()))
+        dialog.open()
+
+    return refused
+
+
+def _for_another_file(options: ReadOptions) -> ReadOptions:
+    return replace(options, kinds={}, formats={}, sample=None)
+
+
+def try_a_file(window: QWidget, models: Models, source: Path, options: ReadOptions | None = None) -> None:
+    offered = options or _for_another_file(models.study.state.dataset.options)
+    retry = partial(try_a_file, window, models, source)
+    models.trying.start(source, options, _asking_how_to_read(window, models, source, offered, retry))
+
+
 def score(
     window: QWidget,
     models: Models,
@@ -50,39 +81,28 @@ def score(
     def work(progress: Progress) -> ScoreReport:
         return score_file(tree, source, destination, options, progress, ensemble, own)
 
-    def refused(error: Exception) -> None:
-        if not isinstance(error, NeedsOption):
-            models.jobs.failed.emit(error)
-            return
-        dialog = ImportDialog(
-            window,
-            models.jobs,
-            source,
-            options or replace(tree.options, kinds={}, formats={}, sample=None),
-            error,
-        )
-        dialog.accepted.connect(lambda: score(window, models, model, source, destination, dialog.options()))
-        dialog.open()
-
     def done(report: ScoreReport) -> None:
         ScoredDialog(window, report, destination).open()
 
+    retry = partial(score, window, models, model, source, destination)
+    refused = _asking_how_to_read(window, models, source, options or _for_another_file(tree.options), retry)
     models.jobs.start("score", f"Scoring {source.name}", work, done, refused)
+
+
+def score_into_a_file(
+    window: QWidget, models: Models, model: str, source: Path, options: ReadOptions | None = None
+) -> None:
+    chosen = partial(score, window, models, model, source, options=options)
+    choose_output(window, "Save the predictions", f"{source.stem}-scored.csv", chosen)
 
 
 def score_a_file(window: QWidget, models: Models) -> None:
     study = models.study
 
     def choose_files(model: str) -> None:
-        def choose_destination(source: Path) -> None:
-            choose_output(
-                window,
-                "Save the predictions",
-                f"{source.stem}-scored.csv",
-                partial(score, window, models, model, source),
-            )
-
-        choose_to_open(window, "Choose the table to score", TABLES, choose_destination)
+        choose_to_open(
+            window, "Choose the table to score", TABLES, partial(score_into_a_file, window, models, model)
+        )
 
     if study.ensembles:
         choices = {"tree": Choice("The current tree", "")} | {

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from learners.analysis import Segments, sides
+from learners.analysis import ROLES, Segments, sides
 from learners.export import one_line
 from learners.reports import KeyFigure, cell_text, rate_name, rate_text
 from learners.support import amount, counted
@@ -11,14 +11,15 @@ from workbench.pages.headline import Tile
 
 
 def _figures(segments: Segments, line: int) -> dict[str, KeyFigure]:
-    state, source = segments.state, one_line(segments.source)
+    state = segments.state
+    rows = f"{segments.source} rows" if segments.source in ROLES else f"rows of {one_line(segments.source)}"
     above, below = sides(segments, line)
     events, noun = ("total", "Mean") if state.event is None else ("events", "Rate")
     figures = {
         "above": KeyFigure(
             "Above the line",
             f"{cell_text(above.share, 'share')} of rows",
-            f"{counted(above.segments, 'segment')} · {amount(above.rows)} {source} rows",
+            f"{counted(above.segments, 'segment')} · {amount(above.rows)} {rows}",
             "The rows of the segments above the line.",
         ),
         "hold": KeyFigure(
@@ -38,7 +39,7 @@ def _figures(segments: Segments, line: int) -> dict[str, KeyFigure]:
         figures["ranking"] = KeyFigure(
             "Gini; KS",
             f"{cell_text(segments.gini, 'ratio')};  {cell_text(segments.ks, 'ratio')}",
-            f"AUC {cell_text(segments.auc, 'ratio')} · {source} rows",
+            f"AUC {cell_text(segments.auc, 'ratio')} · {rows}",
             "How well the ranking parts the events from the rest. 0 is chance and 1 is perfect.",
         )
     return figures

@@ -26,8 +26,10 @@ from workbench.controls.widgets import (
 )
 from workbench.pages.segment_figures import SegmentFigures
 from workbench.pages.segment_table import Bars, Column, SegmentTable
+from workbench.pages.trial import TrialCard
 from workbench.plots.gains import GainsCard
 from workbench.state.models import Models
+from workbench.state.segmenting import NEW_ROWS
 
 _NOT_SHOWN = ("prediction", "events", "high")
 
@@ -64,6 +66,7 @@ class SegmentsPage(View):
         }
         self.buttons["use_line"] = ActionButton(commands["use_line"], "primary")
         self.gains = GainsCard(models.segmenting)
+        self.trial = TrialCard(models, commands)
         self.event_class = Chooser()
         self.event_class.setAccessibleName("Event class")
         self.event_class.setMinimumWidth(220)
@@ -88,10 +91,7 @@ class SegmentsPage(View):
         foot = row(self.read_out, *self.buttons.values(), spacing=16, margins=(14, 5, 10, 4), stretch=(1,))
         ranking = column(head, rule(), self.table, rule(), foot, spacing=0, margins=(1, 1, 1, 1))
         ranking.setStretch(2, 1)
-        self.parts = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GUTTER)
-        self.parts.addWidget(framed(ranking, "card"))
-        self.parts.addWidget(framed(row(self.gains, spacing=GUTTER)))
-        self.parts.setSizes([6700, 3300])
+        self.ranking = framed(ranking, "card")
         question = column(
             None,
             row(None, label("Which class are you looking for?", "heading"), None),
@@ -102,7 +102,11 @@ class SegmentsPage(View):
         )
         self.prompt = framed(question, "card")
         self.prompt.hide()
-        self.setLayout(column(self.parts, self.prompt))
+        parts = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GUTTER)
+        parts.addWidget(framed(column(self.ranking, self.prompt)))
+        parts.addWidget(framed(row(self.gains, self.trial, spacing=GUTTER, stretch=(1, 2))))
+        parts.setSizes([6600, 3400])
+        self.setLayout(column(parts))
 
     def _node(self, rank: int) -> int:
         assert self._shown is not None
@@ -116,7 +120,10 @@ class SegmentsPage(View):
         state, segmenting = self.models.state, self.models.segmenting
         if state is None:
             return
-        self.parts.setVisible(segmenting.is_ranked)
+        self.models.trying.catch_up()
+        self.trial.refresh()
+        self.ranking.setVisible(segmenting.is_ranked)
+        self.gains.setVisible(segmenting.is_ranked)
         self.prompt.setVisible(not segmenting.is_ranked)
         if not segmenting.is_ranked:
             classes = {name: Choice(one_line(name), "") for name in state.target.known_classes}
@@ -124,7 +131,7 @@ class SegmentsPage(View):
             self.event_class.set_value(None)
             return
         with QSignalBlocker(self.rows):
-            self.rows.offer({rows: Choice(titled(rows), "") for rows in segmenting.offered_rows})
+            self.rows.offer({rows: Choice(self._title_of(rows), "") for rows in segmenting.offered_rows})
             self.rows.set_value(segmenting.rows)
         self.buttons["drop_columns"].setVisible(bool(segmenting.extras))
         self.buttons["use_line"].setVisible(state.event is not None)
@@ -134,6 +141,10 @@ class SegmentsPage(View):
             self.gains.show_gains()
         self._show_line()
         self._show_selection(segments)
+
+    def _title_of(self, rows: str) -> str:
+        trial = self.models.trying.trial
+        return one_line(trial.name) if trial and rows == NEW_ROWS else titled(rows)
 
     def _show_selection(self, segments: Segments) -> None:
         ranks = np.flatnonzero(segments.nodes == self.models.selection.node)

@@ -71,11 +71,11 @@ class Toolbar(QWidget):
     def __init__(self, models: Models, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.buttons = {
-            name: ActionButton(actions[name]) for name in ("open", "save", "redo", "score", "export")
+            name: ActionButton(actions[name]) for name in ("open", "save", "redo", "try", "export")
         }
         self.undo = UndoButton(models, actions["undo"])
         self.pages = PageTabs(actions)
         buttons = self.buttons
         left = row(buttons["open"], buttons["save"], self.undo, buttons["redo"], None)
-        right = row(None, buttons["score"], buttons["export"])
+        right = row(None, buttons["try"], buttons["export"])
         self.setLayout(row(left, self.pages, right, stretch=(1, 0, 1)))

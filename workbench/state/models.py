@@ -9,6 +9,7 @@ from workbench.state.preview import EditPreview
 from workbench.state.results import RunResults
 from workbench.state.segmenting import Segmenting
 from workbench.state.selection import Selection
+from workbench.state.trying import Trying
 
 
 class Models:
@@ -17,7 +18,8 @@ class Models:
         self.editor = Editor(study, jobs, owner)
         self.selection = Selection(self.editor)
         self.preview = EditPreview(self.editor, self.selection)
-        self.segmenting = Segmenting(self.editor)
+        self.trying = Trying(self.editor)
+        self.segmenting = Segmenting(self.editor, self.trying)
         self.results = RunResults(self.editor, with_folds)
 
     @property

@@ -7,6 +7,9 @@ from PySide6.QtCore import QObject, Signal
 from learners.analysis import Extra, Segments, decided_line, line_by_rate, segments_of
 from learners.study import TreeState, with_line
 from workbench.state.editor import Editor
+from workbench.state.trying import Trying
+
+NEW_ROWS = "new"  # those of the file that the tree was tried on
 
 
 class Segmenting(QObject):
@@ -15,14 +18,16 @@ class Segmenting(QObject):
     changed = Signal()
     line_moved = Signal()
 
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: Editor, trying: Trying) -> None:
         super().__init__(editor)
         self._editor = editor
+        self._trying = trying
         self.extras: tuple[Extra, ...] = ()
         self._rows = ""
         self._counted: dict[object, Segments] = {}
         self._drawn: tuple[Segments, int] | None = None  # the user's line, with the segments it was drawn on
         editor.moved.connect(self._follow)
+        trying.changed.connect(self._follow_trial)
 
     @property
     def _state(self) -> TreeState:
@@ -41,6 +46,7 @@ class Segmenting(QObject):
             "training": True,
             "validation": self._state.scored.validation,
             "test": self._state.scored.test and self._editor.study.test_revealed,
+            NEW_ROWS: self._trying.trial,
         }
         return [rows for rows, exist in offered.items() if exist]
 
@@ -55,7 +61,8 @@ class Segmenting(QObject):
 
     def on(self, rows: str) -> Segments:
         if rows not in self._counted:
-            self._counted[rows] = segments_of(self._state, rows, self.extras if rows == self.rows else ())
+            source = self._trying.trial if rows == NEW_ROWS else rows
+            self._counted[rows] = segments_of(self._state, source, self.extras if rows == self.rows else ())
         return self._counted[rows]
 
     @property
@@ -100,6 +107,10 @@ class Segmenting(QObject):
     def _keep(self, place: int, state: TreeState) -> None:
         self._editor.record(state)
         self.move_line(place)
+
+    def _follow_trial(self) -> None:
+        self._counted.pop(NEW_ROWS, None)
+        self.changed.emit()
 
     def _follow(self, earlier: TreeState | None) -> None:
         """The line outlasts cuts and names. After any other change it shows the tree's decision again."""
