@@ -128,6 +128,16 @@ def test_new_costs_relabel_the_tree_without_regrowing_it(credit):
     assert (credit.study.state.label, credit.study.state.setup.costs) == (before.label, None)
 
 
+def test_the_line_stays_in_view_in_a_long_table(credit):
+    credit.commands["restore_all"].trigger()
+    credit.settle()
+    table = credit.segments.table
+    for place in (table.cells.rows // 2, table.cells.rows, 3, 0):
+        credit.models.segmenting.move_line(place)
+        credit.settle()
+        assert 0 <= table.height_of_line(place) <= table.viewport().height()
+
+
 def test_many_classes_are_ranked_once_one_is_the_event(app):
     app.grow("Palmer penguins")
     app.press("Ctrl+3")

@@ -15,6 +15,7 @@ def _figures(segments: Segments, line: int) -> dict[str, KeyFigure]:
     rows = f"{segments.source} rows" if segments.source in ROLES else f"rows of {one_line(segments.source)}"
     above, below = sides(segments, line)
     events, noun = ("total", "Mean") if state.event is None else ("events", "Rate")
+    lift = f"lift {cell_text(above.lift, 'ratio')}"
     figures = {
         "above": KeyFigure(
             "Above the line",
@@ -25,7 +26,7 @@ def _figures(segments: Segments, line: int) -> dict[str, KeyFigure]:
         "hold": KeyFigure(
             "They hold",
             f"{cell_text(above.events, 'share')} of the {events}",
-            f"{rate_name(state)} · lift {cell_text(above.lift, 'ratio')}",
+            lift if state.event is None else f"{rate_name(state)} · {lift}",
             f"Lift is the {noun.lower()} above the line over that of all the rows.",
         ),
         "rates": KeyFigure(

@@ -1,6 +1,7 @@
 """The table of segments: wrapped rules, a bar for each rate, and the line, which can be dragged."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,8 @@ NUMBER, NAME, RULE, ROWS, SHARE, RATE, INTERVAL = range(7)  # the columns that e
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _WRAPPED = _LEFT | Qt.TextFlag.TextWordWrap
 _ROW_HEIGHT, _PADDING, _GRIP = 34, 6, 5
-_LEAST_WIDTHS = {NAME: 84, RULE: 260, INTERVAL: 170}
+_KEPT_CELLS = 1000  # a rule is slow to write, and is measured and painted many times
+_LEAST_WIDTHS = {NAME: 84, RULE: 340, INTERVAL: 150}
 
 
 class Column(NamedTuple):
@@ -87,39 +89,48 @@ class SegmentTable(Table):
         self._dragging = False
         self.setItemDelegate(_CellPainter(self))
         self.setShowGrid(False)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)  # one rule can be taller than the table
         self.setMouseTracking(True)
         self.setStyleSheet("QTableView { border: none }")
         self.horizontalHeader().setSectionsClickable(False)
         self.verticalScrollBar().valueChanged.connect(self._fit_rows)
-        self.horizontalHeader().sectionResized.connect(self._fit_rows)
+        self.horizontalHeader().sectionResized.connect(self._follow_width)
 
     def show_segments(self, columns: Sequence[Column], bars: Bars) -> None:
-        scrolled = self.verticalScrollBar().value()
+        top = self.rowAt(0)
         self.bars, self.span = bars, bars.span()
         self.cells.show(
             [one.heading for one in columns],
             len(bars.values),
-            lambda rank, field: columns[field].text(rank),
+            lru_cache(_KEPT_CELLS)(lambda rank, field: columns[field].text(rank)),
             numeric=set(range(ROWS, len(columns))) - {INTERVAL},
         )
         self._fit_figures()
         self._fit_rule()
-        self.verticalScrollBar().setValue(scrolled)
+        self._scroll_to_rank(min(top, self.cells.rows - 1), self.ScrollHint.PositionAtTop)
 
     def show_line(self, line: int | None) -> None:
         self.line = line
         self.viewport().update()
 
     def scroll_to_line(self) -> None:
-        if self.line is not None and not self._dragging:
-            for rank in (min(self.line, self.cells.rows - 1), max(self.line - 1, 0)):
-                self.scrollTo(self.cells.index(rank, max(self.columnAt(0), 0)))
+        if self.line is None or self._dragging:
+            return
+        if not _ROW_HEIGHT <= self.height_of_line(self.line) <= self.viewport().height() - _ROW_HEIGHT:
+            self._scroll_to_rank(max(self.line - 1, 0), self.ScrollHint.PositionAtCenter)
+
+    def _scroll_to_rank(self, rank: int, hint: Table.ScrollHint) -> None:
+        across = self.horizontalScrollBar().value()
+        for _ in range(2):  # the rows that come into view grow, which moves this one
+            self.updateGeometries()
+            self.scrollTo(self.cells.index(rank, 0), hint)
+        self.horizontalScrollBar().setValue(across)
 
     # Sizes
 
     def _fit_figures(self) -> None:
         cells, metrics = self.cells, QFontMetrics(theme.font(13, bold=True))
-        ranks = {*range(min(cells.rows, 20)), cells.rows - 1}
+        ranks = {*range(min(cells.rows, 12)), cells.rows - 1}
         for field, heading in enumerate(cells.headers):
             if field != RULE:
                 texts = max(metrics.horizontalAdvance(cells.text(rank, field)) for rank in ranks)
@@ -132,6 +143,10 @@ class SegmentTable(Table):
         if self.cells.rows:
             others = self.horizontalHeader().length() - self.columnWidth(RULE)
             self.setColumnWidth(RULE, max(self.viewport().width() - others, _LEAST_WIDTHS[RULE]))
+            self._fit_rows()
+
+    def _follow_width(self, field: int) -> None:
+        if field == RULE:
             self._fit_rows()
 
     def _fit_rows(self) -> None:
@@ -202,7 +217,7 @@ class SegmentTable(Table):
     def _drag_to(self, height: int) -> None:
         bottom, bar = self.viewport().height() - 1, self.verticalScrollBar()
         if not 0 <= height <= bottom:
-            bar.setValue(bar.value() + (1 if height > 0 else -1))
+            bar.setValue(bar.value() + (_ROW_HEIGHT if height > 0 else -_ROW_HEIGHT))
         rank = self.rowAt(min(max(height, 0), bottom))
         if rank < 0:
             self.line_dragged.emit(self.cells.rows)

@@ -41,7 +41,9 @@ def _columns(segments: Segments) -> list[Column]:
 
     def column_of(field: Field) -> Column:
         if field.key == "low":
-            return Column("with 95% interval" if np.isfinite(segments.limits).any() else "", interval)
+            return Column(
+                "with 95% interval" if np.isfinite(segments.limits).any() else "(no interval)", interval
+            )
         return Column(one_line(field.title), lambda rank: cell_text(field.value(rank), field.kind))
 
     return [column_of(field) for field in segment_fields(segments) if field.key not in _NOT_SHOWN]

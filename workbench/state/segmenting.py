@@ -83,7 +83,8 @@ class Segmenting(QObject):
         """Until it is moved, it lies at the tree's decision or, if that takes nothing, at the average."""
         segments = self.on("training")
         if self._drawn is None:
-            return decided_line(segments) or line_by_rate(segments, segments.overall_rate)
+            average = line_by_rate(segments, segments.overall_rate)
+            return decided_line(segments) or (average if average < len(segments) else 0)
         earlier, place = self._drawn
         if earlier.state.same_tree(segments.state) or not place:
             return place
