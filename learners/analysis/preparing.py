@@ -9,7 +9,7 @@ from learners.study.state import TreeState
 
 def prepared(state: TreeState, pruning: Pruning) -> TreeState:
     """The state, having worked out once all that the views will ask of it."""
-    pricing = Pricing(state.scored, pruning)
+    pricing = Pricing(state.scored, pruning, event=state.event)
     pricing.figures(state.pruned)
     curves_of(state.scored, pruning.sequence_risk)
     state.pruned.best(pricing.criteria["aic"].costs)

@@ -173,7 +173,8 @@ class _Tree(Supervised):
         """Grow the tree, and prune it if asked to."""
         problem, rows = self._problem(X, y, sample_weight)
         fitted = self._fitted(problem, rows, self._recipe(len(rows)))
-        self.model_ = Model(fitted.pruned.compact(), problem.schema)
+        tree = fitted.pruned.compact()
+        self.model_ = Model(tree, problem.schema, event=tree.rarer_class)
         statistics = fitted.scored.with_tree(self.tree_).statistics
         self.feature_importances_ = statistics.importances(len(problem.schema))
         return self

@@ -34,3 +34,12 @@ def from_losses(losses: Floats, weights: Floats, measure: str) -> tuple[float, f
 def resampled_error(values: Floats, tested_to_trained: float) -> float:
     """The standard error of the mean over folds, with Nadeau and Bengio's allowance for shared rows."""
     return math.sqrt((1 / len(values) + tested_to_trained) * values.var(ddof=1))
+
+
+def auc_margin(auc: float, events: float, others: float) -> float:
+    """Half the width of the interval, by Hanley and McNeil's formula, given the rows of each kind."""
+    spread = auc * (1 - auc)
+    spread += max(events - 1, 0) * (auc / (2 - auc) - auc**2) + max(others - 1, 0) * (
+        2 * auc**2 / (1 + auc) - auc**2
+    )
+    return Z_95 * math.sqrt(max(spread, 0) / (events * others))

@@ -30,6 +30,8 @@ class Figures:
         The cost by each criterion's name, or None where the criterion does not apply.
     training_brier, validation_brier : float
         The mean squared error of the probabilities. For a numeric target these are the errors again.
+    auc : float
+        Of the event, on the validation rows or else the training rows. None if there is no event.
     """
 
     leaves: int
@@ -39,6 +41,7 @@ class Figures:
     costs: dict[str, float | None]
     training_brier: float
     validation_brier: float | None
+    auc: float | None
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Pricing:
     scored: ScoredTree
     settings: Pruning
     folds: CrossValidation | None = None
+    event: int | None = None
     priced_like: "Pricing | None" = None  # whose α values are kept
 
     @cached_property
@@ -109,7 +113,7 @@ class Pricing:
             return Pricing(other, self.settings)
         if target.regression and other.statistics.variance != own.statistics.variance:
             other = replace(other, variance=own.statistics.variance, routed_like=other)
-        return Pricing(other, self.settings, priced_like=self)
+        return Pricing(other, self.settings, event=self.event, priced_like=self)
 
     def figures(self, pruned: Pruned) -> Figures:
         validation, brier = self.scored.validation, self.scored.validation_brier
@@ -121,6 +125,7 @@ class Pricing:
             {name: None if one.obstacle else pruned.total(one.costs) for name, one in self.criteria.items()},
             self.scored.training_brier.error(pruned),
             brier.error(pruned) if brier else None,
+            None if self.event is None else (validation or self.scored.training).auc(pruned, self.event),
         )
 
     def preview(self, pruned: Pruned, node: int, now: Figures | None = None) -> Preview:

@@ -9,7 +9,7 @@ import numpy as np
 
 from learners.evaluation.copies import effective_rows, merge_copies
 from learners.evaluation.intervals import Z_95, from_losses, wilson
-from learners.evaluation.metrics import Outcomes, Residuals
+from learners.evaluation.metrics import Outcomes, Ranking, Residuals
 from learners.pruning.cuts import Pruned
 from learners.pruning.sequence import PruningSequence
 from learners.support import wording
@@ -146,6 +146,23 @@ class Scorecard:
         if len(self._shared_rows):
             loss += self._weighted_loss(self._shared_rows, self._blended(pruned)).sum()
         return float(loss / self.node_weight[0])
+
+    @cached_property
+    def _places(self) -> Callable[[int], Ints]:
+        """Gives each node's place in falling order of a class's probability. Ties share a place."""
+        outputs = self.tree.outputs
+        return cache(lambda label: np.unique(-outputs[:, label].round(12), return_inverse=True)[1])
+
+    def auc(self, pruned: Pruned, label: int) -> float | None:
+        """For one class against the rest. None unless these rows have both."""
+        if len(self._shared_rows) and isinstance(outcomes := self.outcomes(pruned), Outcomes):
+            auc = outcomes.ranking(label).auc
+        else:
+            tally, leaves = self._whole_tally, pruned.leaf_nodes
+            places, hits = self._places(label)[leaves], tally.counts[leaves, label]
+            parts = (np.bincount(places, part) for part in (hits, tally.weight[leaves] - hits))
+            auc = Ranking(*(np.append(0, np.cumsum(part)) for part in parts)).auc
+        return None if np.isnan(auc) else auc
 
     def errors_along(self, sequence: PruningSequence) -> Floats:
         losses = sequence.over_leaves(self._whole_loss)

@@ -122,18 +122,28 @@ class Phrases:
         """The test that leads to this node, as a clause."""
         return self.condition(self._branch_conditions(int(self.tree.parent[child]))[child], most=most)
 
-    def premise(self, conditions: Sequence[Condition], most: int | None = None) -> Premise:
-        """A rule's conditions in words. `most` limits the categories that one condition names."""
+    def premise(
+        self, conditions: Sequence[Condition], most: int | None = None, say_new: bool = True
+    ) -> Premise:
+        """A rule's conditions in words. `most` limits the categories that one condition names.
+
+        Without `say_new`, they leave unsaid where a category goes that training never saw.
+        """
         # Saying "(or missing)" on every other line would bury the columns for which it was learned.
         learned = self._columns_with_missing_values
         aside = [one for one in conditions if one.missing and one.column not in learned]
-        clauses = [self.condition(one, most=most, say_missing=one not in aside) for one in conditions]
+        clauses = [
+            self.condition(one, most=most, say_missing=one not in aside, say_new=say_new)
+            for one in conditions
+        ]
         if self.tree.fractional and conditions:
             return Premise(clauses, "(met in part if any of these is missing)")
         names = [_quoted(self.schema[one.column].name) for one in aside]
         return Premise(clauses or ["any row"], f"({listed(names)} may also be missing)" if names else "")
 
-    def _condition(self, condition: Condition, most: int | None = None, say_missing: bool = True) -> str:
+    def _condition(
+        self, condition: Condition, most: int | None = None, say_missing: bool = True, say_new: bool = True
+    ) -> str:
         """A condition in words. A missing value meets it only where the words say so."""
         column = self.schema[condition.column]
         name = one_line(column.name)
@@ -141,7 +151,7 @@ class Phrases:
             text = range_in_words(name, column, condition.low, condition.high)
             negative = False
         else:
-            text, negative = _categories(name, column, condition, most)
+            text, negative = _categories(name, column, condition, most, say_new)
         if not text:
             return f"{name} is missing" if condition.missing else f"{name} has no possible value"
         if condition.missing:
@@ -160,7 +170,9 @@ def range_in_words(name: str, column: Column, low: float | None, high: float) ->
     return f"{column.show(low)} < {name}{upper}" if upper else f"{name} > {column.show(low)}"
 
 
-def _categories(name: str, column: Column, categories: Categories, most: int | None) -> tuple[str, bool]:
+def _categories(
+    name: str, column: Column, categories: Categories, most: int | None, say_new: bool
+) -> tuple[str, bool]:
     """The clause, and whether it names the categories that fail rather than those that pass."""
 
     def words(codes: Iterable[int]) -> list[str]:
@@ -176,7 +188,9 @@ def _categories(name: str, column: Column, categories: Categories, most: int | N
         passing = words(np.setdiff1d(np.arange(len(column.levels)), named).tolist())
         if most is not None and others > most:
             passing[most:] = [f"{others - most:,} more"]
-        return f"{name} is {listed([*passing, 'a new category'], 'or')}", False
+        if say_new or not passing:
+            passing.append("a new category")
+        return f"{name} is {listed(passing, 'or')}", False
     if len(named) == 1:
         return f"{name} is not {words(named)[0]}", True
     if len(named) == 2:

@@ -30,10 +30,14 @@ if TYPE_CHECKING:
     from learners.reports.segments import (
         Field,
         cell_text,
+        known,
         rate_name,
         rate_text,
         segment_fields,
+        segment_records,
+        segments_summary,
         side_in_words,
     )
+    from learners.reports.workbook import workbook_bytes
 else:
     __getattr__, __all__ = lazy_imports(__name__)

@@ -108,6 +108,12 @@ def table_lines(pricing: Pricing, now: Figures, after: Figures | None = None) ->
             ("validation", "validation_error", f"{name}, validation", about_validation, measure, 1),
         )
     ]
+    if now.auc is not None:
+        role = "validation" if scored.validation else "training"
+        about = f"The chance that a {role} row with the event is ranked above one without it."
+        lines.insert(
+            1, _line("auc", f"AUC, {role}", about, "plain", 3, now.auc, getattr(after, "auc", None), 1)
+        )
     lines.append(_quality_line(scored, now, after))
     for key, criterion in pricing.criteria.items():
         label, summary = CRITERIA[key]

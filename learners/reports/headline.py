@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from learners.evaluation.intervals import auc_margin
 from learners.evaluation.metrics import measure_name
 from learners.evaluation.scorecard import Scorecard
 from learners.export.phrases import one_line
@@ -42,6 +43,21 @@ def _error(state: TreeState, part: str, card: Scorecard | None, remark: str = ""
     )
 
 
+def _auc(state: TreeState) -> dict[str, KeyFigure]:
+    scored, event = state.scored, state.event
+    card = scored.validation or scored.training
+    if event is None or (auc := card.auc(state.pruned, event)) is None:
+        return {}
+    value, note = f"{auc:.2f}", counted(len(card.rows), "row")
+    if state.is_independent(card):
+        events = card.real_rows * card.tally.counts[0, event] / card.tally.weight[0]
+        value += f" ± {auc_margin(auc, events, card.real_rows - events):.2f}"
+    if scored.validation and (in_training := scored.training.auc(state.pruned, event)) is not None:
+        note = f"training {in_training:.2f}"
+    about = "The chance that a row with the event is ranked above one without it. With no tree it is 0.5."
+    return {"auc": KeyFigure(f"AUC, {'validation' if scored.validation else 'training'}", value, note, about)}
+
+
 def _baseline(state: TreeState, card: Scorecard) -> str:
     answer = "the mean" if state.target.regression else f"“{state.phrases.prediction(0)}”"
     return f"always {answer}: {abbreviated(rate(card.node_loss[0], state.target.measure))}"
@@ -60,8 +76,9 @@ def key_figures(study: Study) -> dict[str, KeyFigure]:
     state = study.state
     scored = state.scored
     baseline = _baseline(state, scored.validation or scored.training)
-    return {
+    figures = {
         "leaves": KeyFigure("Leaves", f"{state.pruned.leaves:,}", f"of {scored.tree.leaves:,} grown"),
+        **_auc(state),
         "training": _error(state, "training", scored.training, "" if scored.validation else baseline),
         "validation": _error(
             state,
@@ -71,6 +88,9 @@ def key_figures(study: Study) -> dict[str, KeyFigure]:
         ),
         **({"test": _test(study)} if scored.test else {}),
     }
+    if "auc" in figures:  # which leaves room for only one error
+        del figures["training" if scored.validation else "validation"]
+    return figures
 
 
 def growing_in_words(state: TreeState) -> tuple[str, str]:

@@ -4,13 +4,15 @@ import base64
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
+import numpy as np
+
 from learners.evaluation.metrics import measure_name
 from learners.evaluation.scorecard import Scorecard
-from learners.export.leaves import leaf_table
 from learners.reports.seal import seal_in_words
+from learners.reports.segments import cell_text, segment_fields, segments_summary
 from learners.study.state import TreeState
 from learners.study.study import Study
-from learners.support.wording import amount, counted, figure, rate
+from learners.support.wording import counted, rate
 
 _MOST_RULES = 2000
 _STYLE = """
@@ -20,8 +22,8 @@ h1 { margin-bottom: 0 } h2 { margin-top: 2.2rem; font-size: 1.15rem }
 .muted, th { color: #5f6b7b; font-weight: normal }
 table { border-collapse: collapse; width: 100% }
 th, td { padding: 5px 10px; border-bottom: 1px solid #d8dee6 }
-th { text-align: left } td { vertical-align: top; overflow-wrap: anywhere }
-.number { text-align: right; white-space: nowrap }
+th { text-align: left } td { vertical-align: top; overflow-wrap: break-word }
+.number { text-align: right } td.number { white-space: nowrap }
 img { max-width: 100% } .plots img { width: 30rem } .wide { overflow-x: auto }
 .wide img { max-width: none }  /* a broad tree scrolls, so that its text keeps its size */
 """
@@ -80,33 +82,27 @@ def _errors(study: Study) -> str:
     )
 
 
-def _rules(state: TreeState) -> str:
-    model, remarks = state.model(), state.pruned.alone().remarks
-    regression, leaves = model.tree.target.regression, leaf_table(model, most=30)
-    shown = (
-        leaves if len(leaves) <= _MOST_RULES else sorted(leaves, key=lambda leaf: -leaf.rows)[:_MOST_RULES]
+def _segments(study: Study) -> str:
+    segments = study.ranked_segments()
+    fields = {one.key: one for one in segment_fields(segments, most=30)}
+    if not any(remark.name for remark in study.state.remarks.values()):
+        del fields["name"]
+    shown = [one for key, one in fields.items() if key not in ("events", "low", "high")]
+    ranks = np.sort(np.argsort(-segments.rows, kind="stable")[:_MOST_RULES]).tolist()
+    rows = ([cell_text(one.value(rank), one.kind) for one in shown] for rank in ranks)
+    table = _table(
+        [one.title for one in shown], rows, [at for at, one in enumerate(shown) if one.kind == "text"]
     )
-    rows = [
-        [
-            str(leaf.number),
-            ": ".join(filter(None, [remarks[leaf.node].name if leaf.node in remarks else "", leaf.rule])),
-            leaf.prediction_text,
-            amount(leaf.rows),
-            f"{leaf.support:.1%}",
-            figure(leaf.deviation or 0, 3) if leaf.accuracy is None else f"{leaf.accuracy:.0%}",
-            "–" if leaf.lift is None else f"{leaf.lift:.2f}",
-        ]
-        for leaf in shown
+    figures = (one for one in segments_summary(segments) if one.value(0) is not None)
+    notes = [
+        f"They are ranked by the training rows, and counted on the {segments.source} rows.",
+        "; ".join(f"{one.title}: {cell_text(one.value(0), one.kind)}" for one in figures) + ".",
     ]
-    header = ["Leaf", "If", "Then", "Training rows", "Share", "Spread" if regression else "Right", "Lift"]
-    rest = (
-        f'<p class="muted">These are the {_MOST_RULES:,} largest leaves.</p>'
-        if len(shown) < len(leaves)
-        else ""
-    )
-    if state.setup.weight_column:
-        rest += f'<p class="muted">Shares and lift are weighted by {escape(state.setup.weight_column)}.</p>'
-    return _table(header, rows, words=(1, 2)) + rest
+    if len(ranks) < len(segments):
+        notes.append(f"These are the {_MOST_RULES:,} largest.")
+    if weights := study.state.setup.weight_column:
+        notes.append(f"Shares and rates are weighted by {weights}.")
+    return f'<p class="muted">{escape(" ".join(notes))}</p><div class="wide">{table}</div>'
 
 
 def _edits(study: Study) -> str:
@@ -136,7 +132,7 @@ def report_html(study: Study, tree_picture: bytes | None, plots: Mapping[str, by
     sections = {
         "How often it is wrong": _errors(study),
         "The tree": f'<div class="wide">{picture}</div>',
-        "Its rules": _rules(state),
+        "Its segments": _segments(study),
         "Would another size do better?": f'<div class="plots">{curves}</div>',
         "How it was made": _edits(study),
     }

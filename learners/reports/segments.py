@@ -39,10 +39,10 @@ def segment_name(state: TreeState, node: int) -> str:
 
 def segment_rule(state: TreeState, node: int, most: int | None = None) -> str:
     """The whole rule. `most` limits the categories that one condition names."""
-    return " AND ".join(state.phrases.premise(node_conditions(state.tree, node), most).clauses)
+    return " AND ".join(state.phrases.premise(node_conditions(state.tree, node), most, say_new=False).clauses)
 
 
-def _known(value: float) -> float | None:
+def known(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
@@ -77,7 +77,7 @@ def segment_fields(segments: Segments, most: int | None = None) -> list[Field]:
         Field("rule", "Rule", "text", lambda rank: segment_rule(state, nodes[rank], most)),
         Field("prediction", "Predicts", "text", lambda rank: state.phrases.prediction(nodes[rank])),
         *(
-            Field(key, title, kind, lambda rank, values=values: _known(values[rank]))  # type: ignore[misc]
+            Field(key, title, kind, lambda rank, values=values: known(values[rank]))  # type: ignore[misc]
             for key, title, kind, values in figures
         ),
     ]
@@ -125,6 +125,6 @@ def segments_summary(segments: Segments) -> list[Field]:
         ("ks", "KS", "number", segments.ks),
     ]
     return [
-        Field(key, title, kind, lambda _, value=value: None if value is None else _known(value))  # type: ignore[misc]
+        Field(key, title, kind, lambda _, value=value: None if value is None else known(value))  # type: ignore[misc]
         for key, title, kind, value in figures
     ]

@@ -76,14 +76,8 @@ class TreeState:
     @property
     def event(self) -> int | None:
         """The position of the class of interest. Unless one is chosen, it is the rarer of two, or none."""
-        target = self.target
-        if self.setup.event is not None:
-            return target.position_of(self.setup.event)
-        if len(target.learnable) != 2:
-            return None
-        first, second = target.learnable.tolist()
-        counts = self.base.tree.tally.counts[0]
-        return first if counts[first] < counts[second] else second
+        chosen = self.setup.event
+        return self.base.tree.rarer_class if chosen is None else self.target.position_of(chosen)
 
     @cached_property
     def phrases(self) -> Phrases:

@@ -291,7 +291,8 @@ class Study:
     @property
     def pricing(self) -> Pricing:
         """The current tree's costs, with the folds if they have been run."""
-        return Pricing(self.state.scored, self.pruning, self.cross_validation() if self.has_folds else None)
+        folds = self.cross_validation() if self.has_folds else None
+        return Pricing(self.state.scored, self.pruning, folds, self.state.event)
 
     def _pricing_for_cuts(self, pruning: Pruning) -> Pricing:
         folds = self.cross_validation(risk=pruning.sequence_risk) if pruning.uses_folds else None

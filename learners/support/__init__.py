@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from learners.support.lazy import cached_property
     from learners.support.notes import Option, in_words
     from learners.support.paths import STUDY_SUFFIX, is_study, resolved, same_file
-    from learners.support.progress import Progress, unwatched
+    from learners.support.progress import Progress, part, unwatched
     from learners.support.saving import refuse_to_overwrite, remove_abandoned_drafts, write_file
     from learners.support.settings import Choice, Setting, count_or_share, settings_of
     from learners.support.wording import (

@@ -195,6 +195,14 @@ class Tree:
         """Each node's training errors, cost or squared error as a leaf."""
         return self.loss_on(self.tally)
 
+    @property
+    def rarer_class(self) -> int | None:
+        """The position of the rarer class in training, or the second of equals, if there are just two."""
+        if len(self.target.learnable) != 2:
+            return None
+        first, second = self.target.learnable.tolist()
+        return int(first if self.tally.counts[0, first] < self.tally.counts[0, second] else second)
+
     def conclude(self, outputs: Floats) -> Floats | Ints:
         """The number, or the class's position, that each row of outputs predicts."""
         return outputs[:, 0] if self.target.regression else self.target.decide(outputs)

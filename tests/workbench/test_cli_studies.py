@@ -25,6 +25,7 @@ STARTS = {
     "png": b"\x89PNG",
     "pdf": b"%PDF",
     "svg": b"<?xml",
+    "xlsx": b"PK",
     "html": b"<!doctype",
     "plot-csv": b"series",
 }

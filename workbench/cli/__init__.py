@@ -17,6 +17,7 @@ COMMANDS = {
     "fit": "grow and prune a tree, and print its figures and rules",
     "evaluate": "estimate the error of a tree or an ensemble by resampling",
     "predict": "score a table with a saved study",
+    "segments": "rank a saved study's leaves by their rate, or try them on a new table",
     "export": "write a saved study's tree as rules, code, a picture or a report",
 }
 

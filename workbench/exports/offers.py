@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from learners.export import FORMATS, Format, FormatOption
-from learners.support import Choice, Progress, unwatched
+from learners.support import Choice, Progress, part
 
 if TYPE_CHECKING:
     from learners.study import Study
@@ -30,6 +30,7 @@ OFFERS = {
     **FORMATS,
     **PICTURES,
     "plot-csv": Format("Plot, as CSV", ".csv", "The figures behind the curve or the folds.", options=_OF),
+    "xlsx": Format("Excel workbook", ".xlsx", "A summary, the segments, their gains and the picture.", True),
     "html": Format("Report", ".html", "One page with the tree, its rules, its error and how it was made."),
 }
 OFFERED_OPTIONS = {option.name: option for offer in OFFERS.values() for option in offer.options}
@@ -59,11 +60,22 @@ def prepare_export(
     if name in FORMATS:
         return lambda progress: study.export(name, progress, **options)
 
-    from learners.reports import report_html
+    from learners.reports import report_html, workbook_bytes
     from workbench.exports.on_paper import plot_on_paper
     from workbench.exports.tree_picture import tree_picture
 
     state = study.state
+
+    def picture(form: str, progress: Progress) -> bytes | None:
+        return (
+            tree_picture(state, form, "report", progress) if state.pruned.leaves <= _REPORTED_LEAVES else None
+        )
+
+    if name == "xlsx":
+        return lambda progress: (
+            workbook_bytes(study, picture("png", part(progress, 0, 0.5)), part(progress, 0.5, 1)),
+            "",
+        )
     if not needs_folds(name, of):
         return lambda progress: (tree_picture(state, name, shape, progress), "")
     if name != "html":
@@ -71,13 +83,4 @@ def prepare_export(
         return lambda _: (content, "")
     shown = ["curve", *(["folds"] if study.pricing.folds else [])]
     plots = {SUBJECTS[plot].label: plot_on_paper(study, plot, "svg") for plot in shown}
-
-    def report(progress: Progress = unwatched) -> tuple[bytes, str]:
-        tree = (
-            tree_picture(state, "svg", "report", progress)
-            if state.pruned.leaves <= _REPORTED_LEAVES
-            else None
-        )
-        return report_html(study, tree, plots).encode(), ""
-
-    return report
+    return lambda progress: (report_html(study, picture("svg", progress), plots).encode(), "")
