@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
+from functools import cache
 from itertools import pairwise
 from types import SimpleNamespace
 from typing import Any
@@ -19,7 +20,7 @@ from learners.export.dialects import DIALECTS, SYNTAX
 from learners.export.edges import edge_rows, spread
 from learners.export.inputs import seconds_of
 from learners.export.model import Model
-from learners.export.sql import sql_text, table_parts
+from learners.export.sql import leaf_answers, sql_text, table_parts
 from learners.export.written import as_written
 from learners.support.arrays import Floats
 from learners.support.errors import Refusal
@@ -35,7 +36,7 @@ _MOST_PYTHON_STEPS = 500_000
 _LEAST_ROWS = 200
 _WHENS_AT_ONCE = 1000  # SQLite's time to prepare a statement grows with the square of its literals
 _ROWS_BETWEEN_REPORTS = 100
-_SQL_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|--.*|(?P<clause>WHEN |END )""")
+_SQL_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|(?P<clause>-- leaf .*|END AS leaf)|--.*""")
 
 Rows = list[tuple[Any, ...]]
 Form = Callable[[Model, Floats], tuple[Rows, Floats]]  # gives encoded rows as cells, and those encoded again
@@ -59,11 +60,11 @@ def check_python(model: Model, text: str, values: Floats | None, progress: Progr
 
     most = _MOST_PYTHON_STEPS // (int(model.tree.depth.max()) + 1)
     what = "the exported Python, with values and with text,"
-    return _compare(model, values, most, run, what, progress, (as_cells, as_written))
+    return _compare(model, values, most, run, model.answer, what, progress, (as_cells, as_written))
 
 
 def check_sql(
-    model: Model, text: str, values: Floats | None, progress: Progress, dialect: str, table: str
+    model: Model, text: str, values: Floats | None, progress: Progress, dialect: str, table: str, returns: str
 ) -> str:
     """Run the SQL export in SQLite. For another dialect, run the same conditions written for SQLite."""
     what = "the exported SQL"
@@ -74,36 +75,38 @@ def check_sql(
         caveat = f" The {DIALECTS[dialect].label} text itself was not run."
         schema = _with_distinct_names(schema)
         table = "data"
-        text = sql_text(replace(model.narrowed, schema=schema))
+        text = sql_text(replace(model.narrowed, schema=schema), returns=returns)
     progress(0)
     queries = _in_parts(text)
     what += f" in SQLite {sqlite3.sqlite_version}"
     if len(queries) > 1:
         what += f", {_WHENS_AT_ONCE:,} WHENs at a time,"
 
+    @cache
+    def expect(leaf: int) -> tuple[Any, ...]:
+        return tuple(leaf_answers(model, leaf, returns).values())
+
     def run(rows: Rows) -> list[Any]:
-        predictions: list[Any] = [None] * len(rows)
+        answers: list[Any] = [(None,)] * len(rows)
         with closing(sqlite3.connect(":memory:", cached_statements=0)) as database:
             _fill(database, table, [column.name for column in schema], rows)
-            found = (row[-1] for query in queries for row in database.execute(query))
-            for place, prediction in enumerate(_watched(found, len(rows) * len(queries), progress)):
-                if predictions[place % len(rows)] is None:  # the first WHEN to be met wins
-                    predictions[place % len(rows)] = prediction
-        return predictions
+            found = (row[max(len(schema), 1) :] for query in queries for row in database.execute(query))
+            for place, added in enumerate(_watched(found, len(rows) * len(queries), progress)):
+                if answers[place % len(rows)][0] is None:  # the first WHEN to be met wins
+                    answers[place % len(rows)] = added
+        return answers
 
+    most = _MOST_WHENS // model.tree.leaves
     try:
-        return (
-            _compare(model, values, _MOST_WHENS // model.tree.leaves, run, what, progress, (as_cells,))
-            + caveat
-        )
+        return _compare(model, values, most, run, expect, what, progress, (as_cells,)) + caveat
     except sqlite3.Error as error:
         raise Refusal(f"The SQL was not exported, because SQLite could not run it: {error}.") from None
 
 
 def _in_parts(text: str) -> list[str]:
-    """The query, or for a large tree several queries that share out its WHEN clauses."""
+    """The query, or for a large tree several queries that share out its leaves' WHEN clauses."""
     clauses = [token.start() for token in _SQL_TOKEN.finditer(text) if token["clause"]]
-    if not clauses:
+    if len(clauses) < 2:
         return [text]
     cuts = [*clauses[:-1:_WHENS_AT_ONCE], clauses[-1]]
     return [text[: cuts[0]] + text[start:end] + text[cuts[-1] :] for start, end in pairwise(cuts)]
@@ -140,11 +143,12 @@ def _compare(
     values: Floats | None,
     most: int,
     run: Callable[[Rows], list[Any]],
+    expect: Callable[[int], Any],
     what: str,
     progress: Progress,
     forms: tuple[Form, ...],
 ) -> str:
-    """Say how many rows agree with the tree in each of the forms, and refuse unless all do."""
+    """Say how many rows get what is expected of their leaf in each of the forms. Refuse unless all do."""
     narrow = model.narrowed
     most = max(min(most, _MOST_ROWS, _MOST_CELLS // (len(narrow.schema) + 1)), _LEAST_ROWS)
     progress(0)
@@ -160,7 +164,7 @@ def _compare(
     for form in forms:
         formed, encoded = form(narrow, block)
         cells += formed
-        expected += map(narrow.answer, route(narrow.tree, encoded).tolist())
+        expected += map(expect, route(narrow.tree, encoded).tolist())
     count = block.shape[1]
     trials = zip(cells, run(cells), expected, strict=True)
     wrong = {place % count: trial for place, trial in enumerate(trials) if trial[1] != trial[2]}

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum, auto
 from functools import lru_cache
 
 from learners.support.settings import Choice
@@ -88,6 +89,14 @@ def _bits(text: str) -> str:
     return f"REPLACE(REPLACE({text}, 'true', '1'), 'false', '0')"
 
 
+class Layout(Enum):
+    """How a query keeps its cleaned columns out of its result."""
+
+    STAGES = auto()  # it adds them, and drops them again
+    LATERAL = auto()  # they are in a lateral join
+    LOOKUP = auto()  # they are in a subquery, whose result is looked up in a table of answers
+
+
 @dataclass(frozen=True)
 class Dialect:
     number: str
@@ -104,7 +113,11 @@ class Dialect:
     string: Callable[[str], str] = _standard_string
     real: Callable[[float], str] = _with_exponent
     trim: str = "TRIM({0})"
-    or_missing: str = "({test} OR {value} IS NULL)"
+    lower: str = "LOWER({0})"  # of text that has been through `exact`
+    layout: Layout = Layout.LATERAL
+    without: str = "EXCLUDE"  # in stages, what drops columns from a *
+    # A lateral step's join, first word and end. Some keep the engine from copying the step into each use.
+    lateral: tuple[str, str, str] = ("CROSS JOIN LATERAL", "SELECT", ")")
     pads_spaces: bool = False  # 'a' = 'a ' under every collation
     names_ignore_case: bool = True
     dates_are: str = "dates or timestamps"
@@ -132,7 +145,7 @@ SYNTAX = {
         moment=lambda moment: f"'{moment.isoformat(' ', 'microseconds')}'",
         code="IIF(TYPEOF({0}) = 'text', NULL, {0})",
         real=_sqlite_real,
-        or_missing="IFNULL({test}, 1)",
+        layout=Layout.LOOKUP,
         dates_are="ISO 8601 text, such as 2024-01-31",
     ),
     "postgresql": Dialect(
@@ -153,6 +166,7 @@ SYNTAX = {
         exact='{0} COLLATE "C"',
         string=_postgresql_string,
         real=lambda value: f"{value!r}::float8",
+        lateral=("CROSS JOIN LATERAL", "SELECT", "OFFSET 0)"),
         names_ignore_case=False,
     ),
     "mysql": Dialect(
@@ -171,6 +185,7 @@ SYNTAX = {
         exact="CAST({0} AS BINARY)",
         name=_enclosed("`", "`"),
         string=_mysql_string,
+        lower="CAST(LOWER(CONVERT({0} USING utf8mb4)) AS BINARY)",
     ),
     "sqlserver": Dialect(
         number="CAST({0} AS FLOAT)",
@@ -185,6 +200,7 @@ SYNTAX = {
         name=_enclosed("[", "]"),
         string=_sqlserver_string,
         trim="LTRIM(RTRIM({0}))",
+        lateral=("CROSS APPLY", "SELECT TOP 1", ")"),
         pads_spaces=True,
     ),
     "duckdb": Dialect(
@@ -203,6 +219,7 @@ SYNTAX = {
         nan="'NaN'",
         moment=_cast_moment("TIMESTAMP"),
         exact='{0} COLLATE "C"',
+        layout=Layout.STAGES,
     ),
     "bigquery": Dialect(
         number="IF(IS_NAN(CAST({0} AS FLOAT64)), NULL, CAST({0} AS FLOAT64))",
@@ -218,6 +235,8 @@ SYNTAX = {
         name=_bigquery_name,
         string=_backslashed_string,
         real=repr,
+        layout=Layout.STAGES,
+        without="EXCEPT",
     ),
     "snowflake": Dialect(
         number="NULLIF({0}::DOUBLE, 'NaN'::DOUBLE)",
@@ -233,6 +252,7 @@ SYNTAX = {
         exact="COLLATE({0}, 'utf8')",
         string=_backslashed_string,
         real=lambda value: f"'{value!r}'::DOUBLE",
+        layout=Layout.STAGES,
         names_ignore_case=False,
     ),
     "spark": Dialect(

@@ -49,10 +49,14 @@ class Exported:
     check: str = ""  # what was run to check it, and the outcome
 
 
+_RETURNS = {
+    "all": Choice("Prediction, leaf and probability", "A tree that predicts numbers has no probability."),
+    "prediction": Choice("Prediction alone", "The table's columns and one more."),
+}
 FORMATS = {
     "rules": Format("Rules", ".txt", "One if-then rule in words for each leaf.", writer="rules:rules_text"),
     "leaves": Format(
-        "Leaf table", ".csv", "Each leaf's rule, prediction, support, accuracy and lift, as CSV.",
+        "Leaf table", ".csv", "Each leaf's rule, prediction, size, event rate, lift and name, as CSV.",
         writer="leaves:leaves_csv",
     ),
     "json": Format(
@@ -64,11 +68,12 @@ FORMATS = {
         writer="python_code:python_text", checker="checking:check_python", fractional=False,
     ),
     "sql": Format(
-        "SQL", ".sql", "One SELECT that adds a prediction to a table.",
+        "SQL", ".sql", "One query that adds a prediction, a leaf and a probability to a table.",
         writer="sql:sql_text", checker="checking:check_sql", fractional=False,
         options=(
             FormatOption("dialect", "Database", "The engine that will run the query.", "sqlite", DIALECTS),
             FormatOption("table", "Table", "The table that the query reads, such as sales.loans.", "data"),
+            FormatOption("returns", "Returns", "The columns that the query adds.", "all", _RETURNS),
         ),
     ),
     "pmml": Format(

@@ -12,7 +12,10 @@ _SQLSERVER_TERMS = 65_535
 # For any engine. Only lists of categories, repeated in many leaves, make a query this long for its tree.
 _MOST_CHARACTERS = 16_000_000
 _MOST_CHARACTERS_A_LEAF = 5_000
-_TERM = re.compile(r"--.*|('(?:[^']|'')*'|\[(?:[^\]]|\]\])*\]|\bt\b|\b\d[\d.]*(?:e[-+]?\d+)?|\bLatin1\w+)")
+_TERM = re.compile(
+    r"--.*|('(?:[^']|'')*'|\[(?:[^\]]|\]\])*\]|\b\d[\d.]*(?:e[-+]?\d+)?|\bLatin1\w+"
+    r"|\b[a-z]\w*)"  # keywords are in capitals, so this is an alias
+)
 
 
 def _terms(text: str) -> int:
@@ -28,7 +31,7 @@ def check_size(dialect: str, frame: str, whens: Sequence[Sequence[str]]) -> None
         size = measure(frame) + sum(sum(map(measure, pieces)) for pieces in whens)
         if size > limit:
             # A smaller tree has shorter rules, so its share of the leaves errs on the safe side.
-            fitting = max(1, len(whens) * (limit - measure(frame)) // (size - measure(frame)))
+            fitting = max(1, len(whens) * limit // size)
             raise Refusal(
                 f"The query for these {len(whens):,} leaves would have {size:,} {what} {limit:,}. "
                 f"About {fitting:,} leaves would fit. Prune the tree to that size, or export another format."

@@ -623,7 +623,7 @@ class Study:
         ----------
         name : {"rules", "leaves", "json", "python", "sql", "pmml", "onnx", "dot"}
         **options
-            The format's own, such as SQL's `dialect` and `table`.
+            The format's own, such as SQL's `dialect`, `table` and `returns`.
 
         Returns
         -------

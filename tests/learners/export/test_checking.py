@@ -34,7 +34,9 @@ def test_another_dialect_says_what_was_not_run():
     [
         ("sql", " <= ", " < "),
         ("sql", " > ", " >= "),
-        ("sql", "IFNULL(", "MIN("),
+        ("sql", " IS NULL", " IS NOT NULL"),
+        ("sql", "answer.number AS", "answer.number + 1 AS"),
+        ("sql", "answer.probability", "1 - answer.probability"),
         ("sql", "NOT IN (", "NOT IN ('(a new category)', "),
         ("sql", "SELECT", "SELEKT"),
         ("python", "import bisect_left", "import bisect_right as bisect_left"),
@@ -79,7 +81,7 @@ def test_the_first_and_last_dates_pass_in_every_spelling():
 
 
 def reversed_whens(text):
-    whens = re.findall(r"(?s)    WHEN .*?-- leaf \d+\n", text)
+    whens = re.findall(r"(?s)    -- leaf .*?THEN \d+\n", text)
     return text.replace("".join(whens), "".join(reversed(whens)))
 
 
@@ -113,7 +115,7 @@ def test_a_large_check_is_a_sample_and_says_so(monkeypatch):
 
 def test_a_long_query_is_run_in_parts_that_text_cannot_confuse(monkeypatch):
     monkeypatch.setattr(checking, "_WHENS_AT_ONCE", 2)
-    words = ["WHEN a", "b END c", "it's WHEN x", "-- WHEN y", '"WHEN z']
+    words = ["WHEN a", "b END c", "it's WHEN x", "-- WHEN y", '"WHEN z', "-- leaf 1", "END AS leaf"]
     check = export(models.labelled("WHEN END x", words, labels=words).model(), "sql", table="END x").check
     assert re.match(r"(\d+) of \1 rows agree.*, 2 WHENs at a time, on", check)
 

@@ -44,7 +44,7 @@ def test_unknown_names_are_refused():
         export(models.trial("gaps").model, "xls")
     with pytest.raises(Refusal, match="must be one of sqlite"):
         export(models.trial("gaps").model, "sql", dialect="oracle")
-    with pytest.raises(Refusal, match="must be one of dialect, table, not 'tabel'"):
+    with pytest.raises(Refusal, match="must be one of dialect, table, returns, not 'tabel'"):
         export(models.trial("gaps").model, "sql", tabel="loans")
     with pytest.raises(Refusal, match="The table must be text"):
         export(models.trial("gaps").model, "sql", table=3)

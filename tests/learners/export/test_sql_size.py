@@ -45,6 +45,6 @@ def test_a_query_on_many_levels_grows_with_the_tree():
 def test_only_long_rules_make_a_query_too_long_for_any_engine(monkeypatch):
     monkeypatch.setattr(sql_size, "_MOST_CHARACTERS", 1000)
     assert len(sql_text(models.trial("gaps").model)) > 1000
-    labels = [f"a rather long label, number {number}" for number in range(400)]
+    labels = [f"a rather long label, number {number}" for number in range(800)]
     with pytest.raises(Refusal, match="leaves would fit"):
-        sql_text(models.labelled("x", labels, labels="ab" * 200).model())
+        sql_text(models.labelled("x", labels, labels="ab" * 400).model())

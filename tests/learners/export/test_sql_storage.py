@@ -44,7 +44,7 @@ def predictions(dialect, database, study, kind, cells):
     rows = ", ".join(f"({place}, CAST({cell} AS {TYPES[kind]}))" for place, cell in enumerate(literals))
     database.execute("DROP TABLE IF EXISTS stored")
     database.execute(f"CREATE TEMPORARY TABLE stored AS SELECT * FROM (VALUES {rows}) AS v(place, x)")
-    query = sql_text(study.model(), dialect, "stored")
+    query = sql_text(study.model(), dialect, "stored", "prediction")
     return [row[-1] for row in sorted(database.execute(query).fetchall())]
 
 
@@ -68,7 +68,9 @@ def test_sqlite(name):
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute(f"CREATE TABLE data (x {TYPES[kind]})")
         database.executemany("INSERT INTO data VALUES (?)", zip(cells))
-        assert [row[-1] for row in database.execute(sql_text(study().model()))] == list(answers.values())
+        assert [row[-1] for row in database.execute(sql_text(study().model(), returns="prediction"))] == list(
+            answers.values()
+        )
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)

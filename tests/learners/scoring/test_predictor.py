@@ -173,4 +173,7 @@ def test_sql_finds_codes_in_a_column_of_floats():
     study = Study(read_table(Pasted("code,y\n" + "1,a\n2,b\n" * 4), kinds={"code": "categorical"})).grow("y")
     with closing(sqlite3.connect(":memory:")) as database:
         pd.DataFrame({"code": [1.0, 2.0]}).to_sql("data", database, index=False)
-        assert database.execute(study.export("sql")[0].decode()).fetchall() == [(1, "a"), (2, "b")]
+        assert database.execute(study.export("sql")[0].decode()).fetchall() == [
+            (1, "a", 1, 0),
+            (2, "b", 2, 1),
+        ]
