@@ -10,6 +10,6 @@ if TYPE_CHECKING:
     from learners.export.model import Model
     from learners.export.phrases import one_line
     from learners.export.rules import rules_text
-    from learners.export.spreadsheet import csv_bytes, tabbed_text
+    from learners.export.spreadsheet import csv_bytes, marked_for_excel, tabbed_text
 else:
     __getattr__, __all__ = lazy_imports(__name__)

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from learners.export import marked_for_excel
 from learners.support import Progress, Refusal, counted, write_file
 from workbench.controls import theme
 from workbench.controls.files import choose_output
@@ -174,8 +175,9 @@ class ExportDialog(Dialog):
         choose_output(self, "Save the export", f"{stem}-tree{OFFERS[self.name].suffix}", self._save)
 
     def _save(self, path: Path) -> None:
+        is_csv = OFFERS[self.name].suffix == ".csv"
         try:
-            write_file(path, self._content)
+            write_file(path, marked_for_excel(self._content) if is_csv else self._content)
         except Refusal as refusal:
             self.complain(for_the_window(refusal))
         else:

@@ -79,7 +79,7 @@ def score(
     tree, ensemble, own = models.study.scorer(model)
 
     def work(progress: Progress) -> ScoreReport:
-        return score_file(tree, source, destination, options, progress, ensemble, own)
+        return score_file(tree, source, destination, options, progress, ensemble, own, for_excel=True)
 
     def done(report: ScoreReport) -> None:
         ScoredDialog(window, report, destination).open()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from learners.analysis import columns_by_use, prediction_in_words, rows_at, rows_csv
 from learners.data import Dataset
-from learners.export import one_line
+from learners.export import marked_for_excel, one_line
 from learners.pruning import nodes_passed
 from learners.study import typed_row
 from learners.support import Floats, Ints, counted, write_file
@@ -26,7 +26,7 @@ def save_rows(parent: QWidget, jobs: Jobs, dataset: Dataset, rows: Ints) -> None
         jobs.start(
             "rows out",
             "Saving the rows",
-            lambda progress: write_file(path, rows_csv(dataset, rows, progress)),
+            lambda progress: write_file(path, marked_for_excel(rows_csv(dataset, rows, progress))),
             lambda _: None,
         )
 

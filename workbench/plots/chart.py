@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from learners.export import marked_for_excel
 from learners.support import Refusal, write_file
 from workbench.controls import theme
 from workbench.controls.files import choose_output
@@ -252,7 +253,8 @@ class Chart(QWidget):
     def _ask_to_save(self, form: str, _checked: bool = False) -> None:
         def save(path: Path) -> None:
             try:
-                write_file(path, self.exported(form))
+                content = self.exported(form)
+                write_file(path, marked_for_excel(content) if form == "csv" else content)
             except Refusal as refusal:
                 show_message(self, str(refusal))
 
