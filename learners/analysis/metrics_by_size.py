@@ -61,30 +61,36 @@ def _band(name: str, sequence: PruningSequence, steps: Ints, by_fold: Floats) ->
 
 
 def _scores_at(
-    card: Scorecard, sequence: PruningSequence, steps: Ints, progress: Progress
+    card: Scorecard, sequence: PruningSequence, steps: Ints, event: int | None, progress: Progress
 ) -> dict[str, Floats]:
     scores = []
     for done, step in enumerate(steps.tolist()):
         progress(done / len(steps))
-        scores.append(card.outcomes(sequence.pruned(step)).scores())
+        scores.append(card.outcomes(sequence.pruned(step)).scores(event))
     return {name: np.array([one[name] for one in scores]) for name in scores[0]}
 
 
 def _fold_scores(
-    recipe: Recipe, risk: str, alphas: Floats, fold: Fold, progress: Progress
+    recipe: Recipe, risk: str, alphas: Floats, event: int | None, fold: Fold, progress: Progress
 ) -> dict[str, Floats]:
     sequence, _, held_out = grow_fold(fold, recipe, risk, part(progress, 0, 0.7))
     return _scores_at(
-        held_out, sequence, PruningSequence.steps_among(sequence.alphas, alphas), part(progress, 0.7, 1)
+        held_out,
+        sequence,
+        PruningSequence.steps_among(sequence.alphas, alphas),
+        event,
+        part(progress, 0.7, 1),
     )
 
 
-def metric_curves(scored: ScoredTree, risk: str, progress: Progress = unwatched) -> MetricCurves:
+def metric_curves(
+    scored: ScoredTree, risk: str, event: int | None, progress: Progress = unwatched
+) -> MetricCurves:
     sequence = scored.sequence(risk)
     steps = _spread_steps(sequence)
-    training = _scores_at(scored.training, sequence, steps, part(progress, 0, 0.1))
+    training = _scores_at(scored.training, sequence, steps, event, part(progress, 0, 0.1))
     validation = (
-        _scores_at(scored.validation, sequence, steps, part(progress, 0.1, 0.15))
+        _scores_at(scored.validation, sequence, steps, event, part(progress, 0.1, 0.15))
         if scored.validation
         else None
     )
@@ -92,7 +98,7 @@ def metric_curves(scored: ScoredTree, risk: str, progress: Progress = unwatched)
         return MetricCurves(steps, training, validation, {})
     as_grown = scored.sequence_as_grown(risk, part(progress, 0.15, 0.2))
     fold_steps = _spread_steps(as_grown)
-    work = partial(_fold_scores, scored.recipe, risk, as_grown.typical_alphas[fold_steps])
+    work = partial(_fold_scores, scored.recipe, risk, as_grown.typical_alphas[fold_steps], event)
     folds = list(scored.plan.run(work, scored.n_jobs, part(progress, 0.2, 1)))
     bands = {
         name: band

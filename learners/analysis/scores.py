@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from learners.evaluation.intervals import Z_95, wilson
-from learners.evaluation.metrics import CLASS_METRICS, NUMBER_METRICS, Outcomes, Residuals
+from learners.evaluation.metrics import Outcomes, Residuals, metric_name
 from learners.evaluation.scorecard import Scorecard
 from learners.pruning.cuts import Pruned
 from learners.study.state import TreeState
@@ -41,27 +41,28 @@ def _resampled(
     return replace(outcomes, counts=generator.gamma(counts))
 
 
-def _margins(outcomes: Outcomes | Residuals, rows: float, progress: Progress) -> list[str]:
+def _margins(outcomes: Outcomes | Residuals, rows: float, event: int | None, progress: Progress) -> list[str]:
     """Half of each score's 95% interval, from a Bayesian bootstrap of the rows."""
     generator = np.random.default_rng(0)
     size = len(outcomes.weights) if isinstance(outcomes, Residuals) else outcomes.counts.size
     resamples, draws = min(max(_CELLS // size, 20), _RESAMPLES), []
     for done in range(resamples):
         progress(done / resamples)
-        draws.append(list(_resampled(outcomes, rows, generator).scores().values()))
+        draws.append(list(_resampled(outcomes, rows, generator).scores(event).values()))
     return ["–" if np.isnan(half) else f"± {score(half)}" for half in Z_95 * np.std(draws, axis=0)]
 
 
 def score_sheet(state: TreeState, card: Scorecard, progress: Progress = unwatched) -> ScoreSheet:
     outcomes = card.outcomes(state.pruned)
-    scores = outcomes.scores()
-    baseline = card.outcomes(Pruned.whole(card.tree).with_cuts(np.zeros(1, np.int64))).scores()
+    scores = outcomes.scores(state.event)
+    baseline = card.outcomes(Pruned.whole(card.tree).with_cuts(np.zeros(1, np.int64))).scores(state.event)
     lines = [["This tree", *map(score, scores.values())], ["No tree", *map(score, baseline.values())]]
     rows = None
     if state.is_independent(card):
         rows = card.real_rows
-        lines.insert(1, ["95% interval", *_margins(outcomes, rows, progress)])
-    return ScoreSheet(outcomes, [(CLASS_METRICS | NUMBER_METRICS)[name] for name in scores], lines, rows)
+        lines.insert(1, ["95% interval", *_margins(outcomes, rows, state.event, progress)])
+    unweighted = replace(state.problem, row_weights=None)  # the sheet says so once, and not in each heading
+    return ScoreSheet(outcomes, [metric_name(unweighted, name, state.event) for name in scores], lines, rows)
 
 
 def rates_by_class(outcomes: Outcomes, rows: float | None) -> list[list[str]]:

@@ -18,6 +18,7 @@ CLASS_METRICS = {
     "auc": "AUC",
 }
 NUMBER_METRICS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
+OF_THE_EVENT = ("precision", "recall", "f1")
 LOWER_IS_BETTER = ("rmse", "mae")
 
 _CURVE_POINTS = 200
@@ -40,9 +41,11 @@ def brier_name(problem: Problem) -> str:
     return "weighted Brier score" if weighted else "Brier score"
 
 
-def metric_name(problem: Problem, metric: str) -> str:
+def metric_name(problem: Problem, metric: str, event: int | None = None) -> str:
     """Metrics leave class weights aside, so only a weight column makes them weighted."""
     name = (CLASS_METRICS | NUMBER_METRICS)[metric]
+    if event is not None and metric in OF_THE_EVENT:
+        name += f" of “{problem.target.classes[event]}”"
     return name if problem.row_weights is None else f"{name}, weighted"
 
 
@@ -148,18 +151,17 @@ class Outcomes:
             )
         )
 
-    def scores(self) -> dict[str, float]:
-        """Means over the classes that occur or are predicted, with a ratio of no rows taken as 0."""
-        seen, present = ~np.isnan(self.f1), np.flatnonzero(self.confusion.sum(axis=1))
+    def scores(self, event: int | None = None) -> dict[str, float]:
+        """The event's, or means over the classes that occur or are predicted. A ratio of no rows is 0."""
+        seen, present = np.flatnonzero(~np.isnan(self.f1)), np.flatnonzero(self.confusion.sum(axis=1))
+        is_mixed = len(present) > 1
+        if event is not None:
+            seen = present = np.array([event])
         means = {
             name: float(np.nan_to_num(getattr(self, name))[seen].mean())
             for name in ("precision", "recall", "f1")
         }
-        auc = (
-            float(np.mean([self.ranking(int(label)).auc for label in present]))
-            if len(present) > 1
-            else math.nan
-        )
+        auc = float(np.mean([self.ranking(int(label)).auc for label in present])) if is_mixed else math.nan
         return {"accuracy": float(self.confusion.trace() / self.confusion.sum()), **means, "auc": auc}
 
 
@@ -169,7 +171,7 @@ class Residuals:
     predicted: Floats
     weights: Floats
 
-    def scores(self) -> dict[str, float]:
+    def scores(self, event: int | None = None) -> dict[str, float]:
         gaps, shares = self.actual - self.predicted, self.weights / self.weights.sum()
         squared = float(shares @ gaps**2)
         variance = float(shares @ (self.actual - shares @ self.actual) ** 2)

@@ -33,7 +33,7 @@ def _error(state: TreeState, part: str, card: Scorecard | None, remark: str = ""
     about = "These rows shaped the tree, so they flatter it and give no interval."
     if state.is_independent(card):
         interval = card.interval(state.pruned)
-        value = with_margin(error, interval, measure, brief=True)
+        value = with_margin(error, interval, measure)
         about = f"95% interval: {' to '.join(rate(limit, measure) for limit in interval)}."
     if state.target.regression and (explained := r_squared(card, error)) is not None:
         title, about = f"{title} · R² {explained:z.2f}", f"{about} R² is {explained:z.3f}."

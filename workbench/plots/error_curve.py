@@ -89,7 +89,8 @@ class ErrorCurvePanel(Card):
             (state.partition, risk) if wants_full else None, partial(grown_in_full, state, risk)
         )
         metrics = self._metrics.get(
-            None if by_error else (state.scored, risk), partial(metric_curves, state.scored, risk)
+            None if by_error else (state.scored, risk, state.event),
+            partial(metric_curves, state.scored, risk, state.event),
         )
         if not by_error and metrics is None:
             self.chart.say("Scoring every size…")

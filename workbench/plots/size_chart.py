@@ -77,7 +77,11 @@ class SizeView:
         card = scored.validation or scored.training
         if self.metric == "brier":
             card = scored.validation_brier or scored.training_brier
-        height = card.outcomes(pruned).scores()[self.metric] if self.metrics else card.error(pruned)
+        height = (
+            card.outcomes(pruned).scores(self.pricing.event)[self.metric]
+            if self.metrics
+            else card.error(pruned)
+        )
         if self.axis == "alpha":
             return float(self.places()[self.curves.sequence.step_near(pruned.leaves)]), height
         return float(
@@ -108,7 +112,7 @@ class SizeView:
             name, measure = brier_name(problem), ""
         if self.metrics:
             x = x[self.metrics.steps]
-            name = metric_name(problem, self.metric)
+            name = metric_name(problem, self.metric, state.event)
             measure = ERROR if self.metric in ("accuracy", "precision", "recall") else ""
             training = self.metrics.training[self.metric]
             validation = self.metrics.validation[self.metric] if self.metrics.validation else None

@@ -186,6 +186,7 @@ def test_the_format_1_fixture_opens_whole():
         2,
     )
     assert {name: kept.pruned.leaves for name, kept in study.candidates.items()} == {"As J48": 55}
+    assert study.snapshot().grow().tree.leaves == 104  # its way of growing is kept too
     answers = {
         name: rival.ensemble.answer(study.dataset.values, rows)[1].sum()
         for name, rival in study.ensembles.items()

@@ -2,8 +2,11 @@
 
 import pandas as pd
 import pytest
+from sklearn.metrics import recall_score
 
 from learners import Refusal, Study, from_frame
+from learners.analysis.scores import score_sheet
+from tests.helpers.tables import sample
 
 
 def study_of(labels):
@@ -41,3 +44,13 @@ def test_an_unknown_event_is_refused_by_name():
         study.choose_event("c")
     with pytest.raises(Refusal, match="is a number"):
         study.grow("z", task="regression", event="a")
+
+
+def test_precision_and_recall_are_the_events():
+    study = sample("credit-g").grow("class").prune_to(8)
+    card = study.state.scored.validation
+    predicted = card.predictions(study.state.pruned)
+    for position, label in enumerate(study.state.target.classes):
+        sheet = score_sheet(study.choose_event(label).state, card)
+        shown = dict(zip(sheet.names, sheet.lines[0][1:], strict=True))
+        assert shown[f"Recall of “{label}”"] == f"{recall_score(card.y, predicted, pos_label=position):.3f}"
