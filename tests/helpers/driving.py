@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from workbench.commands.opening import Request
+from workbench.exports.offers import OFFERS
 from workbench.inspector.prune import PruningDialog
 
 LEFT = Qt.MouseButton.LeftButton
@@ -143,6 +144,11 @@ class Driver:
         self.qtbot.waitUntil(lambda: any(found.isVisible() for found in self.window.findChildren(kind)))
         self.settle()
         return next(found for found in self.window.findChildren(kind) if found.isVisible())
+
+    def pick_format(self, export, name):
+        item = export.formats.item(list(OFFERS).index(name))
+        export.formats.scrollToItem(item)
+        self.click(export.formats.viewport(), export.formats.visualItemRect(item).center())
 
     def message(self):
         box = self.dialog(QMessageBox)

@@ -1,5 +1,9 @@
 """The Segments page and its line."""
 
+import sqlite3
+import zipfile
+from contextlib import closing
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +11,7 @@ from PySide6.QtCore import Qt
 
 from tests.helpers.driving import LEFT, cells
 from tests.helpers.tables import SAMPLES
+from tests.workbench import tutorial
 from workbench.dialogs.asking import FormDialog
 from workbench.dialogs.costs import CostsDialog
 from workbench.pages.segment_table import RULE
@@ -41,6 +46,23 @@ def answer(app, **values):
     dialog = app.dialog(FormDialog)
     dialog.form.show_values(values)
     app.click(dialog.ok)
+
+
+def test_the_second_tutorial_takes_at_most_15_actions(app, tmp_path):
+    assert sum(app.settle() is None for _ in tutorial.segment_actions(app, tmp_path)) <= 15
+    tiles = app.segments.figures.tiles
+    assert (tiles["above"].value.text(), tiles["hold"].value.text()) == (
+        "51.9% of rows",
+        "77.1% of the events",
+    )
+    assert app.segments.trial.verdict.text().startswith("The mix is stable")
+    with zipfile.ZipFile(tmp_path / "segments.xlsx") as workbook:
+        assert b'name="Segments"' in workbook.read("xl/workbook.xml")
+    with closing(sqlite3.connect(":memory:")) as database:
+        pd.read_csv(tmp_path / "later.csv").to_sql("data", database)
+        scored = pd.read_sql((tmp_path / "segments.sql").read_text(), database)
+    app.choose(app.segments.rows, "later.csv")
+    assert tiles["above"].value.text() == f"{scored['prediction'].eq('bad').mean():.1%} of rows"
 
 
 def test_the_table_and_an_added_column_agree_with_pandas(credit):

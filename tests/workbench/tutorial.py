@@ -1,4 +1,4 @@
-"""The manual's tutorial, as a user does it. `python -m tests.workbench.tutorial` makes its screenshots."""
+"""The tutorials, as a user does them. `python -m tests.workbench.tutorial` makes their screenshots."""
 
 import os
 import tempfile
@@ -8,10 +8,10 @@ from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
 from tests.helpers.driving import Driver
+from tests.helpers.tables import SAMPLES
 from workbench.controls.theme import apply_theme
 from workbench.dialogs.costs import CostsDialog
 from workbench.dialogs.export import ExportDialog
-from workbench.exports.offers import OFFERS
 from workbench.shell.window import MainWindow
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
@@ -49,13 +49,34 @@ def actions(app, sql_file):
     yield app.qtbot.keyClick(box, Qt.Key.Key_Return)
     yield app.press("Ctrl+E")
     export = app.dialog(ExportDialog)
-    app.click(
-        export.formats.viewport(),
-        export.formats.visualItemRect(export.formats.item(list(OFFERS).index("sql"))).center(),
-    )
+    app.pick_format(export, "sql")
     yield "export", export
     yield app.click(export.ok)
     yield app.save_as(sql_file)
+
+
+def segment_actions(app, folder):
+    """The second tutorial, which yields as the first does."""
+    heading, *rows = (SAMPLES / "credit-g.csv").read_text().splitlines(keepends=True)
+    (folder / "earlier.csv").write_text("".join([heading, *rows[:800]]))
+    (folder / "later.csv").write_text("".join([heading, *rows[800:]]))
+    yield app.open(folder / "earlier.csv")
+    yield app.click(app.data.next_tree.grow)
+    yield app.prune_to(4)
+    yield app.click(app.toolbar.pages, app.toolbar.pages.tabRect(2).center())
+    yield app.drag_line(3)
+    yield app.click(app.segments.buttons["use_line"])
+    yield app.click(app.toolbar.buttons["try"])
+    app.save_as(folder / "later.csv")
+    yield "segments", app.window
+    yield app.click(app.segments.workbook)
+    yield app.click(app.dialog(ExportDialog).ok)
+    yield app.save_as(folder / "segments.xlsx")
+    yield app.press("Ctrl+E")
+    export = app.dialog(ExportDialog)
+    yield app.pick_format(export, "sql")
+    yield app.click(export.ok)
+    yield app.save_as(folder / "segments.sql")
 
 
 def new_window(qtbot):
@@ -80,13 +101,14 @@ def main():
         os.environ["SECATEUR_STATE"] = folder
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         apply_theme()
-        app = new_window(QtBot(None))
-        for picture in actions(app, Path(folder, "credit.sql")):
-            if picture:
-                shoot(*picture)
-            else:
-                app.settle()
-        app.window.hide()
+        for tutorial, place in ((actions, Path(folder, "credit.sql")), (segment_actions, Path(folder))):
+            app = new_window(QtBot(None))
+            for picture in tutorial(app, place):
+                if picture:
+                    shoot(*picture)
+                else:
+                    app.settle()
+            app.window.hide()
         app = new_window(app.qtbot)
         app.grow("German credit")
         app.prune_to(7)

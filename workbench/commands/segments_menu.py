@@ -45,6 +45,12 @@ def _ask_extra(context: Context) -> None:
     ask_extra(context.window, context.models)
 
 
+def _save_workbook(context: Context) -> None:
+    from workbench.dialogs.export import ExportDialog
+
+    ExportDialog(context.window, context.models, "xlsx").open()
+
+
 def _try(context: Context) -> None:
     from workbench.dialogs.scoring import try_a_file
 
@@ -81,4 +87,6 @@ SEGMENTS: Menu = (
     None,
     Command("try", "&Try on new data…", "See whether the segments hold on another file, and score it.",
             _try, "Ctrl+Shift+R", short_text="Try on new data…"),
+    Command("workbook", "Save as &Excel…", "Save the segments, their gains and the tree as a workbook.",
+            _save_workbook, short_text="Save as Excel…"),
 )

@@ -41,7 +41,7 @@ _PREVIEW_SIZE = QSize(720, 440)
 
 
 class ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, models: Models) -> None:
+    def __init__(self, parent: QWidget, models: Models, offer: str | None = None) -> None:
         super().__init__(parent, f"Export the tree with {counted(models.study.state.pruned.leaves, 'leaf')}")
         self.models, self._content = models, b""
         self._study = models.study.snapshot()  # another tree may arrive while this is open
@@ -82,7 +82,7 @@ class ExportDialog(Dialog):
         self.formats.currentRowChanged.connect(self._make)
         self.form.edited.connect(self._make)
         self.finished.connect(lambda: models.jobs.cancel(_LANE))
-        self.formats.setCurrentRow(0)
+        self.formats.setCurrentRow(list(OFFERS).index(offer) if offer else 0)
 
     @property
     def name(self) -> str:

@@ -31,6 +31,7 @@ from workbench.plots.gains import GainsCard
 from workbench.state.models import Models
 from workbench.state.segmenting import NEW_ROWS
 
+_STANDINGS = {True: "This is the tree's decision.", False: "Not yet in the tree or its exports."}
 _NOT_SHOWN = ("prediction", "events", "high")
 
 
@@ -62,6 +63,7 @@ class SegmentsPage(View):
         self.set_line, self.ways = menu_button("Set the line by", "Put the line where a figure says.", "")
         for name in ("line_share", "line_rate", "line_costs"):
             self._offer_way(commands[name])
+        self.workbook = ActionButton(commands["workbook"])
         self.read_out = ElidedLabel("fine")
         self.buttons = {
             name: ActionButton(commands[name], "action") for name in ("add_column", "drop_columns")
@@ -88,7 +90,7 @@ class SegmentsPage(View):
         command.enabledChanged.connect(way.setEnabled)
 
     def _lay_out(self) -> None:
-        controls = row(label("Rows", "muted"), self.rows, self.set_line)
+        controls = row(label("Rows", "muted"), self.rows, self.set_line, self.workbook)
         head = row(self.figures, controls, margins=(14, 4, 10, 5), stretch=(1, 0))
         foot = row(self.read_out, *self.buttons.values(), spacing=16, margins=(14, 5, 10, 4), stretch=(1,))
         ranking = column(head, rule(), self.table, rule(), foot, spacing=0, margins=(1, 1, 1, 1))
@@ -159,8 +161,8 @@ class SegmentsPage(View):
     def _show_line(self) -> None:
         segments, line = self.models.segmenting.segments, self.models.segmenting.line
         above, below = (side_in_words(segments.state, side) for side in sides(segments, line))
-        decides = "   This is the tree's decision." if self.models.segmenting.line_decides else ""
-        self.read_out.setText(f"Above: {above}.   Below: {below}.{decides}")
+        standing = _STANDINGS[self.models.segmenting.line_decides] if segments.state.event is not None else ""
+        self.read_out.setText(f"Above: {above}.   Below: {below}.   {standing}".rstrip())
         self.figures.show_figures(segments, line)
         self.table.show_line(line)
         self.gains.show_line()

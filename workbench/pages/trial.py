@@ -135,7 +135,7 @@ class TrialCard(Card):
                 cell_text(sides(segmenting.on(rows), segmenting.line)[0].share, "share")
                 for rows in ("training", NEW_ROWS)
             )
-            sentences.append(f"Above the line: {then} of rows then, {now} now.")
+            sentences.append(f"Above the line: {then} in training, {now} now.")
         if columns := [f"{one_line(name)} {psi:.2f}" for name, psi in trial.shifted_columns[:_MOST_COLUMNS]]:
             sentences.append(f"Columns that shifted most, by PSI: {', '.join(columns)}.")
         return " ".join(sentences)
