@@ -68,7 +68,7 @@ def _test(study: Study) -> KeyFigure:
     assert card is not None
     if not study.test_revealed:
         return KeyFigure("Test", "sealed", f"{counted(len(card.rows), 'row')} ·", seal_in_words(study))
-    return _error(study.state, "test", card, f"seen {counted(len(study.seal.looks), 'time')}")
+    return _error(study.state, "test", card, f"seen {counted(len(study.seal.looks_on(study.state)), 'time')}")
 
 
 def key_figures(study: Study) -> dict[str, KeyFigure]:

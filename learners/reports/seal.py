@@ -22,14 +22,16 @@ def _used_before(study: Study) -> str:
 
 def seal_warning(study: Study) -> str:
     """Why the test error cannot be taken at its word. Empty if it can, or if there are no test rows."""
-    state, revealed = study.state, f"The test rows were revealed {counted(len(study.seal.looks), 'time')}"
+    state = study.state
+    looks = study.seal.looks_on(state)
+    revealed = f"The test rows were revealed {counted(len(looks), 'time')}"
     if state.scored.test is None:
         return ""
-    if any(not np.array_equal(seen.partition.test, state.partition.test) for seen in study.seal.looks):
+    if any(not np.array_equal(seen.partition.test, state.partition.test) for seen in looks):
         return f"{revealed}, and the split has changed since, so these are not untouched rows."
-    if study.seal.looks and not study.test_revealed:
+    if looks and not study.test_revealed:
         return f"{revealed}, and the tree has changed since. Each look makes the next more flattering."
-    if len(study.seal.looks) > 1:
+    if len(looks) > 1:
         return f"{revealed}. Choosing among trees by their test error makes it flattering."
     return _used_before(study)
 
@@ -38,6 +40,6 @@ def seal_in_words(study: Study) -> str:
     """Empty if there are no test rows."""
     if (warning := seal_warning(study)) or study.state.scored.test is None:
         return warning
-    if study.seal.looks:
+    if study.seal.looks_on(study.state):
         return "The test rows were revealed once, for this tree, so its test error is honest."
     return "The test rows are sealed: nothing has been worked out from them."

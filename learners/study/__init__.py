@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     )
     from learners.study.ensembles import FittedEnsemble, fit_ensemble
     from learners.study.problems import is_regression, nameable_classes
+    from learners.study.refresh import Refresh, refreshed
     from learners.study.setup import BALANCED, TASKS, Setup
     from learners.study.splitting import BELOW, ranked_at, split_for, with_split
     from learners.study.state import TreeState, first_state

@@ -11,7 +11,8 @@ from learners.support.arrays import Mask
 
 def _files(state: TreeState) -> Iterator[tuple[str, slice]]:
     """A key for the table and for each separate file, with its rows. Reading it again keeps the key."""
-    yield f"table of {state.own_rows} rows", slice(0, state.own_rows)
+    table = f"table {state.setup.table_key}".strip()
+    yield f"{table} of {state.own_rows} rows", slice(0, state.own_rows)
     for role, start, end in state.setup.separate_rows:
         source = state.dataset.sources.get(role)
         yield f"file {source.checksum if source else role} of {end - start} rows", slice(start, end)
@@ -30,16 +31,25 @@ class Seal:
     def opened_for(self, state: TreeState) -> "Seal":
         return self if self.is_open_for(state) else replace(self, looks=(*self.looks, replace(state)))
 
-    def _used_rows(self, state: TreeState) -> Mask:
+    def used_rows(self, state: TreeState) -> Mask:
         used = np.zeros(state.dataset.rows, np.bool_)
         for key, rows in _files(state):
             used[rows] = self.used.get(key, False)
         return used
 
+    def looks_on(self, state: TreeState) -> list[TreeState]:
+        """The looks that were taken on this state's table."""
+        return [seen for seen in self.looks if seen.setup.table_key == state.setup.table_key]
+
     def including(self, state: TreeState) -> "Seal":
-        used = self._used_rows(state)
+        used = np.zeros(state.dataset.rows, np.bool_)
         used[state.partition.training] = used[state.partition.validation] = True
+        return self.with_used(state, used)
+
+    def with_used(self, state: TreeState, more: Mask) -> "Seal":
+        """With these rows of the state's table marked as used too."""
+        used = self.used_rows(state) | more
         return replace(self, used={**self.used, **{key: used[rows] for key, rows in _files(state)}})
 
     def used_test_rows(self, state: TreeState) -> int:
-        return int(np.count_nonzero(self._used_rows(state)[state.partition.test]))
+        return int(np.count_nonzero(self.used_rows(state)[state.partition.test]))

@@ -34,6 +34,7 @@ class Setup:
     weight_column: str | None = None
     class_weights: Mapping[str, float] | str | None = None  # by class, or "balanced"
     costs: Mapping[str, Mapping[str, float]] | None = None  # [actual][predicted]; other errors cost 1
+    table_key: str = ""  # tells a table that a tree was refreshed on from the study's first
     event: str | None = field(default=None, compare=False)  # the class of interest; it changes no tree
 
     def __post_init__(self) -> None:

@@ -35,6 +35,8 @@ BELOW = {
 def ranked_at(state: TreeState, node: int, progress: Progress = unwatched) -> list[Ranked]:
     state.require_node(node)
     rows, shares = state.scored.training.rows_at(node)
+    if not len(rows):  # a refresh can leave a branch empty
+        return []
     return rank_columns(state.problem, rows, shares, state.scored.growth, state.partition.training, progress)
 
 

@@ -37,6 +37,7 @@ from learners.study import edits, splitting
 from learners.study.decisions import recosted, with_line
 from learners.study.draft import Draft
 from learners.study.ensembles import FittedEnsemble, fit_ensemble
+from learners.study.refresh import Refresh, refreshed
 from learners.study.splitting import Thresholds
 from learners.study.state import TreeState, first_state
 from learners.study.storage.archive import Contents, read_study, write_study
@@ -229,6 +230,30 @@ class Study:
     def use_file(self, role: str, source: Source) -> "Study":
         """Take the next tree's "validation" or "test" rows from a separate file."""
         return self.plan_next(self.draft.with_file(role, source))
+
+    def refresh(
+        self, table: Dataset | Source, progress: Progress = unwatched, options: ReadOptions | None = None
+    ) -> "Study":
+        """Put the current tree, with its cuts, locks, names and overrides, on a new table and recount it.
+
+        Rows are held out as before. `state.notes` then names the segments that are empty or thin.
+
+        Parameters
+        ----------
+        table : Dataset, str or path
+            It needs the target and the tested columns.
+        options : ReadOptions, optional
+            How to read a file. By default, as the study's table was read.
+        """
+        return self.record_refresh(refreshed(self.state, self.seal, table, progress, options))
+
+    def record_refresh(self, refresh: Refresh) -> "Study":
+        """Make a refreshed tree the current one. Its table and setup become those for the next tree."""
+        state = refresh.state
+        self.record(state)
+        for owner, rows in refresh.used:
+            self.seal = self.seal.with_used(owner, rows)
+        return self.plan_next(replace(self.draft, dataset=state.dataset, setup=state.setup).changed())
 
     def grow(self, target: str | None = None, *, progress: Progress = unwatched, **settings: Any) -> "Study":
         """Grow a tree, and leave it unpruned.

@@ -18,6 +18,7 @@ COMMANDS = {
     "evaluate": "estimate the error of a tree or an ensemble by resampling",
     "predict": "score a table with a saved study",
     "segments": "rank a saved study's leaves by their rate, or try them on a new table",
+    "refresh": "put a saved study's tree on a new table, and recount it",
     "export": "write a saved study's tree as rules, code, a picture or a report",
 }
 

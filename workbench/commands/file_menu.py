@@ -27,6 +27,8 @@ FILE: Menu = (
             lambda context: context.opener.add_file("validation"), needs=has_study),
     Command("test_file", "Add a &test file…", "Take the next tree's sealed test rows from a file.",
             lambda context: context.opener.add_file("test"), needs=has_study),
+    Command("refresh", "Refresh on a &new table…", "Keep this tree, and recount it on another table.",
+            lambda context: context.opener.refresh()),
     None,
     Command("save", "&Save", "Save the data, the trees and their history in one file.",
             lambda context: context.document.save(), "Ctrl+S", has_study),

@@ -20,7 +20,7 @@ from workbench.state.jobs import READ
 
 if TYPE_CHECKING:
     from learners.data import Dataset
-    from learners.study import Draft, Study
+    from learners.study import Draft, Refresh, Study
     from workbench.state.editor import Editor
 
 Source = Path | Pasted
@@ -72,6 +72,7 @@ class Opener(QObject):
         self._load_views = load_views
         self._stamp: object = None
         self._separate: WeakKeyDictionary[Dataset, dict[str, Path]] = WeakKeyDictionary()  # files, by role
+        self._refreshed_on: dict[str, Path] = {}  # by the table's key
 
     def ask(self) -> None:
         choose_to_open(self.window, "Open", ANYTHING, lambda path: self.open(Request(path)))
@@ -84,12 +85,14 @@ class Opener(QObject):
 
     def reread(self) -> None:
         study = self.document.study
-        if self.document.source is None or study is None:
+        key = study.draft.setup.table_key if study else ""
+        source = self._refreshed_on.get(key) if key else self.document.source
+        if source is None or study is None:
             self.jobs.failed.emit(
                 Refusal("This table came from a saved study. Open its own file to read that another way.")
             )
         else:
-            self._ask_how(Request(self.document.source, study.dataset.options, again=True), None)
+            self._ask_how(Request(source, study.dataset.options, again=True), None)
 
     def open(self, request: Request) -> None:
         stamp = _stamp(request.source)
@@ -125,6 +128,33 @@ class Opener(QObject):
         assert self.document.models is not None
         return self.document.models.editor
 
+    def refresh(self) -> None:
+        def chosen(path: Path) -> None:
+            self._editor.when_read(partial(self.refresh_on, path))
+
+        choose_to_open(self.window, "Choose the new table", TABLES, chosen)
+
+    def refresh_on(self, path: Path) -> None:
+        from learners.analysis import prepared
+        from learners.study import refreshed
+
+        study = self._editor.study
+        state, seal, pruning = study.state, study.seal, study.pruning
+
+        def work(progress: Progress) -> "Refresh":
+            made = refreshed(state, seal, path, progress)
+            prepared(made.state, pruning)
+            return made
+
+        def arrived(made: "Refresh") -> None:
+            if study.state is not state:  # an edit made meanwhile must be carried over too
+                self.refresh_on(path)
+                return
+            self._refreshed_on[made.state.setup.table_key] = path
+            self._editor.use_table(study.record_refresh(made).draft)
+
+        self.jobs.start(READ, f"Refreshing on {path.name}", work, arrived)
+
     def add_file(self, role: str) -> None:
         choose_to_open(self.window, f"Choose the {role} rows", TABLES, partial(self._add, role))
 
@@ -159,7 +189,7 @@ class Opener(QObject):
         if (
             self.document.source is not None
             and _stamp(self.document.source) == self._stamp
-            and not setup.separate_rows
+            and not (setup.separate_rows or setup.table_key)
         ):
             kinds = {**dataset.options.kinds, dataset.schema[column].name: kind}
             self.open(Request(self.document.source, replace(dataset.options, kinds=kinds), again=True))

@@ -1,0 +1,169 @@
+"""Refresh: the same tree, with its cuts, locks, names and overrides, counted on a new table."""
+
+import zlib
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from learners.data.class_labels import labels_differ
+from learners.data.conforming import codes_among, conformed, read_like
+from learners.data.dataset import Dataset
+from learners.data.options import ReadOptions, Source
+from learners.data.schema import Kind
+from learners.evaluation.partition import Partition
+from learners.evaluation.scored_tree import ScoredTree
+from learners.export.conditions import node_conditions
+from learners.scoring.files import refuse_another_scale
+from learners.scoring.own_rows import NEW, TRAINING, RowMatcher
+from learners.study.carrying import carried, with_tested_levels
+from learners.study.problems import build_problem, fold_notes, is_regression
+from learners.study.seal import Seal
+from learners.study.setup import Setup
+from learners.study.state import TreeState
+from learners.support.arrays import Ints, Mask
+from learners.support.errors import Refusal
+from learners.support.notes import Note
+from learners.support.progress import Progress, part, unwatched
+from learners.support.wording import counted
+from learners.tree.problem import Problem
+from learners.tree.recounting import recount
+
+_MOST_THIN_NOTES = 30
+_MOST_CATEGORIES = 8
+
+
+class Refresh(NamedTuple):
+    """The refreshed tree, and for the seal the rows of each table that have been used in the other."""
+
+    state: TreeState
+    used: tuple[tuple[TreeState, Mask], ...]
+
+
+def refreshed(
+    state: TreeState,
+    seal: Seal,
+    table: Dataset | Source,
+    progress: Progress = unwatched,
+    options: ReadOptions | None = None,
+) -> Refresh:
+    """Put the state's tree on this table, whose rows are held out as the state's setup says."""
+    if not isinstance(table, Dataset):
+        table = read_like(state.dataset, table, options or state.dataset.options, part(progress, 0, 0.5))
+    dataset = _in_old_terms(table, state)
+    setup = _setup_for(dataset, state)
+    problem, partition, notes = build_problem(dataset, setup)
+    _check_classes(state, problem, partition)
+    pruned = carried(state, problem)
+    tree = recount(pruned.tree, problem, partition.training, part(progress, 0.55, 0.95))
+    recipe, n_jobs = state.base.recipe, state.base.n_jobs
+    base = ScoredTree(
+        replace(tree, overrides={}), problem, partition, recipe, setup.seed, n_jobs, as_grown=False
+    )
+    label = f"Refresh on {dataset.name} · {counted(pruned.leaves, 'leaf')}"
+    made = TreeState(
+        label, dataset, setup, base, pruned.cuts, pruned.locked, pruned.remarks, tree.overrides, edited=True
+    )
+    if state.event is not None and (made.event is None or _event(made) != _event(state)):
+        made = replace(made, setup=replace(setup, event=_event(state)))
+
+    shaping = state.partition.unsealed if state.tuned else state.partition.training
+    used = seal.used_rows(state)
+    used[state.partition.test] |= bool(seal.looks_on(state))
+    roles = _roles_in(dataset, state, shaping, np.flatnonzero(used))
+    notes = [*_thin_notes(made), *notes, *fold_notes(problem, partition, recipe.folds)]
+    if flattered := int(np.count_nonzero(roles[partition.validation] == TRAINING)):
+        words = f"{flattered:,} of the validation rows helped to shape this tree, so they flatter it."
+        notes.append(Note("rows-met-before", words))
+    if state.setup.separate_rows:
+        notes.append(
+            Note("files-left", "The separate files stay with the earlier table. Add them again if needed.")
+        )
+    made = replace(made, notes=tuple(notes), tuned=flattered > 0)
+    unsealed = _roles_in(state.dataset, made, partition.training, partition.unsealed) != NEW
+    return Refresh(made, ((made, roles != NEW), (state, unsealed)))
+
+
+def _event(state: TreeState) -> str:
+    assert state.event is not None
+    return state.target.classes[state.event]
+
+
+def _in_old_terms(table: Dataset, state: TreeState) -> Dataset:
+    model, old, setup = state.model(), state.dataset, state.setup
+    named = (setup.target, setup.weight_column, setup.group_column, setup.time_column)
+    dataset = conformed(table, old, {*model.tested, *(old.index(name) for name in named if name is not None)})
+    for at in model.tested:
+        column = old.schema[at]
+        place = dataset.index(column.name)
+        if (column.unit == "%") != (dataset.schema[place].unit == "%"):
+            refuse_another_scale(model, at, dataset.values[place])
+    return with_tested_levels(dataset, state)
+
+
+def _setup_for(dataset: Dataset, state: TreeState) -> Setup:
+    names = {column.name for column in dataset.schema}
+    excluded = (state.dataset.schema[state.dataset.index(name)].name for name in state.setup.excluded)
+    setup = replace(
+        state.setup,
+        excluded=tuple(name for name in excluded if name in names),
+        separate_rows=(),
+        dropped_rows=(),
+        table_key=f"{zlib.crc32(np.ascontiguousarray(dataset.values).data):08x}",
+    )
+    same_task = is_regression(dataset, setup) == state.target.regression
+    return setup if same_task else replace(setup, task=state.target.task)
+
+
+def _check_classes(state: TreeState, problem: Problem, partition: Partition) -> None:
+    if state.target.regression:
+        return
+    classes, name = problem.target.classes, state.target.name
+    sizes = np.bincount(problem.y[partition.unsealed].astype(np.int64), minlength=len(classes)).tolist()
+    found = {label: size for label, size in zip(classes, sizes, strict=True) if size}
+    before = zip(state.target.classes, state.tree.tally.counts[0].tolist(), strict=True)
+    if difference := labels_differ({label: weight for label, weight in before if weight}, found):
+        raise Refusal(f"This table words “{name}” differently. {difference}")
+    if state.event is not None and _event(state) not in found:
+        raise Refusal(f"This table has no events: no row's “{name}” is “{_event(state)}”.")
+
+
+def _roles_in(dataset: Dataset, state: TreeState, shaping: Ints, used: Ints) -> Ints:
+    """For each row of the table: TRAINING if it is among the state's `shaping` rows, or NEW if not `used`."""
+    own = state.rows_to_recognise()
+    places = {column.name: place for place, column in enumerate(dataset.schema)}
+    present = [at for at in own.columns if state.dataset.schema[at].name in places]
+    values = np.full((len(state.dataset.schema), dataset.rows), np.nan)
+    for at in present:
+        column = state.dataset.schema[at]
+        values[at] = dataset.values[places[column.name]]
+        if column.kind is Kind.CATEGORICAL:
+            known = ~np.isnan(values[at])
+            codes = codes_among(dataset.schema[places[column.name]].levels, column.levels)
+            values[at, known] = codes[values[at, known].astype(np.int64)]
+    matcher = RowMatcher(
+        replace(own, partition=Partition(shaping, np.setdiff1d(used, shaping), used[:0])), present
+    )
+    roles = matcher.roles(values)
+    return roles if matcher.found_own_rows else np.full(dataset.rows, NEW)
+
+
+def _thin_notes(state: TreeState) -> list[Note]:
+    """A note for each leaf that has fewer training rows than growing would allow, the emptiest first."""
+    leaves, least = state.pruned.leaf_nodes, state.base.smallest_leaf
+    rows = state.tree.tally.rows[leaves]
+    thin = [place for place in np.argsort(rows, kind="stable").tolist() if rows[place] < least]
+    notes = []
+    for place in thin[:_MOST_THIN_NOTES]:
+        node = int(leaves[place])
+        name = state.remarks[node].name if node in state.remarks else ""
+        segment = f"Segment {place + 1} ({name})" if name else f"Segment {place + 1}"
+        rule = str(state.phrases.premise(node_conditions(state.tree, node), _MOST_CATEGORIES)) or "every row"
+        if rows[place]:
+            size = f"{counted(rows[place], 'training row')} where the smallest leaf is {least:,}"
+            notes.append(Note("thin-branch", f"{segment} is now thin, with {size}: {rule}."))
+        else:
+            notes.append(Note("empty-branch", f"{segment} is now empty, and predicts what it did: {rule}."))
+    if more := len(thin) - len(notes):
+        notes.append(Note("thin-branch", f"Empty or thin too: {counted(more, 'more segment')}."))
+    return notes
