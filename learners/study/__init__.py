@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         with_remark,
     )
     from learners.study.ensembles import FittedEnsemble, fit_ensemble
+    from learners.study.held_out import with_held_out
     from learners.study.problems import is_regression, nameable_classes
     from learners.study.refresh import Refresh, refreshed
     from learners.study.setup import BALANCED, TASKS, Setup

@@ -59,6 +59,16 @@ def carried(state: TreeState, problem: Problem) -> Pruned:
     return replace(pruned, tree=tree)
 
 
+def with_event_of(state: TreeState, made: TreeState) -> TreeState:
+    """The default event is the rarer of two classes, so it is named if other rows would change it."""
+    if state.event is None:
+        return made
+    label = state.target.classes[state.event]
+    if made.event == made.target.position_of(label):
+        return made
+    return replace(made, setup=replace(made.setup, event=label))
+
+
 def _without(pruned: Pruned, splits: Mask) -> Pruned:
     """With these splits made leaves for good."""
     kept = np.flatnonzero(pruned.tree.count_above(splits) == 0)

@@ -16,7 +16,7 @@ from learners.evaluation.scored_tree import ScoredTree
 from learners.export.conditions import node_conditions
 from learners.scoring.files import refuse_another_scale
 from learners.scoring.own_rows import NEW, TRAINING, RowMatcher
-from learners.study.carrying import carried, with_tested_levels
+from learners.study.carrying import carried, with_event_of, with_tested_levels
 from learners.study.problems import build_problem, fold_notes, is_regression
 from learners.study.seal import Seal
 from learners.study.setup import Setup
@@ -64,8 +64,7 @@ def refreshed(
     made = TreeState(
         label, dataset, setup, base, pruned.cuts, pruned.locked, pruned.remarks, tree.overrides, edited=True
     )
-    if state.event is not None and (made.event is None or _event(made) != _event(state)):
-        made = replace(made, setup=replace(setup, event=_event(state)))
+    made = with_event_of(state, made)
 
     shaping = state.partition.unsealed if state.tuned else state.partition.training
     used = seal.used_rows(state)
@@ -82,11 +81,6 @@ def refreshed(
     made = replace(made, notes=tuple(notes), tuned=flattered > 0)
     unsealed = _roles_in(state.dataset, made, partition.training, partition.unsealed) != NEW
     return Refresh(made, ((made, roles != NEW), (state, unsealed)))
-
-
-def _event(state: TreeState) -> str:
-    assert state.event is not None
-    return state.target.classes[state.event]
 
 
 def _in_old_terms(table: Dataset, state: TreeState) -> Dataset:
@@ -124,8 +118,8 @@ def _check_classes(state: TreeState, problem: Problem, partition: Partition) -> 
     before = zip(state.target.classes, state.tree.tally.counts[0].tolist(), strict=True)
     if difference := labels_differ({label: weight for label, weight in before if weight}, found):
         raise Refusal(f"This table words “{name}” differently. {difference}")
-    if state.event is not None and _event(state) not in found:
-        raise Refusal(f"This table has no events: no row's “{name}” is “{_event(state)}”.")
+    if state.event is not None and (event := state.target.classes[state.event]) not in found:
+        raise Refusal(f"This table has no events: no row's “{name}” is “{event}”.")
 
 
 def _roles_in(dataset: Dataset, state: TreeState, shaping: Ints, used: Ints) -> Ints:

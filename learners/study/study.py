@@ -37,6 +37,7 @@ from learners.study import edits, splitting
 from learners.study.decisions import recosted, with_line
 from learners.study.draft import Draft
 from learners.study.ensembles import FittedEnsemble, fit_ensemble
+from learners.study.held_out import with_held_out
 from learners.study.refresh import Refresh, refreshed
 from learners.study.splitting import Thresholds
 from learners.study.state import TreeState, first_state
@@ -228,8 +229,16 @@ class Study:
         return self
 
     def use_file(self, role: str, source: Source) -> "Study":
-        """Take the next tree's "validation" or "test" rows from a separate file."""
-        return self.plan_next(self.draft.with_file(role, source))
+        """Take the "validation" or "test" rows from a separate file, for the current tree and the next."""
+        draft = self.draft.with_file(role, source)
+        return self.record_file(draft, with_held_out(self.history.current, self.draft, draft, role))
+
+    def record_file(self, draft: Draft, state: TreeState | None) -> "Study":
+        """Take a draft that has a new separate file, with the tree that it scores if there is one."""
+        if state is not None:
+            self.record(state)
+            draft = replace(draft, dataset=state.dataset)
+        return self.plan_next(draft)
 
     def refresh(
         self, table: Dataset | Source, progress: Progress = unwatched, options: ReadOptions | None = None

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from learners import Study
@@ -77,8 +78,13 @@ def test_another_target_neither_shows_the_test_rows_nor_loses_the_costs(app, tab
     assert app.study.draft.setup.costs == {"bad": {"good": 5}}
 
 
+def write_a_test_file_beside(table):
+    rows = pd.read_csv(table)[:50]
+    rows.assign(credit_amount=rows.credit_amount + 1).to_csv(table.with_name("test.csv"), index=False)
+
+
 def test_reading_again_keeps_the_test_file(app, table):
-    table.with_name("test.csv").write_text("".join(table.read_text().splitlines(keepends=True)[:51]))
+    write_a_test_file_beside(table)
     app.commands["test_file"].trigger()
     app.save_as(table.with_name("test.csv"))
     app.commands["reread"].trigger()
@@ -117,7 +123,7 @@ def test_the_theme_can_change_under_an_open_dialog(app, table):
 
 @pytest.mark.parametrize("job", ["growing", "changing a kind"])
 def test_undo_during_a_job_keeps_a_test_file_s_rows_out_of_training(app, table, job):
-    table.with_name("test.csv").write_text("".join(table.read_text().splitlines(keepends=True)[:51]))
+    write_a_test_file_beside(table)
     app.commands["test_file"].trigger()
     app.save_as(table.with_name("test.csv"))
     app.grow()

@@ -30,3 +30,15 @@ def test_a_table_that_lacks_a_tested_column_is_refused_by_name(app, tmp_path):
     app.save_as(tmp_path / "june.csv")
     assert "“a”" in app.message()
     assert app.study.state is old
+
+
+def test_an_added_validation_file_scores_the_tree_at_once(app, tmp_path):
+    old = opened(app, tmp_path)
+    app.commands["validation_file"].trigger()
+    app.save_as(tmp_path / "june.csv")
+    assert (len(app.study.state.partition.validation), app.study.state.pruned.leaves) == (
+        1000,
+        old.pruned.leaves,
+    )
+    app.commands["undo"].trigger()
+    assert app.study.dataset is old.dataset

@@ -20,8 +20,10 @@ from workbench.state.jobs import READ
 
 if TYPE_CHECKING:
     from learners.data import Dataset
-    from learners.study import Draft, Refresh, Study
+    from learners.study import Draft, Refresh, Study, TreeState
     from workbench.state.editor import Editor
+
+    TableChange = tuple[Draft, TreeState | None]  # with the current tree on that table, if it moves there
 
 Source = Path | Pasted
 
@@ -159,24 +161,32 @@ class Opener(QObject):
         choose_to_open(self.window, f"Choose the {role} rows", TABLES, partial(self._add, role))
 
     def _add(self, role: str, path: Path) -> None:
-        def work(draft: "Draft", progress: Progress) -> "Draft":
-            return draft.with_file(role, path, progress)
+        from learners.analysis import prepared
+        from learners.study import with_held_out
+
+        def work(study: "Study", progress: Progress) -> "TableChange":
+            draft = study.draft.with_file(role, path, progress)
+            state = with_held_out(study.history.current, study.draft, draft, role)
+            return draft, state and prepared(state, study.pruning)
 
         self._editor.when_read(partial(self._change_table, f"Reading {path.name}", work, {role: path}))
 
     def _change_table(
-        self, label: str, work: "Callable[[Draft, Progress], Draft]", files: dict[str, Path]
+        self, label: str, work: "Callable[[Study, Progress], TableChange]", files: dict[str, Path]
     ) -> None:
-        study, dataset = self._editor.study, self._editor.study.dataset
+        study = self._editor.study
+        dataset, current = study.dataset, study.history.current
 
-        def arrived(made: "Draft") -> None:
-            if study.dataset is not dataset:  # Undo has brought back another reading meanwhile
+        def arrived(change: "TableChange") -> None:
+            made, state = change
+            if study.dataset is not dataset or study.history.current is not current:  # changed meanwhile
                 self._change_table(label, work, files)
                 return
-            self._separate[made.dataset] = self._separate.get(dataset, {}) | files
-            self._editor.use_table(study.draft.on(made.dataset, made.setup.separate_rows))
+            study.record_file(study.draft.on(made.dataset, made.setup.separate_rows), state)
+            self._separate[study.dataset] = self._separate.get(dataset, {}) | files
+            self._editor.use_table(study.draft)
 
-        self.jobs.start(READ, label, partial(work, study.draft), arrived)
+        self.jobs.start(READ, label, partial(work, study.snapshot()), arrived)
 
     def change_kind(self, column: int, kind: Kind) -> None:
         self._editor.when_read(partial(self._change_kind, column, kind))
@@ -194,11 +204,11 @@ class Opener(QObject):
             kinds = {**dataset.options.kinds, dataset.schema[column].name: kind}
             self.open(Request(self.document.source, replace(dataset.options, kinds=kinds), again=True))
         else:
-            self._change_table(
-                "Changing the column",
-                lambda draft, _: replace(draft, dataset=with_kind(draft.dataset, column, kind)),
-                {},
-            )
+
+            def work(study: "Study", _: Progress) -> "TableChange":
+                return replace(study.draft, dataset=with_kind(study.dataset, column, kind)), None
+
+            self._change_table("Changing the column", work, {})
 
     def _refused(self, request: Request, error: Exception) -> None:
         from learners.data import NeedsOption

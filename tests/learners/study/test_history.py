@@ -41,7 +41,8 @@ def test_history_forgets_only_the_oldest_trees_that_were_never_edited():
 def test_a_file_added_for_the_next_tree_outlasts_a_move_to_another_tree(move):
     frame = pd.read_csv(SAMPLES / "credit-g.csv")
     own, test = (Pasted(part.to_csv(index=False)) for part in (frame[:700], frame[700:]))
-    study = Study(read_table(own)).grow("class").keep("first").grow(max_depth=3).use_file("test", test)
+    study = Study(read_table(own)).grow("class").keep("first").grow(max_depth=3)
+    study.plan_next(study.draft.with_file("test", test))
     move(study)
     assert ("kept for the next tree" in " ".join(study.state.notes)) == (move is Study.refit_on_all_rows)
     assert study.grow().state.partition.test.tolist() == list(range(700, 1000))

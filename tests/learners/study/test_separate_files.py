@@ -4,6 +4,8 @@ import pytest
 
 from learners import Refusal, Study, read_table
 from learners.data.options import Pasted
+from learners.reports.seal import seal_in_words
+from tests.helpers.population import grown, pasted, population, scored
 from tests.helpers.tables import SAMPLES
 
 
@@ -73,3 +75,47 @@ def test_a_replaced_file_leaves_no_classes_and_other_pairings_are_no_copy():
     study.use_file("test", part_of_table(0, 60, lambda row: "ba"[row % 2])).grow("y")
     assert study.tree.target.classes == ("a", "b")
     assert study.dataset.values[1, [0, 1, 60, 61]].tolist() == [0, 1, 1, 0]
+
+
+@pytest.mark.parametrize("target", ["event", "number"])
+def test_an_added_file_scores_the_current_tree_at_once(target, tmp_path):
+    study = grown(population(0, target=target)).split(0, "region", below="regrow").annotate(1, "Mine").cut(1)
+    if target == "event":
+        study.override(1, "bad")
+    old, rules = study.state, study.rules()
+    files = {"validation": population(1, 300, target), "test": population(2, 200, target)}
+    files["validation"].loc[:20, "region"] = "east"
+    if target == "event":
+        files["test"].loc[:2, "y"] = "arrears"
+
+    def error(role):
+        rows = scored(study, files[role])
+        return (rows.y != rows.prediction if target == "event" else (rows.y - rows.prediction) ** 2).mean()
+
+    expected = [error("validation"), error("test")]
+    study.use_file("validation", pasted(files["validation"]))
+    np.testing.assert_array_equal(study.state.partition.test, old.partition.test)
+    study.use_file("test", pasted(files["test"])).save(tmp_path / "a.secateur")
+    study = Study.open(tmp_path / "a.secateur")
+    assert study.rules() == rules
+    assert "are sealed" in seal_in_words(study)
+    assert [study.figures().validation_error, study.reveal_test()] == pytest.approx(expected)
+    assert (study.undo().undo().dataset.rows, study.draft.setup.separate_rows) == (2000, ())
+
+
+def test_replacing_a_file_keeps_the_rules_and_frees_the_cuts_from_the_old_rows():
+    first = population(1, 300).replace("west", "east")
+    study = grown(population(0)).use_file("validation", pasted(first)).split(0, "region", below="regrow")
+    rules = study.prune("cost-complexity", alpha_rule="validation").rules()
+    assert study.state.tuned
+    study.use_file("validation", pasted(population(2, 400)))
+    assert (study.rules(), study.state.tuned, len(study.state.partition.validation)) == (rules, False, 400)
+
+
+def test_a_tree_is_not_scored_on_groups_that_it_was_trained_on():
+    old, new = population(0), population(1, 400)
+    study = grown(old.assign(customer=old.index // 10), group_column="customer")
+    state = study.use_file("test", pasted(new.assign(customer=180 + new.index // 10))).state
+    groups, held = state.problem.groups, state.partition
+    assert 200 <= len(held.test) < 400
+    assert not np.intersect1d(groups[held.unsealed], groups[held.test]).size
