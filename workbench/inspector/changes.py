@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPalette
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
@@ -14,7 +14,7 @@ from workbench.controls.copying import CopyRequest
 from workbench.controls.widgets import ElidedLabel, column, row, tooltip
 from workbench.state.models import Models
 
-_LEAST_WIDTHS = (52, 52, 76)  # which suit most figures, so that the columns stay still
+_LEAST_WIDTHS = (50, 50, 70)  # which suit most figures, so that the columns stay still
 
 
 class TableLine(QFrame):
@@ -117,4 +117,4 @@ class ChangesTable(QWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self.lines:
-            self.refresh()
+            QTimer.singleShot(0, self, self.refresh)  # once the style has put back the labels' old colours
