@@ -165,7 +165,7 @@ def segments_of(
         require_choice("The rows", source, ROLES)
         if (card := getattr(state.scored, source)) is None:
             raise Refusal(f"No {source} rows are held out.")
-        tally: Tally | None = card.tally.take(leaves)
+        tally: Tally | None = card.tally.take(leaves).without_vanishing_weights()
         assert tally is not None
         counts, weights = tally.rows, tally.weight
         if state.is_independent(card):

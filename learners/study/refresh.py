@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learners.data.class_labels import labels_differ
+from learners.data.class_labels import is_placeholder, labels_differ
 from learners.data.conforming import codes_among, conformed, read_like
 from learners.data.dataset import Dataset
 from learners.data.options import ReadOptions, Source
@@ -92,7 +92,21 @@ def _in_old_terms(table: Dataset, state: TreeState) -> Dataset:
         place = dataset.index(column.name)
         if (column.unit == "%") != (dataset.schema[place].unit == "%"):
             refuse_another_scale(model, at, dataset.values[place])
-    return with_tested_levels(dataset, state)
+    return with_tested_levels(_without_placeholders(dataset, state), state)
+
+
+def _without_placeholders(dataset: Dataset, state: TreeState) -> Dataset:
+    """A new label such as ? or "pending" is an answer that is not known yet, and no class."""
+    at = dataset.index(state.target.name)
+    column = dataset.schema[at]
+    levels = tuple(one for one in column.levels if one in state.target.classes or not is_placeholder(one))
+    if levels == column.levels:
+        return dataset
+    codes = np.append(codes_among(column.levels, levels), -1)
+    values = dataset.values.copy()
+    values[at] = np.where(codes < 0, np.nan, codes)[np.nan_to_num(values[at], nan=-1).astype(np.int64)]
+    schema = (*dataset.schema[:at], replace(column, levels=levels), *dataset.schema[at + 1 :])
+    return replace(dataset, schema=schema, values=values)
 
 
 def _setup_for(dataset: Dataset, state: TreeState) -> Setup:

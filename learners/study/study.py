@@ -250,7 +250,7 @@ class Study:
         Parameters
         ----------
         table : Dataset, str or path
-            It needs the target and the tested columns.
+            It needs the target and the tested columns. For a DataFrame, use `from_frame`.
         options : ReadOptions, optional
             How to read a file. By default, as the study's table was read.
         """

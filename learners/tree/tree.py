@@ -71,6 +71,11 @@ class Tally:
     def take(self, nodes: Ints) -> "Tally":
         return Tally(*(getattr(self, one.name)[nodes] for one in fields(self)))
 
+    def without_vanishing_weights(self) -> "Tally":
+        """A recounted tree gives a node with no rows a trace of weight, only so that it can predict."""
+        has_rows = self.rows > 0
+        return replace(self, weight=self.weight * has_rows, counts=self.counts * has_rows[:, None])
+
 
 @dataclass(frozen=True, eq=False)
 class Tree:

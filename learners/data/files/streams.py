@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -51,6 +52,8 @@ def open_stream(source: Source, member: str | None, stack: ExitStack) -> Stream:
     file: Any
     if isinstance(source, Pasted):
         file = io.BytesIO(source.text.encode("utf-8-sig", errors="replace"))  # the mark outranks any option
+    elif not isinstance(source, str | os.PathLike):
+        raise Refusal(f"A file's path is needed here, not a {type(source).__name__}.")
     else:
         file = stack.enter_context(resolved(source).open("rb"))
         if not file.seekable():

@@ -78,7 +78,8 @@ def test_an_empty_branch_keeps_its_place_and_work_goes_on(target, tmp_path):
     assert any(note.startswith("Segment 1 is now thin") for note in notes(study, "thin-branch"))
     assert study.tree.tally.rows[west] == 0
     np.testing.assert_allclose(study.tree.outputs[west], old.tree.outputs[west])
-    assert len(study.segments("training")) == old.pruned.leaves
+    segments = study.ranked_segments("training")
+    assert segments.shares[segments.nodes == west].tolist() == [0]
     assert "West" in report_html(study, None, {})
     exported = {name: study.export(name)[0] for name in FORMATS}
     assert "NaN" not in json.dumps(json.loads(exported["json"]))
@@ -113,6 +114,7 @@ def test_a_column_that_is_tested_only_under_a_cut_may_be_absent():
     [
         (lambda new: new.drop(columns="region"), "“region”"),
         (lambda new: new.drop(columns="y"), "“y”"),
+        (lambda new: new.assign(a="x"), "“a” cannot be numeric"),
         (lambda new: new.assign(y="good"), "no events"),
         (lambda new: new.assign(y=(new.y == "bad") * 1), "words “y” differently"),
     ],
@@ -123,6 +125,16 @@ def test_an_unfit_table_changes_nothing(change, words):
     with pytest.raises(Refusal, match=words):
         study.refresh(pasted(change(population(1))))
     assert study.version == version
+
+
+def test_a_placeholder_is_no_class_and_a_frame_is_no_path():
+    study, new = hand_built(), population(1)
+    new.loc[:49, "y"] = "?"
+    state = study.refresh(pasted(new)).state
+    assert state.target.classes == ("bad", "good")
+    assert "Left out 50 rows with no value for the target 'y'." in state.notes
+    with pytest.raises(Refusal, match="not a DataFrame"):
+        study.try_on(new)
 
 
 def test_the_seal_follows_the_rows():
