@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from learners.evaluation.scorecard import Scorecard
 from learners.study.draft import Draft
 from learners.study.problems import nameable_classes
 from learners.study.state import TreeState
@@ -31,14 +30,3 @@ def event_rates(counts: Floats, event: int) -> Floats:
     """The event's share of each line of `counts`, which is [line, class]. NaN for a line with no rows."""
     totals = counts.sum(axis=1)
     return counts[:, event] / np.where(totals > 0, totals, np.nan)
-
-
-def leaf_event_figures(state: TreeState, event: int) -> list[Floats]:
-    """For each current leaf: the event's rate in training and in validation, and its lift in training."""
-    scored, leaves = state.scored, state.pruned.leaf_nodes
-
-    def rates(card: Scorecard | None) -> Floats:
-        return event_rates(card.tally.counts, event) if card else np.full(len(state.tree), np.nan)
-
-    training = rates(scored.training)
-    return [training[leaves], rates(scored.validation)[leaves], training[leaves] / (training[0] or np.nan)]

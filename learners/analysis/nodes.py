@@ -8,7 +8,6 @@ from learners.data.schema import Kind
 from learners.evaluation.intervals import Z_95, wilson
 from learners.evaluation.scorecard import Scorecard
 from learners.export.conditions import node_conditions
-from learners.export.leaves import lifts
 from learners.study.state import TreeState
 from learners.support.arrays import Floats
 from learners.support.wording import amount, figure
@@ -98,16 +97,3 @@ def node_errors(state: TreeState) -> tuple[Floats, str]:
     """Each node's error as a leaf, and the rows that it is on. With none of them there, it is 0."""
     card = state.scored.validation or state.scored.training
     return np.nan_to_num(card.node_error), "training" if card.trained_on else "validation"
-
-
-def leaf_figures(state: TreeState) -> list[Floats]:
-    """For each current leaf: its number, prediction, rows, training and validation error, and lift."""
-    scored, tree, leaves = state.scored, state.tree, state.pruned.leaf_nodes
-    return [
-        state.pruned.leaf_number[leaves].astype(np.float64),
-        tree.prediction[leaves].astype(np.float64),
-        tree.tally.rows[leaves],
-        scored.training.node_error[leaves],
-        scored.validation.node_error[leaves] if scored.validation else np.full(len(leaves), np.nan),
-        lifts(tree)[leaves],
-    ]

@@ -1,6 +1,6 @@
 """Counting rows by leaf, and by the values of the tested columns, one batch at a time."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -27,6 +27,9 @@ class Census:
 
     def __add__(self, other: "Census") -> "Census":
         return Census(*(getattr(self, one.name) + getattr(other, one.name) for one in fields(self)))
+
+    def without_answers(self) -> "Census":
+        return replace(self, answered=np.zeros_like(self.answered), sums=np.zeros_like(self.sums))
 
     @property
     def effective_rows(self) -> Floats:

@@ -65,7 +65,7 @@ def census_of_file(
     options: ReadOptions,
     progress: Progress,
 ) -> FileCensus:
-    """Count the file's new rows. If it has only the study's own, they are counted without their answers."""
+    """Count the file's rows. The study's own are counted without their answers, which cannot judge it."""
     assert model.target_column is not None
     report, answers = MatchReport(), _Answers(model, model.target_column)
     weight_columns = [] if weight_column is None else [weight_column]
@@ -104,17 +104,18 @@ def census_of_file(
                 f"{counted(unweighable, 'row')} with no weight of 0 or more in “{name}” weigh nothing."
             )
     census, unknown = counts[True] + counts[False], answers.unknown[True] + answers.unknown[False]
-    only_own = matcher.found_own_rows and not counts[True].rows.any()
+    own_rows = round(counts[False].rows.sum()) if matcher.found_own_rows else 0
+    only_own = own_rows and not counts[True].rows.any()
+    judged = counts[True] if own_rows else census
+    if own_rows:
+        census, unknown = counts[True] + counts[False].without_answers(), answers.unknown[True]
     if only_own:
         notes.append("Every row of this file is one of the study's own, so it gives shares but no rates.")
-    elif matcher.found_own_rows:
-        census, unknown = counts[True], answers.unknown[True]
-        notes.append(
-            f"Left out {counted(round(counts[False].rows.sum()), 'row')} that the study has already."
-        )
+    elif own_rows and answers.column in places:
+        notes.append(f"The rates leave out {counted(own_rows, 'row')} that the study has already.")
     if not census.weight.any():
-        raise Refusal("No new row of this file has a weight above 0.")
-    has_answers = not only_own and answers.column in places and _check_answers(model, census, unknown, notes)
+        raise Refusal("No row of this file has a weight above 0.")
+    has_answers = not only_own and answers.column in places and _check_answers(model, judged, unknown, notes)
     return FileCensus(census, has_answers, weight_column in places, notes)
 
 

@@ -113,7 +113,7 @@ def test_a_file_is_scored_from_the_window_and_never_overwritten(app, tmp_path, m
         app.save_as(destination)
         assert destination != table or "own table" in app.message()
     assert "rror" in app.dialog(ScoredDialog).text.toPlainText()
-    with (tmp_path / "scored.csv").open(newline="") as file:
+    with (tmp_path / "scored.csv").open(newline="", encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert sum(row["prediction"] == row["species"] for row in rows) > 320
     assert (rows[0]["leaf"] == "") == (model == "forest")

@@ -217,3 +217,25 @@ def test_a_real_kill_or_a_lack_of_room_while_saving_leaves_the_old_study(tmp_pat
     done = subprocess.run(command, capture_output=True, cwd=CASES.parents[1])
     assert (done.returncode, b"Could not write" in done.stderr) == (status, status == 1)
     assert path.read_bytes() == before
+
+
+def test_the_format_2_fixture_opens_whole():
+    study = Study.open(CASES.parent / "studies" / "format-2.secateur")
+    assert [one.label for one in study.history.states] == [
+        "Grow CART · 18 leaves",
+        "Recommended cuts · 10 leaves",
+        "Best of its size · 1 leaf",
+        "Split on body_mass_g at 3700 and 5000 · 3 leaves",
+        "Name Heavy · 3 leaves",
+        "Lock a node · 3 leaves",
+        "New costs · 3 leaves",
+        "Cut at body_mass_g · 1 leaf",
+        "Line below 1 segment · 3 leaves",
+    ]
+    assert (study.state.setup.event, study.draft.recipe.growth.min_leaf) == ("male", 0.03)
+    assert study.segments()[["leaf", "name", "prediction", "rows"]].to_numpy().tolist() == [
+        [3, "Heavy", "male", 14.0],
+        [2, "", "female", 37.0],
+        [1, "", "female", 16.0],
+    ]
+    assert (study.test_revealed, list(study.candidates)) == (True, ["recommended"])

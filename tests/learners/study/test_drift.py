@@ -83,7 +83,8 @@ def test_the_study_s_own_rows_give_no_rates():
         assert np.isnan(trial.rates_now).all()
     mixed, alone = study.try_on(pasted(pd.concat([old, new]))), study.try_on(pasted(new))
     np.testing.assert_array_equal(mixed.tally.counts, alone.tally.counts)
-    assert "Left out 2,000 rows that the study has already." in mixed.notes
+    assert mixed.rows.sum() == 2500
+    assert "The rates leave out 2,000 rows that the study has already." in mixed.notes
 
 
 def test_shared_rows_are_counted_in_parts():
