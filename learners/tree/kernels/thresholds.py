@@ -60,16 +60,16 @@ def _pair_purity(left: int, left_sum: int, total: int, total_sum: int, n_log_n: 
 def _skip(
     entries: Ints, moments: Floats, place: int, last: int, left_weight: float, left_sum: float,
     total: float, mean: float, gate: float,
-) -> tuple[int, float, int]:  # fmt: skip
+) -> tuple[int, float]:  # fmt: skip
     """Pass whole blocks of unit weights in which no threshold can reach the gate.
 
-    Returns the last place passed, the sum up to it, and the rows passed.
+    Returns the rows passed from `place` on, and the running sum after them.
     """
     start = place
     while gate > 0 and place + _BLOCK < last:
         block = travel = 0.0
         for step in range(_BLOCK):
-            moment = moments[entries[np.uint64(place + 1 + step)] & SLOT_MASK]
+            moment = moments[entries[np.uint64(place + step)] & SLOT_MASK]
             block += moment
             travel += abs(moment - mean)
         # The excess cannot stray further from the middle of its two ends than half of its travel.
@@ -79,7 +79,7 @@ def _skip(
         place += _BLOCK
         left_weight += _BLOCK
         left_sum += block
-    return place, left_sum, place - start
+    return place - start, left_sum
 
 
 @subroutine
@@ -94,19 +94,20 @@ def _scan_pair(
     base = purity(sums[KNOWN], width, impurity, params.n_log_n)
     left_weight, left_sum = sums[LEFT, width], sums[LEFT, width - 1]
     from_table, place = impurity == ENTROPY and params.unit_weights, -1
-    checked = -1 if params.unit_weights and impurity != MISCLASSIFIED else last
+    pause = 0 if params.unit_weights and impurity != MISCLASSIFIED else last
     while True:
         gate, excess, gain = -1.0 if impurity == MISCLASSIFIED else bar / scale, 0.0, 0.0
         while True:
-            if place >= checked:
-                place, left_sum, skipped = _skip(
+            place += 1
+            if place >= pause:
+                if place >= last:
+                    return bar
+                skipped, left_sum = _skip(
                     entries, moments, place, last, left_weight, left_sum, total, mean, gate
                 )
+                place += skipped
                 left_weight += skipped
-                checked = place + _BLOCK
-            place += 1
-            if place >= last:
-                return bar
+                pause = place + _BLOCK if place + _BLOCK < last else last
             entry = entries[np.uint64(place)]
             left_sum += moments[entry & SLOT_MASK]
             left_weight += 1.0 if params.unit_weights else weights[entry & SLOT_MASK]
