@@ -42,9 +42,10 @@ def main():
             write_mixed_table(table, rows)
             whole_job = {
                 "inspect": ["inspect", table],
-                "fit": [*fit, "--prune", "reduced-error", "--save", study],
-                "evaluate": evaluate,
+                "fit": [*fit, "--save", study],
+                "evaluate": [*evaluate, "--leaves", 20],
                 "export": ["export", study, "--format", "json", "-o", output],
+                "segments": ["segments", study, table],
                 "predict": ["predict", study, table, "-o", output],
             }
             show(f"On {rows:,} × 20", whole_job)
