@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMessageBox
 from learners import Study, read_table
 from learners.study.problems import build_problem
 from learners.study.state import first_state
+from tests.helpers.driving import cells
 from tests.helpers.tables import SAMPLES
 from workbench.cli import main
 from workbench.controls.widgets import Dialog
@@ -198,3 +199,13 @@ def test_an_unusual_row_is_found_with_no_tree_and_left_out_undoably(app, tmp_pat
     assert 17 not in app.study.state.partition.training
     app.press("Ctrl+Z")
     assert 17 in app.study.state.partition.training
+
+
+@pytest.mark.parametrize("target", ["class", "purpose", "credit_amount"])
+def test_a_candidates_figures_are_under_their_own_headings(app, target):
+    app.open(SAMPLES / "credit-g.csv", target)
+    app.prune_to(4)
+    headings = {"Training": "training", "Validation": "validation", "MDL": "mdl"}
+    previewed = {heading: app.shown(key)[0] for heading, key in headings.items()}
+    listed = cells(app.show_tab("Candidates").table).iloc[0]
+    assert listed[list(headings)].to_dict() == previewed

@@ -87,10 +87,11 @@ class CandidatesTab(View):
 
         def line(name: str, one: TreeState, verdict: object) -> list[str]:
             own = pricing.applied_to(one.scored)
-            leaves, *figures = (cell.now for cell in table_lines(own, own.figures(one.pruned)))
+            figures = {cell.key: cell.now for cell in table_lines(own, own.figures(one.pruned))}
             if verdict is None and (one.tuned or state.tuned) and not one.same_tree(state):
                 verdict = "no verdict: validation chose the cuts"
-            return [name, leaves, *figures[:2], str(verdict or "–"), *figures[2:]]
+            size_and_errors = [figures[key] for key in ("leaves", "training", "validation")]
+            return [name, *size_and_errors, str(verdict or "–"), *(figures[key] for key in CRITERIA)]
 
         def work(_: object) -> list[list[str]]:
             verdicts = compare_trees(state, list(named.values()))
@@ -114,6 +115,6 @@ class CandidatesTab(View):
                 "Beside the current tree",
                 *(choice.label for choice in CRITERIA.values()),
             ]
-            self.table.show_lines(headers, lines, numeric=(1, 2, 3, *range(5, 12)), widest=260)
+            self.table.show_lines(headers, lines, numeric=(1, 2, 3, *range(5, len(headers))), widest=260)
             self.table.setToolTip(_ABOUT)
             self._choose(0)
