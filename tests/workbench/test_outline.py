@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QApplication
 from learners.analysis.rates import error_changes
 from tests.helpers.driving import LEFT
 from tests.helpers.shown_trees import balanced, long_lists, rare_event
-from workbench.canvas.outline_lines import CONDITION, CUT_LEAVES, LEAF
+from tests.helpers.tables import SAMPLES
+from workbench.canvas.outline_lines import CONDITION, CUT_ERROR, CUT_LEAVES, LEAF
 
 
 @pytest.fixture
@@ -82,3 +83,16 @@ def test_the_outline_copies_as_cells(app, outline):
     app.press("Ctrl+C")
     lines = [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
     assert (len(lines), lines[0][:3], lines[1][:2]) == (80, ["Level", "Condition", "Leaf"], ["1", "All rows"])
+
+
+def test_a_cut_of_a_numeric_targets_tree_is_priced_in_rmse(app):
+    app.open(SAMPLES / "credit-g.csv", "credit_amount")
+    app.prune_to(4)
+    app.press("Ctrl+Shift+L")
+    outline, state = app.tree_panel.outline, app.study.state
+    now, after = (
+        state.scored.validation.error(one) ** 0.5 for one in (state.pruned, state.pruned.toggled(0))
+    )
+    written = column_of(outline, CUT_ERROR)[0].removeprefix("▲ ").replace(",", "")
+    assert outline.lines.headings[CUT_ERROR] == "If cut: RMSE,\nvalidation"
+    assert float(written) == pytest.approx(after - now, rel=0.05)

@@ -1,6 +1,6 @@
 """The outline's text: one line for each node of the current tree."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 
 from learners.analysis import error_changes
 from learners.study import TreeState
-from learners.support import ERROR, amount, figure
+from learners.support import ERROR, MSE, amount, figure, name_shown, shown
 from workbench.canvas.cards import REMEMBERED_NODES, ROOT, Cards
 from workbench.canvas.scene import shown_nodes
 from workbench.controls.widgets import tooltip
@@ -39,19 +39,25 @@ class OutlineLines:
             f"{rate},\nvalidation",
             "Predicts",
             "If cut:\nleaves",
-            f"If cut: {state.target.measure},\n{rows}",
+            f"If cut: {name_shown(state.target.measure)},\n{rows}",
         ]
 
     def depth(self, node: int) -> int:
         return int(self.state.tree.depth[node] - self.state.tree.depth[self.nodes[0]])
+
+    @cached_property
+    def _error(self) -> float:
+        return (self.state.scored.validation or self.state.scored.training).error(self.state.pruned)
 
     def _error_change(self, node: int) -> str:
         change = float(self._changes[node])
         if abs(change) <= _SAME * (self.state.scored.validation or self.state.scored.training).node_loss[0]:
             words = "same"
         else:
-            is_share = self.state.target.measure == ERROR
-            size = f"{figure(100 * abs(change), 2)} pt" if is_share else figure(abs(change), 2)
+            measure = self.state.target.measure
+            if measure == MSE:  # which is shown as its root
+                change = shown(self._error + change, MSE) - shown(self._error, MSE)
+            size = f"{figure(100 * abs(change), 2)} pt" if measure == ERROR else figure(abs(change), 2)
             words = f"{'▲' if change > 0 else '▼'} {size}"
         return f"≈ {words}" if self.state.tree.fractional else words
 
