@@ -104,7 +104,7 @@ def test_the_title_and_the_shading_follow_the_metric(credit):
     best = band.y.argmax()
     good = band.x[band.y >= band.y[best] - band.margin[best]]
     under, over = (region.getRegion() for region in credit.curve.chart.ranges)
-    assert credit.curve.heading.text() == "AUC by tree size"
+    assert credit.curve.heading.text() == "AUC by size"
     assert (10 ** max(under), 10 ** min(over)) == pytest.approx((good.min(), good.max()))
     assert [under, over] != by_error
 

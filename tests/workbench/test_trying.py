@@ -32,6 +32,7 @@ def test_a_shift_is_named_and_marked_and_the_file_can_be_scored(app, later, tmp_
     assert card.verdict.text().startswith("The mix has shifted")
     assert "by PSI: checking_status" in card.details.text()
     assert card.rates.drawing.series[-1].name == "moved beyond chance"
+    assert card.rates.drawing.y_ticks()[-1] == 1
     app.choose(app.segments.rows, "june.csv")
     assert cells(app.segments.table)["Rows"].astype(int).sum() == len(shifted)
     app.click(card.score)

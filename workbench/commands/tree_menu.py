@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from learners.support import counted
 from workbench.commands.command import Command, Context, Menu, has_study
@@ -51,7 +51,7 @@ def _round(context: Context) -> None:
         if rounding.moves:
             RoundingDialog(context.window, context.editor, state, rounding).open()
         else:
-            show_message(context.window, rounding_cost(state, rounding))
+            show_message(context.window, rounding_cost(state, rounding), QMessageBox.Icon.Information)
 
     work = partial(round_further, state.scored, state.pruned)
     context.models.jobs.start(EDIT, "Cross-validating rounder thresholds", work, offer)

@@ -72,7 +72,10 @@ class Drawing:
         shallow = (
             y.min() < 0 and self.from_zero and not any((np.asarray(one.y) < 0).any() for one in self.series)
         )
-        return round_ticks(0 if shallow else y.min(), self.top or y.max() + 0.04 * np.ptp(y))
+        top = y.max() + 0.04 * np.ptp(y)
+        if self.measure == ERROR and y.max() <= 1:  # headroom must not take a share's axis past 100%
+            top = min(top, 1.0)
+        return round_ticks(0 if shallow else y.min(), self.top or top)
 
     def x_ticks(self, pixels: int) -> list[tuple[float, str]]:
         low, high = self.x_range()

@@ -59,7 +59,7 @@ class FoldsPanel(Card):
         self.chart = Chart("Folds at this size", low=True)
         self.summary = label(style="small")
         self.summary.setToolTip(tooltip(_ABOUT))
-        self.resume = button("Run the folds", models.results.run_folds, "link")
+        self.resume = button("Run the folds", models.results.run_folds, "action")
         self.fill(self.chart, corner=(self.summary, self.resume), spacing=0)
         self._drawn: object = None
         models.editor.changed.connect(self._follow)

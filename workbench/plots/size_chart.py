@@ -212,7 +212,8 @@ class SizeChart(Chart):
             and self.y_range[0] <= y <= self.y_range[1]
         ):
             self.view = view
-            self.name = f"{METRICS.get(view.metric, 'Error')} by tree size"
+            metric = METRICS.get(view.metric)
+            self.name = f"{metric} by size" if metric else "Error by tree size"  # short, to fit the heading
             drawing, scale = view.with_cost(view.drawing(state))
             self.draw(drawing)
             self.plot.showAxis("right", bool(scale))
