@@ -81,7 +81,7 @@ def try_on(
     ----------
     state : TreeState
     source : str, path-like or Pasted
-        A table with the tested columns, with or without the target. The study's own rows are left out.
+        A table with the tested columns, with or without the target. The study's own rows give no rates.
     progress : callable, optional
     options : ReadOptions, optional
         How to read it. By default, as the study's table was read.

@@ -28,6 +28,8 @@ class NewRows(Protocol):
     @property
     def rows(self) -> Floats: ...
     @property
+    def shares_now(self) -> Floats: ...  # by weight, with or without an answer
+    @property
     def tally(self) -> Tally | None: ...  # of those that have an answer
 
 
@@ -55,7 +57,7 @@ class Segments:
     nodes: Ints  # in the grown tree
     numbers: Ints  # from 1, as on the cards
     rows: Floats
-    weights: Floats
+    weights: Floats  # on any scale
     events: Floats  # NaN for rows with no answers
     training_rates: Floats
     limits: Floats  # [segment, 2]: the rate's 95% interval; NaN on rows that shaped the tree
@@ -173,7 +175,7 @@ def segments_of(
         others = {extra: _extra(state, card, extra) for extra in extras}
     else:
         source, counts, tally = rows.name, np.asarray(rows.rows, np.float64), rows.tally
-        weights = tally.weight if tally and np.allclose(tally.rows, counts) else counts
+        weights = rows.shares_now
         limits = _limits(state, tally, tally.rows) if tally else limits
         others = {extra: np.full(len(leaves), np.nan) for extra in extras}
     order = np.argsort(-training_rates.round(12), kind="stable")

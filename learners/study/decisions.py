@@ -13,18 +13,26 @@ from learners.support.wording import counted
 
 
 def with_line(state: TreeState, above: Ints) -> TreeState:
-    """These leaves predict the event, and every other leaf the cheapest of the other classes."""
+    """These leaves predict the event, and every other leaf the cheapest of the other classes.
+
+    The other nodes take the side that their rate puts them on, so the line outlasts cutting and restoring.
+    """
     target, event, leaves = state.target, state.event, state.pruned.leaf_nodes
     if event is None:
         raise Refusal("The line can be the tree's decision only where one class is the event.")
     if state.tree.fractional:
         raise Refusal("The line cannot be the decision of a tree that shares rows among its branches.")
     costs = 1 - np.eye(len(target.classes)) if target.costs is None else target.costs
-    expected = (state.tree.tally.counts[leaves] * target.weight_by_class) @ costs
+    tally = state.tree.tally
+    expected = (tally.counts * target.weight_by_class) @ costs
     expected[:, [event, *target.sealed]] = np.inf
-    labels = np.where(np.isin(leaves, above), event, expected.argmin(axis=1))
+    rates = (tally.counts[:, event] / tally.weight).round(12)
+    is_above = rates >= rates[above].min(initial=np.inf)
+    is_above[leaves] = np.isin(leaves, above)  # the line may part leaves that have the same rate
+    labels = np.where(is_above, event, expected.argmin(axis=1))
+    nodes = np.union1d(leaves, np.flatnonzero(labels != state.base.tree.prediction))
     made = state.then(f"Line below {counted(len(above), 'segment')}", state.pruned)
-    return replace(made, overrides=dict(zip(leaves.tolist(), labels.tolist(), strict=True)))
+    return replace(made, overrides=dict(zip(nodes.tolist(), labels[nodes].tolist(), strict=True)))
 
 
 def recosted(state: TreeState, costs: Any, class_weights: Any) -> TreeState:

@@ -154,5 +154,5 @@ def refitted(state: TreeState, progress: Progress = unwatched) -> TreeState:
         f"Refitted on all rows, for export. No rows are left to score it. Before, it scored {listed(errors)}."
     )
     tree = replace(pruned.tree, overrides={})
-    base = replace(state.base, tree=tree, problem=problem, partition=partition, variance=None, as_grown=False)
+    base = replace(state.base.with_tree(tree), problem=problem, partition=partition, variance=None)
     return replace(state.then("Refit on all rows", pruned), base=base, notes=(Note("refitted", words),))

@@ -34,6 +34,7 @@ def test_the_figures_are_those_of_the_scored_file(target, weight_column):
     then = figures(old.iloc[partition.training])[1]
     np.testing.assert_allclose([trial.rows, trial.shares_now, trial.rates_now], [rows, now, rates])
     np.testing.assert_allclose(trial.shares_then, then)
+    np.testing.assert_allclose(study.segments(trial).sort_values("leaf")["share"], now)
     np.testing.assert_allclose(trial.rates_then, figures(old.iloc[partition.validation])[2])
     np.testing.assert_allclose(trial.tally.weight, known.groupby("leaf").w.sum())
     assert trial.psi == pytest.approx(((now - then) * np.log(now / then)).sum())

@@ -129,3 +129,18 @@ def test_new_costs_reprice_and_relabel_the_same_splits(tmp_path):
     assert Study.open(tmp_path / "costs.secateur").figures().training_error == study.figures().training_error
     assert study.draft.setup.costs == {"1": {"0": 5}}
     assert study.undo().figures().training_error == pytest.approx(0.13)
+
+
+def test_a_refit_after_new_costs_counts_every_row():
+    study = sample("credit-g").grow("class").prune_to(5).set_costs({"bad": {"good": 5}}).refit_on_all_rows()
+    frame, table = rows_with_leaves(study, "training")[0], study.segments(totals=["age"])
+    np.testing.assert_allclose(table["total(age)"], frame.groupby("leaf")["age"].sum()[table["leaf"]])
+    assert study.state.scored.training.tally.rows[0] == 1000
+
+
+@pytest.mark.parametrize("leaves", [3, 6, 20])
+def test_the_line_outlasts_cutting_and_restoring(leaves):
+    study = sample("credit-g").grow("class").prune_to(10).draw_line(rate=0.2)
+    lowest = study.segments().query("prediction == 'bad'")["training_rate"].min()
+    table = study.prune_to(leaves).segments()
+    assert (table["prediction"] == "bad").tolist() == (table["training_rate"] >= lowest).tolist()
