@@ -209,3 +209,9 @@ def test_a_candidates_figures_are_under_their_own_headings(app, target):
     previewed = {heading: app.shown(key)[0] for heading, key in headings.items()}
     listed = cells(app.show_tab("Candidates").table).iloc[0]
     assert listed[list(headings)].to_dict() == previewed
+
+
+@pytest.mark.parametrize(("target", "are_means"), [("class", False), ("purpose", True)])
+def test_metrics_are_called_means_only_when_there_is_no_event(app, target, are_means):
+    app.open(SAMPLES / "credit-g.csv", target)
+    assert ("means over the classes" in app.show_tab("Metrics").about.text()) == are_means

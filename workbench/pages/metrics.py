@@ -204,7 +204,7 @@ class MetricsTab(View):
             if weighted
             else []
         )
-        if classes:
+        if classes and state.event is None:
             notes.append("In the lower table, precision, recall, F1 and AUC are means over the classes.")
         if sheet.rows is None:
             notes.append("These rows shaped the tree, so they flatter it and give no interval.")
