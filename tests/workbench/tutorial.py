@@ -31,7 +31,7 @@ def actions(app, sql_file):
     yield "costs", costs
     yield app.click(costs.ok)
     yield app.click(app.data.next_tree.grow)
-    yield app.prune_to(7)
+    yield app.prune_to(6)
     leaves = app.study.state.pruned.leaf_nodes
     yield app.click_node(leaves[app.study.tree.tally.rows[leaves].argmax()])
     yield app.press("Ctrl+T")
@@ -111,7 +111,7 @@ def main():
             app.window.hide()
         app = new_window(app.qtbot)
         app.grow("German credit")
-        app.prune_to(7)
+        app.prune_to(6)
         app.click_node(app.study.state.pruned.split_nodes[-1])
         shoot("window", app.window)
     application.quit()
