@@ -1,5 +1,6 @@
 """The line between the segments to act on and the rest. Its place is the number of segments above it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +47,9 @@ def line_by_share(segments: Segments, share: float) -> int:
 
 def line_by_rate(segments: Segments, rate: float) -> int:
     """Below every segment whose training rate, or mean, is at least this."""
+    is_certain = isinstance(rate, float) and math.isclose(rate, 1)  # weights may sum to just over it
+    if not segments.state.target.regression and not is_certain:
+        require_number("The rate", rate, 1)
     return int(np.count_nonzero(segments.training_rates >= rate - 1e-12 * abs(rate)))
 
 

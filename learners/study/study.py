@@ -521,12 +521,16 @@ class Study:
         ----------
         rows : {"training", "validation", "test"} or Trial, optional
             The rows to count. By default the validation rows, if there are any.
-        means, totals : list of str
+        means, totals : str or list of str
             Other columns, whose mean or total in each segment is added.
         """
         import pandas as pd
 
-        extras = [*(Extra(name, "mean") for name in means), *(Extra(name, "total") for name in totals)]
+        extras = [
+            Extra(name, statistic)
+            for statistic, names in (("mean", means), ("total", totals))
+            for name in ([names] if isinstance(names, str) else names)
+        ]
         return pd.DataFrame(segment_records(self.ranked_segments(rows, extras))).fillna(np.nan)
 
     def try_on(

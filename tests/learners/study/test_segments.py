@@ -144,3 +144,14 @@ def test_the_line_outlasts_cutting_and_restoring(leaves):
     lowest = study.segments().query("prediction == 'bad'")["training_rate"].min()
     table = study.prune_to(leaves).segments()
     assert (table["prediction"] == "bad").tolist() == (table["training_rate"] >= lowest).tolist()
+
+
+@pytest.mark.parametrize("rate", [20, -0.1, float("nan"), "high"])
+def test_a_line_at_an_impossible_rate_is_refused(rate):
+    with pytest.raises(Refusal, match="The rate must be a number"):
+        worked_example().draw_line(rate=rate)
+
+
+def test_one_other_column_needs_no_list():
+    study = sample("credit-g").grow("class").prune_to(3)
+    assert study.segments(means="age").equals(study.segments(means=["age"]))
