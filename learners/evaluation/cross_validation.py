@@ -53,6 +53,16 @@ class CrossValidation:
         """With the Brier score in place of the error."""
         return replace(self, folds=tuple(fold.brier or fold for fold in self.folds))
 
+    @cached_property
+    def advising(self) -> "CrossValidation":
+        """The Brier scores of the folds that train on over half as many rows as any.
+
+        In time order the early folds have so few rows that they would favour far too small a tree.
+        """
+        folds = self.brier.folds
+        most = max(fold.top.tally.rows[0] for fold in folds)
+        return replace(self, folds=tuple(fold for fold in folds if fold.top.tally.rows[0] > most / 2))
+
     def _along(self, name: str) -> Floats:
         typical = self.sequence.typical_alphas
         return np.array(
@@ -99,10 +109,11 @@ class CrossValidation:
         It is taken row by row, which is far narrower than the folds' spread, since hard rows are hard for
         every size. Rows in groups are not independent, so there the folds' own differences count too.
         """
-        scores, folds = self.brier, len(self.folds)
+        scores = self.advising
+        folds = len(scores.folds)
         best = smallest_within(scores.error)
-        variance = self._along("variance").sum(axis=0) / sum(fold.weight for fold in scores.folds) ** 2
-        of_the_mean = (scores.error - scores.error[best]) ** 2 / sum(fold.rows for fold in self.folds)
+        variance = scores._along("variance").sum(axis=0) / sum(fold.weight for fold in scores.folds) ** 2
+        of_the_mean = (scores.error - scores.error[best]) ** 2 / sum(fold.rows for fold in scores.folds)
         squares = np.maximum(np.abs(variance - variance[best]) - of_the_mean, 0)
         if self.grouped and folds > 1:
             between = (scores.held_out - scores.held_out[:, [best]]).var(axis=0, ddof=1) / folds
@@ -117,7 +128,7 @@ class CrossValidation:
         must be within 1% of the lowest, and then may differ by a standard error or by a twentieth of what the
         best tree gains. No tree at all is taken whenever the best is not a standard error better.
         """
-        scores = self.brier.error
+        scores = self.advising.error
         lowest = scores.min()
         allowed = np.minimum(
             np.maximum(self.margins, _GAIN_GIVEN_UP * (scores[-1] - lowest)), NEAR_LOWEST * lowest

@@ -26,14 +26,16 @@ def no_better_than_none(pricing: Pricing, pruned: Pruned) -> str | None:
     if pruned.leaves == 1:
         return None
     if pricing.folds and scored.as_grown:
-        sequence, scores = pricing.folds.sequence, pricing.folds.brier.error
+        sequence, scores = pricing.folds.sequence, pricing.folds.advising.error
         own, without = scores[min(sequence.step_near(pruned.leaves), len(scores) - 2)], scores[-1]
+        where = "In the folds"
     elif card := scored.validation_brier:
         own, without = card.error(pruned), card.node_loss[0]
+        where = "In validation"
     else:
         return None
     answers = "predictions" if scored.tree.target.regression else "probabilities"
-    return None if own < without else f"This tree’s {answers} are no better than no tree."
+    return None if own < without else f"{where}, these {answers} are no better than no tree."
 
 
 def _reason(pricing: Pricing, pruned: Pruned, leaves: int) -> str:

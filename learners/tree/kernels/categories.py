@@ -179,11 +179,12 @@ def _two_groups(
             level = order[step - 1]
         for index in range(width + 2):
             left[index] += sign * table[level, index]
-        if pool and table[level, width + 1] < RARE_ROWS:
-            rare_moved += 1
+        is_rare = pool and table[level, width + 1] < RARE_ROWS
+        rare_moved += is_rare
+        if not is_rare or rare_moved == 1:  # other levels that tie with the rare ones may lie among them
+            moved += int(sign)
         if 0 < rare_moved <= levels - units:
             continue
-        moved += int(sign)
         if left[width + 1] < least or sums[KNOWN, width + 1] - left[width + 1] < least:
             continue
         finding[TRIED] += 1

@@ -87,6 +87,18 @@ def test_a_split_that_changes_no_label_is_kept_and_nothing_else(settings):
     assert tree.threshold[0] == pytest.approx(80, abs=1)
 
 
+def test_the_short_early_folds_of_time_order_do_not_shrink_the_tree():
+    frame = sample("credit-g").dataset.to_frame()
+
+    def leaves(seed):
+        timed = frame.assign(day=np.random.default_rng(seed).permutation(len(frame)))
+        study = Study(from_frame(timed)).grow("class", validation=0, time_column="day", excluded=["day"])
+        assert len(study.cross_validation().advising.folds) in (5, 6)
+        return study.prune().figures().leaves
+
+    assert min(map(leaves, range(8))) > 1
+
+
 def test_cost_complexity_on_the_error_rate_misses_that_split():
     study = Study(from_frame(rare_event(1))).grow("y", validation=0)
     assert study.prune("cost-complexity", alpha_rule="one-se").figures().leaves == 1
@@ -119,7 +131,7 @@ def test_the_advice_follows_the_tree():
     def advice():
         return advice_for(study.pricing, study.state.pruned, study.suggested_cuts())
 
-    assert advice().sentence.startswith("This tree’s probabilities are no better than no tree")
+    assert advice().sentence.startswith("In the folds, these probabilities are no better than no tree")
     assert advice().leaves == study.prune().figures().leaves < 10
     assert advice().leaves is None
     assert advice().sentence.startswith("This is the recommended size")
