@@ -61,7 +61,11 @@ def test_a_many_level_column_does_not_win_by_chance(levels, settings):
 def test_levels_that_have_no_event_by_chance_are_not_gathered():
     # At a rate of 4%, about half of these levels have no event. They tie with the rare ones at either end.
     events = [(2, 0), *[(20, 0), (20, 1), (20, 0), (20, 2)] * 12, (2, 0)]
-    rows = [(f"P{at:02}", int(row < hits)) for at, (size, hits) in enumerate(events) for row in range(size)]
+    rows = [
+        (f"P{at:02}", "bad" if row < hits else "good")
+        for at, (size, hits) in enumerate(events)
+        for row in range(size)
+    ]
     frame = pd.DataFrame(rows, columns=["postcode", "y"])
     assert Study(from_frame(frame)).grow("y", validation=0).tree.leaves == 1
 
