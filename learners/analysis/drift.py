@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from learners.analysis.segments import leaf_rates
 from learners.data.options import Pasted, ReadOptions, Source
 from learners.evaluation.shifts import mean_p_values, psi, psi_p_value, rate_p_values
 from learners.export.model import Model
@@ -105,7 +106,7 @@ def try_on(
     is_independent = validation is not None and state.is_independent(validation)
     then = census_of(partition.validation) if is_independent else training
     tallies = [_with_every_class(state, taker.tally(census)) for census in (then, now)]
-    rates = np.array([_rates(state, tally) for tally in tallies])
+    rates = np.array([leaf_rates(state, tally) for tally in tallies])
     if not has_answers:
         rates[1] = np.nan
     elif state.event is not None and not tallies[1].counts[:, state.event].any():
@@ -135,14 +136,6 @@ def _with_every_class(state: TreeState, tally: Tally) -> Tally:
     counts = np.zeros((len(tally.rows), len(state.target.classes)))
     counts[:, state.target.learnable] = tally.counts
     return replace(tally, counts=counts)
-
-
-def _rates(state: TreeState, tally: Tally) -> Floats:
-    if state.target.regression:
-        return np.where(tally.weight > 0, tally.mean, np.nan)
-    classes = state.tree.prediction[state.pruned.leaf_nodes] if state.event is None else state.event
-    hits = tally.counts[np.arange(len(tally.rows)), np.asarray(classes, np.int64)]
-    return hits / np.where(tally.weight > 0, tally.weight, np.nan)
 
 
 def _moved(state: TreeState, tallies: list[Tally], rates: Floats, rows: Floats) -> Mask:

@@ -1,11 +1,9 @@
 """The event class: which classes can be chosen as it, and its rate in leaves and categories."""
 
-import numpy as np
-
 from learners.study.draft import Draft
 from learners.study.problems import nameable_classes
 from learners.study.state import TreeState
-from learners.support.arrays import Floats
+from learners.support.arrays import Floats, ratio
 from learners.support.errors import Refusal
 
 
@@ -28,5 +26,4 @@ def possible_events(draft: Draft, state: TreeState | None) -> tuple[str, ...]:
 
 def event_rates(counts: Floats, event: int) -> Floats:
     """The event's share of each line of `counts`, which is [line, class]. NaN for a line with no rows."""
-    totals = counts.sum(axis=1)
-    return counts[:, event] / np.where(totals > 0, totals, np.nan)
+    return ratio(counts[:, event], counts.sum(axis=1))

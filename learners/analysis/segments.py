@@ -8,10 +8,10 @@ import numpy as np
 
 from learners.data.schema import Kind
 from learners.evaluation.intervals import Z_95, wilson_limits
-from learners.evaluation.metrics import Ranking
+from learners.evaluation.metrics import Ranking, falling_places
 from learners.evaluation.scorecard import Scorecard
 from learners.study.state import TreeState
-from learners.support.arrays import Floats, Ints
+from learners.support.arrays import Floats, Ints, ratio
 from learners.support.errors import Refusal
 from learners.support.lazy import cached_property
 from learners.support.settings import require_choice
@@ -40,10 +40,6 @@ class Extra(NamedTuple):
     statistic: str = "mean"  # or "total"
 
 
-def _ratio(top: Floats, bottom: Floats | float) -> Floats:
-    return top / np.where(np.greater(bottom, 0), bottom, np.nan)
-
-
 @dataclass(frozen=True, eq=False)
 class Segments:
     """Each array has an entry for each leaf, the highest training rate first.
@@ -69,19 +65,19 @@ class Segments:
 
     @cached_property
     def shares(self) -> Floats:
-        return _ratio(self.weights, self.weights.sum())
+        return ratio(self.weights, self.weights.sum())
 
     @cached_property
     def rates(self) -> Floats:
-        return _ratio(self.events, self.answered)
+        return ratio(self.events, self.answered)
 
     @property
     def overall_rate(self) -> float:
-        return float(_ratio(self.events.sum(), self.answered.sum()))
+        return float(ratio(self.events.sum(), self.answered.sum()))
 
     @cached_property
     def lifts(self) -> Floats:
-        return _ratio(self.rates, self.overall_rate)
+        return ratio(self.rates, self.overall_rate)
 
     @cached_property
     def cumulative_rows(self) -> Floats:
@@ -89,7 +85,7 @@ class Segments:
 
     @cached_property
     def cumulative_events(self) -> Floats:
-        return _ratio(np.cumsum(self.events), self.events.sum())
+        return ratio(np.cumsum(self.events), self.events.sum())
 
     @property
     def gains(self) -> tuple[Floats, Floats]:
@@ -106,8 +102,7 @@ class Segments:
         misses = self.answered - self.events
         if self.state.event is None or not (self.events.sum() > 0 and misses.sum() > 0):
             return None
-        ends = np.append(np.diff(self.training_rates.round(12)) != 0, True)
-        return Ranking(*(np.append(0, np.cumsum(part)[ends]) for part in (self.events, misses)))
+        return Ranking.of(falling_places(self.training_rates), self.events, misses)
 
     @property
     def auc(self) -> float | None:
@@ -133,11 +128,16 @@ def _events(state: TreeState, tally: Tally) -> Floats:
     return tally.counts[np.arange(len(own)), own]
 
 
+def leaf_rates(state: TreeState, tally: Tally) -> Floats:
+    """As in Segments, from a tally with an entry for each leaf. NaN for a leaf with no rows."""
+    return ratio(_events(state, tally), tally.weight)
+
+
 def _limits(state: TreeState, tally: Tally, independent_rows: Floats) -> Floats:
-    rates = _ratio(_events(state, tally), tally.weight)
+    rates = leaf_rates(state, tally)
     if not state.target.regression:
         return np.column_stack(wilson_limits(rates, independent_rows))
-    half = Z_95 * np.sqrt(_ratio(_ratio(tally.squares, tally.weight), independent_rows - 1))
+    half = Z_95 * np.sqrt(ratio(ratio(tally.squares, tally.weight), independent_rows - 1))
     return np.column_stack((rates - half, rates + half))
 
 
@@ -148,7 +148,7 @@ def _extra(state: TreeState, card: Scorecard, extra: Extra) -> Floats:
     if state.dataset.schema[column].kind != Kind.NUMERIC:
         raise Refusal(f"The column {extra.column!r} has no {extra.statistic}, because it is not numeric.")
     totals, weights = card.column_sums(column)[state.pruned.leaf_nodes].T
-    return totals if extra.statistic == "total" else _ratio(totals, weights)
+    return totals if extra.statistic == "total" else ratio(totals, weights)
 
 
 def segments_of(
@@ -159,8 +159,7 @@ def segments_of(
     It is for the caller to keep the test rows sealed.
     """
     leaves = state.pruned.leaf_nodes
-    training = state.tree.tally.take(leaves)
-    training_rates = _events(state, training) / training.weight
+    training_rates = leaf_rates(state, state.tree.tally.take(leaves))
     limits = np.full((len(leaves), 2), np.nan)
     if rows is None or isinstance(rows, str):
         source = rows or ("validation" if state.scored.validation else "training")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.support.arrays import Floats, Ints
+from learners.support.arrays import Floats, Ints, ratio
 from learners.support.lazy import cached_property
 from learners.support.wording import name_shown
 from learners.tree.problem import Problem, Target
@@ -49,8 +49,9 @@ def metric_name(problem: Problem, metric: str, event: int | None = None) -> str:
     return name if problem.row_weights is None else f"{name}, weighted"
 
 
-def _ratio(top: Floats, bottom: Floats) -> Floats:
-    return np.where(bottom > 0, top / np.where(bottom > 0, bottom, 1), np.nan)
+def falling_places(probabilities: Floats) -> Ints:
+    """Each one's place, from 0 for the highest. Those that differ only by rounding share a place."""
+    return np.unique(-probabilities.round(12), return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,17 +61,22 @@ class Ranking:
     hits: Floats
     misses: Floats
 
+    @classmethod
+    def of(cls, places: Ints, hits: Floats, misses: Floats) -> "Ranking":
+        """From batches of rows, each with its place in the order. Those that share a place are a tie."""
+        return cls(*(np.append(0, np.cumsum(np.bincount(places, part))) for part in (hits, misses)))
+
     @property
     def recall(self) -> Floats:
-        return _ratio(self.hits, self.hits[-1:])
+        return ratio(self.hits, self.hits[-1:])
 
     @property
     def false_positive_rate(self) -> Floats:
-        return _ratio(self.misses, self.misses[-1:])
+        return ratio(self.misses, self.misses[-1:])
 
     @property
     def precision(self) -> Floats:
-        return _ratio(self.hits, self.hits + self.misses)
+        return ratio(self.hits, self.hits + self.misses)
 
     @property
     def taken(self) -> Floats:
@@ -78,7 +84,7 @@ class Ranking:
 
     @property
     def lift(self) -> Floats:
-        return _ratio(self.precision, self.precision[-1:])
+        return ratio(self.precision, self.precision[-1:])
 
     def filled_in(self) -> "Ranking":
         """With points inside each batch too, where the hits grow evenly, but precision and lift curve."""
@@ -130,26 +136,19 @@ class Outcomes:
     @property
     def precision(self) -> Floats:
         """For each class; NaN if it is never predicted."""
-        return _ratio(self.confusion.diagonal(), self.confusion.sum(axis=0))
+        return ratio(self.confusion.diagonal(), self.confusion.sum(axis=0))
 
     @property
     def recall(self) -> Floats:
-        return _ratio(self.confusion.diagonal(), self.confusion.sum(axis=1))
+        return ratio(self.confusion.diagonal(), self.confusion.sum(axis=1))
 
     @property
     def f1(self) -> Floats:
-        return _ratio(2 * self.confusion.diagonal(), self.confusion.sum(axis=0) + self.confusion.sum(axis=1))
+        return ratio(2 * self.confusion.diagonal(), self.confusion.sum(axis=0) + self.confusion.sum(axis=1))
 
     def ranking(self, label: int) -> Ranking:
-        scores, batch = np.unique(-self.outputs[:, label].round(12), return_inverse=True)
         hits = self.counts[:, label]
-        everything = self.counts.sum(axis=1)
-        return Ranking(
-            *(
-                np.append(0, np.cumsum(np.bincount(batch, part, len(scores))))
-                for part in (hits, everything - hits)
-            )
-        )
+        return Ranking.of(falling_places(self.outputs[:, label]), hits, self.counts.sum(axis=1) - hits)
 
     def scores(self, event: int | None = None) -> dict[str, float]:
         """The event's, or means over the classes that occur or are predicted. A ratio of no rows is 0."""

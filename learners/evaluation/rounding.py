@@ -10,7 +10,6 @@ from functools import partial
 import numpy as np
 
 from learners.evaluation.brier import by_brier
-from learners.evaluation.copies import effective_rows
 from learners.evaluation.cross_validation import NEAR_LOWEST, grow_fold
 from learners.evaluation.recipe import Recipe
 from learners.evaluation.resampling import Fold
@@ -53,7 +52,7 @@ class Rounding:
 
 def _rounder(problem: Problem, split: Split, values: Floats, unit: float, share: float) -> Split:
     """`values` are the node's known ones, sorted."""
-    old = np.array([threshold for threshold in split.thresholds if np.isfinite(threshold)])
+    old = np.array(split.finite_thresholds)
     below = np.searchsorted(values, old, side="right")
     sizes = np.diff(below, prepend=0, append=len(values))
     if not len(old) or not sizes.all():
@@ -109,8 +108,7 @@ def _fold_losses(recipe: Recipe, leaves: int, fold: Fold, progress: Progress) ->
     cards = [by_brier(Scorecard(one.tree, problem, fold.tested)) for one in trees]
     losses = np.array([card.row_losses(one) for card, one in zip(cards, trees, strict=True)])
     weights = cards[0].weights
-    rows = effective_rows(problem, fold.tested, weights)
-    squares = (losses - losses[0]) ** 2 @ weights * weights.sum() / rows
+    squares = (losses - losses[0]) ** 2 @ weights * weights.sum() / cards[0].effective_rows
     return np.stack((np.full(len(trees), weights.sum()), losses @ weights, squares))
 
 

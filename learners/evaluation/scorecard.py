@@ -9,11 +9,11 @@ import numpy as np
 
 from learners.evaluation.copies import effective_rows, merge_copies
 from learners.evaluation.intervals import Z_95, from_losses, wilson
-from learners.evaluation.metrics import Outcomes, Ranking, Residuals
+from learners.evaluation.metrics import Outcomes, Ranking, Residuals, falling_places
 from learners.pruning.cuts import Pruned
 from learners.pruning.sequence import PruningSequence
 from learners.support import wording
-from learners.support.arrays import Floats, Ints
+from learners.support.arrays import Floats, Ints, ratio
 from learners.support.lazy import cached_property
 from learners.tree.problem import Problem
 from learners.tree.routing import route, tally_at_leaves, visits
@@ -104,7 +104,7 @@ class Scorecard:
         else:
             plain = replace(tree.target, class_weights=None)
             loss = plain.loss(self.tally.counts, tree.prediction.astype(np.int64))
-        return loss / np.where(weight > 0, weight, np.nan)
+        return ratio(loss, weight)
 
     def rows_at(self, node: int) -> tuple[Ints, Floats]:
         """The rows that reach a node, and how much of each."""
@@ -151,7 +151,7 @@ class Scorecard:
     def _places(self) -> Callable[[int], Ints]:
         """Gives each node's place in falling order of a class's probability. Ties share a place."""
         outputs = self.tree.outputs
-        return cache(lambda label: np.unique(-outputs[:, label].round(12), return_inverse=True)[1])
+        return cache(lambda label: falling_places(outputs[:, label]))
 
     def auc(self, pruned: Pruned, label: int) -> float | None:
         """For one class against the rest. None unless these rows have both."""
@@ -160,8 +160,7 @@ class Scorecard:
         else:
             tally, leaves = self._whole_tally, pruned.leaf_nodes
             places, hits = self._places(label)[leaves], tally.counts[leaves, label]
-            parts = (np.bincount(places, part) for part in (hits, tally.weight[leaves] - hits))
-            auc = Ranking(*(np.append(0, np.cumsum(part)) for part in parts)).auc
+            auc = Ranking.of(places, hits, tally.weight[leaves] - hits).auc
         return None if np.isnan(auc) else auc
 
     def errors_along(self, sequence: PruningSequence) -> Floats:

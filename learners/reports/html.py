@@ -12,7 +12,7 @@ from learners.reports.seal import seal_in_words
 from learners.reports.segments import cell_text, segment_fields, segments_summary
 from learners.study.state import TreeState
 from learners.study.study import Study
-from learners.support.wording import counted, rate
+from learners.support.wording import counted, rate, titled
 
 _MOST_RULES = 2000
 _STYLE = """
@@ -72,7 +72,7 @@ def _errors(study: Study) -> str:
     header = [
         "Rows",
         "Count",
-        name[0].upper() + name[1:],
+        titled(name),
         "95% interval",
         f"Always {answer}",
     ]

@@ -12,13 +12,9 @@ from learners.support import wording
 from learners.support.wording import counted
 
 
-def with_margin(value: float, interval: tuple[float, float], measure: str, brief: bool = False) -> str:
+def with_margin(value: float, interval: tuple[float, float], measure: str) -> str:
     half = (wording.shown(interval[1], measure) - wording.shown(interval[0], measure)) / 2
-    margin = (
-        f"{100 * half:.{0 if brief and half >= 0.02 else 1}f}"
-        if measure == wording.ERROR
-        else wording.figure(half, 2)
-    )
+    margin = f"{100 * half:.1f}" if measure == wording.ERROR else wording.figure(half, 2)
     return f"{wording.rate(value, measure)} ± {margin}"
 
 

@@ -9,7 +9,7 @@ from learners.analysis.segments import Segments
 from learners.export.conditions import node_conditions
 from learners.export.phrases import one_line
 from learners.study.state import TreeState
-from learners.support.wording import counted, figure, titled
+from learners.support.wording import amount, counted, figure, titled
 
 
 class Field(NamedTuple):
@@ -95,13 +95,9 @@ def cell_text(value: Any, kind: str) -> str:
         return "–"
     if kind in ("share", "rate"):
         return f"{value:.1%}"
-    return (
-        f"{value:,.1f}".removesuffix(".0")
-        if kind == "count"
-        else f"{value:.2f}"
-        if kind == "ratio"
-        else figure(value)
-    )
+    if kind == "ratio":
+        return f"{value:.2f}"
+    return amount(value) if kind == "count" else figure(value)
 
 
 def rate_text(state: TreeState, rate: float) -> str:
