@@ -60,6 +60,10 @@ class ReadOptions:
         A decimal mark or date order by column name, which overrides those two.
     missing : sequence of str
         Words that mean a missing value in every column.
+    column_missing : mapping of str to sequence of str
+        Words that mean a missing value, by column name.
+    orders : mapping of str to sequence of str
+        A column's categories from the lowest to the highest, by column name.
     keep_case, keep_spaces : bool, default False
         Keep labels apart that differ only in case, or only by outer spaces.
     keep_rows : bool, default False
@@ -84,6 +88,8 @@ class ReadOptions:
     keep_rows: bool = False
     sample: int | None = None
     sample_seed: int = 0
+    column_missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for kind in self.kinds.values():
@@ -99,8 +105,10 @@ class ReadOptions:
             raise Refusal("A sample needs at least one row.")
         if min(self.skip_rows or 0, self.sample_seed) < 0:
             raise Refusal("The rows to skip and the sample's seed cannot be negative.")
-        words = (self.missing,) if isinstance(self.missing, str | int | float) else self.missing
-        object.__setattr__(self, "missing", tuple(map(str, words)))
+        object.__setattr__(self, "missing", _words(self.missing))
+        for setting in ("column_missing", "orders"):
+            by_column = {name: _words(words) for name, words in getattr(self, setting).items()}
+            object.__setattr__(self, setting, by_column)
         object.__setattr__(self, "kinds", {name: Kind(kind) for name, kind in self.kinds.items()})
         object.__setattr__(self, "formats", dict(self.formats))
 
@@ -111,6 +119,10 @@ class ReadOptions:
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Self:
         return cls(**saved)
+
+
+def _words(given: Any) -> tuple[str, ...]:
+    return tuple(map(str, (given,) if isinstance(given, str | int | float) else given))
 
 
 def _check(what: str, chosen: str | None, known: list[str]) -> None:

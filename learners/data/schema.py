@@ -37,6 +37,16 @@ class Column:
     spellings: tuple[tuple[float, str], ...] = ()  # where few numbers occur, those written like "+1" or "2.0"
     has_times: bool = False  # whether any date has a time of day
     storage: Storage = field(default=Storage.PLAIN, compare=False)
+    order: tuple[str, ...] = ()  # of ordered categories, the lowest first
+    formula: str = ""  # of a derived column
+    label: str = field(default="", compare=False)  # a readable name
+    level_labels: tuple[tuple[str, str], ...] = field(default=(), compare=False)  # (as written, readable)
+
+    @property
+    def codes_in_order(self) -> list[int]:
+        """The categories' codes, as they are listed. Any that the order does not name come last."""
+        places = {level: place for place, level in enumerate(self.order)}
+        return sorted(range(len(self.levels)), key=lambda code: places.get(self.levels[code], len(places)))
 
     def show(self, value: float) -> str:
         """A value, or a threshold between two values, as text. A gap is empty."""
@@ -59,6 +69,8 @@ class Column:
             "storage": self.storage.value,
             "levels": list(self.levels),
             "spellings": [list(pair) for pair in self.spellings],
+            "order": list(self.order),
+            "level_labels": [list(pair) for pair in self.level_labels],
         }
 
     @classmethod
@@ -68,6 +80,8 @@ class Column:
             "storage": Storage(saved.get("storage", Storage.UNRECORDED)),
             "levels": tuple(saved.get("levels", ())),
             "spellings": tuple((float(value), text) for value, text in saved.get("spellings", ())),
+            "order": tuple(saved.get("order", ())),
+            "level_labels": tuple((level, label) for level, label in saved.get("level_labels", ())),
         }
         return cls(**{**saved, **typed})
 

@@ -19,6 +19,13 @@ def _assignment(text: str) -> tuple[str, str]:
     return column, choice.strip().lower()
 
 
+def _named(text: str) -> tuple[str, str]:
+    column, equals, words = text.partition("=")
+    if not (column and equals):
+        raise argparse.ArgumentTypeError(f"write the column's name, then = and the words, not {text!r}")
+    return column, words
+
+
 def _separator(text: str) -> str:
     return {**SEPARATORS, "space": " ", "\\t": "\t"}.get(text.lower(), text)
 
@@ -62,6 +69,21 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         help="the decimal mark or date order of one column; repeatable",
     )
     add("--missing", action="append", metavar="WORD", help="a word that means missing; repeatable")
+    add(
+        "--column-missing",
+        action="append",
+        type=_named,
+        metavar="COL=WORD",
+        help="a word that means missing in one column; repeatable",
+    )
+    add(
+        "--order",
+        dest="orders",
+        action="append",
+        type=_named,
+        metavar="COL=A,B,C",
+        help="a column's categories, from the lowest to the highest; repeatable",
+    )
     add("--keep-case", action="store_const", const=True, help="keep yes, Yes and YES apart")
     add(
         "--keep-spaces",
@@ -83,6 +105,10 @@ def options_from_arguments(args: argparse.Namespace, saved: ReadOptions | None =
     given["kinds"] = {**saved.kinds, **dict(args.kinds or ())}
     given["formats"] = {**saved.formats, **dict(args.formats or ())}
     given["missing"] = (*saved.missing, *(args.missing or ()))
+    given["orders"] = {**saved.orders, **{name: words.split(",") for name, words in args.orders or ()}}
+    given["column_missing"] = dict(saved.column_missing)
+    for name, word in args.column_missing or ():
+        given["column_missing"][name] = (*given["column_missing"].get(name, ()), word)
     return replace(saved, **given)
 
 
