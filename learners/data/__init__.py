@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from learners.data.description import describe
     from learners.data.files.opening import sheet_names
     from learners.data.options import (
+        CLOCKS,
         DATE_ORDERS,
         DECIMALS,
         ENCODINGS,
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
         ReadOptions,
         Source,
     )
-    from learners.data.reader import Preview, preview, read_table, with_kind
+    from learners.data.reader import Preview, preview, read_table
     from learners.data.refusals import AmbiguousColumn, NeedsOption, TooBig, WrongEncoding
+    from learners.data.rereading import with_kind
     from learners.data.schema import Kind
     from learners.data.summary import sorted_rows
 else:

@@ -65,7 +65,25 @@ def to_floats(array: Any) -> Floats:
     values = to_numpy(array, np.float64)
     if not array.null_count:
         return values
-    return np.where(to_numpy(array.is_valid().cast(pa.int8()), np.int8), values, np.nan)
+    return np.where(to_mask(array.is_valid()), values, np.nan)
+
+
+def to_mask(array: Any) -> Mask:
+    """An Arrow array of booleans, with no nulls, as NumPy's."""
+    return to_numpy(array.cast(pa.int8()), np.int8).view(np.bool_)
+
+
+def as_text(array: Any) -> Cells:
+    """Any Arrow array as cells, which are empty for a null."""
+    text = array.cast(pa.large_string())
+    return text.fill_null(from_texts([""]).cast(text.type)[0]) if text.null_count else text
+
+
+def numbers_as_text(floats: Any) -> Cells:
+    """Doubles as cells. Whole ones are written out in full, since they may be codes."""
+    with suppress(pa.ArrowInvalid):
+        floats = floats.cast(pa.int64())
+    return as_text(floats)
 
 
 def duration_seconds(durations: NDArray[np.timedelta64]) -> Floats:

@@ -10,8 +10,10 @@ from learners.data.columns.recoding import Recoder, as_trained, options_for
 from learners.data.dataset import Dataset
 from learners.data.files.opening import open_table
 from learners.data.matching import match_columns
-from learners.data.options import ReadOptions, Source
-from learners.data.reader import read_table, with_kind
+from learners.data.names import by_names, words_by_names
+from learners.data.options import CLOCKS, ReadOptions, Source
+from learners.data.reader import read_table
+from learners.data.rereading import with_kind
 from learners.data.schema import Column, Kind, Storage
 from learners.support.arrays import Floats
 from learners.support.progress import Progress
@@ -20,19 +22,28 @@ from learners.support.progress import Progress
 def read_like(earlier: Dataset, source: Source, options: ReadOptions, progress: Progress) -> Dataset:
     """Read a table, giving the columns that it shares with the earlier one their kinds and formats."""
     options = options_for(earlier.schema, options)
-    with open_table(source, options, []) as table:
+    with open_table(source, options, rows=1) as table:
         names = list(table.names)
     shared = {
         names[place]: earlier.schema[at] for at, place in match_columns(earlier.schema, names, ()).items()
     }
-    formats = {
-        name: chosen for name, column in shared.items() if (chosen := options.formats.get(column.name))
-    }
-    kinds = {name: column.kind for name, column in shared.items()}
-    dataset = read_table(source, replace(options, kinds=kinds, formats=formats), progress=progress)
-    given = {column.name for column in shared.values()}
-    kept = {name: kind for name, kind in earlier.options.kinds.items() if name in given}
-    return replace(dataset, options=replace(dataset.options, kinds=kept))
+    clocks = {column.name: column.format for column in earlier.schema if column.format in CLOCKS}
+    reading = replace(
+        options,
+        kinds={name: column.kind for name, column in shared.items()},
+        formats=by_names(clocks | dict(options.formats), names),
+        column_missing=words_by_names(options.column_missing, names),
+        orders={},  # a new table may have other categories, so `conformed` carries the orders over
+    )
+    dataset = read_table(source, reading, progress=progress)
+    given = [column.name for column in shared.values()]
+    options = replace(
+        dataset.options,
+        kinds=by_names(earlier.options.kinds, given),
+        column_missing=words_by_names(dataset.options.column_missing, [*given, *(set(names) - set(shared))]),
+        orders=by_names(options.orders, given),
+    )
+    return replace(dataset, options=options)
 
 
 def conformed(dataset: Dataset, earlier: Dataset, needed: Collection[int]) -> Dataset:
@@ -50,13 +61,18 @@ def conformed(dataset: Dataset, earlier: Dataset, needed: Collection[int]) -> Da
             labels = [
                 old.show(code) if code >= 0 else own for code, own in zip(codes, new.levels, strict=True)
             ]
-            new = _relevelled(replace(new, levels=tuple(labels)), values[place], ())
+            extends = [level for level in new.order if level in old.order] == list(old.order)
+            order = new.order if old.order and extends else old.order
+            new = _relevelled(replace(new, levels=tuple(labels), order=order), values[place], old.order)
         elif old.kind is Kind.NUMERIC:
             fresh = [pair for pair in new.spellings if pair[0] not in earlier.values[at]]
             new = replace(new, spellings=(*old.spellings, *fresh))
             if old.storage is Storage.FLOAT32:
                 values[place] = as_trained(old, values[place], earlier.options, new.storage)
                 new = replace(new, storage=old.storage)
+            elif old.is_time:
+                new = replace(new, storage=old.storage)
+        new = replace(new, label=old.label or new.label, level_labels=old.level_labels or new.level_labels)
         schema[place] = replace(new, name=old.name, format=new.format or old.format)
     return replace(dataset, schema=tuple(schema), values=values, texts=texts)
 

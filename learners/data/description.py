@@ -7,7 +7,7 @@ import numpy as np
 
 from learners.data.dataset import Dataset
 from learners.data.quoting import listed, quoted
-from learners.data.schema import Kind
+from learners.data.schema import Kind, Storage
 from learners.data.summary import likely_leaks
 from learners.data.target import as_classes, is_classes, suggest_target
 from learners.support.notes import Note
@@ -40,16 +40,26 @@ def _describe_column(dataset: Dataset, index: int) -> dict[str, Any]:
     different = np.unique(present)
     shown = ""
     if column.kind is Kind.CATEGORICAL:
-        shown = _labels(column.levels)
+        readable = dict(column.level_labels)
+        levels = (column.levels[code] for code in column.codes_in_order)
+        shown = _labels(
+            tuple(f"{level} = {readable[level]}" if level in readable else level for level in levels)
+        )
     elif column.kind is not Kind.IDENTIFIER and different.size:
         shown = f"{column.show(different[0])} to {column.show(different[-1])}"
+    further = {
+        "label": column.label,
+        "level_labels": dict(column.level_labels),
+        "order": list(column.order),
+        "time": column.is_time and ("time of day" if column.storage is Storage.TIME else "duration"),
+    }
     return {
         "name": column.name,
         "kind": column.kind.value,
         "missing": len(values) - len(present),
         "distinct": len(different),
         "values": shown,
-    }
+    } | {key: fact for key, fact in further.items() if fact}
 
 
 def _labels(labels: tuple[str, ...]) -> str:

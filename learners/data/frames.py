@@ -5,6 +5,7 @@ numbers, labels are taken exactly as they are, and no column is left out as an i
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from learners.data.cells import duration_seconds
 from learners.data.columns.codes import find_by_value
 from learners.data.columns.kinds import date_column, infinity_notes
 from learners.data.columns.labels import UNSEEN
+from learners.data.columns.orders import order_of_bands
 from learners.data.columns.recoding import as_trained, encode_texts, gap_values, options_for
 from learners.data.dataset import Dataset
 from learners.data.files.table import check_width
@@ -38,7 +40,8 @@ def from_frame(frame: pd.DataFrame, name: str = "table") -> Dataset:
     Parameters
     ----------
     frame : pandas.DataFrame
-        Numbers and durations become numeric, datetimes and periods dates, and the rest categorical.
+        Numbers, times of day and durations become numeric, datetimes and periods dates, and the rest
+        categorical. An ordered categorical keeps its order.
     name : str, default "table"
         The dataset's name.
 
@@ -55,6 +58,7 @@ def from_frame(frame: pd.DataFrame, name: str = "table") -> Dataset:
         if measures is None:
             labels, codes = _labels(series)
             column = Column(names[index], kind, tuple(sorted(set(labels) - {""})))
+            column = replace(column, order=_order(series, column.levels))
             values[index] = _positions(column, labels)[codes]
         else:
             values[index] = measures
@@ -65,6 +69,12 @@ def from_frame(frame: pd.DataFrame, name: str = "table") -> Dataset:
             notes += infinity_notes(column.name, measures, RowLocator())
         schema.append(column)
     return Dataset(name, tuple(schema), values, tuple(notes))
+
+
+def _order(series: pd.Series, levels: tuple[str, ...]) -> tuple[str, ...]:
+    if not (isinstance(series.dtype, pd.CategoricalDtype) and series.dtype.ordered):
+        return order_of_bands(levels, {})
+    return tuple(filter(set(levels).__contains__, dict.fromkeys(_labels(_uncategorised(series))[0])))
 
 
 def encode_frame(
@@ -93,6 +103,7 @@ def encode_series(
     column: Column, series: pd.Series, options: ReadOptions, *, exact_labels: bool = False
 ) -> Floats:
     """Encode one column's values. Each is read by its own type, whatever its neighbours are."""
+    options = options.of_column(column.name)
     if series.dtype == object and _content(series) in _MIXED:
         types, different = pd.factorize(series.map(type))
         if len(different) > 1:
@@ -125,6 +136,8 @@ def storage_of(series: pd.Series) -> Storage:
     series = _uncategorised(series)
     if _content(series) in _DURATIONS:
         return Storage.DURATION
+    if _content(series) == "time":
+        return Storage.TIME
     if series.dtype == object:
         is_float32 = set(map(type, series.dropna().to_numpy())) == {np.float32}
     else:  # NumPy's own type, or the one inside a nullable, Arrow or sparse type
@@ -142,6 +155,10 @@ def _measures(name: str, series: pd.Series) -> tuple[Kind, Floats | None]:
         return Kind.NUMERIC, as_decimals(numbers) if storage_of(series) is Storage.FLOAT32 else numbers
     if content in _DURATIONS:
         return Kind.NUMERIC, duration_seconds(pd.TimedeltaIndex(series).to_numpy())
+    if content == "time":
+        codes, times = pd.factorize(series)
+        counts = [((one.hour * 60 + one.minute) * 60 + one.second) * 10**6 + one.microsecond for one in times]
+        return Kind.NUMERIC, (np.array([*counts, np.nan]) / 1e6)[codes]
     if content in _DATES:
         moments = (
             pd.PeriodIndex(series).to_timestamp()

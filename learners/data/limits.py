@@ -1,6 +1,7 @@
 """How large a table may be. Each limit is far above real use, and passing one is refused at once."""
 
 MAX_COLUMNS = 20_000
+MAX_HEADER_ROWS = 50
 MAX_CLASSES = 1_000
 MAX_CELL_CHARACTERS = 100_000
 MAX_LINE_CHARACTERS = 16_000_000

@@ -119,7 +119,9 @@ def matched_batches(
 
 def _inherited_layout(options: ReadOptions) -> list[Part]:
     """Name the study's layout options, which would hide the header of a file that is laid out otherwise."""
-    chosen = [Option(name, getattr(options, name)) for name in ("skip_rows", "separator", "sheet")]
+    chosen = [
+        Option(name, getattr(options, name)) for name in ("skip_rows", "header_rows", "separator", "sheet")
+    ]
     given = joined_by(" and ", (option for option in chosen if option.value))
     return [" It was read with ", *given, "; change that if this file differs."] if given else []
 

@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
+from typing import TypeVar
 
 from learners.data.cells import tidy_text
 from learners.data.quoting import listed, quoted, quoted_list
 from learners.support.errors import Refusal
 from learners.support.notes import Note
+
+Setting = TypeVar("Setting")
 
 
 def default_name(position: int) -> str:
@@ -57,6 +60,22 @@ def match_names(wanted: Sequence[str], present: Sequence[str]) -> dict[int, int]
     return found | {
         index: spare[key][0] for index, key in keys.items() if key_counts[key] == len(spare[key]) == 1
     }
+
+
+def by_names(settings: Mapping[str, Setting], names: Sequence[str]) -> dict[str, Setting]:
+    """Settings by column under these exact names, without those for any other column."""
+    given = list(settings.values())
+    return {names[place]: given[at] for at, place in match_names(list(settings), names).items()}
+
+
+def words_by_names(words: Mapping[str, tuple[str, ...]], names: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Like `by_names`, but the words under several spellings of one name are pooled."""
+    pooled: dict[str, tuple[str, ...]] = {}
+    exact = set(names)
+    for given, own in words.items():
+        for name in [given] if given in exact else by_names({given: own}, names):
+            pooled[name] = tuple(dict.fromkeys(pooled.get(name, ()) + own))
+    return pooled
 
 
 def find_name(name: str, names: Sequence[str]) -> int:

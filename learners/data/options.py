@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+from learners.data.limits import MAX_HEADER_ROWS
 from learners.data.schema import Kind
 from learners.support.errors import Refusal
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ","}
 DECIMALS = {"point": "a decimal point", "comma": "a decimal comma"}
 DATE_ORDERS = {"dmy": "the day first", "mdy": "the month first", "ymd": "the year first"}
-FORMATS = DECIMALS | DATE_ORDERS
+CLOCKS = {"hours": "hours and minutes", "minutes": "minutes and seconds"}  # what 25:30 holds
+FORMATS = DECIMALS | DATE_ORDERS | CLOCKS
 
 # For a list to choose from, the likeliest first. Any WHATWG label is accepted.
 ENCODINGS = (
@@ -48,6 +51,8 @@ class ReadOptions:
         The number of lines above the table.
     header : bool, optional
         Whether the first row names the columns.
+    header_rows : int, optional
+        The number of rows in the header. The first names the columns, and the second labels them.
     sheet : str, optional
         A workbook's sheet, or a file in a zip.
     kinds : mapping of str to {"numeric", "categorical", "date", "identifier"}
@@ -57,13 +62,15 @@ class ReadOptions:
     date_order : {"dmy", "mdy", "ymd"}, optional
         The order in dates like 03/04/25.
     formats : mapping of str to str
-        A decimal mark or date order by column name, which overrides those two.
+        A decimal mark or date order by column name, which overrides those two. Or "hours" or "minutes",
+        for the first part of a time like 25:30.
     missing : sequence of str
         Words that mean a missing value in every column.
     column_missing : mapping of str to sequence of str
         Words that mean a missing value, by column name.
     orders : mapping of str to sequence of str
-        A column's categories from the lowest to the highest, by column name.
+        A column's categories from the lowest to the highest, by column name. An empty sequence makes
+        them unordered.
     keep_case, keep_spaces : bool, default False
         Keep labels apart that differ only in case, or only by outer spaces.
     keep_rows : bool, default False
@@ -90,6 +97,7 @@ class ReadOptions:
     sample_seed: int = 0
     column_missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    header_rows: int | None = None
 
     def __post_init__(self) -> None:
         for kind in self.kinds.values():
@@ -105,12 +113,23 @@ class ReadOptions:
             raise Refusal("A sample needs at least one row.")
         if min(self.skip_rows or 0, self.sample_seed) < 0:
             raise Refusal("The rows to skip and the sample's seed cannot be negative.")
+        if self.header_rows is not None and not 1 <= self.header_rows <= MAX_HEADER_ROWS:
+            raise Refusal(f"A header has from 1 to {MAX_HEADER_ROWS} rows, not {self.header_rows}.")
         object.__setattr__(self, "missing", _words(self.missing))
         for setting in ("column_missing", "orders"):
             by_column = {name: _words(words) for name, words in getattr(self, setting).items()}
             object.__setattr__(self, setting, by_column)
         object.__setattr__(self, "kinds", {name: Kind(kind) for name, kind in self.kinds.items()})
         object.__setattr__(self, "formats", dict(self.formats))
+
+    def of_column(self, name: str) -> Self:
+        """The options as they apply to one column, whose own missing words have joined `missing`."""
+        if name not in self.column_missing:
+            return self
+        own = copy(self)  # `replace` would check every other column's options again
+        object.__setattr__(own, "missing", tuple(dict.fromkeys(self.missing + self.column_missing[name])))
+        object.__setattr__(own, "column_missing", {})
+        return own
 
     def to_json(self) -> dict[str, Any]:
         kinds = {name: kind.value for name, kind in self.kinds.items()}

@@ -14,9 +14,9 @@ def quoted(text: str) -> str:
     return "“" + "".join(letter if letter.isprintable() else " " for letter in short) + "”"
 
 
-def listed(items: Iterable[object], total: int) -> str:
+def listed(items: Iterable[object], total: int, most: int = SHOWN) -> str:
     """The first few of `total` items, and how many more there are."""
-    shown = [str(item) for item in islice(items, SHOWN)]
+    shown = [str(item) for item in islice(items, most)]
     return ", ".join(shown) + (f" and {total - len(shown):,} more" if total > len(shown) else "")
 
 

@@ -1,27 +1,31 @@
 """Reading a table into a Dataset."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
 
-from learners.data.cells import Cells, from_texts, lengths, take, tidy, tidy_text
+from learners.data.cells import Cells, lengths, tidy, tidy_text
 from learners.data.columns.encoding import encode_columns
 from learners.data.columns.identifiers import unnamed_first_columns
-from learners.data.columns.kinds import Context, encode_column
+from learners.data.columns.kinds import Context
+from learners.data.columns.missing_words import UnmatchedWords
+from learners.data.columns.orders import ordered
 from learners.data.columns.packing import Packer, needs_text_again
 from learners.data.columns.parsed import Parsed
 from learners.data.dataset import Dataset, sources_of
 from learners.data.files.gathering import gather_sample, within_memory
 from learners.data.files.opening import no_rows, open_table, sheet_names
 from learners.data.files.streams import table_name
-from learners.data.files.table import Batch, Table
-from learners.data.names import find_name
+from learners.data.files.table import Batch, Described, Table
+from learners.data.names import find_name, words_by_names
 from learners.data.options import Pasted, ReadOptions, Source
 from learners.data.quoting import RowLocator
 from learners.data.refusals import AmbiguousColumn
+from learners.data.repeated_notes import without_repeats
 from learners.data.schema import Kind, Storage
 from learners.data.suspect_rows import suspect_rows
 from learners.support.errors import Refusal
@@ -31,7 +35,7 @@ from learners.support.progress import Progress, part, unwatched
 from learners.support.settings import sorted_by_kind
 from learners.support.threads import stream_threads
 
-__all__ = ["Pasted", "Preview", "preview", "read_table", "sheet_names", "with_kind"]
+__all__ = ["Pasted", "Preview", "preview", "read_table", "sheet_names"]
 
 _LONG_TABLE_SHARE = 0.05  # if the first batch is less of the file than this, the batches are worth packing
 _FEWEST_HEAD_ROWS = 100
@@ -45,7 +49,7 @@ def read_table(
     Parameters
     ----------
     source : str, path-like or Pasted
-        Delimited text, a workbook, Parquet or ARFF, which may be in a .gz or .zip.
+        Delimited text, a workbook, Parquet, ARFF or an SPSS, Stata or SAS file, perhaps in a .gz or .zip.
     options : ReadOptions, optional
         How to read it.
     progress : callable, optional
@@ -67,6 +71,9 @@ def read_table(
     options = replace(options or ReadOptions(), **sorted_by_kind(overrides, ReadOptions)[0])
     with open_table(source, options) as table:
         options = _by_exact_names(options, table.names)
+        unmatched = UnmatchedWords(options)
+        table.batches = _searched(table.batches, table.names, unmatched)
+        table.wanted_as_numbers.update(table.held_as_floats)
         if options.sample is None:
             batches = _gather(source, table, options, part(progress, 0, 0.7))
         else:
@@ -76,8 +83,15 @@ def read_table(
             if total > options.sample:
                 text = f"This is a random sample of {options.sample:,} of the {total:,} rows."
                 table.notes.append(Note("sampled", text))
-    dataset = _encode(source, table, batches, options, part(progress, 0.7, 1))
+    dataset = _encode(source, table, batches, options, part(progress, 0.7, 1), unmatched=unmatched)
     return replace(dataset, sources=sources_of("table", source))
+
+
+def _searched(batches: Iterator[Batch], names: list[str], unmatched: UnmatchedWords) -> Iterator[Batch]:
+    for batch in batches:
+        for name, cells in zip(names, batch.columns, strict=True):
+            unmatched.look_in_text(name, cells)
+        yield batch
 
 
 def _gather(source: Source, table: Table, options: ReadOptions, progress: Progress) -> list[Batch]:
@@ -86,7 +100,8 @@ def _gather(source: Source, table: Table, options: ReadOptions, progress: Progre
     if first is None:
         return []
     can_be_read_again = isinstance(source, Pasted) or resolved(source).is_file()  # unlike a pipe
-    if first.share > _LONG_TABLE_SHARE or len(first) < _FEWEST_HEAD_ROWS or not can_be_read_again:
+    is_short = first.share > _LONG_TABLE_SHARE or len(first) < _FEWEST_HEAD_ROWS
+    if is_short or table.held_as_floats or not can_be_read_again:
         return [first, *arriving]
     head = _encode(source, replace(table, notes=[]), [first], options, unwatched, [])
     packer = Packer(head, table.names, first)
@@ -119,7 +134,7 @@ class Preview:
 
 def preview(source: Source, options: ReadOptions | None = None, *, rows: int = 200) -> Preview:
     options = options or ReadOptions()
-    with open_table(source, options) as table:
+    with open_table(source, options, rows=rows) as table:
         options = _by_exact_names(options, table.names)
         batches: list[Batch] = []
         for batch in table.batches:
@@ -132,36 +147,13 @@ def preview(source: Source, options: ReadOptions | None = None, *, rows: int = 2
     return Preview(dataset, tuple(questions), table.separator)
 
 
-def with_kind(dataset: Dataset, column: int, kind: Kind) -> Dataset:
-    """The dataset with one column read again as another kind, from its cells as they are shown.
-
-    This needs no file. Cells that were unreadable before stay gaps.
-    """
-    old = dataset.schema[column]
-    if old.kind is kind:
-        return dataset
-    options = replace(dataset.options, kinds={**dataset.options.kinds, old.name: kind})
-    cells = dataset.texts.get(old.name)
-    if cells is None:
-        values, codes = np.unique(dataset.values[column], return_inverse=True)
-        show = old.show if kind is Kind.DATE else old.as_written
-        cells = take(from_texts([show(value) for value in values.tolist()]), codes)
-    encoded = encode_column(old.name, cells, Context(options))
-    block = dataset.values.copy()
-    block[column] = encoded.values
-    texts = {
-        name: text for name, text in {**dataset.texts, old.name: encoded.text}.items() if text is not None
-    }
-    notes = [note for note in dataset.notes if note.column != old.name or note.role]
-    schema = (*dataset.schema[:column], encoded.column, *dataset.schema[column + 1 :])
-    return replace(
-        dataset, schema=schema, values=block, notes=(*notes, *encoded.notes), options=options, texts=texts
-    )
-
-
 def _by_exact_names(options: ReadOptions, names: list[str]) -> ReadOptions:
+    for name in options.column_missing.keys() - set(names):
+        find_name(name, names)
     return replace(
         options,
+        column_missing=words_by_names(options.column_missing, names),
+        orders={names[find_name(name, names)]: order for name, order in options.orders.items()},
         kinds={names[find_name(name, names)]: kind for name, kind in options.kinds.items()},
         formats={names[find_name(name, names)]: chosen for name, chosen in options.formats.items()},
     )
@@ -174,8 +166,12 @@ def _encode(
     options: ReadOptions,
     progress: Progress,
     questions: list[AmbiguousColumn] | None = None,
+    unmatched: UnmatchedWords | None = None,
 ) -> Dataset:
-    """Encode the batches as a Dataset. This empties `batches`, to free the text column by column."""
+    """Encode the batches as a Dataset. This empties `batches`, to free the text column by column.
+
+    `questions` are given when these are only the first rows.
+    """
     if not batches:
         raise no_rows(table)
     lines = np.concatenate([batch.lines for batch in batches])
@@ -188,11 +184,10 @@ def _encode(
     if len(chunks) == 1 and table.separator and not options.separator:
         text = "The table has only one column. If it should have more, use "
         table.notes.append(Note("one-column", text, Option("separator"), "."))
-    stated = replace(
-        options,
-        kinds={table.names[index]: kind for index, kind in table.declared.items()} | dict(options.kinds),
-        formats=dict(options.formats) | {table.names[index]: "point" for index in table.stored_as_numbers},
-    )
+    kinds = {table.names[index]: kind for index, kind in table.declared.items()} | dict(options.kinds)
+    points = {table.names[index]: "point" for index in table.stored_as_numbers}
+    stated = replace(options, kinds=kinds | _ordered_kinds(options), formats=dict(options.formats) | points)
+    described = {table.names[index]: said for index, said in table.described.items()}
     storage = {table.names[index]: stored for index, stored in table.storage.items()}
     context = Context(
         stated,
@@ -200,18 +195,43 @@ def _encode(
         is_only_feature=len(chunks) <= 2,
         unnamed=frozenset(table.names[: unnamed_first_columns(table.header)]),
         float32=frozenset(name for name, stored in storage.items() if stored is Storage.FLOAT32),
+        codes=frozenset(name for name, said in described.items() if said.holds_codes),
+        unmatched=unmatched,
     )
     dataset = encode_columns(
         table_name(source), chunks, len(lines), context, table.separator, progress, questions
     )
-    schema = tuple(
-        replace(column, storage=storage[column.name])
-        if column.kind is Kind.NUMERIC and column.name in storage
-        else column
-        for column in dataset.schema
-    )
-    notes = (*table.notes, *suspect_rows(dataset, locator), *dataset.notes)
-    return replace(dataset, schema=schema, notes=notes, options=options)
+    is_partial = questions is not None or options.sample is not None
+    schema = []
+    for column in dataset.schema:
+        said = described.get(column.name, Described())
+        column = replace(column, label=said.label, level_labels=said.level_labels)
+        if column.kind is Kind.NUMERIC:
+            column = replace(column, storage=storage.get(column.name, column.storage))
+        elif column.kind is Kind.CATEGORICAL:
+            column = ordered(column, options.of_column(column.name), said.order, is_partial=is_partial)
+        schema.append(column)
+    # The file's own codes for gaps join the options, so that exports and other copies of the data have them.
+    gaps = dict(options.column_missing)
+    for name, said in described.items():
+        if said.gaps:
+            gaps[name] = tuple(dict.fromkeys(gaps.get(name, ()) + said.gaps))
+            if unmatched:
+                unmatched.strike(name, said.gaps)
+    notes = [*table.notes, *suspect_rows(dataset, locator), *dataset.notes]
+    notes += unmatched.notes(table.names) if unmatched else []
+    options = replace(options, column_missing=gaps)
+    return replace(dataset, schema=tuple(schema), notes=without_repeats(notes), options=options)
+
+
+def _ordered_kinds(options: ReadOptions) -> dict[str, Kind]:
+    """A column that is given an order is categorical."""
+    kinds = {name: Kind.CATEGORICAL for name, order in options.orders.items() if order}
+    for name in kinds.keys() & options.kinds.keys():
+        if options.kinds[name] in (Kind.NUMERIC, Kind.DATE):
+            raise Refusal(f"“{name}” cannot both be {options.kinds[name]} and have an order of categories.")
+        kinds[name] = options.kinds[name]
+    return kinds
 
 
 def _are_empty(chunks: list[Cells]) -> bool:

@@ -64,6 +64,14 @@ def _bars(
 ) -> tuple[list[str], Callable[[Floats], Ints]]:
     """The bars' labels, and what gives each value its bar."""
     described = dataset.schema[column]
+    if described.order:  # neighbours share a bar if there are too many
+        codes = np.array(described.codes_in_order)
+        runs = np.array_split(codes[np.isin(codes, different)], min(bars, len(different)))
+        bar_of_code = np.zeros(len(codes), np.int64)
+        for bar, run in enumerate(runs):
+            bar_of_code[run] = bar
+        ends = (dict.fromkeys(map(described.show, run[[0, -1]])) for run in runs)
+        return list(map(" to ".join, ends)), lambda values: bar_of_code[values.astype(np.int64)]
     if len(different) <= bars:
         return [described.as_written(value) for value in different], different.searchsorted
     if described.kind is Kind.CATEGORICAL:
@@ -76,6 +84,8 @@ def _bars(
     steps = np.linspace(0, 1, bars + 1)
     edges = finite[0] * (1 - steps) + finite[-1] * steps  # this way round, the widest range cannot overflow
     shown = [described.show(edge) if described.kind is Kind.DATE else f"{edge:.6g}" for edge in edges]
+    if described.is_time:
+        shown = [described.show(round(edge, 0 if edges[1] - edges[0] > 10 else 6)) for edge in edges]
     labels = [f"{shown[bar]} to {shown[bar + 1]}" for bar in range(bars)]
     return labels, lambda values: edges[1:-1].searchsorted(values, side="right")
 
@@ -86,6 +96,9 @@ def sorted_rows(dataset: Dataset, column: int, rows: Ints | None = None, *, desc
     keys = dataset.values[column, rows]
     if dataset.schema[column].name in dataset.texts:
         keys = np.where(np.isnan(keys), np.nan, _text_ranks(dataset, column)[rows])
+    elif dataset.schema[column].order:
+        places = np.append(np.argsort(dataset.schema[column].codes_in_order), np.nan)
+        keys = places[np.nan_to_num(keys, nan=-1).astype(np.int64)]
     return rows[np.argsort(-keys if descending else keys, kind="stable")]
 
 

@@ -36,11 +36,15 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
+def _kind(column: dict[str, Any]) -> str:
+    return "ordered" if "order" in column else str(column.get("time", column["kind"]))
+
+
 def _as_text(report: dict[str, Any]) -> str:
     columns = report["columns"]
     rows = [("column", "kind", "missing", "distinct", "values")]
     rows += [
-        (it["name"], it["kind"], f"{it['missing']:,}", f"{it['distinct']:,}", it["values"]) for it in columns
+        (it["name"], _kind(it), f"{it['missing']:,}", f"{it['distinct']:,}", it["values"]) for it in columns
     ]
     widest = max(_width(row[0]) for row in rows)
     lines = [
@@ -48,4 +52,5 @@ def _as_text(report: dict[str, Any]) -> str:
         for name, kind, missing, distinct, values in rows
     ]
     heading = f"Rows: {report['rows']:,}   Columns: {len(columns):,}   Target: {report['target']}"
-    return "\n".join([heading, "", *lines])
+    labels = [f"{it['name']}: {it['label']}" for it in columns if "label" in it]
+    return "\n".join([heading, "", *lines, *(["", "Labels", *labels] if labels else [])])

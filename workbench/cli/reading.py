@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import csv
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,11 @@ def _named(text: str) -> tuple[str, str]:
     if not (column and equals):
         raise argparse.ArgumentTypeError(f"write the column's name, then = and the words, not {text!r}")
     return column, words
+
+
+def _levels(text: str) -> list[str]:
+    """The levels in a list with commas, in which one that holds a comma is quoted as in a CSV."""
+    return next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
 
 
 def _separator(text: str) -> str:
@@ -49,6 +55,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--skip-rows", type=int, metavar="N", help="lines above the table")
     add("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
+    add("--header-rows", type=int, metavar="N", help="rows in the header, such as 3 in a Qualtrics export")
     add("--sheet", metavar="NAME", help="the sheet of a workbook, or the file in a zip")
     add(
         "--kind",
@@ -66,7 +73,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         type=_assignment,
         metavar="COL=FORMAT",
-        help="the decimal mark or date order of one column; repeatable",
+        help="the decimal mark or date order of one column, or hours or minutes for 25:30; repeatable",
     )
     add("--missing", action="append", metavar="WORD", help="a word that means missing; repeatable")
     add(
@@ -82,7 +89,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         type=_named,
         metavar="COL=A,B,C",
-        help="a column's categories, from the lowest to the highest; repeatable",
+        help="a column's categories, lowest first, or nothing for no order; repeatable",
     )
     add("--keep-case", action="store_const", const=True, help="keep yes, Yes and YES apart")
     add(
@@ -105,7 +112,7 @@ def options_from_arguments(args: argparse.Namespace, saved: ReadOptions | None =
     given["kinds"] = {**saved.kinds, **dict(args.kinds or ())}
     given["formats"] = {**saved.formats, **dict(args.formats or ())}
     given["missing"] = (*saved.missing, *(args.missing or ()))
-    given["orders"] = {**saved.orders, **{name: words.split(",") for name, words in args.orders or ()}}
+    given["orders"] = {**saved.orders, **{name: _levels(words) for name, words in args.orders or ()}}
     given["column_missing"] = dict(saved.column_missing)
     for name, word in args.column_missing or ():
         given["column_missing"][name] = (*given["column_missing"].get(name, ()), word)

@@ -6,7 +6,7 @@ import shlex
 
 from learners.support import Option
 
-_FLAGS = {"kinds": "--kind", "formats": "--column-format"}
+_FLAGS = {"kinds": "--kind", "formats": "--column-format", "orders": "--order"}
 _FREE_TEXT = ("missing", "separator", "sheet", "formats")  # whose values are always shown in quotes
 
 

@@ -11,6 +11,7 @@ from learners.support import Refusal
 from workbench.controls.widgets import show_message
 
 _TABLES = "*.csv *.tsv *.txt *.xlsx *.xls *.xlsb *.ods *.parquet *.arff *.gz *.zip"
+_TABLES += " *.tab *.sav *.zsav *.por *.dta *.sas7bdat *.xpt"
 TABLES = f"Tables ({_TABLES});;All files (*)"
 ANYTHING = f"Tables and studies (*.secateur {_TABLES});;All files (*)"
 

@@ -1,6 +1,6 @@
 """How the window names an option that a note or refusal recommends: by its control's caption."""
 
-from learners.data import SEPARATORS
+from learners.data import CLOCKS, SEPARATORS
 from learners.support import Option, in_words, settings_of
 from learners.tree import Growth
 
@@ -10,6 +10,7 @@ CAPTIONS = {
     "encoding": "Encoding",
     "separator": "Separator",
     "header": "First row",
+    "header_rows": "Header rows",
     "skip_rows": "Lines to skip",
     "decimal": "Decimals",
     "date_order": "Dates",
@@ -30,7 +31,11 @@ CHOICES: dict[str, dict[object, str]] = {
 
 def as_control(option: Option) -> str:
     """The option as a phrase that can follow "use", such as `“Sheet” under File ▸ Read again`."""
-    name, value, _ = option
+    name, value, column = option
+    if name == "formats" and value in CLOCKS:
+        return f"“{CLOCKS[value].capitalize()}” in the column's heading under File ▸ Read again"
+    if name == "column_missing":
+        return f"“{value}” as a missing value of “{column}” on the Data page"
     if name == "formats":  # the dialog sets these for the whole file
         name = "decimal" if value in CHOICES["decimal"] else "date_order"
     if name == "kinds":

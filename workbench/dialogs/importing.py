@@ -10,6 +10,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from learners.data import (
+    CLOCKS,
     ENCODINGS,
     FORMATS,
     SEPARATORS,
@@ -119,6 +120,12 @@ class ImportDialog(Dialog):
             "Whether the table has a header.",
         )
         form.number(
+            "header_rows",
+            "Header rows",
+            NumberBox(1, off="Automatic"),
+            "The first names the columns. Survey tools add one or two more.",
+        )
+        form.number(
             "skip_rows", "Lines to skip", NumberBox(0, off="Automatic"), "Title lines above the table."
         )
         form.choice(
@@ -182,8 +189,12 @@ class ImportDialog(Dialog):
         self._timer.start()
 
     def _read(self) -> None:
-        source, options = self._source, self.options()
         self.ok.setEnabled(False)
+        try:
+            source, options = self._source, self.options()
+        except Refusal as refusal:
+            self.complain(for_the_window(refusal))
+            return
 
         def work(_: object) -> tuple[list[str], Preview | Refusal]:
             sheets = sheet_names(source)
@@ -240,8 +251,21 @@ class ImportDialog(Dialog):
             action = menu.addAction(kind.capitalize(), partial(self.set_kind, described.name, kind))
             action.setCheckable(True)
             action.setChecked(kind == described.kind)
+        if described.is_time:
+            menu.addSection("25:30 means")
+            for first, meaning in CLOCKS.items():
+                action = menu.addAction(
+                    meaning.capitalize(), partial(self._set_format, described.name, first)
+                )
+                action.setCheckable(True)
+                action.setChecked(first == (described.format or "hours"))
         menu.popup(header.mapToGlobal(QPoint(header.sectionViewportPosition(position), header.height())))
 
     def set_kind(self, name: str, kind: Kind) -> None:
-        self._options = replace(self._options, kinds={**self._options.kinds, name: kind})
+        orders = {other: order for other, order in self._options.orders.items() if other != name}
+        self._options = replace(self._options, kinds={**self._options.kinds, name: kind}, orders=orders)
+        self._read()
+
+    def _set_format(self, name: str, chosen: str) -> None:
+        self._options = replace(self._options, formats={**self._options.formats, name: chosen})
         self._read()

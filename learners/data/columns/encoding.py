@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from learners.data.cells import joined
-from learners.data.columns.kinds import Context, Encoded, encode_column, encode_numbers
+from learners.data.cells import are_floats, joined
+from learners.data.columns.kinds import Context, Encoded, encode_column, encode_floats, encode_numbers
 from learners.data.columns.packing import Chunk
 from learners.data.columns.parsed import Parsed
 from learners.data.dataset import Dataset
@@ -54,7 +54,9 @@ def encode_columns(
         else:
             pieces = [joined(pieces)]
             try:
-                encoded = encode_column(name, pieces[0], context)
+                encoded = (encode_floats if are_floats(pieces[0]) else encode_column)(
+                    name, pieces[0], context
+                )
             except AmbiguousColumn as question:
                 chunks[name] = pieces
                 return question.with_traceback(None)

@@ -53,12 +53,18 @@ def why_numbers_identify(name: str, values: Floats, *, is_only_feature: bool, is
     is_key = _KEY_NAME.fullmatch(name) is not None
     is_key |= _RESET_INDEX.fullmatch(name) is not None and len(values) >= _ENOUGH_ROWS
     is_named = is_key or _COUNTER_NAME.fullmatch(name) is not None
+    if is_named:
+        present = values[~np.isnan(values)]
+        values = present if len(present) >= len(values) / 2 else values
     if len(values) < (_FEWEST_ROWS if is_named else _ENOUGH_ROWS) or not np.isfinite(values[[0, -1]]).all():
         return ""
     if not is_named and (
         is_only_feature or values[0] not in (0, 1) or values[-1] != values[0] + len(values) - 1
     ):
         return ""
+    if not is_named:  # a count with a few blanks is still one
+        blank = np.isnan(values)
+        values = np.where(blank, values[0] + np.arange(len(values)), values) if blank.mean() < 0.1 else values
     if not np.isfinite(values).all() or (values != np.floor(values)).any():
         return ""
     steps = np.diff(values)

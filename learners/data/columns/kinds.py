@@ -2,14 +2,26 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from learners.data.cells import Cells, distinct, lengths, spread, take, tidy, to_bytes
+from learners.data.cells import (
+    Cells,
+    distinct,
+    lengths,
+    numbers_as_text,
+    spread,
+    take,
+    tidy,
+    tidy_text,
+    to_bytes,
+    to_floats,
+)
 from learners.data.columns.cell_types import CellType, cell_type
 from learners.data.columns.dates import parse_dates
+from learners.data.columns.detection_limits import LIMIT, parse_with_limits
 from learners.data.columns.identifiers import (
     INDEX_REASON,
     is_stored_index,
@@ -18,14 +30,14 @@ from learners.data.columns.identifiers import (
     why_text_identifies,
 )
 from learners.data.columns.labels import find_levels
-from learners.data.columns.numbers import parse_numbers
+from learners.data.columns.missing_words import UnmatchedWords, without_missing_numbers
 from learners.data.columns.parsed import Parsed, unreadable_rows
 from learners.data.columns.plain_numbers import parse_plain_numbers
 from learners.data.columns.shapes import NINE, ZERO, shape_of
-from learners.data.float32 import float32_forms
-from learners.data.options import DATE_ORDERS, DECIMALS, ReadOptions
+from learners.data.columns.times import parse_times, time_shape
+from learners.data.options import CLOCKS, DATE_ORDERS, DECIMALS, ReadOptions
 from learners.data.quoting import RowLocator, quoted, quoted_list
-from learners.data.schema import DAY, Column, Kind, show_number
+from learners.data.schema import DAY, Column, Kind, Storage, show_number
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 from learners.support.notes import Note, Option
@@ -35,6 +47,7 @@ from learners.support.wording import counted
 _PROBES = np.arange(40) * 0.6180339887 % 1
 _UNREADABLE_SHARE = 0.1
 _FEW_VALUES = 100  # up to here, numbers may be class labels, so their spellings are kept
+_RATIO = re.compile(r"\d+:(?:\d|[6-9]\d|\d{3,})")  # such as 16:9 or 1:160, beside which 1:20 is no time
 _NOUNS = {Kind.NUMERIC: "number", Kind.DATE: "date"}
 _DATE_NAME = re.compile(r"(?:^|[\W_])(?:date|datum|fecha)(?:$|[\W_])|_(?:on|at)$|日期", re.IGNORECASE)
 
@@ -48,6 +61,11 @@ class Context:
     is_only_feature: bool = False
     unnamed: frozenset[str] = frozenset()  # the columns before the first that the header names
     float32: frozenset[str] = frozenset()  # the columns that are stored in 32 bits
+    codes: frozenset[str] = frozenset()  # the columns whose numbers the file marks as codes
+    unmatched: UnmatchedWords | None = None
+
+    def of_column(self, name: str) -> "Context":
+        return replace(self, options=self.options.of_column(name))
 
 
 @dataclass(frozen=True)
@@ -65,33 +83,24 @@ def parse_measures(
     chosen = options.formats.get(name)
     if kind is Kind.NUMERIC:
         decimal = chosen if chosen in DECIMALS else options.decimal
-        return parse_plain_numbers(cells, decimal) or parse_numbers(name, cells, decimal, unit)
+        return parse_plain_numbers(cells, decimal) or parse_with_limits(name, cells, decimal, unit)
     order = chosen if chosen in DATE_ORDERS else options.date_order
     return parse_dates(name, cells, order, bare_numbers=options.kinds.get(name) is Kind.DATE)
 
 
-def missing_numbers(options: ReadOptions, *, in_float32: bool = False) -> set[float]:
-    """The declared missing words that are numbers, with their 32-bit forms if asked for."""
-    numbers = set()
-    for word in options.missing:
-        with suppress(ValueError):
-            numbers.add(float(word))
-    return numbers | float32_forms(numbers) if in_float32 else numbers
-
-
-def without_missing_numbers(values: Floats, options: ReadOptions, *, in_float32: bool = False) -> Floats:
-    for number in missing_numbers(options, in_float32=in_float32):
-        values = np.where(values == number, np.nan, values)
-    return values
-
-
 def encode_column(name: str, written: Cells, context: Context) -> Encoded:
+    context = context.of_column(name)
     chosen = context.options.kinds.get(name)
     if not chosen and is_stored_index(name):
         cells = tidy(written)
         codes = np.where(lengths(cells) > 0, distinct(cells)[1], np.nan)
         return _identifier(name, cells, codes, INDEX_REASON, [])
-    kind = chosen or _likely_measure(written, context.options)
+    if not chosen and name in context.codes:
+        return _text(name, written, context.options, [])
+    shapes = _probed_shapes(written, context.options.missing)
+    if chosen in (None, Kind.NUMERIC) and (times := _times(name, written, shapes, context)):
+        return times
+    kind = chosen or _likely_measure(shapes)
     notes: list[Note] = []
     if kind in _NOUNS:
         cells = tidy(written, context.options.missing)
@@ -104,32 +113,81 @@ def encode_column(name: str, written: Cells, context: Context) -> Encoded:
         if chosen and unreadable.size and not read:
             example = quoted(cells[int(unreadable[0])].as_py())
             raise Refusal(f"“{name}” cannot be {kind}: no cell is a {_NOUNS[kind]}. The first is {example}.")
+        if not chosen and _are_bands(parsed):
+            return _text(name, written, context.options, [])
         if chosen or (read and not parsed.code and _are_typos(cells, parsed.values, unreadable, read)):
             return _measure(name, cells, kind, parsed, unreadable, context)
         notes = _why_text(name, cells, kind, parsed, unreadable, read, context.locator)
     return _text(name, written, context.options, notes)
 
 
-def _count_types(cells: list[str], missing: tuple[str, ...]) -> Counter[CellType]:
-    types: Counter[CellType] = Counter()
-    present = [cell for cell in cells if cell.strip() not in missing] if missing else cells
-    for shape, count in Counter(map(shape_of, present)).items():
-        types[cell_type(shape)] += count
-    return types
+def encode_floats(name: str, floats: Any, context: Context) -> Encoded:
+    """Encode an Arrow array of doubles as `encode_column` would its text, which a quantity is spared."""
+    values = to_floats(floats)
+    is_quantity = context.options.kinds.get(name, Kind.NUMERIC) is Kind.NUMERIC
+    if is_quantity and floats.null_count < len(floats) and not _why_identifier(name, values, context):
+        return encode_numbers(name, Parsed(values, "point"), context)
+    cells = numbers_as_text(floats)
+    if context.unmatched:
+        context.unmatched.look_in_text(name, cells)
+    return encode_column(name, cells, context)
 
 
-def _likely_measure(written: Cells, options: ReadOptions) -> Kind | None:
-    """Guess numeric, date or neither from a few cells, to spare plain text a full parse."""
+def _probed_shapes(written: Cells, missing: tuple[str, ...]) -> Counter[str]:
+    """The shapes of a few cells that hold something, to spare plain text a full parse."""
+
+    def shapes(cells: Cells) -> Counter[str]:
+        found = Counter(
+            shape_of(tidy_text(cell)) for cell in cells.to_pylist() if cell.strip() not in missing
+        )
+        return Counter({shape: n for shape, n in found.items() if cell_type(shape) is not CellType.MISSING})
+
     rows = (
         (_PROBES * len(written)).astype(np.int64) if len(written) > len(_PROBES) else np.arange(len(written))
     )
-    probed = take(written, rows).to_pylist()
-    types = _count_types(probed, options.missing)
-    if types[CellType.MISSING] > len(probed) / 2:  # a sparse column: look at what it does hold
-        types = _count_types(written.unique()[: len(_PROBES)].to_pylist(), options.missing)
+    probed = shapes(take(written, rows))
+    # In a sparse column, look at what it does hold.
+    return probed if probed.total() >= len(rows) / 2 else shapes(written.unique()[: len(_PROBES)])
+
+
+def _likely_measure(shapes: Counter[str]) -> Kind | None:
+    """Guess numeric, date or neither."""
+    types = Counter(cell_type(LIMIT.sub("", shape)) for shape in shapes.elements())
     if types[CellType.TEXT] > 2 * (types[CellType.NUMBER] + types[CellType.DATE]):
         return None
     return Kind.DATE if types[CellType.DATE] > types[CellType.NUMBER] else Kind.NUMERIC
+
+
+def _times(name: str, written: Cells, shapes: Counter[str], context: Context) -> Encoded | None:
+    """The column as times of day or durations, if that is what it holds."""
+    if sum(count for shape, count in shapes.items() if time_shape(shape)) <= shapes.total() / 2:
+        return None
+    cells = tidy(written, context.options.missing)
+    first = context.options.formats.get(name)
+    parsed = parse_times(cells, first if first in CLOCKS else None)
+    unreadable = unreadable_rows(cells, parsed.values)
+    read = int(np.count_nonzero(~np.isnan(parsed.values)))
+    if parsed.storage is Storage.PLAIN or not read:
+        return None
+    if name not in context.options.kinds:
+        others = take(cells, unreadable).unique()[:_FEW_VALUES].to_pylist()
+        if any(map(_RATIO.fullmatch, others)) or not _are_typos(cells, parsed.values, unreadable, read):
+            return None
+    notes = _unreadable_notes(name, cells, "time", unreadable, context.locator)
+    if parsed.format and not first:
+        (other,) = CLOCKS.keys() - {parsed.format}
+        text = f"In “{name}”, a time like 25:30 is read as {CLOCKS[parsed.format]}. To change that, use "
+        notes.append(Note("format-inferred", text, Option("formats", other, name), ".", column=name))
+    column = Column(name, Kind.NUMERIC, format=parsed.format, storage=parsed.storage)
+    return Encoded(column, parsed.values, notes)
+
+
+def _are_bands(parsed: Parsed) -> bool:
+    """Whether cells like <30 and >=30 are categories, with hardly a measurement among them."""
+    if parsed.limits is None:
+        return False
+    measured = np.delete(parsed.values, parsed.limits)
+    return len(np.unique(measured[~np.isnan(measured)])) < 3
 
 
 def _are_typos(cells: Cells, values: Floats, unreadable: Ints, read: int) -> bool:
@@ -163,25 +221,39 @@ def _locate_cells(cells: Cells, unreadable: Ints, locator: RowLocator) -> str:
     return f"{quoted_list(distinct(take(cells, unreadable))[0].to_pylist())} in {locator.of(unreadable)}"
 
 
+def _unreadable_notes(
+    name: str, cells: Cells, noun: str, unreadable: Ints, locator: RowLocator
+) -> list[Note]:
+    if not unreadable.size:
+        return []
+    verb = "counts" if len(unreadable) == 1 else "count"
+    text = f"“{name}” has {counted(len(unreadable), 'cell')} that cannot be read as a {noun} "
+    text += f"and so {verb} as missing: {_locate_cells(cells, unreadable, locator)}."
+    return [Note("unreadable-cells", text, column=name)]
+
+
+def _why_identifier(name: str, values: Floats, context: Context) -> str:
+    if name in context.options.kinds:
+        return ""
+    is_unnamed = name in context.unnamed
+    return why_numbers_identify(name, values, is_only_feature=context.is_only_feature, is_unnamed=is_unnamed)
+
+
 def _measure(
     name: str, cells: Cells, kind: Kind, parsed: Parsed, unreadable: Ints, context: Context
 ) -> Encoded:
     values = parsed.values
-    notes = []
-    if unreadable.size:
-        verb = "counts" if len(unreadable) == 1 else "count"
-        text = f"“{name}” has {counted(len(unreadable), 'cell')} that cannot be read as a {_NOUNS[kind]} "
-        text += f"and so {verb} as missing: {_locate_cells(cells, unreadable, context.locator)}."
-        notes.append(Note("unreadable-cells", text, column=name))
+    notes = _unreadable_notes(name, cells, _NOUNS[kind], unreadable, context.locator)
     if kind is Kind.DATE:
         return Encoded(date_column(name, values, parsed.format), values, notes)
-
-    if name not in context.options.kinds and (
-        reason := why_numbers_identify(
-            name, values, is_only_feature=context.is_only_feature, is_unnamed=name in context.unnamed
-        )
-    ):
+    if reason := _why_identifier(name, values, context):
         return _identifier(name, cells, values, reason, [])
+    if parsed.limits is not None:
+        text = f"“{name}” gives a limit in {counted(len(parsed.limits), 'cell')}. One with < counts as just "
+        text += (
+            f"below it, and one with > as just above: {_locate_cells(cells, parsed.limits, context.locator)}."
+        )
+        notes.append(Note("detection-limits", text, column=name))
     data = to_bytes(cells)[1]
     is_bare = not parsed.code and data.min() >= ZERO and data.max() <= NINE
     encoded = encode_numbers(name, parsed, context)
@@ -191,7 +263,10 @@ def _measure(
 
 def encode_numbers(name: str, parsed: Parsed, context: Context) -> Encoded:
     """Encode a column that is known to be numeric."""
-    values = without_missing_numbers(parsed.values, context.options, in_float32=name in context.float32)
+    in_float32 = name in context.float32
+    if context.unmatched:
+        context.unmatched.look_in_numbers(name, parsed.values, in_float32=in_float32)
+    values = without_missing_numbers(parsed.values, context.options.of_column(name), in_float32=in_float32)
     notes = infinity_notes(name, values, context.locator)
     if name not in context.options.kinds and _DATE_NAME.search(name) and _may_be_dates(values):
         text = f"“{name}” may hold dates stored as numbers. If so, use "

@@ -125,9 +125,15 @@ def _punctuation_notes(name: str, levels: Sequence[str]) -> list[Note]:
 class LevelFinder:
     """Finds cells among saved levels, with the tolerance that reading has."""
 
-    def __init__(self, levels: Sequence[str], options: ReadOptions) -> None:
+    def __init__(
+        self, levels: Sequence[str], options: ReadOptions, readable: Iterable[tuple[str, str]] = ()
+    ) -> None:
+        """A cell that is no level may be a level's `readable` label, if only that level has it."""
         self._options = options
         self._exact = {level: float(index) for index, level in enumerate(levels)} | {"": np.nan}
+        pairs = [(level, tidy_text(label)) for level, label in readable if level in self._exact]
+        uses = Counter(label for _, label in pairs)
+        self._readable = {label: self._exact[level] for level, label in pairs if uses[label] == 1}
         self._initials = _are_initials(levels)
         groups = {} if options.keep_case else _by_lower_case(levels)
         self._words = {
@@ -148,4 +154,6 @@ class LevelFinder:
             return self._exact[label]
         if (whole := _WHOLE_FLOAT.fullmatch(label)) and whole[1] in self._exact:
             return self._exact[whole[1]]
-        return self._words.get(label.lower(), UNSEEN) if _is_word(label, self._initials) else UNSEEN
+        if label.lower() in self._words and _is_word(label, self._initials):
+            return self._words[label.lower()]
+        return self._readable.get(label, UNSEEN)

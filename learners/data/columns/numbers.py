@@ -133,12 +133,12 @@ def _values(cells: Cells, shapes: Shapes, known: dict[int, NumberShape], decimal
     values[rows] = _cast(take(cells, rows))
     for code, rows in shapes.groups(list(fitting.keys() - plain)):
         shape = fitting[code]
-        sizes = np.inf if shape.is_infinite else _lift(shapes, rows, *shape.readings[decimal])
+        sizes = np.inf if shape.is_infinite else lift_numbers(shapes, rows, *shape.readings[decimal])
         values[rows] = -sizes if shape.negative else sizes
     return values
 
 
-def _lift(shapes: Shapes, rows: Ints, places: tuple[int, ...], point: int | None) -> Floats:
+def lift_numbers(shapes: Shapes, rows: Ints, places: tuple[int, ...], point: int | None) -> Floats:
     """Copy the numbers out of their decoration and let Arrow parse them, so that they round as ever."""
     characters = shapes.bytes_at(rows, places)
     if point is not None:

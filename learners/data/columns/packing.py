@@ -23,20 +23,20 @@ class Packer:
     def __init__(self, head: Dataset, names: Sequence[str], first: Batch) -> None:
         """`head` is the dataset that the `first` batch alone gives."""
         by_name = {column.name: column for column in head.schema}
-        self._missing = head.options.missing
+        self._missing = [head.options.of_column(name).missing for name in names]
         columns = {index: by_name[name] for index, name in enumerate(names) if name in by_name}
         self._categorical = {index for index, column in columns.items() if column.kind is Kind.CATEGORICAL}
         self.decimals = {
             index: column.format
             for index, column in columns.items()
-            if self._is_plain(column, first.columns[index])
+            if self._is_plain(column, tidy(first.columns[index], self._missing[index]))
         }
 
     def _is_plain(self, column: Column, cells: Cells) -> bool:
         if column.kind is not Kind.NUMERIC or column.spellings:
             return False
         # A decimal comma has to prove itself here. If it was taken from other columns, that needs a note.
-        own = parse_plain_numbers(tidy(cells, self._missing), "point" if column.format == "point" else None)
+        own = parse_plain_numbers(cells, "point" if column.format == "point" else None)
         return own is not None and own.format == column.format
 
     def pack(self, batch: Batch) -> Batch:
@@ -47,7 +47,7 @@ class Packer:
             return cells.dictionary_encode() if index in self._categorical else cells
         if are_floats(cells):
             return Parsed(to_floats(cells), self.decimals[index])
-        return parse_plain_numbers(tidy(cells, self._missing), self.decimals[index]) or cells
+        return parse_plain_numbers(tidy(cells, self._missing[index]), self.decimals[index]) or cells
 
 
 def needs_text_again(chunks: Sequence[Chunk]) -> bool:

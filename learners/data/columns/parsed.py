@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.data.cells import Cells, distinct, take
+from learners.data.schema import Storage
 from learners.support.arrays import Floats, Ints
 
 _GAP = re.compile(
     r"|\?+|\.+|[-–—]+|n\.?/?a\.?|n\.?/?d\.?|[-+]?nan|nat|null|\(null\)|none|nil|missing|unknown|\(blank\)"
-    r"|<na>|\\n|k\.a\.|无|缺失|未知|#n/a|#na|#(div/0|value|ref|num|null|spill|calc)!|#name\?",
+    r"|<na>|\.[a-z_]|\\n|k\.a\.|无|缺失|未知|#n/a|#na|#(div/0|value|ref|num|null|spill|calc)!|#name\?",
     re.IGNORECASE,
 )
 
@@ -27,6 +28,8 @@ class Parsed:
     unit: str = ""
     units: tuple[str, ...] = ()  # every mark seen, with "" for bare numbers
     code: str = ""  # a cell that is a code though made of digits, such as 007
+    storage: Storage = Storage.PLAIN
+    limits: Ints | None = None  # the rows that give a limit, such as <0.5
 
 
 def unreadable_rows(cells: Cells, values: Floats) -> Ints:

@@ -10,11 +10,14 @@ import numpy as np
 from learners.data.cells import Cells, distinct, from_texts, take, tidy, to_bytes
 from learners.data.columns.codes import find_by_value
 from learners.data.columns.encoding import infer_format
-from learners.data.columns.kinds import missing_numbers, parse_measures, without_missing_numbers
+from learners.data.columns.kinds import parse_measures
 from learners.data.columns.labels import UNSEEN, LevelFinder
+from learners.data.columns.missing_words import missing_numbers, without_missing_numbers
+from learners.data.columns.numbers import parse_numbers
 from learners.data.columns.parsed import Parsed, unreadable_rows
+from learners.data.columns.times import parse_times
 from learners.data.float32 import as_decimals
-from learners.data.names import match_names
+from learners.data.names import by_names, words_by_names
 from learners.data.options import DATE_ORDERS, DECIMALS, FORMATS, ReadOptions
 from learners.data.quoting import quoted
 from learners.data.refusals import AmbiguousColumn, NeedsOption
@@ -31,9 +34,7 @@ def options_for(schema: Schema, options: ReadOptions) -> ReadOptions:
 
     That format settles a column that never showed one in training, being all whole numbers, say.
     """
-    given = list(options.formats.items())
-    found = match_names([name for name, _ in given], [column.name for column in schema])
-    formats = {schema[index].name: given[at][1] for at, index in found.items()}
+    names = [column.name for column in schema]
     shown = {column.format for column in schema}
 
     def only(choices: set[str]) -> str | None:
@@ -41,7 +42,8 @@ def options_for(schema: Schema, options: ReadOptions) -> ReadOptions:
 
     return replace(
         options,
-        formats=formats,
+        formats=by_names(options.formats, names),
+        column_missing=words_by_names(options.column_missing, names),
         decimal=options.decimal or only(shown & DECIMALS.keys()),
         date_order=options.date_order or only(shown & DATE_ORDERS.keys()),
     )
@@ -58,7 +60,8 @@ def as_trained(column: Column, values: Floats, options: ReadOptions, storage: St
     """New numbers from this `storage`, at the column's own precision and with its declared gaps."""
     if column.storage is Storage.FLOAT32 and storage is not Storage.FLOAT32:
         values = as_decimals(values)
-    return without_missing_numbers(values, options, in_float32=Storage.FLOAT32 in (storage, column.storage))
+    in_float32 = Storage.FLOAT32 in (storage, column.storage)
+    return without_missing_numbers(values, options.of_column(column.name), in_float32=in_float32)
 
 
 class Recoder:
@@ -72,10 +75,10 @@ class Recoder:
         self.followed = ""  # the file's own format, if it has replaced the study's
         self.percent_differs = False  # whether just one of the file and the study has a % here
         self._column = column
-        self._options = options
+        self._options = options = options.of_column(column.name)
         self._separator = separator
         self._storage = storage
-        self._levels = LevelFinder(column.levels, options)
+        self._levels = LevelFinder(column.levels, options, column.level_labels)
         self._unit = column.unit
         general = options.date_order if column.kind is Kind.DATE else options.decimal
         self.format = options.formats.get(column.name) or general or column.format
@@ -92,6 +95,8 @@ class Recoder:
                 texts, codes = distinct(take(written, unseen))
                 values[unseen] = find_by_value(column.levels, texts.to_pylist(), self._options.missing)[codes]
             return values, np.flatnonzero(values == UNSEEN)
+        if column.is_time:
+            return self._times(tidy(written, self._options.missing))
         if stored_as_numbers and column.kind is Kind.NUMERIC:
             self.format = "point"
             self._is_given = self._is_settled = True
@@ -115,11 +120,21 @@ class Recoder:
             return parsed.values, unreadable
         return as_trained(column, parsed.values, self._options, self._storage), unreadable
 
+    def _times(self, cells: Cells) -> tuple[Floats, Ints]:
+        column = self._column
+        values = parse_times(cells, self._options.formats.get(column.name) or column.format or "hours").values
+        # A bare number is seconds, but nobody who writes 19 for a time of day means that.
+        if (column.storage is Storage.DURATION or self._storage) and np.isnan(values).any():
+            decimal = self.format if self.format in DECIMALS and not self._storage else "point"
+            numbers = parse_numbers(column.name, cells, decimal, "s").values
+            values = np.where(np.isnan(values), numbers, values)
+        return as_trained(column, values, self._options, self._storage), unreadable_rows(cells, values)
+
     def check_against(self, written: Cells, followed: str) -> None:
         """Refuse if the format `followed`, which another column has shown, would change a value here."""
         column = self._column
         family = {Kind.NUMERIC: DECIMALS, Kind.DATE: DATE_ORDERS}.get(column.kind, {})
-        if followed not in family or self.format in ("", followed) or self._is_given:
+        if followed not in family or self.format in ("", followed) or self._is_given or column.is_time:
             return
         cells = tidy(written, self._options.missing)
         ours, theirs = (self._parse(cells, chosen).values for chosen in (self.format, followed))
@@ -188,16 +203,21 @@ def encode_texts(column: Column, texts: Sequence[str], options: ReadOptions) -> 
     if unreadable.size and column.kind is not Kind.CATEGORICAL:
         number = "1250,5" if recoder.format == "comma" else "1250.5"
         example = "a date such as 2025-03-31" if column.kind is Kind.DATE else f"a number such as {number}"
+        if column.is_time:
+            example = (
+                "a time such as 19:30" if column.storage is Storage.TIME else "a duration such as 1:30:00"
+            )
         raise Refusal(f"“{column.name}” needs {example}, not {quoted(texts[unreadable[0]])}.")
     return values
 
 
 def gap_values(column: Column, options: ReadOptions) -> list[float]:
     """The numbers or dates, such as -999, that the user declared to mean missing."""
+    options = options.of_column(column.name)
     values = set()
     for word in options.missing:
         with suppress(Refusal):
             values.add(float(encode_texts(column, [word], replace(options, missing=()))[0]))
     if column.kind is Kind.NUMERIC:
-        values |= missing_numbers(options, in_float32=column.storage is Storage.FLOAT32)
+        values |= missing_numbers(options.missing, in_float32=column.storage is Storage.FLOAT32)
     return sorted(filter(math.isfinite, values))

@@ -6,14 +6,17 @@ block goes through `csv`, record by record, which is slower but knows the line o
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from statistics import mode
 
+from learners.data.columns.cell_types import MEASURES, cell_type
+from learners.data.files.headers import is_header
 from learners.data.files.layout import HEAD_ROWS, Layout, extent, find_layout
 from learners.data.files.records import Dialect, Rows, UnclosedQuote, cut_outside_quotes, find_separator
 from learners.data.files.table import Batch, Record, Table
 from learners.data.options import ReadOptions
 from learners.data.quoting import LineCounter
+from learners.data.schema import Kind
 from learners.support.errors import Refusal
 from learners.support.notes import Note
 from learners.support.threads import stream_threads
@@ -30,26 +33,63 @@ def read_delimited(
     blocks: Iterator[bytes], share: Callable[[], float], options: ReadOptions, expected: Collection[str]
 ) -> Table:
     text, line = _head_text(blocks, options.skip_rows or 0)
-    if re.match(r'\s*(?:<[?!]|<html|<table|\[\s*\{|\{\s*"|%PDF)', text, re.IGNORECASE):
-        raise Refusal(
-            "The file looks like JSON, HTML, XML or PDF. Save the table as CSV, a workbook or Parquet."
-        )
+    if re.match(r'\s*(?:<[?!]|<html|<table|\[\s*\{|\{\s*")', text, re.IGNORECASE):
+        raise Refusal("The file looks like JSON, HTML or XML. Save the table as CSV, a workbook or Parquet.")
     separator = options.separator
     if stated := _SEPARATOR_LINE.match(text):
         separator = separator or stated[1]
         text = text[stated.end() :]
         line += 1
-    dialect = Dialect(separator or find_separator(text, options.quotes), options.quotes)
+    dialect = Dialect(separator or find_separator(text, options.quotes), options.quotes).quoted_as(text)
     head, unclosed = dialect.records(text, line, HEAD_ROWS)
     if unclosed and len(head) < 2:
         raise UnclosedQuote(line + text.count("\n") - unclosed.count("\n"))
+    has_row_names = options.header is not False and _has_row_names(head, dialect.separator)
+    if has_row_names:
+        head[0].cells.insert(0, "")
     layout = find_layout(head, options, expected)
+    if has_row_names:
+        layout.declared[0] = Kind.IDENTIFIER
+        said = (
+            "Each row has one field more than the header, so the first is taken as its name, as R writes it."
+        )
+        layout.notes.append(Note("row-names", said))
     data = [record for record in head if record.line >= layout.first_line]
     start = data[0].line if data else line + text.count("\n") - unclosed.count("\n")
     body = _Body(dialect, layout, mode([len(record.cells) for record in data if record.cells] or [0]))
     rest = text.split("\n", start - line)[-1]
     below = ((block, share()) for block in cut_outside_quotes(chain([rest.encode()], blocks)) if block)
-    return Table(layout.header, body.batches(below, start), layout.notes, dialect.separator)
+    return Table(
+        layout.header,
+        body.batches(below, start),
+        layout.notes,
+        dialect.separator,
+        declared=layout.declared,
+        described=layout.described,
+    )
+
+
+def _has_row_names(head: list[Record], separator: str) -> bool:
+    """Whether every row starts with a name of its own, for which the header has no field."""
+    header, *rows = [record.cells for record in head if record.cells] or [[]]
+    if len(header) < 2 or len(rows) < 2 or any(len(row) != len(header) + 1 for row in rows):
+        return False
+    names = [row[0] for row in rows]
+    if not all(names + header) or len(set(names)) < len(names) or not any(row[-1].strip() for row in rows):
+        return False
+    if any(cell_type(cell) in MEASURES for cell in header) or not is_header(["", *header], rows):
+        return False
+    has_measures = [any(cell_type(cell) in MEASURES for cell in row) for row in (rows[0], rows[-1])]
+    if has_measures == [False, True]:  # that is the header, under a title
+        return False
+    if separator != "," or names == [str(number + 1) for number in range(len(names))]:
+        return True
+    # Otherwise a comma may have cut a cell in two, as in 1,5 or Smith, John.
+    pairs = (pair for row in rows[:1] for pair in pairwise(row))
+    is_cut_number = any(
+        left.lstrip("-$€£").isdigit() and right[:1].isdigit() and "." not in right for left, right in pairs
+    )
+    return not is_cut_number and not any(cell.startswith(" ") for cell in rows[0])
 
 
 def _head_text(blocks: Iterator[bytes], skip: int) -> tuple[str, int]:

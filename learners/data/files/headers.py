@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import median_high
 
 from learners.data.columns.cell_types import MEASURES, CellType, cell_type
+from learners.data.schema import Kind
 
 MOST_TITLE_ROWS = 50
 
@@ -14,6 +15,14 @@ _TELLING_ROWS = 10  # in fewer, a word can fail to recur by chance
 _UNIT = re.compile(r"[(\[].*[)\]]|[^\d\s]\S{0,11}(?: \D{1,8})?")
 _UNITS_LABEL = re.compile(r"units?:?|einheit|单位|text|[(\[]\W*[)\]]", re.IGNORECASE)
 _RULE = re.compile(r":?-+:?")
+_FEWEST_DATA_ROWS = 4
+
+# The words of extra header rows: Orange's types and roles, SurveyMonkey's answers and Qualtrics' JSON.
+TYPES = {"continuous": None, "discrete": Kind.CATEGORICAL, "string": Kind.IDENTIFIER, "time": None}
+TYPES |= {word[0]: kind for word, kind in TYPES.items()}
+ROLE = re.compile(r"class|meta|ignore|weight|[cmiw]")
+_ANSWER = re.compile(r"(?:Open-Ended )?Response|Other \(please specify\)")
+HEADER_WORD = re.compile("|".join([*TYPES, ROLE.pattern, _ANSWER.pattern, r'\{"ImportId".*']))
 
 Row = list[str]  # of tidy cells
 
@@ -128,8 +137,8 @@ def _is_title(row: Row, data: Row, usual: int) -> bool:
         return True
     if _filled(row) > 1 or usual == 1:
         return False
-    is_data = len(row) == len(data) and any(cell_type(cell) in MEASURES for cell in row)
-    return not is_data and (usual > 2 or bool(row[0]))  # `,value` is the header of an indexed column
+    is_measured = len(row) == len(data) and any(cell_type(cell) in MEASURES for cell in row)
+    return not is_measured and (usual > 2 or bool(row[0]))  # `,value` is the header of an indexed column
 
 
 def is_units_row(row: Row, below: Sequence[Row]) -> bool:
@@ -141,3 +150,65 @@ def is_units_row(row: Row, below: Sequence[Row]) -> bool:
     contrast = _Contrast.of(row, below)
     others = sum(not _UNITS_LABEL.fullmatch(cell) for cell in cells) - contrast.text_over_measures
     return not contrast.recurring_text and contrast.text_over_measures > max(0, others) and len(row) > 1
+
+
+def extra_header_rows(header: Row, below: Sequence[Row]) -> int:
+    """How many of the rows below the header belong to it, as question texts or column types do."""
+    if count := marked_header_rows(header, below):
+        return count
+    if len(below) < _FEWEST_DATA_ROWS or is_units_row(below[0], below[1:]):
+        return 0
+    cells = list(filter(None, below[0]))
+    contrast = _Contrast.of(below[0], below[1:])
+    if (
+        len(cells) < 2
+        or contrast.recurring_text
+        or any(cell_type(cell) is not CellType.TEXT for cell in cells)
+    ):
+        return 0
+    unlike = contrast.text_over_measures + contrast.new_over_recurring
+    questions = sum(cell.endswith(("?", "？", ":")) for cell in cells)
+    phrases = sum(cell.endswith(("?", "？", ":")) or len(cell.split()) >= 3 for cell in cells)
+    if questions == len(cells):
+        return int(unlike > 0)
+    # Words over several columns of numbers could be "absent, absent", but not if they all differ.
+    is_worded = phrases >= len(cells) / 2 or (
+        contrast.text_over_measures > 1 and len(set(cells)) == len(cells)
+    )
+    return int(is_worded and unlike >= max(2, len(cells) / 2))
+
+
+def marked_header_rows(header: Row, below: Sequence[Row]) -> int:
+    """How many rows below the header belong to it, going by the words that programs put only there."""
+    for count in (2, 1):
+        if len(below) >= count and _is_marked(below[count - 1], header, below[count:], count):
+            return 0 if count == 2 and _Contrast.of(below[0], below[2:]).measure_over_measures else count
+    return 0
+
+
+def _is_marked(row: Row, header: Row, below: Sequence[Row], place: int) -> bool:
+    cells = list(filter(None, row))
+    if not any(HEADER_WORD.fullmatch(cell) for cell in cells) or row in below:
+        return False
+    if all(cell.startswith('{"') for cell in cells):
+        return True
+    contrast = _Contrast.of(row, below)
+    words = [cell for cell in cells if HEADER_WORD.fullmatch(cell)]
+    recurs = any(
+        cell in words and other[at : at + 1] == [cell] for at, cell in enumerate(row) for other in below
+    )
+    if recurs or contrast.measure_over_measures:
+        return False
+    if place == 2:  # roles, under a row of types
+        return words == cells and all(map(ROLE.fullmatch, cells)) and any(len(cell) > 1 for cell in cells)
+    if any(_ANSWER.fullmatch(cell) for cell in cells):  # the options of a question recur as its answers
+        return not contrast.recurring_text or "" in header
+    are_types = all(cell in TYPES or " " in cell for cell in cells) and len(cells) > 1  # or lists of levels
+    is_plain = contrast.text_over_measures > 0 or bool({"continuous", "discrete"} & set(cells))
+    return are_types and is_plain and not contrast.recurring_text
+
+
+def is_data(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row is plainly like those below it, or has none."""
+    contrast = _Contrast.of(row, below)
+    return not below or contrast.measure_over_measures + contrast.recurring_text > contrast.text_over_measures

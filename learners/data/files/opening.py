@@ -20,17 +20,25 @@ from learners.data.files.streams import ChooseMember, Stream, open_stream, table
 from learners.data.files.table import Batch, Table
 from learners.data.limits import MAX_CELL_CHARACTERS
 from learners.data.names import distinct_names
-from learners.data.options import ReadOptions, Source
+from learners.data.options import Pasted, ReadOptions, Source
 from learners.support.arrays import Ints
 from learners.support.errors import Refusal
+from learners.support.paths import resolved
 
 
 @contextmanager
-def open_table(source: Source, options: ReadOptions, expected: Collection[str] = ()) -> Iterator[Table]:
-    """Open a table whose batches, none of them empty, can be read until the context ends."""
+def open_table(
+    source: Source, options: ReadOptions, expected: Collection[str] = (), *, rows: int = 0
+) -> Iterator[Table]:
+    """Open a table whose batches, none of them empty, can be read until the context ends.
+
+    If only some first `rows` are wanted, a format that is otherwise loaded whole stops there.
+    """
     with ExitStack() as stack:
         with _file_errors(source):
-            table = _read(open_stream(source, options.sheet, stack), options, expected)
+            table = _read(
+                source, open_stream(source, options.sheet, stack, options.encoding), options, expected, rows
+            )
         table.names, notes = distinct_names(table.header)
         table.notes += notes
         batches: Any = _checked(source, table.batches)
@@ -61,8 +69,10 @@ def sheet_names(source: Source) -> list[str]:
         return worksheet_names(stream.file)
 
 
-def _read(stream: Stream, options: ReadOptions, expected: Collection[str]) -> Table:
-    # These two libraries are imported on need, to keep start-up short for a CSV.
+def _read(
+    source: Source, stream: Stream, options: ReadOptions, expected: Collection[str], rows: int
+) -> Table:
+    # These libraries are imported on need, to keep start-up short for a CSV.
     if stream.form == "workbook":
         from learners.data.files.workbook import read_workbook
 
@@ -73,6 +83,10 @@ def _read(stream: Stream, options: ReadOptions, expected: Collection[str]) -> Ta
         from learners.data.files.parquet import read_parquet
 
         return read_parquet(stream.file)
+    if stream.form != "text" and not isinstance(source, Pasted):
+        from learners.data.files.statistics import read_statistics
+
+        return read_statistics(stream.file, stream.form, resolved(source), options.encoding, rows)
     blocks = text_blocks(stream.file, options.encoding)
     first = next(blocks, b"")
     if is_arff(first):

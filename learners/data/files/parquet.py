@@ -5,17 +5,20 @@ A column that its first rows have shown to be plain numbers is spared that.
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from hashlib import sha256
 from typing import IO, Any
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from learners.data.cells import Cells, duration_seconds, from_texts, to_numpy
+from learners.data.cells import Cells, as_text, duration_seconds, from_texts, to_numpy
 from learners.data.columns.numbers import EXACT_DIGITS
-from learners.data.files.table import Batch, Table, check_width
+from learners.data.files.table import Batch, Described, Table, check_width
 from learners.data.quoting import quoted_list
 from learners.data.schema import Kind, Storage
 from learners.support.errors import Refusal
@@ -23,7 +26,7 @@ from learners.support.notes import Note
 
 _BATCH_CELLS = 1_000_000
 _FIRST_ROWS = 1000
-(_EMPTY,) = from_texts([""]).cast(pa.large_string())
+_LONGEST_KEY = 32  # in bytes
 
 
 def _period_frequency(field: Any) -> str:
@@ -64,8 +67,18 @@ def _storage(kind: Any) -> Storage | None:
 def _text(array: Any) -> Cells:
     if pa.types.is_timestamp(array.type) and array.type.tz:
         array = array.cast(pa.timestamp(array.type.unit))  # as UTC, with no need of a time zone database
-    text = array.cast(pa.large_string())
-    return text.fill_null(_EMPTY) if text.null_count else text
+    return as_text(array)
+
+
+def _bytes_as_text(array: Any) -> Cells:
+    """Cells that tell rows apart, for UUIDs and other bytes that are not text."""
+
+    def shown(value: bytes | UUID | None) -> str:
+        if isinstance(value, bytes):
+            return (value if len(value) <= _LONGEST_KEY else sha256(value).digest()).hex()
+        return "" if value is None else str(value)
+
+    return as_text(from_texts(list(map(shown, array.to_pylist()))))
 
 
 def _numbers(array: Any) -> Cells:
@@ -109,10 +122,24 @@ def read_parquet(file: IO[bytes]) -> Table:
     if not usable:
         raise Refusal("The Parquet file has no column of numbers, text or dates.")
 
+    opaque = {place for place, field in enumerate(usable.values()) if isinstance(field.type, pa.UuidType)}
+
     def cells(array: Any, field: Any, place: int) -> Cells:
         if place not in table.wanted_as_counts:
             array = _without_units(array, field)
-        return _numbers(array) if place in table.wanted_as_numbers else _text(array)
+        if pa.types.is_dictionary(field.type) and field.type.ordered:
+            known = table.described.get(place, Described()).order
+            order = dict.fromkeys([*known, *_text(array.dictionary).to_pylist()])
+            table.described[place] = Described(order=tuple(order))
+        if place not in opaque:
+            with suppress(pa.ArrowInvalid):  # bytes that are not text
+                return _numbers(array) if place in table.wanted_as_numbers else _text(array)
+            opaque.add(place)
+        if table.declared.get(place) is not Kind.IDENTIFIER:
+            table.declared[place] = Kind.IDENTIFIER
+            text = f"“{field.name}” is left out as an identifier, because it holds UUIDs or other bytes."
+            table.notes.append(Note("identifier", text, column=field.name))
+        return _bytes_as_text(array)
 
     def batches() -> Iterator[Batch]:
         done = 0

@@ -5,7 +5,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -49,6 +50,22 @@ class Rows:
 class Dialect:
     separator: str
     quotes: bool = True
+    quote: str = '"'
+
+    def quoted_as(self, text: str) -> "Dialect":
+        """The dialect with single quotes, if those and no others enclose cells in these whole lines."""
+        if not self.quotes or "'" not in text or re.search(f'(?:^|{self._mark}) *"', text, re.MULTILINE):
+            return self
+        single = replace(self, quote="'")
+        enclosed = re.findall(rf"(?:^|{self._mark}) *('.*?')(?= *(?:{self._mark}|$))", text, re.MULTILINE)
+        # One title in quotes among many cells is that cell's own text.
+        if len(enclosed) < text.count("\n") / 10 and not any(self.separator in cell for cell in enclosed):
+            return self
+        with suppress(Refusal):
+            records, unclosed = single.records(text, 1)
+            if enclosed and not unclosed and len(records) == text.count("\n"):
+                return single
+        return self
 
     @property
     def _mark(self) -> str:
@@ -58,26 +75,32 @@ class Dialect:
         return csv.reader(
             lines,
             delimiter=self.separator,
+            quotechar=self.quote,
             quoting=csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE,
             skipinitialspace=self.separator == " " or self._is_padded(text),
         )
 
     def _is_padded(self, text: str) -> bool:
-        return ' "' in text and re.search(f'(?:^|{self._mark}) +"', text, re.MULTILINE) is not None
+        return (
+            f" {self.quote}" in text
+            and re.search(f"(?:^|{self._mark}) +{self.quote}", text, re.MULTILINE) is not None
+        )
 
     def records(self, text: str, first_line: int, limit: int | None = None) -> tuple[list[Record], str]:
         """The records in whole lines of text, and the rest of the text from where a quote is still open."""
         padding = "" if self.separator == " " else " *+"
-        cell = rf'(?: *+"(?:[^"]++|"")*+"{padding}|(?! *")[^{self._mark}\n]*+)'
+        quote = self.quote
+        opened = f" *+{quote}(?:[^{quote}]++|{quote}{quote})*+"
+        cell = rf"(?:{opened}{quote}{padding}|(?! *{quote})[^{self._mark}\n]*+)"
         complete = re.compile(rf"(?:{cell}{self._mark})*+{cell}\n")
-        still_open = re.compile(rf'(?:{cell}{self._mark})*+ *"(?:[^"]++|"")*+')
+        still_open = re.compile(rf"(?:{cell}{self._mark})*+{opened}")
         lines = io.StringIO(text, newline="\n").readlines()
         reader = self.reader(lines, text)
         records: list[Record] = []
         done = 0
         try:
             for cells in islice(reader, limit):
-                if self.quotes and '"' in lines[done]:
+                if self.quotes and quote in lines[done]:
                     # csv reads on to the next quote, wherever that is, so check what it has swallowed.
                     written = "".join(lines[done : reader.line_num])
                     if not complete.fullmatch(written):
@@ -93,7 +116,7 @@ class Dialect:
 
     def regular_rows(self, data: bytes, fields: int) -> Rows | None:
         """Split a block with Arrow, or return None unless every record has `fields` cells and tidy quotes."""
-        is_quoted = self.quotes and b'"' in data
+        is_quoted = self.quotes and self.quote.encode() in data
         if self.separator == " " or (is_quoted and not self._has_tidy_quotes(data)):
             return None
         names = [str(field) for field in range(fields)]
@@ -103,7 +126,7 @@ class Dialect:
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.separator,
-                    quote_char='"' if is_quoted else False,
+                    quote_char=self.quote if is_quoted else False,
                     newlines_in_values=is_quoted,
                 ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
@@ -116,7 +139,9 @@ class Dialect:
         return _locate(columns, data)
 
     def _has_tidy_quotes(self, data: bytes) -> bool:
-        cell = rf'(?:"(?:[^"]|"")*"| *(?:[^" {self._mark}\n][^{self._mark}\n]*)?)'
+        quote = self.quote
+        enclosed = f"{quote}(?:[^{quote}]|{quote}{quote})*{quote}"
+        cell = rf"(?:{enclosed}| *(?:[^{quote} {self._mark}\n][^{self._mark}\n]*)?)"
         return matches_whole(data, rf"(?:{cell}[{self._mark}\n])*")
 
 

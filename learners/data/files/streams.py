@@ -14,6 +14,7 @@ import webencodings
 
 from learners.data.cells import count_lines
 from learners.data.files.blank_lines import BlankLineGuard
+from learners.data.files.signatures import HEAD_BYTES, form_of, not_a_table
 from learners.data.limits import MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES
 from learners.data.options import Pasted, Source
 from learners.data.quoting import quoted_list
@@ -25,18 +26,16 @@ from learners.support.paths import STUDY_DOCUMENT, resolved
 FIRST_BLOCK_BYTES = 1 << 17  # small, so that a preview is quick
 BLOCK_BYTES = 1 << 22
 
-_GZIP = b"\x1f\x8b"
-_ZIP = b"PK\x03\x04"
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_PARQUET = b"PAR1"
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".arff", ".xlsx", ".xls", ".ods", ".parquet"}
+_TABLE_SUFFIXES |= {".xlsb", ".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"}
+_DOCUMENTS = {"word/document.xml": "a Word document", "ppt/presentation.xml": "a PowerPoint presentation"}
 
 
 @dataclass(frozen=True)
 class Stream:
     file: IO[bytes]
-    form: str  # "text", "workbook" or "parquet", going by the content and not by the file's name
+    form: str  # as `form_of` names it, going by the content and not by the file's name
     share: Callable[[], float]  # of the source that has been read
     members: tuple[str, ...] = ()  # the tables in the zip that this one came from
 
@@ -48,7 +47,7 @@ def table_name(source: Source) -> str:
     return Path(path.stem).stem if path.suffix.lower() in (".gz", ".zip") else path.stem
 
 
-def open_stream(source: Source, member: str | None, stack: ExitStack) -> Stream:
+def open_stream(source: Source, member: str | None, stack: ExitStack, encoding: str | None = None) -> Stream:
     file: Any
     if isinstance(source, Pasted):
         file = io.BytesIO(source.text.encode("utf-8-sig", errors="replace"))  # the mark outranks any option
@@ -61,7 +60,8 @@ def open_stream(source: Source, member: str | None, stack: ExitStack) -> Stream:
     packed = file
     size = max(1, file.seek(0, io.SEEK_END))
     members: list[str] = []
-    form = _form(file)
+    form = "text" if isinstance(source, Pasted) else _form(file, encoding)
+    file.seek(0)
     if form == "gzip":
         file = stack.enter_context(gzip.GzipFile(fileobj=file))
     elif form == "zip":
@@ -75,24 +75,20 @@ def open_stream(source: Source, member: str | None, stack: ExitStack) -> Stream:
             raise Refusal("The zip is protected by a password. Unpack it first.")
         packed = file = stack.enter_context(archive.open(entry))
         size = max(1, entry.file_size)
-    if form in ("gzip", "zip") and (form := _form(file)) in ("gzip", "zip"):
+    if form in ("gzip", "zip") and (form := _form(file, encoding)) in ("gzip", "zip"):
         raise Refusal("The file is an archive inside an archive. Unpack it first.")
     return Stream(file, form, lambda: min(1.0, packed.tell() / size), tuple(members))
 
 
-def _form(file: IO[bytes]) -> str:
+def _form(file: IO[bytes], encoding: str | None) -> str:
     file.seek(0)
-    magic = file.read(5)
-    form = "text"
-    if magic.startswith(_ZIP):
+    form = form_of(file.read(HEAD_BYTES), encoding)
+    if form == "zip":
         with zipfile.ZipFile(file) as archive:
-            form = "workbook" if _WORKBOOK_MEMBERS & set(archive.namelist()) else "zip"
-    elif magic.startswith(_OLD_EXCEL):
-        form = "workbook"
-    elif magic.startswith(_GZIP):
-        form = "gzip"
-    elif magic.startswith(_PARQUET) and not magic[4:].decode("latin-1").isprintable():
-        form = "parquet"
+            members = set(archive.namelist())
+        for member in _DOCUMENTS.keys() & members:
+            raise not_a_table(_DOCUMENTS[member])
+        form = "workbook" if _WORKBOOK_MEMBERS & members else "zip"
     file.seek(0)
     return form
 
@@ -137,11 +133,16 @@ def _chunks(file: IO[bytes]) -> Iterator[bytes]:
         yield chunk
 
 
+def encoding_name(label: str) -> str:
+    if (found := webencodings.lookup(label)) is None:
+        raise Refusal(f"“{label}” is not a known encoding. Try utf-8, windows-1252, gb18030 or shift_jis.")
+    return str(found.name)
+
+
 def text_blocks(file: IO[bytes], encoding: str | None) -> Iterator[bytes]:
     """Blocks of whole lines in UTF-8, each line ending in a line feed whatever it ended in before."""
     label = encoding or "utf-8"
-    if webencodings.lookup(label) is None:
-        raise Refusal(f"“{label}” is not a known encoding. Try utf-8, windows-1252, gb18030 or shift_jis.")
+    encoding_name(label)
     decoder = webencodings.IncrementalDecoder(label, errors="strict")
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     blank_lines = BlankLineGuard()
@@ -150,7 +151,7 @@ def text_blocks(file: IO[bytes], encoding: str | None) -> Iterator[bytes]:
     try:
         for chunk in _chunks(file):
             text = unfinished + line_ends.decode(decoder.decode(chunk))
-            # UTF-16 without its mark, and many binary files, pass as UTF-8 that is full of NULs.
+            # UTF-16 without its mark passes as UTF-8 that is full of NULs.
             if line == 1 and text.count("\0", 0, 200) > len(text[:200]) / 4:
                 raise WrongEncoding(label, line)
             cut = text.rfind("\n") + 1

@@ -43,6 +43,17 @@ class Batch:
         return [column[row].as_py() for column in self.columns]
 
 
+@dataclass(frozen=True)
+class Described:
+    """What a file says about one of its columns, besides its name and kind."""
+
+    label: str = ""
+    level_labels: tuple[tuple[str, str], ...] = ()
+    order: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()  # the codes that it declares to be missing, whose cells arrive empty
+    holds_codes: bool = False
+
+
 @dataclass
 class Table:
     header: list[str]  # as written, so a name can be empty or repeated
@@ -53,6 +64,8 @@ class Table:
     declared: dict[int, Kind] = field(default_factory=dict)  # kinds that the format itself states
     stored_as_numbers: set[int] = field(default_factory=set)  # columns whose decimal mark is surely a point
     storage: dict[int, Storage] = field(default_factory=dict)  # of columns that are not text to the format
+    described: dict[int, Described] = field(default_factory=dict)  # complete when the batches have run out
+    held_as_floats: set[int] = field(default_factory=set)  # columns whose text would tell no more than that
     # Set before the first batch is read: durations and periods to send as the counts that the file stores.
     wanted_as_counts: set[int] = field(default_factory=set)
     # Set by the reader once it needs no more text of these columns. A format may then send floats instead.

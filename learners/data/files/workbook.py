@@ -18,9 +18,9 @@ from python_calamine import (
 )
 
 from learners.data.files.layout import HEAD_ROWS, find_layout
-from learners.data.files.percentages import as_percent, percent_cells
+from learners.data.files.number_formats import as_shown, formats_by_row
 from learners.data.files.streams import check_unpacked
-from learners.data.files.table import Batch, Record, Table, check_width
+from learners.data.files.table import Batch, Described, Record, Table, check_width
 from learners.data.limits import MAX_WORKBOOK_BYTES
 from learners.data.options import ReadOptions
 from learners.data.quoting import quoted, quoted_list
@@ -30,6 +30,7 @@ from learners.support.errors import Refusal
 from learners.support.notes import Note, Option
 
 _BATCH_CELLS = 200_000
+_FEWEST_CODE_DIGITS = 3  # the format 00 is as often an hour's or a month's
 
 
 def _open(file: IO[bytes]) -> CalamineWorkbook:
@@ -115,7 +116,8 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
     fractional: set[int] = set()
     merged = _merged_down(sheet)
     _, left = sheet.start or (0, 0)
-    percents = percent_cells(file, sheet.name, notes)
+    formats = formats_by_row(file, sheet.name, notes)
+    padded: set[int] = set()
 
     def all_records() -> Iterator[Record]:
         above: list[str] = []
@@ -124,9 +126,13 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
                 column for column, value in enumerate(row) if type(value) is float and value % 1
             )
             cells = list(map(_text, row))
-            for column in next(percents):
-                if 0 <= column - left < len(row) and isinstance(share := row[column - left], float | int):
-                    cells[column - left] = as_percent(share)
+            for column, telling in next(formats).items():
+                place = column - left
+                number: Any = row[place] if 0 <= place < len(row) else None
+                if type(number) in (float, int) and (shown := as_shown(number, telling)):
+                    cells[place] = shown
+                    if telling.count("0") >= _FEWEST_CODE_DIGITS:
+                        padded.add(place)
             for column in merged.get(line, ()):
                 cells[column] = above[column]
             if any(cells) or above:
@@ -145,7 +151,16 @@ def read_workbook(file: IO[bytes], options: ReadOptions, expected: Collection[st
     def batches() -> Iterator[Batch]:
         data = (record for record in chain(head, records) if record.line >= layout.first_line)
         while some := list(islice(data, _BATCH_CELLS // width)):
+            for place in padded:
+                layout.described[place] = replace(layout.described.get(place, Described()), holds_codes=True)
             yield Batch.of(some, width, some[-1].line / last_line)
 
     notes += layout.notes
-    return Table(layout.header, batches(), notes, stored_as_numbers=fractional)
+    return Table(
+        layout.header,
+        batches(),
+        notes,
+        declared=layout.declared,
+        stored_as_numbers=fractional,
+        described=layout.described,
+    )

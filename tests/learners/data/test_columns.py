@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from learners.data.reader import with_kind
 from learners.data.refusals import AmbiguousColumn
+from learners.data.rereading import with_kind
 from learners.data.schema import Kind
 from learners.support.errors import Refusal
 

@@ -171,7 +171,7 @@ def test_other_encodings_must_be_named(read, encoding, label, line):
         (" \n,,\n", "empty"),
         (HEADER, "no rows"),
         ('[{"a": 1}]', "JSON"),
-        (np.random.default_rng(0).bytes(2000), "encoding"),
+        (np.random.default_rng(0).bytes(2000), "not a table"),
         ("a,b\n1," + "x" * 100_001 + "\n", "Line 2 has a cell longer"),
         (CLEAN * 10 + "x" * 200_000 + ",1,no\n", "Line 311 has a cell longer"),
         (",".join(["a"] * 20_001) + "\n", "limit is 20,000"),

@@ -9,7 +9,8 @@ import pytest
 from learners.data.description import describe
 from learners.data.matching import MatchReport, matched_batches
 from learners.data.options import Pasted, ReadOptions
-from learners.data.reader import read_table, with_kind
+from learners.data.reader import read_table
+from learners.data.rereading import with_kind
 from learners.data.schema import Kind
 from learners.support.errors import Refusal
 from learners.support.notes import Note, Option, in_words
