@@ -165,7 +165,8 @@ def xlsx():
 def ods():
     def cell(kind, value, shown):
         stored = "" if kind == "string" else f' office:value="{value}"'
-        return f'<table:table-cell office:value-type="{kind}"{stored}><text:p>{shown}</text:p></table:table-cell>'
+        opening = f'<table:table-cell office:value-type="{kind}"{stored}>'
+        return f"{opening}<text:p>{shown}</text:p></table:table-cell>"
 
     rows = [cell("string", "", "zip") + cell("string", "", "rate")]
     rows += [
@@ -175,7 +176,8 @@ def ods():
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for name in ("office", "table", "text")
     )
-    content = f'<office:document-content {" ".join(spaces)}><office:body><office:spreadsheet><table:table table:name="s">'
+    content = f"<office:document-content {' '.join(spaces)}><office:body><office:spreadsheet>"
+    content += '<table:table table:name="s">'
     content += "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
     content += "</table:table></office:spreadsheet></office:body></office:document-content>"
     kind = "application/vnd.oasis.opendocument.spreadsheet"
