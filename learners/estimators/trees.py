@@ -1,5 +1,6 @@
 """Decision trees with scikit-learn's manners. docs/python.md describes the parameters."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -31,6 +32,7 @@ _GROWTH = (
     "missing",
     "selection",
     "thresholds",
+    "merge_level",
     "max_depth",
     "significance",
     "correction",
@@ -72,7 +74,14 @@ class _Tree(Supervised):
     selection : {"plain", "fair"}
         Whether CART charges each split for the others that its column offered. None is "plain".
     thresholds : {"midpoint", "round"}
-        Where CART puts a threshold between two values. None is "midpoint".
+        Where CART and CHAID put a threshold between two values. None is "midpoint".
+    algorithm : {"cart", "c45", "id3", "chaid"}
+        How nodes are split. C4.5 and ID3 need classes.
+    merge_level : float
+        CHAID merges two groups while the p-value of their difference is above this.
+    monotonic_cst : array-like of shape (n_features,), or dict by column name
+        1 if raising the column must never lower the prediction, -1 for the reverse, and otherwise 0.
+        For classes, which must be two, the prediction is the probability of the second.
     pruning : str
         "none", "auto", "pessimistic", "c45", "mdl", "reduced-error", "cost-complexity", "aic" or "bic".
         "auto" gives the recommended tree. With it, None is "fair" and "round" above, and a
@@ -111,6 +120,9 @@ class _Tree(Supervised):
     missing: str = "learned"
     selection: str | None = None
     thresholds: str | None = None
+    algorithm: str = "cart"
+    merge_level: float = 0.05
+    monotonic_cst: Any = None
     pruning: str | None = "none"
     leaves: int | None = None
     ccp_alpha: float = 0.0
@@ -122,6 +134,25 @@ class _Tree(Supervised):
 
     def _named(self, names: tuple[str, ...]) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names if getattr(self, name, None) is not None}
+
+    def _directions(self) -> dict[str, Any]:
+        """`monotonic_cst` as the fields of Growth."""
+        signs, names = self.monotonic_cst, [column.name for column in self.schema_]
+        if signs is None:
+            return {}
+        if not isinstance(signs, Mapping):
+            if np.shape(signs) != (len(names),):
+                raise Refusal(f"monotonic_cst needs a value for each of the {len(names)} columns.")
+            signs = dict(zip(names, signs, strict=True))
+        if any(sign not in (-1, 0, 1) for sign in signs.values()):
+            raise Refusal("The values of monotonic_cst must be -1, 0 or 1.")
+        classes = getattr(self, "classes_", [None])
+        if len(classes) > 2:
+            raise Refusal(f"monotonic_cst needs two classes or a number, but y has {len(classes)} classes.")
+        return {
+            "monotone": {name: "up" if sign > 0 else "down" for name, sign in signs.items() if sign},
+            "monotone_class": None if classes[-1] is None else str(classes[-1]),
+        }
 
     def _recipe(self, rows: int) -> Recipe:
         require_choice("pruning", self.pruning or "none", ["none", *CRITERIA])
@@ -149,6 +180,7 @@ class _Tree(Supervised):
             min_gain=self.min_impurity_decrease,
             min_leaf_weight=self.min_weight_fraction_leaf,
             **sizes,
+            **self._directions(),
             **self._named(_GROWTH),
         )
         pruning = Pruning().changed(criterion=criterion or "auto", raising=raising, **given)
@@ -182,8 +214,9 @@ class _Tree(Supervised):
     @document_method("Bunch\n    With `ccp_alphas`, `impurities` and `leaves`.")
     def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
         """The α at which each tree of the weakest-link sequence begins, with its impurity and leaves."""
-        problem, rows = clone(self)._problem(X, y, sample_weight)
-        scored = self._fitted(problem, rows, replace(self._recipe(len(rows)), size=FULL)).scored
+        unfitted = clone(self)
+        problem, rows = unfitted._problem(X, y, sample_weight)
+        scored = self._fitted(problem, rows, replace(unfitted._recipe(len(rows)), size=FULL)).scored
         risk = self.risk or "impurity"
         sequence = scored.sequence(risk)
         impurities = np.maximum(sequence.over_leaves(scored.statistics.risk(risk)), 0)
@@ -220,12 +253,10 @@ class _Tree(Supervised):
 
 @parameters
 class TreeClassifier(Classifier, _Tree):
-    """A CART, C4.5 or ID3 tree that predicts a class.
+    """A CART, C4.5, ID3 or CHAID tree that predicts a class.
 
     Parameters
     ----------
-    algorithm : {"cart", "c45", "id3"}
-        How nodes are split.
     min_pessimistic_gain : float
         The least by which a split must lower the pessimistic error rate.
     omega : float
@@ -244,7 +275,6 @@ class TreeClassifier(Classifier, _Tree):
         What it charges for each error.
     """
 
-    algorithm: str = "cart"
     min_pessimistic_gain: float | None = None
     omega: float = 0.5
     confidence: float = 0.25
@@ -257,4 +287,4 @@ class TreeClassifier(Classifier, _Tree):
 
 @parameters
 class TreeRegressor(Regressor, _Tree):
-    """A CART tree that predicts a number."""
+    """A CART or CHAID tree that predicts a number."""

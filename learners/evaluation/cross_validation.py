@@ -157,7 +157,7 @@ def grow_fold(
     problem, rows = fold.problem, fold.training.rows
     growth = recipe.growth
     tree = grow(problem, fold.training, growth, 1, progress, omega=recipe.pruning.omega)
-    sequence = weakest_link_sequence(tree, NodeStatistics(tree, growth, len(problem.features)).risk(risk))
+    sequence = weakest_link_sequence(tree, NodeStatistics.of(tree, growth, problem).risk(risk))
     return sequence, Scorecard(tree, problem, rows, trained_on=True), Scorecard(tree, problem, fold.tested)
 
 

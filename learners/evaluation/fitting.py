@@ -98,7 +98,7 @@ def _inner_errors(
 ) -> Floats:
     """The held-out error of each pruning, and then of each α."""
     sequence, _, held_out = grow_fold(fold, recipe, risk, progress)
-    statistics = NodeStatistics(sequence.tree, recipe.growth, len(fold.problem.features))
+    statistics = NodeStatistics.of(sequence.tree, recipe.growth, fold.problem)
     whole = Pruned.whole(sequence.tree)
     errors = [held_out.error(whole.best(BY_NAME[one.criterion](statistics, one).costs)) for one in prunings]
     return np.append(errors, held_out.errors_along(sequence)[sequence.steps_among(sequence.alphas, alphas)])

@@ -156,6 +156,10 @@ class Pricing:
             label = CRITERIA[self.settings.criterion].label
             raise Refusal(f"{label} pruning does not apply. {criterion.obstacle}")
         if self.settings.raising and isinstance(criterion, C45):
+            if scored.growth.monotone:
+                raise Refusal(
+                    "Raising a subtree recounts it, which can break a direction. Prune without raising."
+                )
             return prune_with_raising(pruned, scored.problem, scored.partition.training, criterion, progress)
         return pruned.best(criterion.costs)
 

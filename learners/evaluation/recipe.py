@@ -43,9 +43,12 @@ class Recipe:
         require_number("The validation fraction", self.validation_share, 0.9, zero=False)
 
     def with_growth(self, **settings: Any) -> "Recipe":
-        """With these fields of Growth changed. Another algorithm brings its own criterion."""
+        """With these fields of Growth changed. Another algorithm drops the settings that it would refuse."""
         if "algorithm" in settings:
             settings.setdefault("criterion", None)
+        if settings.get("algorithm") == "chaid":
+            settings.setdefault("missing", "learned")
+            settings.setdefault("correction", "bonferroni")
         return replace(self, growth=replace(self.growth, **settings))
 
     def with_pruning(self, **settings: Any) -> "Recipe":

@@ -98,7 +98,7 @@ def _fold_losses(recipe: Recipe, leaves: int, fold: Fold, progress: Progress) ->
     """For no rounding and each share: the sums of weight, of loss, and of its squared change."""
     sequence, training, _ = grow_fold(fold, recipe, "brier", part(progress, 0, 0.5))
     tree, problem = sequence.tree, fold.problem
-    risk = NodeStatistics(tree, recipe.growth, len(problem.features)).risk("brier")
+    risk = NodeStatistics.of(tree, recipe.growth, problem).risk("brier")
     sized = with_leaves(Pruned.whole(tree), risk, leaves, part(progress, 0.5, 0.6)).alone()
     training = Scorecard(sized.tree, problem, training.rows, trained_on=True)
     trees = [
@@ -124,7 +124,8 @@ def round_further(scored: ScoredTree, pruned: Pruned, progress: Progress = unwat
         progress(0.95)
         splits = _rounded_splits(pruned, scored.training, _SHARES[level - 1])
         rounded = _recounted(pruned, scored.training, splits)
-        if splits and rounded.leaves == pruned.leaves:
+        keeps_directions = len(scored.breaks(rounded)) <= len(scored.breaks(pruned))
+        if splits and rounded.leaves == pruned.leaves and keeps_directions:
             moves = [
                 (split.column, old, new)
                 for node, split in splits.items()

@@ -13,13 +13,16 @@ from learners.evaluation.partition import Partition
 from learners.evaluation.recipe import Recipe
 from learners.evaluation.resampling import Plan
 from learners.evaluation.scorecard import Scorecard
+from learners.pruning.breaks import Break, breaks_in
 from learners.pruning.criteria import BY_NAME, Criterion
+from learners.pruning.cuts import Pruned
 from learners.pruning.node_statistics import NodeStatistics
 from learners.pruning.sequence import PruningSequence, weakest_link_sequence
 from learners.pruning.settings import Pruning
 from learners.support.arrays import Floats, Ints
 from learners.support.lazy import cached_property
 from learners.support.progress import Progress, part, unwatched
+from learners.tree.directions import UNBOUNDED, Bounds, Directions
 from learners.tree.grow import grow
 from learners.tree.growth import Growth
 from learners.tree.kernel_inputs import smallest_leaf
@@ -58,12 +61,28 @@ class ScoredTree:
         tree = grow(problem, training, recipe.growth, n_jobs, progress, omega=recipe.pruning.omega)
         return cls(tree, problem, partition, recipe, seed, n_jobs)
 
-    def grow_branch(self, rows: Ints, shares: Floats, progress: Progress = unwatched) -> Tree:
+    def grow_branch(
+        self, rows: Ints, shares: Floats, progress: Progress = unwatched, bounds: Bounds = UNBOUNDED
+    ) -> Tree:
         """A tree grown in the same way on some of the training rows."""
         omega, training = self.recipe.pruning.omega, self.partition.training
         return grow(
-            self.problem, rows, self.growth, self.n_jobs, progress, shares, omega=omega, training=training
-        )
+            self.problem, rows, self.growth, self.n_jobs, progress, shares,
+            omega=omega, training=training, bounds=bounds,
+        )  # fmt: skip
+
+    def regrown_at(self, node: int, progress: Progress = unwatched) -> Tree:
+        """The branch that grows afresh from this node's rows, within the columns' directions."""
+        bounds = tuple(self.directions.bounds(self.tree, self.problem.schema, np.array([node]))[0])
+        return self.grow_branch(*self.training.rows_at(node), progress, bounds)
+
+    @cached_property
+    def directions(self) -> Directions:
+        return Directions.of(self.problem, self.growth, self.partition.training)
+
+    def breaks(self, pruned: Pruned) -> list[Break]:
+        """Where this tree, or one made from it by an edit, goes against a column's direction."""
+        return breaks_in(pruned, self.problem.schema, self.directions)
 
     @property
     def growth(self) -> Growth:
@@ -76,7 +95,7 @@ class ScoredTree:
 
     @cached_property
     def statistics(self) -> NodeStatistics:
-        return NodeStatistics(self.tree, self.growth, len(self.problem.features), self.variance)
+        return NodeStatistics.of(self.tree, self.growth, self.problem, self.variance)
 
     def _scorecard(self, role: str) -> Scorecard:
         shared = getattr(self.routed_like, role, None)

@@ -10,8 +10,9 @@ from learners.support.arrays import Floats
 from learners.support.lazy import cached_property
 from learners.tree.blocks import by_blocks
 from learners.tree.growth import Growth
+from learners.tree.problem import Problem
 from learners.tree.splits import Split
-from learners.tree.tree import EACH_LEVEL, GROUPS, THRESHOLD, Tree
+from learners.tree.tree import EACH_LEVEL, GROUPS, RANGES, THRESHOLD, Tree
 
 _VARIANCE_ROUNDS = 20
 _LEAST_VARIANCE = 1e-12  # of the root's
@@ -36,6 +37,14 @@ class NodeStatistics:
     growth: Growth
     features: int
     known_variance: float | None = None
+    ordered: tuple[int, ...] = ()  # the columns of ordered categories
+
+    @classmethod
+    def of(
+        cls, tree: Tree, growth: Growth, problem: Problem, variance: float | None = None
+    ) -> "NodeStatistics":
+        ordered = tuple(column for column in problem.features if problem.schema[column].order)
+        return cls(tree, growth, len(problem.features), variance, ordered)
 
     @property
     def rows(self) -> float:
@@ -120,7 +129,8 @@ class NodeStatistics:
     @cached_property
     def _wide_splits(self) -> dict[int, Split]:
         """The tests that make more than two ranges or groups, by node."""
-        nodes = np.flatnonzero((self.tree.branches > 2) & (self.tree.test != EACH_LEVEL))
+        is_forced = (self.tree.test == EACH_LEVEL) & (self.growth.algorithm != "chaid")
+        nodes = np.flatnonzero((self.tree.branches > 2) & ~is_forced)
         return {node: Split.at(self.tree, node) for node in nodes.tolist()}
 
     @cached_property
@@ -137,11 +147,12 @@ class NodeStatistics:
         tree = self.tree
         places = np.maximum(tree.distinct - 1.0, 1)
         two_groups = places + np.log2(1 - np.exp2(-places))
-        bits = np.select([tree.test == THRESHOLD, tree.test == GROUPS], [np.log2(places), two_groups])
+        in_runs = np.isin(tree.test, (THRESHOLD, RANGES)) | np.isin(tree.feature, self.ordered)
+        bits = np.select([in_runs, tree.test == GROUPS], [np.log2(places), two_groups])
         for node, split in self._wide_splits.items():
             values = int(places[node]) + 1
             parts = split.known_branches
-            ways = _groupings(values, parts) if split.groups else math.comb(values - 1, parts - 1)
+            ways = math.comb(values - 1, parts - 1) if in_runs[node] else _groupings(values, parts)
             bits[node] = math.log2(max(ways, 1)) + split.branches - 2
         return bits
 

@@ -16,8 +16,9 @@ from learners.study.typed import threshold_from
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 from learners.support.progress import Progress, part, unwatched
-from learners.support.settings import Choice, require_choice
-from learners.support.wording import listed
+from learners.support.settings import Choice, require_choice, require_whole
+from learners.support.wording import counted, listed
+from learners.tree.bands import best_bands
 from learners.tree.ranking import Ranked, best_split, rank_columns
 from learners.tree.routing import rows_at_leaves
 from learners.tree.splits import Gaps, Split, with_splits
@@ -61,6 +62,23 @@ def split_for(state: TreeState, node: int, column: int | None = None) -> Split:
             else f"The column {state.dataset.schema[column].name!r} does not split"
         )
         raise Refusal(f"{where} these rows: they have one target value, are too few, or do not vary.")
+    return split
+
+
+def bands_for(state: TreeState, node: int, column: int, count: int | None = None) -> Split:
+    """The best split here into this many bands or groups or, with no count, into those that differ."""
+    state.require_node(node)
+    _require_usable(state, column)
+    if count is not None:
+        require_whole("The number of bands", count, 2)
+    scored = state.scored
+    rows, shares = scored.training.rows_at(node)
+    split = best_bands(scored.problem, rows, shares, scored.growth, state.partition.training, column, count)
+    if split is None:
+        name = state.dataset.schema[column].name
+        direction = " and keep its direction" if column in scored.directions.signs else ""
+        size = counted(scored.smallest_leaf, "row")
+        raise Refusal(f"The column {name!r} has no bands here that hold at least {size} each{direction}.")
     return split
 
 
@@ -126,6 +144,21 @@ def _require_well_formed(state: TreeState, split: Split) -> None:
         raise Refusal("Missing values cannot take one branch, because this tree shares them among all.")
     if split.gap_branch not in (None, *range(split.branches)):
         raise Refusal(f"Missing values cannot take branch {split.gap_branch}: there is no such branch.")
+    _require_runs(state.dataset.schema[split.column], split)
+
+
+def _require_runs(column: Column, split: Split) -> None:
+    branch_of = {column.levels[code]: branch for branch, group in enumerate(split.groups) for code in group}
+    passed: dict[int, str] = {}
+    previous = None
+    for level in (level for level in column.order if level in branch_of):
+        earlier = passed.get(branch_of[level], previous)
+        if earlier != previous:
+            raise Refusal(
+                f"The categories of {column.name!r} are in order, so {earlier!r} and {level!r} "
+                f"cannot share a branch without {previous!r}."
+            )
+        passed[branch_of[level]] = previous = level
 
 
 def _taking(column: Column, split: Split, branch: int) -> str:
@@ -184,11 +217,15 @@ def with_split(
     scion = refit(
         scion, scored.problem, rows, shares, progress=part(progress, 0, 0.3 if below == "regrow" else 1)
     )
+    pruned = graft(state.pruned, {node: scion})
     if below == "regrow":
         regrown = {}
+        bounds = scored.directions.bounds(pruned.tree, state.dataset.schema, pruned.tree.children(node))
         for leaf, own_rows, own_shares in rows_at_leaves(scion.tree, scored.problem.values, rows, shares):
             stage = part(progress, 0.3 + 0.7 * (leaf - 1) / split.branches, 0.3 + 0.7 * leaf / split.branches)
-            regrown[leaf] = Pruned.whole(scored.grow_branch(own_rows, own_shares, stage))
-        scion = graft(scion, regrown)
+            regrown[node + leaf] = Pruned.whole(
+                scored.grow_branch(own_rows, own_shares, stage, tuple(bounds[leaf - 1]))
+            )
+        pruned = graft(pruned, regrown)
     label = f"Split on {split_in_words(state.dataset.schema[split.column], split)}"
-    return state.then(label, graft(state.pruned, {node: scion}))
+    return state.then(label, pruned)

@@ -1,15 +1,18 @@
 """The settings for growing a tree."""
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from learners.support.errors import Refusal
 from learners.support.settings import (
     Choice,
     check_settings,
     count_or_share,
+    require_choice,
     require_number,
+    require_text,
     setting,
     settings_of,
 )
@@ -18,6 +21,14 @@ ALGORITHMS = {
     "cart": Choice("CART", "Always splits in two, putting categories into two groups."),
     "c45": Choice("C4.5", "Gives each category a branch, and follows the split rules of Weka's J48."),
     "id3": Choice("ID3", "Gives each category a branch, and takes the split with the most information gain."),
+    "chaid": Choice(
+        "CHAID", "Merges the categories or bands that do not differ, and gives the rest a branch each."
+    ),
+}
+FOR_NUMBERS = ("cart", "chaid")  # the algorithms that can predict a number
+DIRECTIONS = {
+    "up": Choice("Up", "With all else equal, a higher value never lowers the event's rate, or the mean."),
+    "down": Choice("Down", "With all else equal, a higher value never raises the event's rate, or the mean."),
 }
 CRITERIA = {
     "gini": Choice("Gini", "Takes the split that most lowers the chance that two rows differ in class."),
@@ -49,7 +60,8 @@ THRESHOLDS = {
 }
 _TEXTBOOK_MIN_LEAF = 2
 _ROOTS_PER_LEAF = 5
-_USUAL_CRITERION = {"cart": "gini", "c45": "gain_ratio", "id3": "entropy"}
+_USUAL_CRITERION = {"cart": "gini", "c45": "gain_ratio", "id3": "entropy", "chaid": "gini"}
+_CHAID_LEVEL = 0.05
 
 
 @dataclass(frozen=True)
@@ -85,8 +97,13 @@ class Growth:
         choices=SELECTIONS,
     )
     thresholds: str = setting(
-        "round", "The thresholds", "Thresholds", "Where CART puts a threshold between two values.",
+        "round", "The thresholds", "Thresholds", "Where CART and CHAID put a threshold between two values.",
         choices=THRESHOLDS,
+    )
+    merge_level: float = setting(
+        _CHAID_LEVEL, "The merging level", "Merging level",
+        "CHAID merges two groups while the p-value of their difference is above this.",
+        least=0.01, most=1, step=0.01, zero=False,
     )
     max_depth: int | None = setting(
         None, "The maximum depth", "Greatest depth", "No path from the root has more tests than this.",
@@ -112,7 +129,7 @@ class Growth:
     )
     significance: float | None = setting(
         None, "The χ² significance level", "χ² level",
-        "A split must pass a χ² test of independence from the target at this level.",
+        "A split must pass a χ² test of independence from the target at this level. CHAID's default is 0.05.",
         least=0.01, most=1, step=0.01, zero=False, off="off", stops=True,
     )
     correction: str = setting(
@@ -120,6 +137,8 @@ class Growth:
         "How the χ² test allows for the many splits tried at a node.", choices=CORRECTIONS, stops=True,
     )
     min_leaf_weight: float = 0.0  # as a share of all the training rows' weight
+    monotone: Mapping[str, str] = field(default_factory=dict, hash=False)  # "up" or "down", by column name
+    monotone_class: str | None = None  # whose rate those are about. A study sets it to the event
     # fmt: on
 
     def __post_init__(self) -> None:
@@ -128,6 +147,34 @@ class Growth:
                 object.__setattr__(self, "min_leaf", count_or_share(self.min_leaf))
         check_settings(self)
         require_number("The minimum share of weight in a leaf", self.min_leaf_weight, 0.5)
+        self._check_directions()
+        if self.algorithm == "chaid":
+            self._check_chaid()
+
+    def _check_directions(self) -> None:
+        if not isinstance(self.monotone, Mapping):
+            raise Refusal(f"The directions must give up or down by column name, not {self.monotone!r}.")
+        object.__setattr__(self, "monotone", dict(self.monotone))
+        for name, direction in self.monotone.items():
+            require_text("A column's name", name)
+            require_choice(f"The direction of {name!r}", direction, DIRECTIONS)
+
+    def _check_chaid(self) -> None:
+        if self.criterion is not None:
+            raise Refusal(
+                f"CHAID chooses splits by their p-values, so it cannot use the criterion {self.criterion}."
+            )
+        if self.missing == "fractional":
+            raise Refusal(
+                "CHAID treats missing values as a category, so it cannot share them among branches."
+            )
+        if self.correction == "benjamini-hochberg":
+            raise Refusal("CHAID's correction must be bonferroni or none.")
+
+    @property
+    def split_level(self) -> float:
+        """The p-value below which CHAID splits."""
+        return _CHAID_LEVEL if self.significance is None else self.significance
 
     @property
     def is_fair(self) -> bool:
@@ -135,7 +182,7 @@ class Growth:
 
     @property
     def rounds_thresholds(self) -> bool:
-        return self.algorithm == "cart" and self.thresholds == "round"
+        return self.algorithm in ("cart", "chaid") and self.thresholds == "round"
 
     def smallest_leaf(self, rows: int, classes: int) -> int:
         """The fewest rows in a leaf, given the training rows and how many classes they have.
@@ -147,7 +194,7 @@ class Growth:
             return math.ceil(round(self.min_leaf * rows, 6))
         if self.min_leaf is not None:
             return self.min_leaf
-        if self.algorithm != "cart":
+        if self.algorithm in ("c45", "id3"):
             return _TEXTBOOK_MIN_LEAF
         return max(_TEXTBOOK_MIN_LEAF, int(math.sqrt(rows) / (_ROOTS_PER_LEAF * max(classes - 1, 1))))
 
@@ -157,9 +204,9 @@ class Growth:
             if self.criterion == "squared_error":
                 raise Refusal("The criterion squared_error is for regression, but the target has classes.")
             return self.criterion or ("entropy" if self.is_fair else _USUAL_CRITERION[self.algorithm])
-        if self.algorithm != "cart":
+        if self.algorithm not in FOR_NUMBERS:
             label = ALGORITHMS[self.algorithm].label
-            raise Refusal(f"The algorithm {label} predicts classes. Use CART to predict a number.")
+            raise Refusal(f"The algorithm {label} predicts classes. Use CART or CHAID to predict a number.")
         if self.criterion not in (None, "squared_error"):
             raise Refusal(f"The criterion {self.criterion} needs classes. Regression uses squared_error.")
         if self.min_pessimistic_gain is not None:
@@ -169,7 +216,8 @@ class Growth:
     def suited_to(self, regression: bool) -> "Growth":
         """Without the settings that this task would refuse."""
         if regression:
-            return replace(self, algorithm="cart", criterion=None, min_pessimistic_gain=None)
+            algorithm = self.algorithm if self.algorithm in FOR_NUMBERS else "cart"
+            return replace(self, algorithm=algorithm, criterion=None, min_pessimistic_gain=None)
         return replace(self, criterion=None) if self.criterion == "squared_error" else self
 
     def unstopped(self) -> "Growth":

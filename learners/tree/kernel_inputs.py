@@ -6,10 +6,11 @@ import numpy as np
 
 from learners.data.schema import Kind
 from learners.support.arrays import Floats, Ints
-from learners.support.errors import Refusal
+from learners.tree.directions import Directions
 from learners.tree.growth import Growth, Randomization
 from learners.tree.kernels import buffers
 from learners.tree.kernels.buffers import GrowerParams, Workspace
+from learners.tree.orders import ranks_of
 from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem
 from learners.tree.scheduler import workspace
@@ -38,11 +39,21 @@ def smallest_leaf(problem: Problem, training: Ints, growth: Growth) -> int:
 
 def _level_bits(problem: Problem, training: Ints, column: int) -> float:
     """For a column of many levels, the bits that say how many of them a group has. For others, 0."""
-    if len(problem.schema[column].levels) <= FEW_LEVELS:
+    if len(problem.schema[column].levels) <= FEW_LEVELS or problem.schema[column].order:
         return 0.0
     codes = problem.values[column].take(training)
     levels = np.count_nonzero(np.bincount(codes[~np.isnan(codes)].astype(np.int64)))
     return math.log2(levels) if levels > FEW_LEVELS else 0.0
+
+
+def _ranks(problem: Problem) -> Ints:
+    """As `GrowerParams.ranks` holds them."""
+    starts: list[int] = []
+    ranks: list[int] = []
+    for column in (problem.schema[at] for at in problem.features):
+        starts.append(len(problem.features) + len(ranks) if column.order else -1)
+        ranks += ranks_of(column).tolist() if column.order else []
+    return np.array(starts + ranks, np.int64)
 
 
 def set_up_kernel(
@@ -57,8 +68,6 @@ def set_up_kernel(
 
     `training` is the rows of the whole tree, of which `rows` may be one branch's.
     """
-    if not len(rows.rows):
-        raise Refusal("There are no training rows to grow a tree on.")
     shares = np.ones(len(rows.rows)) if shares is None else shares
     weights = problem.weights_times(problem.target.split_weights, rows.rows) * shares
     mean_weight = float(weights.sum() / shares.sum())
@@ -98,6 +107,7 @@ def _params(
     level_bits = [
         _level_bits(problem, training, column) if growth.is_fair else 0.0 for column in problem.features
     ]
+    directions = Directions.of(problem, growth, training)
     return GrowerParams(
         impurity=_IMPURITIES[criterion],
         by_ratio=criterion == "gain_ratio",
@@ -108,11 +118,14 @@ def _params(
         regression=target.regression,
         unit_weights=not fractional and bool((facts[buffers.WEIGHT :] == 1).all()),
         keep_evidence=growth.significance is not None,
+        directed=bool(directions.signs),
+        event=int(np.searchsorted(target.learnable, directions.event or 0)),
         width=len(target.learnable) or 1,
         classes_present=int(np.count_nonzero(np.bincount(facts[buffers.Y].astype(np.int64)))) if c45 else 1,
         max_depth=min(int(depth) for depth in depths if depth is not None),
         max_features=randomization.features if randomization else len(categorical),
         seed=randomization.seed if randomization else 0,
+        discount=1.0,
         min_leaf=float(min_leaf),
         min_weight=float(growth.min_leaf_weight) * count,
         min_split=float(max(growth.min_split, 2 * min_leaf)),
@@ -122,4 +135,7 @@ def _params(
         averaged=~many_valued | many_valued.all(),
         level_bits=np.array(level_bits, np.float64),
         n_log_n=whole * np.log2(np.maximum(whole, 1)),
+        directions=np.array([directions.signs.get(column, 0) for column in problem.features], np.int64),
+        class_weights=np.ones(1) if target.regression else target.split_weights[target.learnable],
+        ranks=_ranks(problem),
     )

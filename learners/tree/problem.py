@@ -62,6 +62,13 @@ class Target:
             raise Refusal(f"There is no class {label!r}. The classes are {known}.")
         return self.classes.index(label)
 
+    def rarer_of_two(self, counts: np.ndarray) -> int | None:
+        """The class with the lower of these counts, or the second of equals, if there are just two."""
+        if len(self.learnable) != 2:
+            return None
+        first, second = self.learnable.tolist()
+        return int(first if counts[first] < counts[second] else second)
+
     @cached_property
     def weight_by_class(self) -> Floats:
         """The class weights, which are 1 unless set."""

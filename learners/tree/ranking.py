@@ -1,5 +1,6 @@
 """Every column's best split at one node, with the evidence for it."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,13 +9,14 @@ from learners.data.schema import Kind
 from learners.support.arrays import Floats, Ints
 from learners.support.progress import Progress, unwatched
 from learners.support.threads import map_threads, thread_count
+from learners.tree.chaid import squared_impurity, unstopped_chaid
 from learners.tree.grow import grow
 from learners.tree.growth import Growth
 from learners.tree.kernel_inputs import most_branches, set_up_kernel
 from learners.tree.kernels import buffers
 from learners.tree.presort import presort
 from learners.tree.problem import Problem
-from learners.tree.scheduler import grow_pieces
+from learners.tree.scheduler import grow_pieces, root_of
 from learners.tree.splits import Split
 from learners.tree.stopping import corrected_p_values
 from learners.tree.thresholds import place_thresholds
@@ -35,6 +37,8 @@ class Ranked:
 
 def _by_hand(growth: Growth) -> Growth:
     """The tree's way of splitting, without the rules that would hide a column's best split."""
+    if growth.algorithm == "chaid":
+        return replace(growth.unstopped(), min_leaf=growth.min_leaf, significance=1.0, max_depth=1)
     by_ratio = growth.criterion == "gain_ratio" or (growth.algorithm, growth.criterion) == ("c45", None)
     criterion = "entropy" if by_ratio else growth.criterion
     algorithm = "id3" if growth.algorithm == "c45" else growth.algorithm
@@ -46,7 +50,37 @@ def _by_hand(growth: Growth) -> Growth:
         selection=growth.selection,
         thresholds=growth.thresholds,
         max_depth=1,
+        monotone=growth.monotone,
+        monotone_class=growth.monotone_class,
     )
+
+
+def _entropy(amounts: Floats) -> Floats:
+    """In bits, along the last axis."""
+    shares = amounts / amounts.sum(axis=-1, keepdims=True)
+    return -(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=-1)
+
+
+def _ranked_by_chaid(
+    problem: Problem, rows: Ints, growth: Growth, training: Ints, progress: Progress
+) -> list[Ranked]:
+    found = []
+    for done, column in enumerate(problem.features):
+        progress(done / len(problem.features))
+        stump, log_p = unstopped_chaid(replace(problem, features=(column,)), rows, _by_hand(growth), training)
+        if len(stump) == 1:
+            continue
+        shares = stump.tally.weight / stump.tally.weight[0]
+        impurity = squared_impurity(stump.tally) / stump.tally.weight[0]
+        gain = ratio = None
+        if not problem.target.regression:
+            entropy = _entropy(stump.tally.counts)
+            gain = max(float(entropy[0] - entropy[1:] @ shares[1:]), 0)
+            ratio = gain / float(_entropy(shares[1:]))
+        fall = max(float(impurity[0] - impurity[1:].sum()), 0)
+        threshold, p_value = Split.at(stump, 0).threshold, math.exp(min(log_p[0], 0))
+        found.append((log_p[0], Ranked(column, threshold, len(stump) - 1, gain, ratio, fall, p_value)))
+    return [ranked for _, ranked in sorted(found, key=lambda pair: pair[0])]
 
 
 def rank_columns(
@@ -62,6 +96,8 @@ def rank_columns(
     `training` is the rows of the whole tree. Fair selection leaves out a many-level column that does no
     better than chance.
     """
+    if growth.algorithm == "chaid":
+        return _ranked_by_chaid(problem, rows, growth, training, progress)
     cells = len(rows) * len(problem.features)
     features = np.array(problem.features, np.int64)
     threads = thread_count(None, cells)
@@ -72,15 +108,19 @@ def rank_columns(
         progress(index / len(groups))
         part = replace(problem, features=tuple(groups[index].tolist()))
         space, params, _ = set_up_kernel(part, presort(part, rows, 1), searching, shares, training)
-        return grow_pieces(
-            space, params._replace(min_gain=np.inf), most_branches(part), 1, unwatched
-        ).evidence[0]
+        params = params._replace(min_gain=np.inf)
+        return grow_pieces(space, params, root_of(space, params), most_branches(part), 1, unwatched).evidence[
+            0
+        ]
 
     evidence = np.concatenate(map_threads(search, range(len(groups)), threads))
     p_values = corrected_p_values(evidence[None], growth.correction)[0]
     ratios = evidence[:, buffers.INFORMATION] / np.maximum(evidence[:, buffers.SPLIT_ENTROPY], 1e-12)
-    below, above = (evidence[:, side].astype(np.int64) for side in (buffers.BELOW, buffers.ABOVE))
-    thresholds = place_thresholds(problem, features, below, above, searching, training)
+    low, high = (
+        problem.values[features, evidence[:, side].astype(np.int64)]
+        for side in (buffers.BELOW, buffers.ABOVE)
+    )
+    thresholds = place_thresholds(problem, features, low, high, searching, training)
     classes = not problem.target.regression
     scores = ratios if growth.criterion_for(not classes) == "gain_ratio" else evidence[:, buffers.SCORE]
     return [

@@ -7,6 +7,7 @@ import numpy as np
 
 from learners.support.arrays import Floats, Ints
 from learners.support.progress import Progress
+from learners.tree.directions import UNBOUNDED, Bounds
 from learners.tree.kernels import buffers
 from learners.tree.kernels.buffers import END, PARENT, START, GrowerParams, Output, Scratch, Workspace
 from learners.tree.kernels.growing import grow_nodes
@@ -79,7 +80,14 @@ def _run(
         np.empty((most_branches + 4 * nodes, 2), np.int64),
         np.zeros((nodes if params.keep_evidence else 1, columns, buffers.EVIDENCE_FIELDS)),
     )
-    in_full = params.many_way or params.by_ratio or params.fractional or params.keep_evidence or None
+    rarer_features = (
+        params.many_way,
+        params.by_ratio,
+        params.fractional,
+        params.keep_evidence,
+        params.directed,
+    )
+    in_full = any(rarer_features) or None
     waiting, made, pairs, wanted = grow_nodes(
         stack, waiting, piece << _PIECE_BITS, budget, task.space, params, scratch, output, cells, in_full
     )
@@ -100,20 +108,30 @@ def _halves(waiting: Ints) -> list[Ints]:
     return [waiting[:split].copy(), waiting[split:].copy()]
 
 
+def root_of(space: Workspace, params: GrowerParams, bounds: Bounds = UNBOUNDED) -> Ints:
+    """The root, as the only node that waits to be grown."""
+    return np.array([[0, len(space.spare), 0, -1, 0, params.seed, *np.array(bounds).view(np.int64)]])
+
+
 def grow_pieces(
     space: Workspace,
     params: GrowerParams,
+    waiting: Ints,
     most_branches: int,
     threads: int,
     progress: Progress,
     cells: Cells | None = None,
+    earlier: Output | None = None,
 ) -> Output:
-    """Every node of the tree, parents before children. Only their order depends on the threads."""
+    """Every node of the tree, parents before children. Only their order depends on the threads.
+
+    The waiting nodes are in the order of their slots. Their parents are among the `earlier` nodes.
+    """
     budget = max(_LEAST_BUDGET, len(space.entries) * len(space.spare) // (4 if threads > 1 else 1))
-    ready = [_Task(space, np.array([[0, len(space.spare), 0, -1, 0, params.seed]]))]
-    whole_effort = effort = ready[0].effort
+    ready = [_Task(space, half) for half in (_halves(waiting) if threads > 1 else [waiting])]
+    whole_effort = effort = sum(task.effort for task in ready)
     limit = SizeLimit(len(space.spare), len(space.entries), params.width, params.fractional)
-    pieces: dict[int, Output] = {}
+    pieces: dict[int, Output] = {} if earlier is None else {0: earlier}
     running: dict[Future[tuple[Output, list[_Task]]], tuple[int, _Task]] = {}
 
     def finish(piece: int, task: _Task, result: tuple[Output, list[_Task]]) -> None:

@@ -8,7 +8,7 @@ import heapq
 
 import numpy as np
 
-from learners.support.arrays import Floats, Ints, Mask
+from learners.support.arrays import Floats, Mask
 from learners.tree.growth import Growth
 from learners.tree.kernels import buffers
 from learners.tree.tree import Tree
@@ -16,10 +16,8 @@ from learners.tree.tree import Tree
 _COLLAPSE_SLACK = 1e-3
 
 
-def apply_stopping_rules(
-    tree: Tree, growth: Growth, omega: float, gain: Floats, evidence: Floats, chosen: Ints
-) -> Tree:
-    """`evidence` is [node, feature, field], and `chosen` is each node's position among the features."""
+def apply_stopping_rules(tree: Tree, growth: Growth, omega: float, gain: Floats, p_values: Floats) -> Tree:
+    """`gain` and `p_values` are those of each node's split."""
     reason = np.zeros(len(tree), np.int64)
     splits = np.flatnonzero(~tree.is_leaf)
     if growth.min_pessimistic_gain is not None:
@@ -28,10 +26,8 @@ def apply_stopping_rules(
         reason[splits[(fall <= 1e-12) | (fall < growth.min_pessimistic_gain - 1e-12)]] = (
             buffers.NOT_PESSIMISTIC
         )
-    if growth.significance is not None and len(splits):
-        p_values = corrected_p_values(evidence[splits], growth.correction)
-        failed = p_values[np.arange(len(splits)), chosen[splits]] > growth.significance
-        reason[splits[failed]] = buffers.NOT_SIGNIFICANT
+    if growth.significance is not None:
+        reason[splits[p_values[splits] > growth.significance]] = buffers.NOT_SIGNIFICANT
     if growth.max_leaves is not None:
         open_splits = ~tree.is_leaf & (reason == 0)
         reason[open_splits & ~_best_first(tree, gain, open_splits, growth.max_leaves)] = buffers.ENOUGH_LEAVES

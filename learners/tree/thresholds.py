@@ -14,10 +14,9 @@ _NEAR = 0.25  # of the gap, on either side of its midpoint
 
 
 def place_thresholds(
-    problem: Problem, columns: Ints, below: Ints, above: Ints, growth: Growth, training: Ints
+    problem: Problem, columns: Ints, low: Floats, high: Floats, growth: Growth, training: Ints
 ) -> Floats:
-    """For each of these columns, a threshold between the values of the row below and the row above."""
-    low, high = problem.values[columns, below], problem.values[columns, above]
+    """For each of these columns, a threshold between two neighbouring values."""
     thresholds = _midpoints(low, high)
     if growth.algorithm == "c45":
         for column in np.unique(columns).tolist():

@@ -202,11 +202,8 @@ class Tree:
 
     @property
     def rarer_class(self) -> int | None:
-        """The position of the rarer class in training, or the second of equals, if there are just two."""
-        if len(self.target.learnable) != 2:
-            return None
-        first, second = self.target.learnable.tolist()
-        return int(first if self.tally.counts[0, first] < self.tally.counts[0, second] else second)
+        """The position of the rarer class in training, if there are just two."""
+        return self.target.rarer_of_two(self.tally.counts[0])
 
     def conclude(self, outputs: Floats) -> Floats | Ints:
         """The number, or the class's position, that each row of outputs predicts."""

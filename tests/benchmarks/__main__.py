@@ -9,7 +9,18 @@ import subprocess
 import sys
 
 GROUPS = (
-    *("advice", "trees", "shapes", "methods", "ensembles", "reading", "formats", "scoring", "studies"),
+    *(
+        "advice",
+        "trees",
+        "shapes",
+        "methods",
+        "chaid",
+        "ensembles",
+        "reading",
+        "formats",
+        "scoring",
+        "studies",
+    ),
     *("window", "jobs", "commands", "launch", "stress"),
 )
 

@@ -3,11 +3,19 @@
 from dataclasses import replace
 
 from learners.support import settings_of
-from learners.tree import ALGORITHMS, CRITERIA, Growth
+from learners.tree import ALGORITHMS, CRITERIA, FOR_NUMBERS, Growth
 from workbench.controls.forms import Form
 from workbench.controls.widgets import Card, Disclosure
 from workbench.pages.setup import LABEL_WIDTH
 from workbench.state.models import Models
+
+_ONLY_FOR = {
+    "criterion": ("cart", "c45", "id3"),
+    "missing": ("cart", "c45", "id3"),
+    "selection": ("cart",),
+    "thresholds": ("cart", "chaid"),
+    "merge_level": ("chaid",),
+}
 
 
 class GrowCard(Card):
@@ -36,6 +44,8 @@ class GrowCard(Card):
         if name != "criterion":  # which shows the algorithm's own until one is chosen
             chosen = self.models.study.draft.recipe.growth.criterion
             values["criterion"] = None if name == "algorithm" else chosen
+        if name == "algorithm" and values["algorithm"] == "chaid":  # it takes its own in place of these
+            del values["missing"], values["correction"]
         self.models.editor.draft(**values)
 
     def _follow(self) -> None:
@@ -43,13 +53,15 @@ class GrowCard(Card):
         regression, growth = draft.regression, draft.recipe.growth
         if regression != self._regression:
             self._regression = regression
-            fields["algorithm"].offer({"cart": ALGORITHMS["cart"]} if regression else ALGORITHMS)
+            fields["algorithm"].offer(
+                {key: one for key, one in ALGORITHMS.items() if key in FOR_NUMBERS or not regression}
+            )
             fields["criterion"].offer(
                 {key: one for key, one in CRITERIA.items() if (key == "squared_error") == regression}
             )
         self.form.show_values(vars(growth) | {"criterion": growth.criterion_for(regression)})
-        for name in ("selection", "thresholds"):
-            self.form.show_row(name, growth.algorithm == "cart")
+        for name, algorithms in _ONLY_FOR.items():
+            self.form.show_row(name, growth.algorithm in algorithms)
         self.stopping.show_values(vars(growth))
         self.stopping.setVisible(self.more.isChecked())
         self.stopping.show_row("min_pessimistic_gain", not regression)

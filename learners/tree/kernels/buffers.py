@@ -29,18 +29,20 @@ ROW, Y, WEIGHT, SHARE = range(4)
 FACTS = 4
 
 # Fields of a node that waits to be grown. A node's record starts with the same ones.
-START, END, DEPTH, PARENT, BRANCH, SEED = range(6)
-WAITING_FIELDS = 6
-FEATURE, BRANCHES, GAP_BRANCH, ROW_BELOW, ROW_ABOVE, LEVELS, DISTINCT, STOP = range(6, 14)
-RECORD_FIELDS = 14
+# LOW and HIGH hold floats: the bounds that the columns' directions put on the node's rate or mean.
+START, END, DEPTH, PARENT, BRANCH, SEED, LOW, HIGH = range(8)
+WAITING_FIELDS = 8
+FEATURE, BRANCHES, GAP_BRANCH, ROW_BELOW, ROW_ABOVE, LEVELS, DISTINCT, STOP = range(8, 16)
+RECORD_FIELDS = 16
 
 # A node's measures. Its class weights, or its mean, follow from SUMS on. Only random splits set a threshold.
 NODE_ROWS, NODE_WEIGHT, NODE_SQUARES, NODE_GAIN, NODE_THRESHOLD, SUMS = range(6)
 
 # What the search found in each column. PLACE is the last position below a threshold.
 # MERIT is the gain less any charge for fair selection.
-GAIN, MERIT, SPREAD, TRIED, PLACE, GAPS_FIRST = range(6)
-FINDING_FIELDS = 6
+# IN_ORDER says that one branch has lower values than the other, which is not so if one has only gaps.
+GAIN, MERIT, SPREAD, TRIED, PLACE, GAPS_FIRST, IN_ORDER = range(7)
+FINDING_FIELDS = 7
 NO_SPLIT = -np.inf
 
 # The evidence for each column's best split, kept only for the χ² rule and for ranking columns.
@@ -49,8 +51,9 @@ CHI_SQUARED, FREEDOM, TESTS, INFORMATION, SQUARES_GAIN, SPLIT_ENTROPY, SCORE, PA
 EVIDENCE_FIELDS = 10
 
 # Rows of Scratch.sums. Each holds one sum for each class, and then the total weight.
-NODE, KNOWN, LEFT, RIGHT, SCALE = range(5)
-SUM_ROWS = 5
+# BOUNDS is the exception: it has the node's low and high bound, and the direction of the column in hand.
+NODE, KNOWN, LEFT, RIGHT, SCALE, BOUNDS = range(6)
+SUM_ROWS = 6
 
 # Rows of Scratch.levels, for the levels present in one node.
 CODE, GROUP, ORDER, CURSOR = range(4)
@@ -74,11 +77,14 @@ class GrowerParams(NamedTuple):
     regression: bool
     unit_weights: bool
     keep_evidence: bool
+    directed: bool  # whether any column of the table has a direction
+    event: int  # the class whose rate the directions are about
     width: int  # sums in a node: its classes, or 1 for regression
     classes_present: int
     max_depth: int
     max_features: int  # columns searched at a node, not counting constant ones
     seed: int
+    discount: float  # on the merit of a split whose column has a direction
     min_leaf: float
     min_weight: float
     min_split: float
@@ -88,6 +94,9 @@ class GrowerParams(NamedTuple):
     averaged: Mask  # the columns that count towards the average gain
     level_bits: Floats  # a many-level column's further charge under fair selection; 0 for the others
     n_log_n: Floats
+    directions: Ints  # by column: 1 for up, -1 for down, or 0
+    class_weights: Floats  # as they are in facts[WEIGHT]
+    ranks: Ints  # by column, where the ranks of its ordered levels begin further on, or -1
 
 
 class Workspace(NamedTuple):

@@ -1,6 +1,7 @@
 """The best split of one categorical column in one node: a branch for each level, or two groups.
 
-Unless rows are fractional, a gap is one more level.
+Unless rows are fractional, a gap is one more level. Ordered levels are always parted into two runs, and those
+outside the order, such as the gap, join either.
 """
 
 import math
@@ -8,10 +9,13 @@ import math
 from learners.support.arrays import Floats, Ints
 from learners.support.compiled import subroutine
 from learners.tree.kernels.buffers import (
+    BOUNDS,
     C45_EPSILON,
     CODE,
     GAIN,
+    GAP,
     GROUP,
+    IN_ORDER,
     KNOWN,
     LEFT,
     MERIT,
@@ -34,6 +38,7 @@ from learners.tree.kernels.buffers import (
     Y,
 )
 from learners.tree.kernels.charges import grouping_bits, merit_of
+from learners.tree.kernels.directions import keeps_directions, rate_of_branch
 from learners.tree.kernels.impurity import add_row, clear, purity, purity_of_halves, times_log
 
 EXHAUSTIVE_LEVELS = 12
@@ -138,6 +143,18 @@ def _pool_rare(levels: int, width: int, scratch: Scratch) -> int:
 
 
 @subroutine
+def _rank_keys(levels: int, ranks: Ints, others_first: bool, scratch: Scratch) -> int:
+    """Key the levels by rank, with those that have none at one end. Returns how many have a rank."""
+    ranked = 0
+    for level in range(levels):
+        code = scratch.levels[CODE, level]
+        has_rank = code != GAP and ranks[code] >= 0
+        scratch.keys[level] = ranks[code] if has_rank else -1.0 if others_first else math.inf
+        ranked += has_rank
+    return ranked
+
+
+@subroutine
 def _pays(charge: float, params: GrowerParams, sums: Floats) -> bool:
     """Whether the split at sums[LEFT] gains more than its charge. Errors saved have no price in bits."""
     impurity = SQUARES if params.impurity == MISCLASSIFIED else params.impurity
@@ -147,15 +164,27 @@ def _pays(charge: float, params: GrowerParams, sums: Floats) -> bool:
 
 @subroutine
 def _two_groups(
-    levels: int, price: float, level_bits: float, pool: bool, params: GrowerParams, scratch: Scratch,
+    levels: int, price: float, column: int, attempt: int, params: GrowerParams, scratch: Scratch,
     bar: float, margin: float, finding: Floats,
 ) -> None:  # fmt: skip
-    """Move one level at a time across: along an order of the levels, or through every subset."""
+    """Move one level at a time across: along an order of the levels, or through every subset.
+
+    Two kinds of column get a second attempt. In an ordered one, the levels with no rank go last and then
+    first. In one of many levels, a level of one row always looks pure and gains just its charge, so the rare
+    levels move together and then apart, at twice the price.
+    """
     width, table, sums = params.width, scratch.table, scratch.sums
     group, order = scratch.levels[GROUP], scratch.levels[ORDER]
+    level_bits, ordered = params.level_bits[column], params.ranks[column] >= 0
     many = level_bits > 0
-    exhaustive = width > 2 and levels <= EXHAUSTIVE_LEVELS and not many
-    if width <= 2:
+    pool = many and attempt == 0
+    price *= 2 if many and not pool else 1
+    exhaustive = width > 2 and levels <= EXHAUSTIVE_LEVELS and not (many or ordered)
+    first_ranked = ranked = 0
+    if ordered:
+        ranked = _rank_keys(levels, params.ranks[params.ranks[column] :], attempt == 1, scratch)
+        first_ranked = attempt * (levels - ranked)
+    elif width <= 2:
         for level in range(levels):
             scratch.keys[level] = table[level, 0] / table[level, width]
     elif not exhaustive:
@@ -183,7 +212,8 @@ def _two_groups(
         rare_moved += is_rare
         if not is_rare or rare_moved == 1:  # other levels that tie with the rare ones may lie among them
             moved += int(sign)
-        if 0 < rare_moved <= levels - units:
+        in_order = first_ranked < step < first_ranked + ranked
+        if 0 < rare_moved <= levels - units or (ordered and attempt == 1 and not (first_ranked and in_order)):
             continue
         if left[width + 1] < least or sums[KNOWN, width + 1] - left[width + 1] < least:
             continue
@@ -191,14 +221,20 @@ def _two_groups(
         gain = purity_of_halves(sums, width, params.impurity, params.n_log_n) - base
         if gain <= bar or not params.min_weight <= left[width] <= sums[KNOWN, width] - params.min_weight:
             continue
-        charge = price * (grouping_bits(units, moved) + level_bits) if price > 0 else 0.0
+        if params.directed and not keeps_directions(sums, params, in_order):
+            continue
+        charge = 0.0
+        if price > 0:
+            charge = price * (
+                math.log2(levels - 1.0) if ordered else grouping_bits(units, moved) + level_bits
+            )
         if many and not _pays(charge + price * level_bits, params, sums):  # with that much to spare
             continue
         merit = merit_of(gain, charge)
         if merit > bar:
             best, bar = step, merit + margin
             finding[GAIN], finding[MERIT] = gain, merit
-            finding[SPREAD] = left[width]
+            finding[SPREAD], finding[IN_ORDER] = left[width], in_order
 
     if best == 0:
         return
@@ -207,7 +243,7 @@ def _two_groups(
             group[place] = (best ^ best >> 1) >> place & 1
         else:
             group[order[place]] = place < best
-    flip = group[0]  # the first level's group is the first branch
+    flip = 1 if ordered else group[0]  # the lower run, or the first level's group, is the first branch
     for level in range(levels):
         group[level] ^= flip
 
@@ -223,7 +259,8 @@ def search_categories(
     levels = _tabulate(entries, space, params, scratch)
     total = sums[KNOWN, width]
     parts = 0.0
-    if params.many_way:
+    ordered = params.ranks[column] >= 0
+    if params.many_way and not ordered:
         gain = -purity(sums[KNOWN], width, params.impurity, n_log_n)
         large_enough = 0
         for level in range(levels):
@@ -232,17 +269,14 @@ def search_categories(
             has_rows = table[level, width + 1] > params.min_leaf - C45_EPSILON
             large_enough += has_rows and table[level, width] >= params.min_weight
             scratch.levels[GROUP, level] = level
+            if params.directed:
+                rate = rate_of_branch(table[level], sums, params)
+                gain = gain if sums[BOUNDS, 0] <= rate <= sums[BOUNDS, 1] else NO_SPLIT
         finding[GAIN] = finding[MERIT] = gain if large_enough >= 2 else NO_SPLIT
         finding[TRIED] = 1
     else:
-        level_bits = params.level_bits[column]
-        # A level of one row always looks pure, and gains just its charge. So rare levels move together
-        # or, on a second try, apart at twice the price.
-        for attempt in range(2 if level_bits > 0 else 1):
-            pool = level_bits > 0 and attempt == 0
-            _two_groups(
-                levels, price * (attempt + 1), level_bits, pool, params, scratch, bar, margin, finding
-            )
+        for attempt in range(2 if ordered or params.level_bits[column] > 0 else 1):
+            _two_groups(levels, price, column, attempt, params, scratch, bar, margin, finding)
             if finding[MERIT] + margin > bar:
                 bar = finding[MERIT] + margin
         if params.by_ratio:

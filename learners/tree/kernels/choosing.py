@@ -9,6 +9,7 @@ from learners.support.compiled import subroutine
 from learners.tree.kernels.buffers import (
     ABOVE,
     BELOW,
+    BOUNDS,
     C45_EPSILON,
     CHI_SQUARED,
     CODE,
@@ -203,6 +204,7 @@ def choose_split(
         usable = known if params.fractional else len(entries)
         own_bar = floor if each_columns_best or turn == columns else bar
         finding[MERIT] = NO_SPLIT
+        scratch.sums[BOUNDS, 2] = params.directions[column]
         if turn < columns:
             finding[GAIN] = NO_SPLIT
             finding[TRIED] = 0
@@ -226,6 +228,7 @@ def choose_split(
                 place = 0 if params.categorical[column] else int(finding[PLACE])
                 evidence[column, BELOW] = space.facts[ROW, entries[place] & SLOT_MASK]
                 evidence[column, ABOVE] = space.facts[ROW, entries[place + 1] & SLOT_MASK]
-        if turn < columns and finding[MERIT] > bar:
-            winner, bar = column, finding[MERIT] + margin
+        merit = finding[MERIT] * (params.discount if params.directions[column] else 1.0)
+        if turn < columns and merit > bar:
+            winner, bar = column, merit + margin
     return winner, branches, levels

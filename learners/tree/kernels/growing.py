@@ -9,6 +9,7 @@ import numpy as np
 from learners.support.arrays import Floats, Ints
 from learners.support.compiled import kernel, subroutine, vectorised
 from learners.tree.kernels.buffers import (
+    BOUNDS,
     BRANCH,
     BRANCHES,
     C45_EPSILON,
@@ -23,7 +24,10 @@ from learners.tree.kernels.buffers import (
     GAP,
     GAP_BRANCH,
     GROUP,
+    HIGH,
+    IN_ORDER,
     LEVELS,
+    LOW,
     NO_USEFUL_SPLIT,
     NODE,
     NODE_GAIN,
@@ -56,6 +60,7 @@ from learners.tree.kernels.buffers import (
     Y,
 )
 from learners.tree.kernels.choosing import choose_split, count_known
+from learners.tree.kernels.directions import part_bounds
 from learners.tree.kernels.impurity import clear
 from learners.tree.kernels.partition import halve, partition, place_children
 from learners.tree.kernels.random_splits import choose_at_random
@@ -154,6 +159,9 @@ def grow_nodes(
             record[STOP] = TOO_SMALL
         else:
             budget -= (end - start) * (len(space.entries) if cells is None else params.max_features)
+            for side in range(2):
+                bound = record.view(np.float64)[LOW + side]
+                scratch.sums[BOUNDS, side] = bound - measures[SUMS] if params.regression else bound
             rows, seed, groups = measures[NODE_ROWS], record[SEED], output.groups[pairs:]
             if cells is None:
                 evidence = output.evidence[made if params.keep_evidence else 0]
@@ -176,9 +184,8 @@ def grow_nodes(
                 _describe(record, levels, space, params, scratch, output.groups[pairs:])
             children = stack[waiting : waiting + branches]
             has_gaps = cells is None and space.entries[column, end - 1] >> SLOT_BITS == GAP
-            keep_sorted = (
-                cells is None and depth + 1 < params.max_depth and (end - start > 2 or params.fractional)
-            )
+            goes_on = depth + 1 < params.max_depth or params.directed  # then a later stage may go on
+            keep_sorted = cells is None and goes_on and (end - start > 2 or params.fractional)
             if in_full is None or (branches == 2 and not (params.fractional and has_gaps)):
                 facts, least = (WEIGHT, params.min_split) if params.unit_weights else (FACTS, 0.0)
                 halve(start, end, space, facts, children, keep_sorted, least)
@@ -196,6 +203,9 @@ def grow_nodes(
                 child = children[branch]
                 child[DEPTH], child[PARENT], child[BRANCH] = depth + 1, first_id + made, branch
                 child[SEED] = mixed(record[SEED], branch)
+                child[LOW], child[HIGH] = record[LOW], record[HIGH]
+            if in_full is not None and params.directions[column] and scratch.findings[column, IN_ORDER]:
+                part_bounds(children, params.directions[column], space, params)
             waiting += branches
             pairs += record[LEVELS]
         made += 1

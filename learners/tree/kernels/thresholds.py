@@ -17,7 +17,9 @@ from learners.tree.kernels.buffers import (
     C45_EPSILON,
     ENTROPY,
     GAIN,
+    GAP,
     GAPS_FIRST,
+    IN_ORDER,
     KNOWN,
     LEFT,
     MISCLASSIFIED,
@@ -36,6 +38,7 @@ from learners.tree.kernels.buffers import (
     Workspace,
     Y,
 )
+from learners.tree.kernels.directions import keeps_directions
 from learners.tree.kernels.impurity import add_row, clear, purity, purity_of_halves, times_log
 
 _SLIVER = 1e-9  # a side with less of the weight than this is scored in full, as rounding would inflate it
@@ -124,16 +127,19 @@ def _scan_pair(
             )
             if gain > bar:
                 break
+        sums[LEFT, 0] = left_weight - left_sum
+        sums[LEFT, width - 1] = left_sum
+        sums[LEFT, width] = left_weight
         if impurity == SQUARES and total - left_weight > _SLIVER * total:
             gain = scale * excess * excess / (left_weight * (total - left_weight))
         elif not from_table:
-            sums[LEFT, 0] = left_weight - left_sum
-            sums[LEFT, width - 1] = left_sum
-            sums[LEFT, width] = left_weight
             gain = purity_of_halves(sums, width, impurity, params.n_log_n) - base
         if gain > bar and params.min_weight <= left_weight <= total - params.min_weight:
-            finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
-            bar = gain + margin
+            in_order = entries[np.uint64(place + 1)] >> SLOT_BITS != GAP
+            if not params.directed or keeps_directions(sums, params, in_order):
+                finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
+                finding[IN_ORDER] = in_order
+                bar = gain + margin
 
 
 @subroutine
@@ -169,8 +175,11 @@ def _scan_classes(
         left[width] = left_weight
         gain = purity_of_halves(sums, width, params.impurity, params.n_log_n) - base
         if gain > bar and params.min_weight <= left_weight <= total - params.min_weight:
-            finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
-            bar = gain + margin
+            in_order = entries[place + 1] >> SLOT_BITS != GAP
+            if not params.directed or keeps_directions(sums, params, in_order):
+                finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
+                finding[IN_ORDER] = in_order
+                bar = gain + margin
     return bar
 
 

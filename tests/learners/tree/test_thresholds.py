@@ -19,7 +19,12 @@ def placed(values, below, above, thresholds="round"):
     problem = Problem((Column("x", Kind.NUMERIC),), values, (0,), Target("y"), values[0])
     below, above = np.array(below), np.array(above)
     return place_thresholds(
-        problem, 0 * below, below, above, Growth(thresholds=thresholds), all_rows(problem)
+        problem,
+        0 * below,
+        values[0, below],
+        values[0, above],
+        Growth(thresholds=thresholds),
+        all_rows(problem),
     )
 
 

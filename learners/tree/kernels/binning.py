@@ -1,0 +1,37 @@
+"""Turning values into bins of one byte."""
+
+import numpy as np
+
+from learners.support.arrays import Bytes, Floats, Ints
+from learners.support.compiled import kernel
+from learners.tree.kernels.routing import Cells
+
+MOST_BINS = 256  # the last that a column uses is for gaps
+
+
+@kernel
+def bin_numbers(cells: Cells, column: int, rows: Ints, edges: Floats, gap_bin: int, bins: Bytes) -> None:
+    """A value's bin is the number of edges below it. `edges` is padded with infinity to a power of two.
+
+    The search has no branches, and several rows take each step together so that their loads overlap.
+    """
+    flat, start, step = cells.flat, column * cells.column_step, cells.row_step
+    last = len(rows) - 1
+    for place in range(0, len(rows), 4):
+        at_1, at_2, at_3 = min(place + 1, last), min(place + 2, last), min(place + 3, last)
+        value_0 = flat[np.uint64(start + rows[np.uint64(place)] * step)]
+        value_1 = flat[np.uint64(start + rows[np.uint64(at_1)] * step)]
+        value_2 = flat[np.uint64(start + rows[np.uint64(at_2)] * step)]
+        value_3 = flat[np.uint64(start + rows[np.uint64(at_3)] * step)]
+        bin_0 = bin_1 = bin_2 = bin_3 = 0
+        half = len(edges) >> 1
+        while half:
+            bin_0 += half * (edges[np.uint64(bin_0 + half - 1)] < value_0)
+            bin_1 += half * (edges[np.uint64(bin_1 + half - 1)] < value_1)
+            bin_2 += half * (edges[np.uint64(bin_2 + half - 1)] < value_2)
+            bin_3 += half * (edges[np.uint64(bin_3 + half - 1)] < value_3)
+            half >>= 1
+        bins[np.uint64(place)] = bin_0 + gap_bin * (value_0 != value_0)
+        bins[np.uint64(at_1)] = bin_1 + gap_bin * (value_1 != value_1)
+        bins[np.uint64(at_2)] = bin_2 + gap_bin * (value_2 != value_2)
+        bins[np.uint64(at_3)] = bin_3 + gap_bin * (value_3 != value_3)
