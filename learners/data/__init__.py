@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from learners.data.dataset import Dataset
     from learners.data.description import describe
     from learners.data.files.opening import sheet_names
+    from learners.data.limits import MAX_HEADER_ROWS
     from learners.data.options import (
         CLOCKS,
         DATE_ORDERS,

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+import pyreadstat
 from scipy.io import arff
 
 from learners import read_table
@@ -18,7 +19,11 @@ PEERS = {
     "parquet": pd.read_parquet,
     "arff": arff.loadarff,
     "xlsx": partial(pd.read_excel, engine="calamine"),
+    "sav": pyreadstat.read_sav,
+    "dta": pyreadstat.read_dta,
+    "xpt": pyreadstat.read_xport,
 }
+LIBRARIES = {"arff": "SciPy"} | dict.fromkeys(("sav", "dta", "xpt"), "pyreadstat")
 
 
 def write_arff(frame, path):
@@ -40,6 +45,9 @@ def write_as(suffix, rows, folder):
         "parquet": frame.to_parquet,
         "arff": partial(write_arff, frame),
         "xlsx": partial(frame.to_excel, index=False),
+        "sav": partial(pyreadstat.write_sav, frame),
+        "dta": partial(pyreadstat.write_dta, frame),
+        "xpt": partial(pyreadstat.write_xport, frame),
     }
     writers.get(suffix, partial(frame.to_csv, index=False))(path)
     return path
@@ -54,7 +62,7 @@ def main():
                 report(
                     f"Reading {rows:,} rows of .{suffix}, with {memory / 1e6:.0f} MB more at the peak",
                     best_time(partial(read_table, path)),
-                    **{"SciPy" if suffix == "arff" else "pandas": best_time(partial(theirs, path))},
+                    **{LIBRARIES.get(suffix, "pandas"): best_time(partial(theirs, path))},
                 )
 
 

@@ -75,3 +75,15 @@ def test_a_pasted_table_opens_and_its_columns_can_be_rekinded_left_out_and_sorte
     app.grow()
     assert app.study.state.problem.features == (0, 1)
     assert app.study.dataset.schema[0].levels == ("0", "1", "2")
+
+
+def test_header_rows_are_set_in_the_dialog(app, tmp_path):
+    path = tmp_path / "survey.csv"
+    path.write_text("sold,y\nday,kind\n03/04/2025,a\n05/04/2025,b\n07/04/2025,a\n")
+    app.open(path)
+    dialog = app.dialog(ImportDialog)
+    dialog.form.fields["header_rows"].setValue(2)
+    dialog.questions.fields["sold"].set_value("dmy")
+    preview_settles(app, dialog)
+    app.click(dialog.ok)
+    assert (app.study.dataset.rows, app.study.dataset.schema[1].label) == (3, "kind")

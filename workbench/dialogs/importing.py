@@ -13,6 +13,7 @@ from learners.data import (
     CLOCKS,
     ENCODINGS,
     FORMATS,
+    MAX_HEADER_ROWS,
     SEPARATORS,
     AmbiguousColumn,
     Kind,
@@ -122,7 +123,7 @@ class ImportDialog(Dialog):
         form.number(
             "header_rows",
             "Header rows",
-            NumberBox(1, off="Automatic"),
+            NumberBox(1, MAX_HEADER_ROWS, off="Automatic"),
             "The first names the columns. Survey tools add one or two more.",
         )
         form.number(
@@ -189,12 +190,8 @@ class ImportDialog(Dialog):
         self._timer.start()
 
     def _read(self) -> None:
+        source, options = self._source, self.options()
         self.ok.setEnabled(False)
-        try:
-            source, options = self._source, self.options()
-        except Refusal as refusal:
-            self.complain(for_the_window(refusal))
-            return
 
         def work(_: object) -> tuple[list[str], Preview | Refusal]:
             sheets = sheet_names(source)

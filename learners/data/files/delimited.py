@@ -44,7 +44,9 @@ def read_delimited(
     head, unclosed = dialect.records(text, line, HEAD_ROWS)
     if unclosed and len(head) < 2:
         raise UnclosedQuote(line + text.count("\n") - unclosed.count("\n"))
-    has_row_names = options.header is not False and _has_row_names(head, dialect.separator)
+    has_row_names = options.header is not False and _has_row_names(
+        head, dialect.separator == "," and '\n"' not in text
+    )
     if has_row_names:
         head[0].cells.insert(0, "")
     layout = find_layout(head, options, expected)
@@ -69,7 +71,7 @@ def read_delimited(
     )
 
 
-def _has_row_names(head: list[Record], separator: str) -> bool:
+def _has_row_names(head: list[Record], has_bare_commas: bool) -> bool:
     """Whether every row starts with a name of its own, for which the header has no field."""
     header, *rows = [record.cells for record in head if record.cells] or [[]]
     if len(header) < 2 or len(rows) < 2 or any(len(row) != len(header) + 1 for row in rows):
@@ -82,14 +84,18 @@ def _has_row_names(head: list[Record], separator: str) -> bool:
     has_measures = [any(cell_type(cell) in MEASURES for cell in row) for row in (rows[0], rows[-1])]
     if has_measures == [False, True]:  # that is the header, under a title
         return False
-    if separator != "," or names == [str(number + 1) for number in range(len(names))]:
+    if not has_bare_commas or names == [str(number + 1) for number in range(len(names))]:
         return True
-    # Otherwise a comma may have cut a cell in two, as in 1,5 or Smith, John.
-    pairs = (pair for row in rows[:1] for pair in pairwise(row))
-    is_cut_number = any(
-        left.lstrip("-$€£").isdigit() and right[:1].isdigit() and "." not in right for left, right in pairs
+    return not all(map(_may_be_cut, rows))
+
+
+def _may_be_cut(row: list[str]) -> bool:
+    """Whether a comma may have cut one of the row's cells in two, as in 1,5 or Smith, John."""
+    return any(
+        right.startswith(" ")
+        or (re.fullmatch(r"\D{0,2}[\d.]*\d", left) and re.fullmatch(r"\d+(?:\D*|(?<=\d{3})\.\d+)", right))
+        for left, right in pairwise(row)
     )
-    return not is_cut_number and not any(cell.startswith(" ") for cell in rows[0])
 
 
 def _head_text(blocks: Iterator[bytes], skip: int) -> tuple[str, int]:

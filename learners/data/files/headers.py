@@ -171,6 +171,8 @@ def extra_header_rows(header: Row, below: Sequence[Row]) -> int:
     phrases = sum(cell.endswith(("?", "？", ":")) or len(cell.split()) >= 3 for cell in cells)
     if questions == len(cells):
         return int(unlike > 0)
+    if unlike == len(set(cells)) == len(header) and len(below) > _TELLING_ROWS:  # unlike data in every column
+        return int(unlike > 2 or contrast.text_over_measures > 0)
     # Words over several columns of numbers could be "absent, absent", but not if they all differ.
     is_worded = phrases >= len(cells) / 2 or (
         contrast.text_over_measures > 1 and len(set(cells)) == len(cells)
@@ -181,12 +183,14 @@ def extra_header_rows(header: Row, below: Sequence[Row]) -> int:
 def marked_header_rows(header: Row, below: Sequence[Row]) -> int:
     """How many rows below the header belong to it, going by the words that programs put only there."""
     for count in (2, 1):
-        if len(below) >= count and _is_marked(below[count - 1], header, below[count:], count):
+        if len(below) >= count and _is_marked(
+            below[count - 1], [header, *below][count - 1], below[count:], count
+        ):
             return 0 if count == 2 and _Contrast.of(below[0], below[2:]).measure_over_measures else count
     return 0
 
 
-def _is_marked(row: Row, header: Row, below: Sequence[Row], place: int) -> bool:
+def _is_marked(row: Row, above: Row, below: Sequence[Row], place: int) -> bool:
     cells = list(filter(None, row))
     if not any(HEADER_WORD.fullmatch(cell) for cell in cells) or row in below:
         return False
@@ -200,12 +204,19 @@ def _is_marked(row: Row, header: Row, below: Sequence[Row], place: int) -> bool:
     if recurs or contrast.measure_over_measures:
         return False
     if place == 2:  # roles, under a row of types
-        return words == cells and all(map(ROLE.fullmatch, cells)) and any(len(cell) > 1 for cell in cells)
+        return all(map(ROLE.fullmatch, cells)) and _are_types(above)
     if any(_ANSWER.fullmatch(cell) for cell in cells):  # the options of a question recur as its answers
-        return not contrast.recurring_text or "" in header
-    are_types = all(cell in TYPES or " " in cell for cell in cells) and len(cells) > 1  # or lists of levels
-    is_plain = contrast.text_over_measures > 0 or bool({"continuous", "discrete"} & set(cells))
-    return are_types and is_plain and not contrast.recurring_text
+        return not contrast.recurring_text or "" in above
+    # Single letters can also be units or data, but "c" above numbers is neither.
+    is_plain = ("c" in cells and contrast.text_over_measures > 0) or bool(
+        {"continuous", "discrete"} & set(cells)
+    )
+    return _are_types(row) and is_plain and not contrast.recurring_text
+
+
+def _are_types(row: Row) -> bool:
+    """Whether each cell is one of Orange's types, or a list of categories with spaces between."""
+    return len(row) > 1 and all(cell in TYPES or " " in cell for cell in row if cell)
 
 
 def is_data(row: Row, below: Sequence[Row]) -> bool:

@@ -9,6 +9,7 @@ from learners.data.cells import tidy_text
 from learners.data.files.headers import (
     HEADER_WORD,
     MOST_TITLE_ROWS,
+    ROLE,
     TYPES,
     Row,
     extra_header_rows,
@@ -110,7 +111,10 @@ def _tall_header(records: Sequence[Record], extra: int, notes: list[Note]) -> La
     header = first.cells[:width]
     declared: dict[int, Kind] = {}
     described = {}
-    is_typed = any(tidy_text(cell) in TYPES for cell in more[0].cells)
+    words = [set(map(tidy_text, row.cells)) for row in more]
+    is_typed = bool(words[0] & {"continuous", "discrete", "c"}) or any(
+        map(ROLE.fullmatch, set().union(*words[1:]))
+    )
     question = ""
     for place, name in enumerate(header):
         cells = (" ".join(tidy_text(cell).split()) for row in more for cell in row.cells[place : place + 1])

@@ -20,6 +20,7 @@ from learners.data.cells import as_text, emptied, numbers_as_text, tidy_text
 from learners.data.columns.numbers import EXACT_DIGITS
 from learners.data.files.gathering import free_memory
 from learners.data.files.statistics_dates import as_seconds
+from learners.data.files.statistics_trial import is_safe_to_read
 from learners.data.files.streams import encoding_name
 from learners.data.files.table import Batch, Described, Table, check_width
 from learners.data.float32 import as_decimals
@@ -88,6 +89,9 @@ def _load(file: IO[bytes], form: str, encoding: str | None, rows: int) -> tuple[
     if encoding and form != "por":
         settings["encoding"] = encoding_name(encoding)
 
+    if not is_safe_to_read(file, form, settings.get("encoding", "")):
+        raise Refusal(f"{damaged}.")
+
     def load(**more: Any) -> Any:
         file.seek(0)
         try:
@@ -121,6 +125,8 @@ def _catalog_labels(path: Path, meta: Any, notes: list[Note]) -> dict[str, Label
         return {}
     try:
         with catalog.open("rb") as file:
+            if not is_safe_to_read(file, "sas7bcat"):
+                raise ValueError("it is damaged")
             by_format = pyreadstat.read_sas7bcat(file)[1].value_labels
     except _ERRORS as error:
         text = f"The catalog {quoted(catalog.name)} cannot be read ({error}), so values have no labels."

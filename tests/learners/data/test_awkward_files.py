@@ -34,6 +34,11 @@ def test_a_survey_tools_header_rows_are_not_data(name, rows, label):
     assert read_table(FAULTS / "second-header-row" / f"{name}.csv", header_rows=1).rows > rows
 
 
+def test_a_row_that_is_unlike_the_data_in_every_column_labels_them(read):
+    dataset = read("Q1,Q2,Q3\nGender,Region,Satisfied\n" + "M,north,yes\nF,south,no\n" * 6)
+    assert (dataset.rows, dataset.schema[1].label) == (12, "Region")
+
+
 def test_the_options_of_one_question_get_names(read):
     dataset = read(
         "Age,Colours?,,,Again?\n,Red,Blue,Green,Response\n" + "31,Red,,,Yes\n45,,Blue,Green,No\n" * 3
@@ -104,6 +109,7 @@ def test_rs_row_names(read):
     assert (dataset.schema[0].kind, dataset.schema[1].name) == (Kind.IDENTIFIER, "size")
     assert_array_equal(dataset.values[1], [1.5, 3.5, 8.5, 9.5])
     assert read('"mpg","cyl"\n"Fiat 128",32.4,4\n"Valiant",18.1,6\n').schema[2].name == "cyl"
+    assert read('"a","b"\n"5",1,2\n"9",3,4\n').schema[0].kind is Kind.IDENTIFIER
     for cut in ("size,y\n1,5,small\n3,5,small\n8,5,big\n", "name,y\nLi, Bo,1\nNg, Al,2\n"):
         with pytest.raises(Refusal, match="3 fields"):
             read(cut)

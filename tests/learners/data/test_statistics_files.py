@@ -1,6 +1,7 @@
 import gzip
 from datetime import date, datetime, time
 from math import nan
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -39,6 +40,13 @@ WRITERS = {
     "old.dta": lambda *given, **more: pyreadstat.write_dta(*given, version=10, **more),
     "xpt": pyreadstat.write_xport,
 }
+
+
+@pytest.fixture(autouse=True)
+def without_trials(request, monkeypatch):
+    """Each starts a Python, which only the test of a crash has need of."""
+    if "crashes" not in request.node.name:
+        monkeypatch.setattr(statistics, "is_safe_to_read", lambda *_: True)
 
 
 def scored(path, dataset):
@@ -119,3 +127,11 @@ def test_a_sas_catalog_beside_the_table_gives_its_labels(tmp_path, write, monkey
     catalog = SimpleNamespace(value_labels={"SEXF": {1.0: "Male"}})  # no free library writes one
     monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda file: (None, catalog))
     assert statistics._catalog_labels(tmp_path / "a.sas7bdat", meta, notes) == {"sex": {1.0: "Male"}}
+
+
+def test_a_file_that_crashes_the_library_is_refused_and_a_sound_one_is_read(write):
+    folder = Path(__file__).parents[2] / "faults/statistics-package-file"
+    for path in (folder / "crashing.sav", write(gzip.compress((folder / "crashing.sav").read_bytes()))):
+        with pytest.raises(Refusal, match="SPSS file is damaged"):
+            read_table(path)
+    assert read_table(folder / "train.dta").rows == 4
