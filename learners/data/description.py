@@ -46,7 +46,8 @@ def _describe_column(dataset: Dataset, index: int) -> dict[str, Any]:
             tuple(f"{level} = {readable[level]}" if level in readable else level for level in levels)
         )
     elif column.kind is not Kind.IDENTIFIER and different.size:
-        shown = f"{column.show(different[0])} to {column.show(different[-1])}"
+        has_limits = any(text.startswith(("<", ">")) for _, text in column.spellings)
+        shown = " to ".join(map(column.as_written if has_limits else column.show, different[[0, -1]]))
     further = {
         "label": column.label,
         "level_labels": dict(column.level_labels),
