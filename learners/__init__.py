@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from learners.support.lazy import lazy_imports
 
 if TYPE_CHECKING:
+    from learners.data.formulas.formula import FormulaError
     from learners.data.frames import from_frame
     from learners.data.reader import read_table
     from learners.estimators.ensembles import (

@@ -4,18 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from learners.data.options import Pasted, ReadOptions, Source
 from learners.data.schema import Kind, Schema
-from learners.support.arrays import Floats
+from learners.support.arrays import Floats, Ints
 from learners.support.notes import Note
 from learners.support.paths import Fingerprint, fingerprint, fingerprint_of_text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+class Cases(NamedTuple):
+    """How a table's lines were repeated, once for each case that they stand for."""
+
+    column: str  # of the counts
+    lines: Ints  # for each row, the line that it came from
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +46,8 @@ class Dataset:
         Each identifier's text, by column name.
     sources : mapping of str to Fingerprint
         The files that the rows came from, by "table", "validation" or "test".
+    cases : Cases or None
+        If the rows are the cases that the table's lines count, where each came from.
     """
 
     name: str
@@ -48,10 +57,19 @@ class Dataset:
     options: ReadOptions = field(default_factory=ReadOptions)
     texts: Mapping[str, Any] = field(default_factory=dict)
     sources: Mapping[str, Fingerprint] = field(default_factory=dict)
+    cases: Cases | None = None
 
     @property
     def rows(self) -> int:
         return int(self.values.shape[1])
+
+    @property
+    def count_column(self) -> str | None:
+        return self.cases.column if self.cases else None
+
+    def line_of(self, row: int) -> int:
+        """The position of the table's line that a row came from."""
+        return int(self.cases.lines[row]) if self.cases else row
 
     def index(self, name: str) -> int:
         """The position of a column, tolerating case and spaces."""

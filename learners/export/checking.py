@@ -15,9 +15,11 @@ from typing import Any
 import numpy as np
 
 from learners.data.columns.recoding import gap_values
+from learners.data.formulas.deriving import fill_in
+from learners.data.formulas.formula import raw_part
 from learners.data.schema import EPOCH, Column, Kind
 from learners.export.dialects import DIALECTS, SYNTAX
-from learners.export.edges import edge_rows, spread
+from learners.export.edges import edge_rows, formula_rows, spread
 from learners.export.inputs import seconds_of
 from learners.export.model import Model
 from learners.export.sql import leaf_answers, sql_text, table_parts
@@ -47,7 +49,7 @@ def check_python(model: Model, text: str, values: Floats | None, progress: Progr
     module: dict[str, Any] = {"__name__": "exported_tree"}
     exec(compile(text, "the Python export", "exec"), module)
     module["warnings"] = SimpleNamespace(warn=lambda *_, **__: None)  # they would be about made-up cells
-    names = [column.name for column in model.narrowed.schema]
+    names = [column.name for column in raw_part(model.narrowed.schema)]
 
     def predict(row: tuple[Any, ...]) -> Any:
         try:
@@ -58,7 +60,8 @@ def check_python(model: Model, text: str, values: Floats | None, progress: Progr
     def run(rows: Rows) -> list[Any]:
         return [predict(row) for row in _watched(rows, len(rows), progress)]
 
-    most = _MOST_PYTHON_STEPS // (int(model.tree.depth.max()) + 1)
+    steps = sum(len(formula.steps) for formula in model.formulas.values())
+    most = _MOST_PYTHON_STEPS // (int(model.tree.depth.max()) + 1 + steps)
     what = "the exported Python, with values and with text,"
     return _compare(model, values, most, run, model.answer, what, progress, (as_cells, as_written))
 
@@ -76,6 +79,7 @@ def check_sql(
         schema = _with_distinct_names(schema)
         table = "data"
         text = sql_text(replace(model.narrowed, schema=schema), returns=returns)
+    schema = raw_part(schema)
     progress(0)
     queries = _in_parts(text)
     what += f" in SQLite {sqlite3.sqlite_version}"
@@ -133,7 +137,7 @@ def _watched(items: Iterable[Any], total: int, progress: Progress) -> Iterator[A
 
 def _with_distinct_names(schema: tuple[Column, ...]) -> tuple[Column, ...]:
     """The columns, numbered if two names differ only in case, which SQLite ignores."""
-    if len({column.name.lower() for column in schema}) == len(schema):
+    if len({column.name.lower() for column in schema}) == len(schema) or schema != raw_part(schema):
         return schema
     return tuple(replace(column, name=f"{index} {column.name}") for index, column in enumerate(schema))
 
@@ -154,15 +158,22 @@ def _compare(
     progress(0)
     block, edges = edge_rows(narrow, most)
     progress(0)
-    sources = _some(block.shape[1], edges, "edge row")
+    own = block[:, :0]
     if values is not None:
-        rows = spread(values.shape[1], most)
-        block = np.hstack([values[np.ix_(np.array(model.tested, np.int64), rows)], block])
-        sources = f"{_some(len(rows), values.shape[1], 'study row')} and {sources}"
+        own = values[np.ix_(np.array(model.needed, np.int64), spread(values.shape[1], most))]
+    probes = formula_rows(narrow, own if own.size else block, most)
+    sources = _some(block.shape[1] + probes.shape[1], edges + probes.shape[1], "edge row")
+    if values is not None:
+        sources = f"{_some(own.shape[1], values.shape[1], 'study row')} and {sources}"
+    block = np.hstack([own, block, probes])
+
+    raw = replace(narrow, schema=raw_part(narrow.schema))  # an export is given no derived column
     cells: Rows = []
     expected: list[Any] = []
     for form in forms:
-        formed, encoded = form(narrow, block)
+        encoded = block.copy()
+        formed, encoded[: len(raw.schema)] = form(raw, block[: len(raw.schema)])
+        fill_in(narrow.formulas, encoded)
         cells += formed
         expected += map(expect, route(narrow.tree, encoded).tolist())
     count = block.shape[1]
@@ -173,7 +184,7 @@ def _compare(
         row, given, right = next(iter(wrong.values()))
         raise Refusal(
             f"Nothing was exported, because only {outcome}. Ran {what} on {sources}. "
-            f"For {_shown(narrow, row)} it gives {given!r}, and the tree {right!r}."
+            f"For {_shown(raw, row)} it gives {given!r}, and the tree {right!r}."
         )
     return f"{outcome}. Ran {what} on {sources}."
 

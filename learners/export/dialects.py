@@ -103,11 +103,17 @@ class Dialect:
     text: str
     date: str
     moment: Callable[[datetime], str]
+    epoch: str  # the whole seconds since 1970 of what `date` gives
+    calendar: str  # the YEAR, MONTH or DAY, as {part}, of a number of days since 1970
     code: str  # the value of a column that is stored as numbers or booleans, and NULL for text
     number_or_boolean: str = ""  # where `number` cannot read a boolean
     seconds: str = ""  # where `number` cannot read an interval
     by_width: str = ""  # {narrow} for a column of 32-bit floats and otherwise {wide}, if the engine has both
     nan: str = ""  # a literal that equals NaN
+    double: str = "{0}"  # makes what `number` gives a double, so that dividing it keeps the fraction
+    as_printed: bool = False  # whether the text of a 32-bit float is the shortest that reads back
+    ln: str = "LN"
+    floor: str = "FLOOR({0})"
     exact: str = "{0}"  # makes text compare byte by byte, whatever its collation
     name: Callable[[str], str] = _standard_name
     string: Callable[[str], str] = _standard_string
@@ -136,6 +142,8 @@ DIALECTS = {
 SYNTAX = {
     # Any column may hold anything, and importing a CSV leaves '' and 'NA' among numbers that are text.
     "sqlite": Dialect(
+        epoch="(STRFTIME('%s', SUBSTR({0}, 1, 19)) + 0.0)",
+        calendar="(STRFTIME('%{letter}', {0} * 86400, 'unixepoch') + 0.0)",
         number="IIF({0} = CAST({0} AS REAL), {0} + 0.0, NULL)",
         text="CAST({0} AS TEXT)",
         # STRFTIME rounds to milliseconds, so microseconds are put back once the rest has been moved to UTC.
@@ -149,6 +157,9 @@ SYNTAX = {
         dates_are="ISO 8601 text, such as 2024-01-31",
     ),
     "postgresql": Dialect(
+        epoch="DATE_PART('epoch', DATE_TRUNC('second', {0}))",
+        calendar="DATE_PART('{part}', DATE '1970-01-01' + ({0})::int)",
+        as_printed=True,
         number="NULLIF({0}::float8, 'NaN')",
         text="{0}::text",
         date="CASE WHEN pg_typeof({0}) = 'timestamptz'::regtype"
@@ -170,6 +181,9 @@ SYNTAX = {
         names_ignore_case=False,
     ),
     "mysql": Dialect(
+        epoch="(TO_SECONDS({0}) - 62167219200e0)",
+        calendar="({part}(CAST('1970-01-01' AS DATE) + INTERVAL ({0}) DAY) + 0e0)",
+        double="({0} + 0e0)",
         number="{0}",
         text="CONVERT({0} USING utf8mb4)",
         # Only JSON tells a TIMESTAMP, which is shown in the connection's zone, from a DATETIME.
@@ -188,6 +202,9 @@ SYNTAX = {
         lower="CAST(LOWER(CONVERT({0} USING utf8mb4)) AS BINARY)",
     ),
     "sqlserver": Dialect(
+        epoch="CAST(DATEDIFF_BIG(SECOND, CAST('1970-01-01' AS DATETIMEOFFSET), {0}) AS FLOAT)",
+        calendar="CAST({part}(DATEADD(DAY, CAST({0} AS INT), CAST('1970-01-01' AS DATE))) AS FLOAT)",
+        ln="LOG",
         number="CAST({0} AS FLOAT)",
         text="CAST({0} AS NVARCHAR(MAX))",
         date="CAST({0} AS DATETIMEOFFSET)",
@@ -204,6 +221,9 @@ SYNTAX = {
         pads_spaces=True,
     ),
     "duckdb": Dialect(
+        epoch="EPOCH(DATE_TRUNC('second', {0}))",
+        calendar="{part}(DATE '1970-01-01' + ({0})::INTEGER)::DOUBLE",
+        as_printed=True,
         number="NULLIF(TRY_CAST({0} AS DOUBLE), 'NaN')",
         text="{0}::VARCHAR",
         date="IF(TYPEOF({0}) LIKE '%ZONE' OR TYPEOF({0}) IN ('VARCHAR', 'TIMESTAMPTZ_NS')"
@@ -222,6 +242,8 @@ SYNTAX = {
         layout=Layout.STAGES,
     ),
     "bigquery": Dialect(
+        epoch="CAST(UNIX_SECONDS({0}) AS FLOAT64)",
+        calendar="CAST(EXTRACT({part} FROM DATE_FROM_UNIX_DATE(CAST({0} AS INT64))) AS FLOAT64)",
         number="IF(IS_NAN(CAST({0} AS FLOAT64)), NULL, CAST({0} AS FLOAT64))",
         text="CAST({0} AS STRING)",
         # TIMESTAMP fails if it is given a zone and the text has one too.
@@ -239,6 +261,8 @@ SYNTAX = {
         without="EXCEPT",
     ),
     "snowflake": Dialect(
+        epoch="DATEDIFF(SECOND, '1970-01-01'::TIMESTAMP_NTZ, {0})::DOUBLE",
+        calendar="{part}(DATEADD(DAY, ({0})::INT, '1970-01-01'::DATE))::DOUBLE",
         number="NULLIF({0}::DOUBLE, 'NaN'::DOUBLE)",
         text="{0}::VARCHAR",
         date="IFF(TYPEOF(TO_VARIANT({0})) IN ('TIMESTAMP_LTZ', 'TIMESTAMP_TZ'),"
@@ -256,6 +280,10 @@ SYNTAX = {
         names_ignore_case=False,
     ),
     "spark": Dialect(
+        epoch="CAST(UNIX_SECONDS({0}) AS DOUBLE)",
+        calendar="CAST({part}(DATE_FROM_UNIX_DATE(CAST({0} AS INT))) AS DOUBLE)",
+        floor="CAST(FLOOR({0}) AS DOUBLE)",
+        as_printed=True,
         number="NANVL(CAST({0} AS DOUBLE), NULL)",
         text="CAST({0} AS STRING)",
         date="IF(TYPEOF({0}) = 'timestamp' OR CAST({0} AS STRING) RLIKE " + _HAS_OFFSET + ","

@@ -24,7 +24,7 @@ def _label(*texts: str) -> str:
 def dot_text(model: Model) -> str:
     tree = model.tree
     phrases = Phrases(model)
-    title = _label(one_line(tree.target.name))
+    title = _label(one_line(tree.target.name), *model.provisos)
     lines = [
         "digraph tree {",
         f"  graph [label={title}, labelloc=t, ordering=out, fontname=Helvetica];",

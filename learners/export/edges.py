@@ -15,6 +15,11 @@ from learners.export.model import Model
 from learners.support.arrays import Floats, Ints
 from learners.tree.splits import Split
 
+_ROWS_A_FORMULA = 300
+_AWKWARD_NUMBERS = (0.0, 0.0, 1.0, -1.0, 0.5, -0.5, 2.5, -2.5, 3.0)
+_AWKWARD_SECONDS = (-1.0, 0.0, 951_868_799.0, 951_868_800.0)  # the last two end a leap day
+_LATEST = 1e10
+
 
 def spread(count: int, most: int) -> Ints:
     """All the positions up to `count` or, if those are too many, a repeatable sample of them."""
@@ -40,6 +45,28 @@ def edge_rows(model: Model, most: int) -> tuple[Floats, int]:
                 block[:, model.tree.feature[node]] = chosen[node]
             done += len(block)
     return rows.T, len(probes)
+
+
+def formula_rows(model: Model, rows: Floats, most: int) -> Floats:
+    """Some of these rows, with the values that try a formula hardest in the raw columns that it reads."""
+    chance = np.random.default_rng(0)
+    count = min(most, _ROWS_A_FORMULA * len(model.formulas))
+    block = rows[:, chance.integers(rows.shape[1], size=count)]
+    for formula in model.formulas.values():
+        named = [step.value for step in formula.steps if step.operation == "constant"]
+        for at in set(formula.columns) - model.formulas.keys():
+            column = model.schema[at]
+            if column.kind is Kind.CATEGORICAL:
+                values = [*range(len(column.levels)), UNSEEN]
+            elif column.kind is Kind.DATE:
+                values = [*_AWKWARD_SECONDS, *(value for value in named if abs(value) < _LATEST)]
+            else:
+                values = [*_AWKWARD_NUMBERS, *named, *gap_values(column, model.options)]
+            lot = chance.random(count)
+            block[at] = np.where(
+                lot < 0.3, chance.choice(values, count), np.where(lot < 0.4, np.nan, block[at])
+            )
+    return block
 
 
 def _probes(model: Model) -> list[tuple[int, float]]:

@@ -87,7 +87,7 @@ def widened_columns(model: Model) -> set[int]:
     widened = set()
     for index in model.tested:
         column = model.schema[index]
-        if column.kind is Kind.NUMERIC and column.storage is not Storage.FLOAT32:
+        if column.kind is Kind.NUMERIC and column.storage is not Storage.FLOAT32 and not column.formula:
             thresholds = tree.thresholds_on(index)
             if (to_float32(thresholds) == thresholds).all() and (as_decimals(thresholds) != thresholds).any():
                 widened.add(index)

@@ -5,6 +5,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from learners.data.formulas.deriving import columns_behind
 from learners.data.schema import Column
 from learners.export.model import Model
 from learners.tree.splits import Split
@@ -27,6 +28,8 @@ def json_text(model: Model) -> str:
             "costs": None if target.costs is None else target.costs.tolist(),
         },
         "fractional": bool(model.tree.fractional),
+        "where": model.where,
+        "count_column": model.count_column,
         "reading": model.options.to_json(),
         "sources": [source._asdict() for source in model.sources],
     }
@@ -46,7 +49,8 @@ def _line(value: Any) -> str:
 
 def _columns(model: Model) -> list[Column]:
     """The columns, with only the categories and spellings that predicting needs, since those are data."""
-    tested = set(model.tested)
+    others = [*(model.filter.columns if model.filter else ()), *filter(None, [model.target_column])]
+    tested = set(columns_behind(model.schema, [*model.tested, *others]))
     return [
         column
         if index == model.target_column

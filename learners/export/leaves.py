@@ -89,6 +89,8 @@ def leaf_table(model: Model, most: int | None = None) -> list[LeafRow]:
 def leaves_csv(model: Model) -> bytes:
     from learners.export.spreadsheet import csv_bytes
 
+    about = " ".join(model.provisos)
+
     def cells(row: LeafRow) -> dict[str, object]:
         is_regression = row.accuracy is None
         return {
@@ -101,6 +103,7 @@ def leaves_csv(model: Model) -> bytes:
             "lift": row.lift,
             **({} if row.rate is None else {"event": model.event_label, "event rate": row.rate}),
             "name": row.name,
+            **({"about": about} if about else {}),
         }
 
     records = [cells(row) for row in leaf_table(model)]

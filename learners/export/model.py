@@ -1,13 +1,17 @@
 """A chosen tree with all that is needed to apply it, and no data rows."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from learners.data.formulas.deriving import compiled, formulas_behind, named_categories
+from learners.data.formulas.formula import Formula
 from learners.data.options import ReadOptions
 from learners.data.schema import Schema
 from learners.support.arrays import Ints
+from learners.support.errors import Refusal
 from learners.support.lazy import cached_property
 from learners.support.paths import Fingerprint
 from learners.tree.tree import Tree, leaf_numbers
@@ -21,11 +25,54 @@ class Model:
     sources: tuple[Fingerprint, ...] = ()  # of the files that the tree came from
     event: int | None = None  # the position of the class of interest
     names: Mapping[int, str] = field(default_factory=dict)  # by node, for the leaves that have one
+    where: str = ""  # the condition on the rows that the tree was built for
+    count_column: str | None = None  # of the cases that each line stands for
 
     @cached_property
     def tested(self) -> list[int]:
         """The schema's columns that the tree tests, in order."""
         return np.unique(self.tree.feature[~self.tree.is_leaf]).tolist()
+
+    @cached_property
+    def formulas(self) -> dict[int, Formula]:
+        """By column and in order, the derived columns that the tree needs."""
+        return formulas_behind(self.schema, self.tested)
+
+    @cached_property
+    def needed(self) -> list[int]:
+        """The tested columns, and all that they are worked out from."""
+        return sorted({*self.tested, *(at for formula in self.formulas.values() for at in formula.columns)})
+
+    @cached_property
+    def inputs(self) -> list[int]:
+        """The columns that a raw table must have."""
+        return [at for at in self.needed if at not in self.formulas]
+
+    @cached_property
+    def filter(self) -> Formula | None:
+        return compiled(self.where, self.schema, condition=True) if self.where else None
+
+    @property
+    def provisos(self) -> list[str]:
+        """Sentences on the rows that the tree was built for, and on its derived columns."""
+        derived = (self.schema[at] for at in self.formulas)
+        lines = [f"The tree was built for the rows where {self.where}."] if self.where else []
+        lines += [f"“{column.name}” is derived: {column.formula}." for column in derived]
+        return [
+            " ".join("".join(mark if mark.isprintable() else " " for mark in line).split()) for line in lines
+        ]
+
+    def require_steps(self, format_name: str, operations: Collection[str], in_words: str) -> None:
+        """Refuse a format that cannot work out a derived column that the tree needs."""
+        for at, formula in self.formulas.items():
+            is_null = any(step.operation == "constant" and math.isnan(step.value) for step in formula.steps)
+            if (is_null and "if" not in operations) or any(
+                step.operation not in operations for step in formula.steps
+            ):
+                raise Refusal(
+                    f"The {format_name} export cannot work out the derived column “{self.schema[at].name}”, "
+                    f"as it has only {in_words}. Export SQL, Python or JSON, or leave the column out."
+                )
 
     @cached_property
     def target_column(self) -> int | None:
@@ -48,11 +95,11 @@ class Model:
 
     @cached_property
     def narrowed(self) -> "Model":
-        """The same model over only the columns that it tests."""
+        """The same model over only the columns that it needs."""
         from learners.data.columns.recoding import options_for  # loads Arrow
 
-        feature = np.where(self.tree.is_leaf, -1, np.searchsorted(self.tested, self.tree.feature))
-        schema = tuple(self.schema[index] for index in self.tested)
+        feature = np.where(self.tree.is_leaf, -1, np.searchsorted(self.needed, self.tree.feature))
+        schema = tuple(self.schema[index] for index in self.needed)
         options = options_for(self.schema, self.options)
         return replace(self, tree=replace(self.tree, feature=feature), schema=schema, options=options)
 
@@ -71,9 +118,10 @@ class Model:
             overrides={node: int(kept.searchsorted(label)) for node, label in tree.overrides.items()},
         )
         schema = list(self.schema)
+        named = named_categories(self.schema, self.where).get(target.name, set())
         schema[column] = replace(
             schema[column],
-            levels=classes if schema[column].levels else (),
+            levels=tuple(level for level in schema[column].levels if level in {*classes, *named}),
             spellings=tuple(pair for pair in schema[column].spellings if pair[1] in classes),
         )
         event = None if self.event_label not in classes else classes.index(self.event_label)

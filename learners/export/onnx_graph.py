@@ -9,6 +9,7 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from learners.data.columns.recoding import gap_values
+from learners.data.formulas.formula import Step, raw_part
 from learners.data.schema import Column, Kind
 from learners.export.conditions import Condition, Interval, branch_conditions
 from learners.export.inputs import Labels, added_names, for_doubles
@@ -20,6 +21,16 @@ _IR_VERSION = 10
 _AT_MOST, _MEMBER = 0, 6
 # A category is its level's code plus _FIRST_LEVEL. Runtimes mistake a member 0 for an empty set.
 _GAP, _UNSEEN, _FIRST_LEVEL = 1, 2, 3
+_OPERATORS = {
+    "add": "Add",
+    "subtract": "Sub",
+    "multiply": "Mul",
+    "abs": "Abs",
+    "floor": "Floor",
+    "sqrt": "Sqrt",
+}
+_OPERATORS |= {"less": "Less", "at_most": "LessOrEqual", "equal": "Equal"}
+_STEPS = {*_OPERATORS, "constant", "column", "lookup", "divide", "ln", "and", "or", "not", "is_missing", "if"}
 
 
 class _Fork(NamedTuple):
@@ -119,17 +130,80 @@ class _Graph:
         return self.add("Cast", self.add("LabelEncoder", value, domain=_ML, **table), to=TensorProto.DOUBLE)
 
 
+class _Formulas:
+    """The nodes that work out derived columns. A category is its code, as in a formula's steps."""
+
+    def __init__(self, graph: _Graph, model: Model) -> None:
+        model.require_steps("ONNX", _STEPS, "functions other than year, month and day")
+        self._graph = graph
+        self._model = model
+        self.encoded = [graph.encoded(column, model) for column in raw_part(model.schema)]
+        for index, formula in model.formulas.items():
+            done: list[str] = []
+            for step in formula.steps:
+                done.append(self._step(step, *(done[place] for place in step.operands)))
+            value = done[-1]
+            if model.schema[index].kind is Kind.CATEGORICAL:
+                shifted = graph.add("Add", value, self._number(_FIRST_LEVEL))
+                value = graph.add("Where", graph.add("IsNaN", value), self._number(_GAP), shifted)
+            self.encoded.append(value)
+
+    def _number(self, value: float) -> str:
+        return self._graph.constant(np.float64(value))
+
+    def _unless(self, is_missing: str, value: str) -> str:
+        return self._graph.add("Where", is_missing, self._number(np.nan), value)
+
+    def _equals(self, value: str, number: float) -> str:
+        return self._graph.add("Equal", value, self._number(number))
+
+    def _step(self, step: Step, *given: str) -> str:
+        add, number, operation = self._graph.add, self._number, step.operation
+        match operation:
+            case "constant":
+                return number(step.value)
+            case "column":
+                value = self.encoded[step.value]
+                if self._model.schema[step.value].kind is not Kind.CATEGORICAL:
+                    return value
+                return self._unless(self._equals(value, _GAP), add("Sub", value, number(_FIRST_LEVEL)))
+            case "lookup":
+                value = number(step.value.otherwise)
+                for key, found in step.value.pairs:
+                    value = add("Where", self._equals(given[0], key), number(found), value)
+                return self._unless(add("IsNaN", *given), value)
+            case "divide":
+                return self._unless(self._equals(given[1], 0), add("Div", *given))
+            case "ln":
+                return self._unless(self._equals(given[0], 0), add("Log", *given))
+            case "less" | "at_most" | "equal":
+                holds = add("Cast", add(_OPERATORS[operation], *given), to=TensorProto.DOUBLE)
+                return self._unless(add("Or", *(add("IsNaN", one) for one in given)), holds)
+            case "and" | "or":
+                decisive = float(operation == "or")
+                is_decided = add("Or", *(self._equals(one, decisive) for one in given))
+                return add("Where", is_decided, number(decisive), add("Mul", *given))
+            case "not":
+                return add("Sub", number(1), *given)
+            case "is_missing":
+                return add("Cast", add("IsNaN", *given), to=TensorProto.DOUBLE)
+            case "if":
+                return add("Where", self._equals(given[0], 1), *given[1:])
+        return add(_OPERATORS[operation], *given)
+
+
 def onnx_bytes(model: Model) -> bytes:
     tree = model.tree
     narrow = for_doubles(model.narrowed)
     graph = _Graph()
     # Even a single leaf needs an input, to tell it the number of rows.
-    others = [column for column in model.schema if column.kind is not Kind.IDENTIFIER]
+    others = [column for column in raw_part(model.schema) if column.kind is not Kind.IDENTIFIER]
     others = [column for column in others if column.name != tree.target.name] or [
         Column("rows", Kind.NUMERIC)
     ]
-    columns = narrow.schema or others[:1]
-    block = graph.add("Concat", *(graph.encoded(column, narrow) for column in columns), axis=1)
+    columns = raw_part(narrow.schema) or others[:1]
+    encoded = _Formulas(graph, narrow).encoded or [graph.encoded(columns[0], narrow)]
+    block = graph.add("Concat", *encoded, axis=1)
     found = graph.add("TreeEnsemble", block, domain=_ML, **_ensemble(_forks(narrow)))
     place = graph.add(
         "Squeeze", graph.add("Cast", found, to=TensorProto.INT64), graph.constant(np.ones(1, np.int64))
@@ -156,6 +230,7 @@ def onnx_bytes(model: Model) -> bytes:
         opset_imports=[helper.make_opsetid(*opset) for opset in _OPSETS.items()],
         ir_version=_IR_VERSION,
         producer_name="Secateur",
+        doc_string=" ".join(model.provisos),
     )
     described = {
         "classes": tree.target.classes,

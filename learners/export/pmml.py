@@ -3,9 +3,11 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import chain
 from xml.sax.saxutils import escape, quoteattr
 
 from learners.data.columns.recoding import gap_values
+from learners.data.formulas.formula import raw_part
 from learners.data.quoting import quoted
 from learners.data.schema import Kind, show_number
 from learners.export.conditions import Categories, Condition, Interval, branch_conditions
@@ -17,6 +19,7 @@ from learners.support.errors import Refusal
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _UNSAFE_IN_ARRAY = re.compile(r'["\\]|[^\S ]|  |^ | $|^$')  # readers differ on how these are quoted
 _DEEPEST_INDENT = 30
+_FUNCTIONS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "abs": "abs"}
 
 
 def _tag(element: str, content: str | None = None, /, **attributes: str | float) -> str:
@@ -39,6 +42,8 @@ def pmml_text(model: Model) -> str:
 class _Writer:
     def __init__(self, model: Model) -> None:
         self.model, self.target = model, model.tree.target
+        self.raw = raw_part(model.schema)
+        model.require_steps("PMML", {*_FUNCTIONS, "constant", "column"}, "+, -, *, / and abs of numbers")
         self.labels = {
             index: Labels(column, model.options)
             for index, column in enumerate(model.schema)
@@ -56,9 +61,10 @@ class _Writer:
             self.fields[index] = name
 
     def lines(self) -> Iterator[str]:
+        described = {"description": " ".join(self.model.provisos)} if self.model.provisos else {}
         yield '<?xml version="1.0" encoding="UTF-8"?>'
         yield _tag("PMML", "", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
-        yield "  " + _tag("Header", _tag("Application", name="Secateur"))
+        yield "  " + _tag("Header", _tag("Application", name="Secateur"), **described)
         yield from _block(1, "DataDictionary", self._data_fields())
         yield "  " + _tag(
             "TreeModel",
@@ -71,8 +77,10 @@ class _Writer:
             yield _indent(2) + _tag("Extension", name="event", value=self.model.event_label)
         yield from _block(2, "MiningSchema", self._mining_fields())
         yield from _block(2, "Output", self._output_fields())
-        if self.trimmed:
-            yield from _block(2, "LocalTransformations", self._trimmed_fields())
+        if self.trimmed or self.model.formulas:
+            yield from _block(
+                2, "LocalTransformations", chain(self._trimmed_fields(), self._derived_fields())
+            )
         yield from self._nodes()
         yield from ("  </TreeModel>", "</PMML>")
 
@@ -82,7 +90,7 @@ class _Writer:
             return _tag("DataField", "".join(values) or None, name=name, optype=optype, dataType=kind, **more)
 
         # With no categories listed, a new one is valid and takes the branch that excludes the others.
-        for index, column in enumerate(self.model.schema):
+        for index, column in enumerate(self.raw):
             gaps = [] if index in self.labels else gap_values(column, self.model.options)
             note = (
                 {"displayName": f"{column.name}, in seconds since 1970"} if column.kind is Kind.DATE else {}
@@ -93,7 +101,7 @@ class _Writer:
         yield field(self.target.name, bool(classes), classes)
 
     def _mining_fields(self) -> Iterator[str]:
-        for column in self.model.schema:
+        for column in self.raw:
             yield _tag("MiningField", name=column.name, invalidValueTreatment="asMissing")
         yield _tag("MiningField", name=self.target.name, usageType="target")
 
@@ -113,6 +121,26 @@ class _Writer:
             yield _tag(
                 "DerivedField", trimmed, name=self.fields[index], optype="categorical", dataType="string"
             )
+
+    def _derived_fields(self) -> Iterator[str]:
+        """Each operation is a field, so that one that is used twice is written once."""
+        taken = [*self.fields, *self.outputs, self.target.name]
+        for index, formula in self.model.formulas.items():
+            done: list[str] = []
+            for place, (operation, operands, value) in enumerate(formula.steps, start=1):
+                name = self.fields[index]
+                if operation == "constant":
+                    text = _tag("Constant", show_number(value), dataType="double")
+                elif operation == "column":
+                    text = _tag("FieldRef", field=self.fields[value])
+                else:
+                    text = _applied(operation, [done[operand] for operand in operands])
+                if operands and place < len(formula.steps):
+                    taken.append(name := added_names([f"{name} {place}"], taken)[0])
+                if operands or place == len(formula.steps):
+                    yield _tag("DerivedField", text, name=name, optype="continuous", dataType="double")
+                    text = _tag("FieldRef", field=name)
+                done.append(text)
 
     def _id(self, node: int) -> str:
         return str(self.model.leaf_number[node] or f"split {node}")
@@ -142,6 +170,15 @@ class _Writer:
         if isinstance(condition, Interval):
             return _interval(field, condition)
         return _categories(field, condition, self.labels[condition.column].listed(condition))
+
+
+def _applied(operation: str, operands: list[str]) -> str:
+    text = _tag("Apply", "".join(operands), function=_FUNCTIONS[operation])
+    if operation != "divide":
+        return text
+    # An "if" with nothing else to give is missing.
+    can_divide = _tag("Apply", operands[1] + _tag("Constant", "0", dataType="double"), function="notEqual")
+    return _tag("Apply", can_divide + text, function="if")
 
 
 def _interval(field: str, interval: Interval) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from learners.data.cells import tidy_text
 from learners.data.columns.recoding import gap_values
+from learners.data.formulas.formula import Step, raw_part
 from learners.data.options import ReadOptions
 from learners.data.schema import Column, Kind
 from learners.export.inputs import Codes, Labels, for_doubles
@@ -31,8 +32,15 @@ def python_text(model: Model) -> str:
         f"LEAF_NAMES = {model.names_by_number!r}",
         f"GAPS = {sorted({'', *map(tidy_text, model.options.missing)})!r}",
         "COLUMNS = {",
-        *(f"    {column.name!r}: {_column(column, model.options)!r}," for column in model.schema),
+        *(f"    {column.name!r}: {_column(column, model.options)!r}," for column in raw_part(model.schema)),
         "}",
+        "# The rows that the tree was built for, and the steps that work out each derived column.",
+        f"WHERE = {model.where!r}",
+        "FORMULAS = json.loads(r'''{",
+        ",\n".join(
+            _json_line({model.schema[at].name: _formula(model, at)}, braces=False) for at in model.formulas
+        ),
+        "}''')",
         "# How numbers and dates may be written.",
         "GRAMMAR = {",
         *(f"    {name!r}: {part!r}," for name, part in grammar().items()),
@@ -45,9 +53,22 @@ def python_text(model: Model) -> str:
     return _DOCSTRING + imports + "\n".join(tables) + functions
 
 
-def _json_line(node: dict[str, Any]) -> str:
+def _json_line(node: dict[str, Any], braces: bool = True) -> str:
     """A node as JSON, which Python loads in a hundredth of the memory that compiling a literal takes."""
-    return "    " + json.dumps(node, ensure_ascii=False).replace("'", "\\u0027")
+    text = json.dumps(node, ensure_ascii=False).replace("'", "\\u0027")
+    return "    " + (text if braces else text[1:-1])
+
+
+def _formula(model: Model, index: int) -> dict[str, Any]:
+    def value(step: Step) -> Any:
+        if step.operation != "column":
+            return step.value
+        column = model.schema[step.value]
+        return [column.name, {level: code for code, level in enumerate(column.levels)}]
+
+    formula = model.formulas[index]
+    steps = [[step.operation, step.operands, value(step)] for step in formula.steps]
+    return {"text": formula.text, "levels": formula.levels, "steps": steps}
 
 
 def _column(column: Column, options: ReadOptions) -> dict[str, Any]:

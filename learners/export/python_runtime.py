@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 import unicodedata
 import warnings
 from bisect import bisect_left
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 # tables
@@ -17,6 +18,8 @@ EVENT: str | None = None
 LEAF_NAMES: dict[int, str] = {}
 GAPS: set[str] = set()
 COLUMNS: dict[str, dict[str, Any]] = {}
+WHERE = ""
+FORMULAS: dict[str, dict[str, Any]] = {}
 GRAMMAR: dict[str, Any] = {}
 NODES: list[dict[str, Any]] = json.loads("[]")
 # end of tables
@@ -45,11 +48,11 @@ def leaf_name(row: Mapping[str, Any]) -> str:
 
 def _leaf(row: Mapping[str, Any]) -> dict[str, Any]:
     node = NODES[0]
-    values = {}
+    values: dict[str, Any] = {}
     while "column" in node:
         name = node["column"]
         if name not in values:
-            values[name] = _value(row, name)
+            values[name] = _derived(row, name, values) if name in FORMULAS else _value(row, name)
         value = values[name]
         if value is None:
             node = NODES[node["missing"]]
@@ -58,6 +61,60 @@ def _leaf(row: Mapping[str, Any]) -> dict[str, Any]:
         else:
             node = NODES[node["categories"].get(value, node["else"])]
     return node
+
+
+def _derived(row: Mapping[str, Any], name: str, values: dict[str, Any]) -> Any:
+    """Work out a derived column. Within its steps everything is a number, and NaN is a missing value."""
+    done: list[float] = []
+    for operation, operands, given in FORMULAS[name]["steps"]:
+        if operation == "column":
+            other, codes = given
+            if other not in values:
+                values[other] = _derived(row, other, values) if other in FORMULAS else _value(row, other)
+            cell = values[other]
+            done.append(math.nan if cell is None else codes.get(cell, -1) if isinstance(cell, str) else cell)
+        else:
+            done.append(float(_step(operation, given, *(done[place] for place in operands))))
+    levels, result = FORMULAS[name]["levels"], done[-1]
+    if result != result:
+        return None
+    return result if not levels else levels[int(result)] if result >= 0 else ""
+
+
+def _step(operation: str, given: Any, x: float = 0, y: float = 0, z: float = 0) -> Any:
+    if operation == "constant":
+        return given
+    if operation == "if":
+        return y if x == 1 else z
+    if operation == "is_missing":
+        return x != x
+    if operation in ("and", "or") and (operation == "or") in (x, y):  # whatever the other is
+        return operation == "or"
+    if x != x or y != y:
+        return math.nan
+    if operation == "lookup":
+        return next((number for key, number in given[0] if key == x), given[1])
+    if operation in ("year", "month", "day"):
+        return getattr(date(1970, 1, 1) + timedelta(x // 86400), operation)
+    return _OPERATIONS[operation](x, y)
+
+
+_OPERATIONS: dict[str, Any] = {
+    "add": lambda x, y: x + y,
+    "subtract": lambda x, y: x - y,
+    "multiply": lambda x, y: x * y,
+    "divide": lambda x, y: x / y if y else math.nan,
+    "abs": lambda x, _: abs(x),
+    "floor": lambda x, _: x if math.isinf(x) else math.floor(x),
+    "sqrt": lambda x, _: math.sqrt(x) if x >= 0 else math.nan,
+    "ln": lambda x, _: math.log(x) if x > 0 else math.nan,
+    "less": lambda x, y: x < y,
+    "at_most": lambda x, y: x <= y,
+    "equal": lambda x, y: x == y,
+    "and": min,
+    "or": max,
+    "not": lambda x, _: 1 - x,
+}
 
 
 def _value(row: Mapping[str, Any], name: str) -> Any:

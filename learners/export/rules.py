@@ -23,7 +23,8 @@ def rules_text(model: Model, most_rules: int | None = None, most_categories: int
     """The limits cut the text short, for a reader who only wants a look."""
     tree = model.tree
     phrases = Phrases(model)
-    blocks = []
+    blocks = ["\n".join([*model.provisos, ""])] if model.provisos else []
+    opening = len(blocks)
     for leaf, conditions in islice(leaf_conditions(tree), most_rules):
         (first, *others), proviso = phrases.premise(conditions, most_categories)
         lines = [f"{leaf_title(model, leaf, 'Rule')} ({_support(model, leaf)})", f"    IF {first}"]
@@ -32,8 +33,8 @@ def rules_text(model: Model, most_rules: int | None = None, most_categories: int
             lines.append(f"       {proviso}")
         lines.append(f"  THEN {one_line(tree.target.name)} = {phrases.prediction(leaf)}\n")
         blocks.append("\n".join(lines))
-    if len(blocks) < tree.leaves:
-        blocks.append(f"… and {counted(tree.leaves - len(blocks), 'more rule')}.\n")
+    if more := tree.leaves + opening - len(blocks):
+        blocks.append(f"… and {counted(more, 'more rule')}.\n")
     if not np.allclose(tree.tally.rows, tree.tally.weight):
         blocks.append("The rows have weights, so the shares and means above are weighted.\n")
     if tree.fractional:

@@ -5,7 +5,7 @@ There is one flat WHEN for each leaf, since engines allow only a few levels of n
 
 import csv
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 
 import numpy as np
@@ -17,10 +17,19 @@ from learners.export.inputs import added_names, for_doubles, widened_columns
 from learners.export.leaves import leaf_title
 from learners.export.model import Model
 from learners.export.phrases import REMEMBERED_CONDITIONS, one_line
-from learners.export.sql_columns import ALWAYS, CategoryColumn, OrderedColumn, indented
+from learners.export.sql_columns import (
+    ALWAYS,
+    CategoryColumn,
+    OrderedColumn,
+    derived_test,
+    indented,
+    tested_levels,
+)
+from learners.export.sql_formulas import DerivedColumns
 from learners.export.sql_layouts import Steps, around_rules, cleaned_name, reference, source, with_commas
 from learners.export.sql_size import check_size
 from learners.support.errors import Refusal
+from learners.support.wording import listed
 
 _MOST_EXCLUDED = 20  # categories in a NOT IN that each leaf below it repeats
 
@@ -57,8 +66,11 @@ def sql_text(model: Model, dialect: str = "sqlite", table: str = "data", returns
         select = ["SELECT", *indented(with_commas(columns)), f"{source(syntax, parts)};"]
         return _text([*head, _comment(leaf_title(model, 0)), *select])
 
-    cleaned, tests = _cleaned_columns(model, syntax)
-    steps = Steps(parts, cleaned, {aliases[name]: _by_leaf(model, syntax, name) for name in wanted})
+    derived = DerivedColumns(model, syntax)
+    cleaned, tests = _cleaned_columns(model, syntax, derived)
+    steps = Steps(
+        parts, cleaned, {aliases[name]: _by_leaf(model, syntax, name) for name in wanted}, derived.stages
+    )
     before, after = around_rules(syntax, steps)
 
     def when(leaf: int, conditions: list[Condition]) -> list[str]:
@@ -92,7 +104,7 @@ def _by_leaf(model: Model, syntax: Dialect, output: str) -> dict[int, str] | Non
 
 
 def _cleaned_columns(
-    model: Model, syntax: Dialect
+    model: Model, syntax: Dialect, derived: DerivedColumns
 ) -> tuple[dict[str, list[str]], dict[int, Callable[..., str]]]:
     """The cleaning step as `Steps` holds it, and for each tested column what writes its conditions."""
     cleaned: dict[str, list[str]] = {}
@@ -108,12 +120,15 @@ def _cleaned_columns(
     model = for_doubles(model)
     tests: dict[int, Callable[..., str]] = {}
     for index in model.tested:
-        column: CategoryColumn | OrderedColumn
-        if model.schema[index].kind is Kind.CATEGORICAL:
-            column = CategoryColumn(model, index, syntax, declare)
+        column = model.schema[index]
+        test: Callable[..., str]
+        if column.formula:
+            test = partial(derived_test, declare(column.name, [derived.value(index)]), syntax)
+        elif column.kind is Kind.CATEGORICAL:
+            test = CategoryColumn(model, index, syntax, declare, tested_levels(model, index)).test
         else:
-            column = OrderedColumn(model, index, syntax, declare, is_widened=index in widened)
-        tests[index] = lru_cache(REMEMBERED_CONDITIONS)(column.test)
+            test = OrderedColumn(model, index, syntax, declare, is_widened=index in widened).test
+        tests[index] = lru_cache(REMEMBERED_CONDITIONS)(test)
     return cleaned, tests
 
 
@@ -123,11 +138,16 @@ def _comment(text: str) -> str:
 
 
 def _comments(model: Model, dialect: str, returns: str) -> list[str]:
-    columns = [model.schema[index] for index in model.tested]
+    columns = [model.schema[index] for index in model.inputs]
     lines = [
         f"A decision tree from Secateur, for {DIALECTS[dialect].label}.",
         f"It predicts “{one_line(model.tree.target.name)}”.",
+        *model.provisos,
     ]
+    for column in (model.schema[index] for index in model.formulas):
+        if column.levels:
+            codes = (f"{code} is “{one_line(level)}”" for code, level in enumerate(column.levels))
+            lines.append(f"In “{one_line(column.name)}”, {listed(list(codes), most=_MOST_EXCLUDED)}.")
     if "probability" in leaf_answers(model, 0, returns):
         event = "the predicted class" if model.event_label is None else f"“{one_line(model.event_label)}”"
         lines.append(f"The probability is the share of {event} among the leaf's training rows.")
@@ -147,7 +167,7 @@ def _comments(model: Model, dialect: str, returns: str) -> list[str]:
 
 def _refuse_alike_names(model: Model, dialect: str) -> None:
     seen: dict[str, str] = {}
-    for name in (model.schema[index].name for index in model.tested):
+    for name in (model.schema[index].name for index in model.inputs):
         if (other := seen.setdefault(name.lower(), name)) != name:
             raise Refusal(
                 f"{DIALECTS[dialect].label} cannot tell the columns “{other}” and “{name}” apart. "

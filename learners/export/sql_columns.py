@@ -89,16 +89,32 @@ class OrderedColumn:
         return self._syntax.moment(last_moment(value)) if is_date else self._syntax.real(value)
 
     def test(self, interval: Interval) -> str:
-        value = self._value
-        if not interval.admits_values:
-            return f"{value} IS NULL" if interval.missing else _NEVER
-        limits = [] if interval.low is None else [f"{value} > {self._literal(interval.low)}"]
-        if interval.high < math.inf:
-            limits.append(f"{value} <= {self._literal(interval.high)}")
-        if not limits:
-            return ALWAYS if interval.missing else f"{value} IS NOT NULL"
-        test = " AND ".join(limits)
-        return f"({test} OR {value} IS NULL)" if interval.missing else test
+        return _within(self._value, interval, self._literal)
+
+
+def _within(value: str, interval: Interval, literal: Callable[[float], str]) -> str:
+    if not interval.admits_values:
+        return f"{value} IS NULL" if interval.missing else _NEVER
+    limits = [] if interval.low is None else [f"{value} > {literal(interval.low)}"]
+    if interval.high < math.inf:
+        limits.append(f"{value} <= {literal(interval.high)}")
+    if not limits:
+        return ALWAYS if interval.missing else f"{value} IS NOT NULL"
+    test = " AND ".join(limits)
+    return f"({test} OR {value} IS NULL)" if interval.missing else test
+
+
+def derived_test(value: str, syntax: Dialect, condition: Interval | Categories) -> str:
+    """The test of a derived column, which holds numbers, seconds since 1970, or its categories' codes."""
+    if isinstance(condition, Interval):
+        return _within(value, condition, syntax.real)
+    test = _among(value, list(map(str, sorted(condition.codes))), condition.excluding)
+    return f"({test} OR {value} IS NULL)" if condition.missing else f"{test} AND {value} IS NOT NULL"
+
+
+def tested_levels(model: Model, index: int) -> set[int]:
+    nodes = np.flatnonzero(model.tree.feature == index).tolist()
+    return {level for node in nodes for level in chain(*Split.at(model.tree, node).groups)}
 
 
 class CategoryColumn:
@@ -107,10 +123,10 @@ class CategoryColumn:
     A cell matches by its text or, if it is stored as a number or a boolean, by its value.
     """
 
-    def __init__(self, model: Model, index: int, syntax: Dialect, declare: Declare) -> None:
+    def __init__(self, model: Model, index: int, syntax: Dialect, declare: Declare, named: set[int]) -> None:
+        """`named` has the codes of the categories that its tests will name."""
         column = model.schema[index]
-        nodes = np.flatnonzero(model.tree.feature == index).tolist()
-        levels = sorted({level for node in nodes for level in chain(*Split.at(model.tree, node).groups)})
+        levels = sorted(named)
         self._syntax = syntax
         self._labels = Labels(column, model.options)
         self._codes = Codes(column, model.options)

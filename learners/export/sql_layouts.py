@@ -13,6 +13,7 @@ from learners.export.inputs import added_names
 from learners.export.sql_columns import indented
 
 _CLEAN = "-- Clean each tested column."
+_DERIVE = "-- Work out the derived columns."
 _FIND = "-- Find the leaf. A row takes the first WHEN that it meets."
 _MAP = "-- Give each leaf's answers."
 
@@ -23,11 +24,16 @@ class Steps(NamedTuple):
     table: list[str]  # the parts of its name
     cleaned: dict[str, list[str]]  # the lines of each cleaned column's expression, by its quoted name
     answers: dict[str, dict[int, str] | None]  # each output's literals by leaf; None is the leaf's own number
+    derived: list[dict[str, list[str]]]  # like `cleaned`, for each stage of working out the derived columns
 
 
 def cleaned_name(syntax: Dialect, name: str) -> str:
     """In stages the cleaned columns lie beside the table's, so they need names that no table would have."""
     return f"{name}__clean" if syntax.layout is Layout.STAGES else name
+
+
+def stage_name(stage: int) -> str:
+    return f"derived__{stage + 1}"
 
 
 def reference(syntax: Dialect, quoted_name: str) -> str:
@@ -50,8 +56,31 @@ def with_commas(items: Iterable[list[str]]) -> list[str]:
     return [*chain.from_iterable([*lines[:-1], lines[-1] + ","] for lines in others), *last]
 
 
-def _cleaning(steps: Steps) -> list[list[str]]:
-    return [[*lines[:-1], f"{lines[-1]} AS {name}"] for name, lines in steps.cleaned.items()]
+def _named(columns: dict[str, list[str]]) -> list[list[str]]:
+    return [[*lines[:-1], f"{lines[-1]} AS {name}"] for name, lines in columns.items()]
+
+
+def _chain(steps: Steps, last: str, table: str | None) -> list[str]:
+    """The common table expressions up to the cleaned columns, each selecting from the one before."""
+    names = [*map(stage_name, range(len(steps.derived))), last]
+    lines = []
+    for place, columns in enumerate([*steps.derived, steps.cleaned]):
+        is_last = place == len(steps.derived)
+        origin = f"FROM {names[place - 1]}" + (" AS t" if table else "") if place else table
+        carried = [["t.*"]] if table else [["*"]] if place and not is_last else []
+        select = [
+            _CLEAN if is_last else _DERIVE,
+            "SELECT",
+            *indented(with_commas([*carried, *_named(columns)])),
+        ]
+        lines += [
+            f"{'' if place else 'WITH '}{names[place]} AS (",
+            *indented([*select, *filter(None, [origin])]),
+        ]
+        if not table and not is_last:  # or SQLite copies a value's expression into each of its uses
+            lines.append("  LIMIT 1 OFFSET 0")
+        lines.append(")" if is_last and not table else "),")
+    return lines
 
 
 def _mapping(steps: Steps, leaf: str) -> list[list[str]]:
@@ -67,12 +96,9 @@ def _mapping(steps: Steps, leaf: str) -> list[list[str]]:
 def _stages(syntax: Dialect, steps: Steps) -> tuple[list[str], list[str]]:
     cleaned, segmented = added_names(["cleaned", "segmented"], steps.table)
     leaf = "leaf__found"
-    own = f"* {syntax.without} ({', '.join([*steps.cleaned, leaf])})"
+    own = f"* {syntax.without} ({', '.join([*chain(*steps.derived), *steps.cleaned, leaf])})"
     before = [
-        f"WITH {cleaned} AS (",
-        *indented([_CLEAN, "SELECT", *indented(with_commas([["t.*"], *_cleaning(steps)]))]),
-        f"  {source(syntax, steps.table)}",
-        "),",
+        *_chain(steps, cleaned, source(syntax, steps.table)),
         f"{segmented} AS (",
         *indented([_FIND, "SELECT *, CASE"]),
     ]
@@ -89,12 +115,19 @@ def _stages(syntax: Dialect, steps: Steps) -> tuple[list[str], list[str]]:
 
 def _lateral(syntax: Dialect, steps: Steps) -> tuple[list[str], list[str]]:
     join, select, closing = syntax.lateral
+
+    def joined(name: str, comment: str, columns: dict[str, list[str]]) -> list[str]:
+        return [
+            f"{join} (",
+            *indented([comment, select, *indented(with_commas(_named(columns)))]),
+            f"{closing} AS {name}",
+        ]
+
     before = [
         f"SELECT t.*, {', '.join(f'answer.{name}' for name in steps.answers)}",
         source(syntax, steps.table),
-        f"{join} (",
-        *indented([_CLEAN, select, *indented(with_commas(_cleaning(steps)))]),
-        f"{closing} AS clean",
+        *chain(*(joined(stage_name(at), _DERIVE, columns) for at, columns in enumerate(steps.derived))),
+        *joined("clean", _CLEAN, steps.cleaned),
         f"{join} (",
         *indented([_FIND, f"{select} CASE"]),
     ]
@@ -121,9 +154,7 @@ def _lookup(syntax: Dialect, steps: Steps) -> tuple[list[str], list[str]]:
         source(syntax, steps.table),
         # In the ON clause below, the subquery might be run again for every leaf.
         "LEFT JOIN json_each((  -- which only makes a row of the leaf's number",
-        "  WITH clean AS (",
-        *indented([_CLEAN, "SELECT", *indented(with_commas(_cleaning(steps)))], 2),
-        "  )",
+        *indented(_chain(steps, "clean", None)),
         *indented([_FIND, "SELECT CASE"]),
     ]
     after = [

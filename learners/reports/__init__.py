@@ -17,7 +17,7 @@ if TYPE_CHECKING:
         rare_class_warning,
         table_lines,
     )
-    from learners.reports.headline import KeyFigure, growing_in_words, key_figures
+    from learners.reports.headline import KeyFigure, growing_in_words, key_figures, rows_left
     from learners.reports.html import report_html
     from learners.reports.resampling import (
         estimate_in_words,

@@ -94,11 +94,21 @@ def key_figures(study: Study) -> dict[str, KeyFigure]:
 
 
 def growing_in_words(state: TreeState) -> tuple[str, str]:
-    """What the tree predicts and from what, and then the size of its smallest leaf."""
+    """What the tree predicts and from what, and then the rows that are left and its smallest leaf."""
     target, growth = state.target, state.base.growth
     subject = target.name if state.event is None else f"{target.name} is {target.classes[state.event]}"
     columns = counted(len(state.problem.features), "column")
     return (
         f"{one_line(subject)} · {columns} · {ALGORITHMS[growth.algorithm].label}",
-        f"at least {counted(state.base.smallest_leaf, 'row')} a leaf",
+        " · ".join(
+            filter(None, [rows_left(state), f"at least {counted(state.base.smallest_leaf, 'row')} a leaf"])
+        ),
     )
+
+
+def rows_left(state: TreeState) -> str:
+    """How many rows the filter leaves, such as "412 of 1,000 rows kept". It is empty with no filter."""
+    if not state.setup.where:
+        return ""
+    kept = sum(map(len, vars(state.partition).values()))
+    return f"{kept:,} of {counted(state.dataset.rows, 'row')} kept"

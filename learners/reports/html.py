@@ -123,6 +123,7 @@ def report_html(study: Study, tree_picture: bytes | None, plots: Mapping[str, by
     title = escape(f"Predicting {state.target.name}")
     leaves, rows = counted(state.pruned.leaves, "leaf"), counted(state.dataset.rows, "row")
     about = f"A decision tree with {leaves}, from {state.dataset.name} ({rows})."
+    about = " ".join([about, *study.model().provisos])
     curves = "".join(_image(*plot) for plot in plots.items())
     picture = (
         _image("The tree", tree_picture)

@@ -57,6 +57,7 @@ class _Sheet:
 def _summary(sheet: _Sheet, study: Study, every: list[Segments]) -> None:
     state = study.state
     facts = [("Table", state.dataset.name), ("Tree", " · ".join(growing_in_words(state)))]
+    facts += [("About", proviso) for proviso in study.model().provisos]
     facts += [(one.title, f"{one.value} ({one.note.strip(' ·')})") for one in key_figures(study).values()]
     if place := decided_line(every[0]):
         for name, side in zip(("Above", "Below"), sides(every[0], place), strict=True):

@@ -1,21 +1,19 @@
 """Scoring a file of any length, one batch at a time."""
 
 import os
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TextIO, cast
+from typing import TextIO
 
 import numpy as np
 import pyarrow as pa
 
 from learners.data.cells import Cells, from_texts, take
 from learners.data.dataset import sources_of
-from learners.data.matching import MatchedBatch, MatchReport, match_columns, matched_batches
 from learners.data.options import ReadOptions, Source
 from learners.data.quoting import quoted_list
-from learners.data.schema import Kind, Schema
 from learners.ensembles.procedures import Ensemble
 from learners.export.inputs import added_names
 from learners.export.model import Model
@@ -24,6 +22,7 @@ from learners.scoring.guarding import refuse_to_replace_work
 from learners.scoring.judging import Judge
 from learners.scoring.metrics import Metrics
 from learners.scoring.own_rows import OwnRows
+from learners.scoring.raw_rows import RawRows
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 from learners.support.progress import Progress, unwatched
@@ -59,27 +58,23 @@ def score_file(
     `options` replace the model's. An ensemble predicts in place of the model's tree, and its rows have no
     one leaf. `own` keeps a study's own rows out of the metrics. `for_excel` adds a byte-order mark.
     """
-    tested = ensemble.tested if ensemble else model.tested
-    matching = MatchReport()
+    raw = RawRows(model, ensemble.tested if ensemble else model.tested, own.columns if own else ())
     added = _AddedColumns(replace(model, names={}) if ensemble else model)
-    schema = read_schema(model, [*tested, *(own.columns if own else ())])
+    target = model.target_column
     judge: Judge | None = None
-    batches = matched_batches(source, schema, options or model.options, tested, matching, progress=progress)
     notes: list[str] | None = None
     with (
         _writer(destination, source, model) as write,
-        closing(cast(Generator[MatchedBatch, None, None], batches)),
+        closing(raw.batches(source, options or model.options, progress)) as batches,
     ):
         for batch in batches:
             if notes is None:
-                for column in matching.percent_differs:
-                    refuse_another_scale(model, column, batch.values[column])
                 header, notes = added.header(batch.text.schema.names)
                 write(marked_for_excel(csv_bytes(header)) if for_excel else csv_bytes(header))
-                if (target := model.target_column) is not None and target in matching.present:
-                    actual = match_columns(schema, batch.text.schema.names, ())[target]
+                if target in raw.report.present:
                     is_source = any(one in model.sources for one in sources_of("", source).values())
-                    judge = Judge(model, own, matching.present, is_source)
+                    judge = Judge(model, own, raw.report.present, is_source)
+            parts: list[np.ndarray] = []
             for start in range(0, batch.text.num_rows, added.rows_at_a_time):
                 values = batch.values[:, start : start + added.rows_at_a_time]
                 predicted, endings = (
@@ -87,33 +82,16 @@ def score_file(
                 )
                 written = batch.text.slice(start, len(predicted)).columns
                 write(csv_lines([*map(csv_fields, written), endings]))
-                if judge:
-                    judge.add(values, written[actual], predicted)
+                parts.append(predicted)
+            inside = raw.inside(batch)
+            if judge and target is not None and parts:
+                answers, predicted = raw.written(batch, target), np.concatenate(parts)
+                for rows in raw.cases(batch):
+                    values = batch.values[:, rows] if raw.has_counts else batch.values
+                    judge.add(values, take(answers, rows), predicted[rows], inside[rows])
     metrics, judged = judge.verdict() if judge else (None, [])
-    return ScoreReport(matching.rows, (*matching.notes, *(notes or ()), *judged), metrics)
-
-
-def refuse_another_scale(model: Model, column: int, values: Floats) -> None:
-    """Refuse 12% written as 0.12 where the tree's thresholds show that it was 12, or the reverse."""
-    thresholds = np.abs(model.tree.thresholds_on(column))
-    thresholds = thresholds[np.isfinite(thresholds)]
-    sizes = np.abs(values[np.isfinite(values)])
-    if not (len(thresholds) and len(sizes)):
-        return
-    name = model.schema[column].name
-    if model.schema[column].unit == "%" and thresholds.min() > 1 >= sizes.max() and (sizes % 1).any():
-        raise Refusal(f"“{name}” was like 12% in training, but is like 0.12 here. Write it with the % sign.")
-    if model.schema[column].unit != "%" and thresholds.max() <= 1 < np.median(sizes):
-        raise Refusal(f"“{name}” was like 0.12 in training, but is like 12% here. Write it as a plain share.")
-
-
-def read_schema(model: Model, tested: list[int]) -> Schema:
-    """The columns that play no part are passed through unparsed, as identifiers are."""
-    read = {*tested, model.target_column}
-    return tuple(
-        column if index in read else replace(column, kind=Kind.IDENTIFIER, levels=())
-        for index, column in enumerate(model.schema)
-    )
+    fate = "They are scored too" + (", but left out of the metrics." if judge else ".")
+    return ScoreReport(raw.report.rows, (*raw.notes(fate), *(notes or ()), *judged), metrics)
 
 
 @contextmanager

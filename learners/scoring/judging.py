@@ -10,7 +10,7 @@ from learners.data.class_labels import is_placeholder, labels_differ
 from learners.export.model import Model
 from learners.scoring.metrics import Metrics, metrics_for
 from learners.scoring.own_rows import NEW, ROLES, TEST, TRAINING, VALIDATION, OwnRows, RowMatcher
-from learners.support.arrays import Floats, Ints
+from learners.support.arrays import Floats, Ints, Mask
 from learners.support.wording import counted, listed
 
 _MOST_LABELS = 1000
@@ -28,10 +28,12 @@ class Judge:
         self._roles = np.zeros(len(ROLES), np.int64)
         self._new_labels: Counter[str] = Counter()
 
-    def add(self, values: Floats, written: Cells, predicted: Floats | Ints) -> None:
-        """`written` is the text of the answers."""
-        actual = self._without_placeholders(values[self._model.target_column], written)
-        roles = self._matcher.roles(values) if self._matcher else np.full(len(actual), NEW)
+    def add(self, values: Floats, written: Cells, predicted: Floats | Ints, inside: Mask) -> None:
+        """`written` is the text of the answers. Only the rows `inside` the tree's filter count."""
+        roles = self._matcher.roles(values) if self._matcher else np.full(len(inside), NEW)
+        actual = np.where(inside, values[self._model.target_column], np.nan)
+        actual = self._without_placeholders(actual, written)[inside]
+        roles, predicted = roles[inside], predicted[inside]
         self._roles += np.bincount(roles, minlength=len(ROLES))
         self._everything.add(actual, predicted)
         for role, metrics in enumerate(self._by_role if self._matcher else ()):

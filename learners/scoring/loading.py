@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from learners.data.formulas.deriving import named_categories
+from learners.data.formulas.formula import raw_part
 from learners.data.options import FORMATS, ReadOptions
 from learners.data.schema import Column, Kind, Schema
 from learners.export.json_tree import SIGNATURE, VERSION
@@ -46,7 +48,12 @@ def read_model(path: str | os.PathLike[str]) -> Model:
         tree = _tree(document, schema)
         fingerprints = tuple(map(checked_fingerprint, sources))
         event = _event(document["target"], tree.target)
-        return Model(tree, schema, options, fingerprints, event, _names(document["nodes"]))
+        where = _member({"where": ""} | document, "where", str)
+        named_categories(schema, where)  # which refuses a formula that cannot be read
+        count_column = document.get("count_column") and _member(document, "count_column", str)
+        return Model(
+            tree, schema, options, fingerprints, event, _names(document["nodes"]), where, count_column
+        )
     except Refusal as fault:
         raise Refusal(f"“{name}” is damaged: {str(fault).rstrip('.')}.") from None
 
@@ -96,6 +103,8 @@ def checked_schema(records: list[Any]) -> Schema:
         except (TypeError, ValueError) as error:
             raise Refusal(f"the column “{record['name']}” cannot be read ({error})") from None
     _texts([column.name for column in schema], "the columns' names")
+    raw = raw_part(tuple(schema))
+    _require(raw == tuple(schema[: len(raw)]), "the derived columns must come last")
     return tuple(schema)
 
 

@@ -33,7 +33,11 @@ class OwnRows:
         sample = self.partition.training[:: len(self.partition.training) // _SAMPLE_ROWS + 1]
         bits = {}
         for at, column in enumerate(problem.schema):
-            if column.kind is not Kind.IDENTIFIER and column.name != problem.target.name:
+            if (
+                column.kind is not Kind.IDENTIFIER
+                and column.name != problem.target.name
+                and not column.formula
+            ):
                 shares = np.unique(problem.values[at, sample], return_counts=True)[1] / len(sample)
                 bits[at] = -math.log2(shares @ shares)
         ranked = sorted(bits, key=lambda at: -bits[at])

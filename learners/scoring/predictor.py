@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from learners.data.columns.recoding import gap_values
 from learners.data.float32 import to_float32
+from learners.data.formulas.deriving import fill_in
+from learners.data.formulas.formula import raw_part
 from learners.data.matching import match_columns
 from learners.data.names import distinct_names
 from learners.data.schema import Kind, Storage
@@ -49,7 +51,7 @@ class Predictor:
         self.model = model
         self.n_jobs = n_jobs
         self.classes = model.tree.target.classes
-        self._tests_plain_numbers = all(
+        self._tests_plain_numbers = not model.formulas and all(
             column.kind is Kind.NUMERIC
             and column.storage is not Storage.FLOAT32
             and not gap_values(column, model.options)
@@ -102,11 +104,13 @@ class Predictor:
         from learners.data.frames import encode_frame, storage_of  # which loads pandas
 
         model = self.model
-        values = encode_frame(model.schema, frame, model.tested, model.options)
+        raw = raw_part(model.schema)
+        values = encode_frame(raw, frame, model.inputs, model.options)
+        if len(raw) < len(model.schema):
+            values = np.pad(values, ((0, len(model.schema) - len(raw)), (0, 0)), constant_values=np.nan)
+            fill_in(model.formulas, values)
         if self._widened:
-            places = match_columns(
-                model.schema, distinct_names(list(map(str, frame.columns)))[0], model.tested
-            )
+            places = match_columns(raw, distinct_names(list(map(str, frame.columns)))[0], model.inputs)
             for index in self._widened:
                 if storage_of(frame.iloc[:, places[index]]) is Storage.FLOAT32:
                     values[index] = to_float32(values[index])

@@ -1,22 +1,20 @@
 """Taking the Census of a file, which is read as for scoring. A study's own rows are kept apart."""
 
 from collections import Counter
-from collections.abc import Generator
 from contextlib import closing
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from learners.data.cells import Cells, distinct, take
 from learners.data.class_labels import is_placeholder, labels_differ
-from learners.data.matching import MatchedBatch, MatchReport, match_columns, matched_batches
 from learners.data.options import ReadOptions, Source
 from learners.data.quoting import quoted_list
 from learners.export.model import Model
 from learners.scoring.census import Census, CensusTaker
-from learners.scoring.files import read_schema, refuse_another_scale
 from learners.scoring.metrics import encoded_label
 from learners.scoring.own_rows import NEW, OwnRows, RowMatcher
+from learners.scoring.raw_rows import RawRows
 from learners.support.arrays import Floats, Mask
 from learners.support.errors import Refusal
 from learners.support.progress import Progress
@@ -67,34 +65,35 @@ def census_of_file(
 ) -> FileCensus:
     """Count the file's rows. The study's own are counted without their answers, which cannot judge it."""
     assert model.target_column is not None
-    report, answers = MatchReport(), _Answers(model, model.target_column)
-    weight_columns = [] if weight_column is None else [weight_column]
-    schema = read_schema(model, [*model.tested, *own.columns, *weight_columns])
-    batches = matched_batches(source, schema, options, model.tested, report, progress=progress)
+    answers = _Answers(model, model.target_column)
+    raw = RawRows(model, model.tested, [*own.columns, *([] if weight_column is None else [weight_column])])
     matcher: RowMatcher | None = None
     counts: dict[bool, Census] = {}  # by whether the rows are new
     unweighable = 0
-    with closing(cast(Generator[MatchedBatch, None, None], batches)):
-        for batch in batches:
-            values = batch.values
-            if matcher is None:
-                for column in report.percent_differs:
-                    refuse_another_scale(model, column, values[column])
-                matcher = RowMatcher(own, report.present)
-                places = match_columns(schema, batch.text.schema.names, ())
-            is_new = matcher.roles(values) == NEW
-            y = values[answers.column]
-            if answers.column in places:
-                y = answers.read(y, batch.text.column(places[answers.column]), is_new)
-            weights = values[weight_column] if weight_column in places else np.ones(len(y))
-            is_weight = np.isfinite(weights) & (weights >= 0)
-            unweighable += int(np.count_nonzero(~is_weight))
-            for side in (True, False):
-                part = taker.take(values, y, np.where(is_weight, weights, 0), np.flatnonzero(is_new == side))
-                counts[side] = counts[side] + part if side in counts else part
 
+    with closing(raw.batches(source, options, progress)) as batches:
+        for batch in batches:
+            places, inside = raw.report.present, raw.inside(batch)
+            matcher = matcher or RowMatcher(own, places)
+            for rows in raw.cases(batch):
+                values = batch.values[:, rows] if raw.has_counts else batch.values
+                is_new = matcher.roles(values) == NEW
+                y = np.where(inside[rows], values[answers.column], np.nan)
+                if answers.column in places:
+                    y = answers.read(y, take(raw.written(batch, answers.column), rows), is_new)
+                weights = values[weight_column] if weight_column in places else np.ones(len(y))
+                is_weight = np.isfinite(weights) & (weights >= 0)
+                unweighable += int(np.count_nonzero(~is_weight & inside[rows]))
+                for side in (True, False):
+                    taken = np.flatnonzero((is_new == side) & inside[rows])
+                    part = taker.take(values, y, np.where(is_weight, weights, 0), taken)
+                    counts[side] = counts[side] + part if side in counts else part
     assert matcher is not None
-    notes: list[str] = [*report.notes]
+    if not any(part.rows.any() for part in counts.values()):
+        what = f"meets the tree's filter, {model.where}" if model.where else "has a count above 0"
+        raise Refusal(f"No row of this file {what}.")
+
+    notes = raw.notes("They are left out.")
     if weight_column is not None:
         name = model.schema[weight_column].name
         if weight_column not in places:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from learners.support.lazy import lazy_imports
 
 if TYPE_CHECKING:
+    from learners.study.chores import derive, keep_rows, label
     from learners.study.decisions import recosted, with_line
     from learners.study.draft import Draft
     from learners.study.edits import (
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from learners.study.ensembles import FittedEnsemble, fit_ensemble
     from learners.study.held_out import with_held_out
     from learners.study.problems import is_regression, nameable_classes
+    from learners.study.redoing import raw_with_kind
     from learners.study.refresh import Refresh, refreshed
     from learners.study.setup import BALANCED, TASKS, Setup
     from learners.study.splitting import BELOW, ranked_at, split_for, with_split

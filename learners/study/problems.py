@@ -10,10 +10,15 @@ import numpy as np
 
 from learners.data.class_labels import is_placeholder, labels_differ
 from learners.data.dataset import Dataset
+from learners.data.formulas.deriving import rows_where
+from learners.data.formulas.formula import raw_part
+from learners.data.quoting import quoted_list
 from learners.data.schema import Kind
 from learners.data.target import as_classes, is_classes
 from learners.evaluation.copies import copies_among, find_copies
 from learners.evaluation.partition import Partition, hold_out
+from learners.study.counting import require_one_role
+from learners.study.leaks import filter_uses_target, tied_to_target
 from learners.study.setup import BALANCED, Setup
 from learners.support.arrays import Floats, Ints, Mask
 from learners.support.errors import Refusal
@@ -21,6 +26,8 @@ from learners.support.notes import Note
 from learners.support.wording import counted, listed
 from learners.tree.costs import class_weight_array, cost_matrix, without_sway
 from learners.tree.problem import Problem, Target, require_squarable
+
+FILTER_NOTES = ("rows-filtered", "filter-on-target", "none-held-out")
 
 
 @lru_cache(maxsize=1)  # the window asks after every change, and the answer takes a pass over the rows
@@ -100,7 +107,8 @@ def _row_weights(dataset: Dataset, setup: Setup, usable: np.ndarray) -> Floats |
     if len(bad):
         value = dataset.cell(column, int(bad[0])) or "nothing"
         raise Refusal(
-            f"The weight column {name!r} has {value} in data row {bad[0] + 1}. Weights must be 0 or more."
+            f"The weight column {name!r} has {value} in data row {dataset.line_of(bad[0]) + 1}. "
+            "Weights must be 0 or more."
         )
     return weights
 
@@ -179,6 +187,7 @@ def _divide(problem: Problem, usable: Mask, setup: Setup, notes: list[Note]) -> 
 def build_problem(
     dataset: Dataset, setup: Setup, partition: Partition | None = None
 ) -> tuple[Problem, Partition, list[Note]]:
+    require_one_role(dataset, setup)
     y, classes = _encoded_target(dataset, setup)
     if partition is None:
         y = _checked_labels(y, classes, setup)
@@ -188,6 +197,10 @@ def build_problem(
     groups = None if setup.group_column is None else dataset.values[dataset.index(setup.group_column)]
     usable = np.ones(dataset.rows, np.bool_)
     for reason, unfit in (
+        (
+            "whose count is 0",
+            dataset.values[dataset.index(dataset.cases.column)] == 0 if dataset.cases else False,
+        ),
         (f"with no value for the target {name!r}", np.isnan(y)),
         ("whose weight is 0", False if weights is None else weights == 0),
         ("with no time", False if times is None else np.isnan(times)),
@@ -200,29 +213,77 @@ def build_problem(
         dropped = counted(len(setup.dropped_rows), "row")
         notes.append(Note("rows-dropped", f"Left out of training by hand: {dropped}."))
 
-    unused = {dataset.index(other) for other in setup.not_features}
-    features = tuple(
-        i for i, column in enumerate(dataset.schema) if i not in unused and column.kind != Kind.IDENTIFIER
-    )
+    features = features_of(dataset, setup, notes)
     notes += _lacking_in_separate_files(dataset, setup, features)
     problem = Problem(
         dataset.schema, dataset.values, features, Target(name, classes), y, weights, groups, times
     )
-    if setup.keep_copies_together:
+    if setup.keep_copies_together and not dataset.cases:
+        as_read = replace(problem, schema=raw_part(dataset.schema))  # so that deriving a column moves no row
         if partition is None:
-            _without_copied_rows(problem, usable, setup, notes)
-        problem = replace(problem, copies=_copies(problem, usable, setup, notes))
-    partition = partition or _divide(problem, usable, setup, notes)
-    if classes:
-        codes = y[partition.training].astype(np.int64)
-        totals = np.bincount(codes, problem.weights(partition.training), len(classes)).astype(np.float64)
-        seen = np.bincount(y[partition.unsealed].astype(np.int64), minlength=len(classes)) > 0
-        costs = without_sway(cost_matrix(setup.costs, classes), seen)
-        weights_and_costs = class_weight_array(setup.class_weights, classes, totals), costs
-        balanced = setup.class_weights == BALANCED
-        sealed = tuple(np.flatnonzero(~seen).tolist())
-        problem = replace(problem, target=Target(name, classes, *weights_and_costs, balanced, sealed))
-    return problem, partition, notes
+            _without_copied_rows(as_read, usable, setup, notes)
+        problem = replace(problem, copies=_copies(as_read, usable, setup, notes))
+    partition = partition or filtered(_divide(problem, usable, setup, notes), problem, dataset, setup, notes)
+    return with_classes(problem, setup, partition), partition, notes
+
+
+def features_of(dataset: Dataset, setup: Setup, notes: list[Note] | None = None) -> tuple[int, ...]:
+    """The columns that a tree may test. The notes gain those that are left out as leaks."""
+    unused = {dataset.index(other) for other in setup.not_features}
+    leaks = tied_to_target(dataset, setup) - unused
+    if leaks and notes is not None:
+        names = quoted_list([dataset.schema[at].name for at in sorted(leaks)])
+        notes.append(Note("derived-leak", f"Left out {names}, which a formula ties to the target."))
+    return tuple(
+        at
+        for at, column in enumerate(dataset.schema)
+        if at not in unused and at not in leaks and column.kind != Kind.IDENTIFIER
+    )
+
+
+def filtered(
+    partition: Partition, problem: Problem, dataset: Dataset, setup: Setup, notes: list[Note]
+) -> Partition:
+    """Only the rows that the filter keeps. Rows are held out first, so no filter changes a row's role."""
+    if not setup.where:
+        return replace(partition)
+    kept = rows_where(dataset, setup.where)
+    left = Partition(*(rows[kept[rows]] for rows in vars(partition).values()))
+    y = problem.y[left.training]
+    if not len(y):
+        raise Refusal(f"No training row is left where {setup.where}.")
+    if problem.target.classes and y.min() == y.max():
+        only = problem.target.classes[int(y[0])]
+        raise Refusal(f"Where {setup.where}, every training row is “{only}”, so there is nothing to learn.")
+
+    share = f"{np.count_nonzero(kept):,} of {counted(dataset.rows, 'row')}"
+    notes.append(Note("rows-filtered", f"Kept {share}, where {setup.where}."))
+    if filter_uses_target(dataset, setup):
+        words = (
+            "The filter uses the target, which is not known when a new row is scored. "
+            "The figures hold only for the rows that meet it."
+        )
+        notes.append(Note("filter-on-target", words))
+    for role in ("validation", "test"):
+        if len(getattr(partition, role)) and not len(getattr(left, role)):
+            notes.append(Note("none-held-out", f"The filter keeps none of the {role} rows."))
+    return left
+
+
+def with_classes(problem: Problem, setup: Setup, partition: Partition) -> Problem:
+    """With the classes' weights and costs for these rows."""
+    name, classes, y = problem.target.name, problem.target.classes, problem.y
+    if not classes:
+        return problem
+    codes = y[partition.training].astype(np.int64)
+    totals = np.bincount(codes, problem.weights(partition.training), len(classes)).astype(np.float64)
+    unsealed = np.append(codes, y[partition.validation].astype(np.int64))
+    seen = np.bincount(unsealed, minlength=len(classes)) > 0
+    costs = without_sway(cost_matrix(setup.costs, classes), seen)
+    weights_and_costs = class_weight_array(setup.class_weights, classes, totals), costs
+    balanced = setup.class_weights == BALANCED
+    sealed = tuple(np.flatnonzero(~seen).tolist())
+    return replace(problem, target=Target(name, classes, *weights_and_costs, balanced, sealed))
 
 
 def fold_notes(problem: Problem, partition: Partition, folds: int) -> list[Note]:

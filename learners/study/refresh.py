@@ -6,18 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from learners.data.cases import as_lines
 from learners.data.class_labels import is_placeholder, labels_differ
-from learners.data.conforming import codes_among, conformed, read_like
+from learners.data.conforming import codes_among, conformed, read_like, with_levels
 from learners.data.dataset import Dataset
+from learners.data.formulas.deriving import columns_behind, named_categories, without_derived
 from learners.data.options import ReadOptions, Source
 from learners.data.schema import Kind
 from learners.evaluation.partition import Partition
 from learners.evaluation.scored_tree import ScoredTree
 from learners.export.conditions import node_conditions
-from learners.scoring.files import refuse_another_scale
 from learners.scoring.own_rows import NEW, TRAINING, RowMatcher
+from learners.scoring.raw_rows import refuse_another_scale
 from learners.study.carrying import carried, with_event_of, with_tested_levels
+from learners.study.counting import as_counted
 from learners.study.problems import build_problem, fold_notes, is_regression
+from learners.study.redoing import filter_columns, with_chores_of
 from learners.study.seal import Seal
 from learners.study.setup import Setup
 from learners.study.state import TreeState
@@ -49,9 +53,13 @@ def refreshed(
 ) -> Refresh:
     """Put the state's tree on this table, whose rows are held out as the state's setup says."""
     if not isinstance(table, Dataset):
-        table = read_like(state.dataset, table, options or state.dataset.options, part(progress, 0, 0.5))
-    dataset = _in_old_terms(table, state)
-    setup = _setup_for(dataset, state)
+        table = read_like(
+            without_derived(state.dataset), table, options or state.dataset.options, part(progress, 0, 0.5)
+        )
+    dataset = _in_old_terms(as_lines(without_derived(table)), state)
+    dataset, setup = as_counted(dataset, _setup_for(dataset, state))
+    if is_regression(dataset, setup) != state.target.regression:
+        setup = replace(setup, task=state.target.task)
     problem, partition, notes = build_problem(dataset, setup)
     _check_classes(state, problem, partition)
     pruned = carried(state, problem)
@@ -74,6 +82,10 @@ def refreshed(
     if flattered := int(np.count_nonzero(roles[partition.validation] == TRAINING)):
         words = f"{flattered:,} of the validation rows helped to shape this tree, so they flatter it."
         notes.append(Note("rows-met-before", words))
+    if setup.count_column != state.setup.count_column:
+        notes.append(
+            Note("no-counts", f"There is no “{state.setup.count_column}”, so each line is one case.")
+        )
     if state.setup.separate_rows:
         notes.append(
             Note("files-left", "The separate files stay with the earlier table. Add them again if needed.")
@@ -86,12 +98,19 @@ def refreshed(
 def _in_old_terms(table: Dataset, state: TreeState) -> Dataset:
     model, old, setup = state.model(), state.dataset, state.setup
     named = (setup.target, setup.weight_column, setup.group_column, setup.time_column)
-    dataset = conformed(table, old, {*model.tested, *(old.index(name) for name in named if name is not None)})
-    for at in model.tested:
+    used = [
+        *model.tested,
+        *filter_columns(old, setup),
+        *(old.index(name) for name in named if name is not None),
+    ]
+    needed = [at for at in columns_behind(old.schema, used) if not old.schema[at].formula]
+    dataset = conformed(table, without_derived(old), needed)
+    for at in set(model.tested).intersection(needed):
         column = old.schema[at]
         place = dataset.index(column.name)
         if (column.unit == "%") != (dataset.schema[place].unit == "%"):
             refuse_another_scale(model, at, dataset.values[place])
+    dataset = with_chores_of(old, with_levels(dataset, named_categories(old.schema, setup.where)))
     return with_tested_levels(_without_placeholders(dataset, state), state)
 
 
@@ -112,15 +131,14 @@ def _without_placeholders(dataset: Dataset, state: TreeState) -> Dataset:
 def _setup_for(dataset: Dataset, state: TreeState) -> Setup:
     names = {column.name for column in dataset.schema}
     excluded = (state.dataset.schema[state.dataset.index(name)].name for name in state.setup.excluded)
-    setup = replace(
+    return replace(
         state.setup,
+        count_column=state.setup.count_column if state.setup.count_column in names else None,
         excluded=tuple(name for name in excluded if name in names),
         separate_rows=(),
         dropped_rows=(),
         table_key=f"{zlib.crc32(np.ascontiguousarray(dataset.values).data):08x}",
     )
-    same_task = is_regression(dataset, setup) == state.target.regression
-    return setup if same_task else replace(setup, task=state.target.task)
 
 
 def _check_classes(state: TreeState, problem: Problem, partition: Partition) -> None:

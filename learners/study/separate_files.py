@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from learners.data.cases import checked_counts
 from learners.data.cells import Cells, distinct, from_texts, joined, lengths, take
 from learners.data.dataset import Dataset, sources_of
 from learners.data.matching import MatchReport, match_columns, matched_batches
@@ -73,7 +74,7 @@ def with_file(
     needed = [
         index
         for index, column in enumerate(dataset.schema)
-        if column.kind != Kind.IDENTIFIER and column.name not in setup.excluded
+        if column.kind != Kind.IDENTIFIER and column.name not in (*setup.excluded, setup.count_column)
     ]
     report, schema = MatchReport(), list(dataset.schema)
     try:
@@ -95,6 +96,17 @@ def with_file(
         report.notes = [note for note in report.notes if note.column != setup.target]
     places = match_columns(dataset.schema, batches[0].text.schema.names, needed)
     texts = dict(dataset.texts)
+    if setup.count_column:
+        counts = values[at := dataset.index(setup.count_column), dataset.rows :]
+        if at not in places:
+            counts[:] = 1
+            report.notes.append(
+                Note("no-counts", f"There is no “{setup.count_column}”, so each line is one case.")
+            )
+        try:
+            checked_counts(setup.count_column, counts)
+        except Refusal as refusal:
+            raise Refusal(f"In the {role} file: ", *refusal.parts) from None
 
     def written(index: int) -> list[str]:
         cells = (cell for batch in batches for cell in batch.text.column(places[index]).to_pylist())
@@ -117,7 +129,9 @@ def with_file(
             added[unseen] = np.searchsorted(levels, new)
             schema[index] = replace(column, levels=tuple(levels))
     setup = replace(setup, separate_rows=(*setup.separate_rows, (role, dataset.rows, values.shape[1])))
-    _refuse_a_copy(values, needed, setup)
+    _refuse_a_copy(
+        values, needed + ([dataset.index(setup.count_column)] if setup.count_column else []), setup
+    )
     count = Note("rows-added", f"{counted(report.rows, 'row')}, added below the table's own.")
     notes = (*dataset.notes, *(note.in_file(role) for note in (count, *report.notes)))
     sources = {**dataset.sources, **sources_of(role, source)}

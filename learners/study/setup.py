@@ -34,6 +34,8 @@ class Setup:
     weight_column: str | None = None
     class_weights: Mapping[str, float] | str | None = None  # by class, or "balanced"
     costs: Mapping[str, Mapping[str, float]] | None = None  # [actual][predicted]; other errors cost 1
+    count_column: str | None = None  # each line stands for this many cases
+    where: str = ""  # a condition on the rows to use. It changes no row's role
     table_key: str = ""  # tells a table that a tree was refreshed on from the study's first
     event: str | None = field(default=None, compare=False)  # the class of interest; it changes no tree
 
@@ -46,6 +48,7 @@ class Setup:
             object.__setattr__(self, name, deepcopy(getattr(self, name)))
         for name in (self.target, self.time_column or "", *self.not_features):
             require_text("A column's name", name)
+        require_text("The filter", self.where)
         for role, _, _ in self.separate_rows:
             require_choice("The role of a separate file", role, ("validation", "test"))
         if self.group_column is not None and self.time_column is not None:
@@ -78,7 +81,13 @@ class Setup:
     def not_features(self) -> set[str]:
         return {
             name
-            for name in (self.target, self.weight_column, self.group_column, *self.excluded)
+            for name in (
+                self.target,
+                self.weight_column,
+                self.count_column,
+                self.group_column,
+                *self.excluded,
+            )
             if name is not None
         }
 

@@ -90,7 +90,12 @@ class TreeState:
 
     def rows_to_recognise(self) -> OwnRows:
         """For telling the study's own rows from new ones in a file."""
-        sizes = (self.own_rows, *(end - start for _, start, end in self.setup.separate_rows))
+        spans = [(0, self.own_rows), *((start, end) for _, start, end in self.setup.separate_rows)]
+        dataset = self.dataset
+        counts = (
+            dataset.values[dataset.index(dataset.cases.column)] if dataset.cases else np.ones(dataset.rows)
+        )
+        sizes = tuple(int(np.count_nonzero(counts[start:end])) for start, end in spans)
         return OwnRows(self.problem, self.partition, sizes)
 
     def is_independent(self, card: Scorecard) -> bool:
@@ -116,7 +121,16 @@ class TreeState:
             node: remark.name for node, remark in alone.remarks.items() if remark.name and tree.is_leaf[node]
         }
         sources = tuple(dataset.sources.values())
-        model = Model(tree, dataset.schema, dataset.options, sources, self.event, names)
+        model = Model(
+            tree,
+            dataset.schema,
+            dataset.options,
+            sources,
+            self.event,
+            names,
+            self.setup.where,
+            dataset.count_column,
+        )
         return model.without_sealed_classes()
 
     def recipe(self, pruning: Pruning, by_criterion: bool = False) -> Recipe:

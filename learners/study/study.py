@@ -6,22 +6,22 @@ from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from learners import workflow
+from learners.analysis.columns import sealed_rows
 from learners.analysis.drift import Trial, try_on
 from learners.analysis.line import line_by_costs, line_by_rate, line_by_share
 from learners.analysis.segments import Extra, NewRows, Segments, segments_of
 from learners.data.dataset import Dataset
+from learners.data.formulas.deriving import FormulaPreview
 from learners.data.options import ReadOptions, Source
 from learners.ensembles.procedures import Ensemble
 from learners.ensembles.settings import Ensembling
 from learners.evaluation.cross_validation import CrossValidation
 from learners.evaluation.estimates import Estimate
 from learners.evaluation.methods import Resampling
-from learners.evaluation.partition import Partition
 from learners.evaluation.pricing import Figures, Preview, Pricing
 from learners.evaluation.recipe import PRUNED, Recipe
 from learners.evaluation.rounding import Rounding, round_further
@@ -33,16 +33,19 @@ from learners.pruning.paths import nodes_passed
 from learners.pruning.settings import Pruning
 from learners.reports.segments import segment_records
 from learners.scoring.own_rows import OwnRows
-from learners.study import edits, splitting
+from learners.study import chores, edits, splitting
+from learners.study.chores import Chore, derived_row
+from learners.study.choring import Change, done
 from learners.study.decisions import recosted, with_line
 from learners.study.draft import Draft
 from learners.study.ensembles import FittedEnsemble, fit_ensemble
+from learners.study.folds import FoldCache
+from learners.study.following import DraftSteps, followed
 from learners.study.held_out import with_held_out
 from learners.study.refresh import Refresh, refreshed
 from learners.study.splitting import Thresholds
 from learners.study.state import TreeState, first_state
 from learners.study.storage.archive import Contents, read_study, write_study
-from learners.study.typed import typed_row
 from learners.support.arrays import Ints
 from learners.support.errors import Refusal
 from learners.support.notes import Note
@@ -78,7 +81,8 @@ class Study:
         self.n_jobs = n_jobs
         self._take(Contents(Draft.of(dataset)))
         self._revisions: dict[Path, int] = {}  # of each file, as this study last opened or saved it
-        self._folds: WeakKeyDictionary[Partition, dict[str, CrossValidation | None]] = WeakKeyDictionary()
+        self._folds = FoldCache()
+        self._draft_steps = DraftSteps()
 
     def _take(self, contents: Contents) -> None:
         self.draft, self.history, self.seal = contents.draft, contents.history, contents.seal
@@ -171,31 +175,34 @@ class Study:
         self.history.go_to(position)
         return self._follow(last)
 
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._draft_steps.earlier) or self.history.previous is not None
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._draft_steps.later) or self.history.next is not None
+
     def undo(self) -> "Study":
         """Go back one step."""
-        return self.go_to(self.history.previous)
+        if not self._draft_steps.earlier:
+            return self.go_to(self.history.previous)
+        self.draft, self._draft_steps = self._draft_steps.back(self.draft)
+        return self
 
     def redo(self) -> "Study":
         """Go forward one step."""
-        return self.go_to(self.history.next)
+        if not self._draft_steps.later:
+            return self.go_to(self.history.next)
+        self.draft, self._draft_steps = self._draft_steps.forward(self.draft)
+        return self
 
     def _follow(self, last: TreeState | None) -> "Study":
-        """On arriving at another grown tree, its settings become those for the next.
-
-        What has been changed for the next tree since the last one, such as an added file, is kept.
-        """
-        state, draft = self.history.current, self.draft
-        if state is None:
+        state = self.history.current
+        if state is None or state is last:
             return self
-        if last and state.partition is last.partition:
-            if draft.setup.target == state.setup.target and state.setup.event != last.setup.event:
-                self.plan_next(draft.changed(event=state.setup.event))
-            return self
-        if last is None or (draft.dataset, draft.setup) == (last.dataset, last.setup):
-            draft = replace(draft, dataset=state.dataset, setup=state.setup)
-        if last is None or draft.recipe.grows_like(last.base.recipe):
-            draft = replace(draft, recipe=replace(state.base.recipe, pruning=draft.recipe.pruning))
-        return self.plan_next(draft.changed())
+        self._draft_steps = DraftSteps()
+        return self.plan_next(followed(self.draft, last, state))
 
     def keep(self, name: str, state: TreeState | None = None) -> "Study":
         """Keep the current tree as a candidate with this name."""
@@ -220,6 +227,47 @@ class Study:
         if name not in self.candidates:
             raise Refusal(f"There is no candidate {name!r}.")
         return self.record(replace(self.candidates[name], label=f"Back to {name}", edited=True))
+
+    # Chores
+
+    def record_change(self, change: Change) -> "Study":
+        """Take the result of a chore, from `done`."""
+        before = self.draft
+        if change.state is not None:
+            self.record(change.state)
+        elif change.draft != before:
+            self._draft_steps = self._draft_steps.after(before)
+        return self.plan_next(change.draft)
+
+    def _do(self, chore: Chore) -> "Study":
+        return self.record_change(done(chore, self.draft, self.history.current))
+
+    def keep_rows(self, condition: str | None) -> "Study":
+        """Use only the rows where a condition such as "age >= 18" is true or, with None, all of them."""
+        return self._do(chores.keep_rows(condition))
+
+    def keep_node(self, node: int) -> "Study":
+        """Use only the rows that reach this node."""
+        return self._do(chores.keep_node(self.state, node))
+
+    def derive(self, name: str, formula: str) -> "Study":
+        """Add a column that a formula such as "debt / income" works out from others."""
+        return self._do(chores.derive(name, formula))
+
+    def remove_column(self, name: str) -> "Study":
+        """Remove a derived column. A node that tests it becomes a leaf."""
+        return self._do(chores.remove_column(name))
+
+    def label(
+        self, column: str, label: str | None = None, levels: Mapping[str, str] | None = None
+    ) -> "Study":
+        """Give a column a readable label, or its classes or categories theirs, as in {"1": "defaulted"}."""
+        return self._do(chores.label(column, label, levels))
+
+    def preview_formula(self, text: str, *, condition: bool = False) -> FormulaPreview:
+        """What `derive`, or for a condition `keep_rows`, would give. A fault raises FormulaError."""
+        sealed = sealed_rows(self.draft, self.history.current)
+        return chores.preview_formula(self.draft, text, sealed, condition=condition)
 
     # Growing
 
@@ -275,11 +323,13 @@ class Study:
             The fields of Setup and Growth, and `folds`. Those not given stay as they were.
         """
         draft = self.draft.changed(**settings, **({} if target is None else {"target": str(target)}))
-        return self.record(first_state(draft, self.n_jobs, progress)).plan_next(draft)
+        return self.record(first_state(draft, self.n_jobs, progress)).plan_next(
+            replace(draft, has_target=True)
+        )
 
     def fit(self, recipe: Recipe) -> "Study":
         """Grow a tree by a Recipe, and bring it to the recipe's size."""
-        draft = replace(self.draft, recipe=recipe)
+        draft = replace(self.draft, recipe=recipe, has_target=True)
         self.record(first_state(draft, self.n_jobs)).plan_next(draft)
         return self._size(recipe.size, recipe.pruning)
 
@@ -306,21 +356,18 @@ class Study:
     @property
     def has_folds(self) -> bool:
         """Whether the current tree has been cross-validated."""
-        return self.pruning.sequence_risk in self._folds.get(self.state.partition, ())
+        return self._folds.has(self.state, self.pruning.sequence_risk)
 
     def remember_folds(self, state: TreeState, risk: str, folds: CrossValidation | None) -> "Study":
-        """They depend on how trees are grown and not on the cuts, so every edit of the tree shares them."""
-        self._folds[state.partition] = self._folds.get(state.partition, {}) | {risk: folds}
+        """Keep folds that were run elsewhere."""
+        self._folds.remember(state, risk, folds)
         return self
 
     def cross_validation(
         self, progress: Progress = unwatched, risk: str | None = None
     ) -> CrossValidation | None:
         """The cross-validated error of each size. It is None if there are too few rows for folds."""
-        state, risk = self.state, risk or self.pruning.sequence_risk
-        if risk not in self._folds.get(state.partition, ()):
-            self.remember_folds(state, risk, state.base.cross_validate(risk, progress))
-        return self._folds[state.partition][risk]
+        return self._folds.run(self.state, risk or self.pruning.sequence_risk, progress)
 
     @property
     def pricing(self) -> Pricing:
@@ -549,7 +596,7 @@ class Study:
 
     def path(self, row: Mapping[str, object]) -> Ints:
         """The nodes that a row passes, given its values by column. A column that is not given is missing."""
-        return nodes_passed(self.state.pruned, typed_row(self.state.dataset, row))
+        return nodes_passed(self.state.pruned, derived_row(self.state.dataset, row))
 
     def evaluate(
         self,

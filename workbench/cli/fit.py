@@ -167,6 +167,7 @@ def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
         "measure": target.measure,
         "weighted": is_weighted(scored.problem),
         "rows": {name: len(rows) for name, rows in vars(scored.partition).items()},
+        "where": study.state.setup.where or None,
         **asdict(study.figures()),
         "min_leaf": scored.smallest_leaf,
         "baseline_error": baseline_error(scored),
@@ -182,7 +183,7 @@ def _summary(study: "Study", arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def _figures_text(study: "Study", summary: dict[str, Any]) -> str:
-    from learners.reports import table_lines
+    from learners.reports import rows_left, table_lines
     from learners.support import counted, name_shown, rate, titled
 
     measure = summary["measure"]
@@ -193,6 +194,8 @@ def _figures_text(study: "Study", summary: dict[str, Any]) -> str:
                 (f"{titled(name_shown(measure))}, {label}", rate(summary[f"{label}_error"], measure))
             )
     lines = [", ".join(counted(count, f"{name} row") for name, count in summary["rows"].items() if count), ""]
+    if left := rows_left(study.state):
+        lines[0] = f"{left}: {lines[0]}"
     lines += ["These figures are weighted."] if summary["weighted"] else []
     lines += [f"{label:<18}{value:>12}" for label, value in figures if value != "–"]
     if "curve" in summary:

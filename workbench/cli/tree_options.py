@@ -12,6 +12,7 @@ from learners.pruning import CRITERIA, Pruning
 from learners.study import BALANCED, TASKS, Setup
 from learners.support import Choice, Refusal, count_or_share, settings_of
 from learners.tree import Growth
+from workbench.cli.chore_options import add_chore_options, with_chores
 from workbench.cli.reading import read_from_arguments
 from workbench.controls.explanations import EXPLANATIONS
 
@@ -83,7 +84,7 @@ def add_tree_options(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             f"--{role}-file", type=Path, metavar="DATA", help=f"A separate table of {role} rows."
         )
-    for flag in ("--group-column", "--time-column", "--weight-column"):
+    for flag in ("--group-column", "--time-column", "--weight-column", "--count-column"):
         add_setting(group, flag, str, "COL", Setup)
     group.add_argument(
         "--keep-copies-together", action=argparse.BooleanOptionalAction,
@@ -98,6 +99,7 @@ def add_tree_options(parser: argparse.ArgumentParser) -> None:
         help=f"{EXPLANATIONS['costs']} Repeatable; other errors cost 1.",
     )  # fmt: skip
 
+    add_chore_options(parser)
     add_settings(parser.add_argument_group("growing"), Growth, {"missing": "gaps"})
     group = parser.add_argument_group("pruning")
     add_setting(group, "--prune", {"none": None, **CRITERIA}, "NAME", Pruning)
@@ -149,13 +151,13 @@ def draft_from_arguments(arguments: argparse.Namespace) -> "Draft":
     for actual, predicted, cost in arguments.cost:
         costs.setdefault(actual, {})[predicted] = _number("--cost", cost)
     weights = _class_weights(arguments.class_weight)
-    setup = build(Setup, vars(arguments) | {"costs": costs or None, "class_weights": weights})
+    setup = build(Setup, vars(arguments) | {"where": None, "costs": costs or None, "class_weights": weights})
     recipe = recipe_from_arguments(arguments)
     dataset = read_from_arguments(arguments.data, arguments)
 
     from learners.study import Draft
 
-    draft = Draft(dataset, setup, recipe)
+    draft = with_chores(Draft(dataset, setup, recipe), arguments)
     for role in ("validation", "test"):
         if source := getattr(arguments, f"{role}_file"):
             draft = draft.with_file(role, source)

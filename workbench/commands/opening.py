@@ -193,20 +193,22 @@ class Opener(QObject):
 
     def _change_kind(self, column: int, kind: Kind) -> None:
         """From the file if it is as it was, which brings back cells that did not fit the old kind."""
-        from learners.data import with_kind
+        from learners.study import raw_with_kind
 
         dataset, setup = self._editor.study.dataset, self._editor.study.draft.setup
         if (
             self.document.source is not None
             and _stamp(self.document.source) == self._stamp
-            and not (setup.separate_rows or setup.table_key)
+            and not (
+                setup.separate_rows or setup.table_key or dataset.cases or dataset.schema[column].formula
+            )
         ):
             kinds = {**dataset.options.kinds, dataset.schema[column].name: kind}
             self.open(Request(self.document.source, replace(dataset.options, kinds=kinds), again=True))
         else:
 
             def work(study: "Study", _: Progress) -> "TableChange":
-                return replace(study.draft, dataset=with_kind(study.dataset, column, kind)), None
+                return replace(study.draft, dataset=raw_with_kind(study.dataset, column, kind)), None
 
             self._change_table("Changing the column", work, {})
 

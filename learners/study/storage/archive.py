@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -156,4 +156,5 @@ def read_study(path: AnyPath, progress: Progress) -> tuple[Contents, int]:
             seal.used_test_rows(state)  # which fails if the rows do not match
         kept = [read_ensemble(source, record) for record in saved["ensembles"]]
         ensembles = {one.settings.model: one for one in kept}
-        return Contents(read_draft(source, saved), history, seal, candidates, ensembles), source.revision
+        draft = replace(read_draft(source, saved), has_target=bool(history.states))
+        return Contents(draft, history, seal, candidates, ensembles), source.revision

@@ -10,6 +10,7 @@ import numpy as np
 
 from learners.support.paths import STUDY_DOCUMENT
 from learners.support.progress import Progress
+from learners.tree.packing import narrowest
 
 _MOST_DOCUMENT_BYTES = 1_000_000_000
 
@@ -41,6 +42,7 @@ class Writer:
         self._zip, self._progress = zipfile.ZipFile(file, "w"), progress
         self._expected, self._written = expected_bytes, 0
         self._shared: dict[str, dict[object, int]] = {}
+        self._columns: dict[str, tuple[np.ndarray, str]] = {}
         self.lists: dict[str, list[Any]] = {}
 
     def __enter__(self) -> "Writer":
@@ -56,6 +58,13 @@ class Writer:
             np.lib.format.write_array(member, array, allow_pickle=False)
         self._written += array.nbytes
         return name
+
+    def column(self, name: str, values: np.ndarray) -> str:
+        """A table's column. A chore makes a new table, but those that it left alone are stored once."""
+        last = self._columns.get(name)
+        if last is None or not np.array_equal(last[0], values, equal_nan=True):
+            last = self._columns[name] = values, self.array(narrowest(values))
+        return last[1]
 
     def once(self, kind: str, thing: object, record: Callable[[], Any]) -> int:
         """The position of a thing in the document's list of its kind. Many steps share one tree, say."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from learners.data.cases import as_lines, with_cases
 from learners.data.cells import from_bytes, to_bytes
 from learners.data.dataset import Dataset
 from learners.data.schema import EPOCH, Column, Kind
@@ -18,6 +19,7 @@ from learners.pruning.settings import Pruning
 from learners.scoring.loading import checked_fingerprint, checked_options, checked_schema
 from learners.study.draft import Draft
 from learners.study.problems import build_problem
+from learners.study.redoing import filter_columns
 from learners.study.setup import Setup
 from learners.study.state import TreeState
 from learners.study.storage.container import Reader, Writer, require
@@ -30,16 +32,19 @@ _FIRST_DATE = (datetime.min - EPOCH).total_seconds()
 _LAST_DATE = (datetime.max - EPOCH).total_seconds()
 
 
-def write_dataset(out: Writer, dataset: Dataset) -> int:
-    def column_record(column: Column, values: np.ndarray) -> dict[str, Any]:
-        record = {"column": column.to_json(), "values": out.array(narrowest(values))}
+def write_dataset(out: Writer, given: Dataset) -> int:
+    """A table of counts is saved as its lines."""
+
+    def column_record(dataset: Dataset, column: Column, values: np.ndarray) -> dict[str, Any]:
+        record = {"column": column.to_json(), "values": out.column(column.name, values)}
         if column.name in dataset.texts:
             ends, text = to_bytes(dataset.texts[column.name])
             record |= {"text": out.array(text), "text_offsets": out.array(ends)}
         return record
 
     def record() -> dict[str, Any]:
-        columns = [column_record(*pair) for pair in zip(dataset.schema, dataset.values, strict=True)]
+        dataset = as_lines(given)
+        columns = [column_record(dataset, *pair) for pair in zip(dataset.schema, dataset.values, strict=True)]
         return {
             "name": dataset.name,
             "rows": dataset.rows,
@@ -47,9 +52,10 @@ def write_dataset(out: Writer, dataset: Dataset) -> int:
             "notes": [note.to_json() for note in dataset.notes],
             "sources": {role: source._asdict() for role, source in dataset.sources.items()},
             "columns": columns,
+            "count_column": given.count_column,
         }
 
-    return out.once("datasets", dataset, record)
+    return out.once("datasets", given, record)
 
 
 def read_dataset(source: Reader, position: int) -> Dataset:
@@ -68,7 +74,7 @@ def read_dataset(source: Reader, position: int) -> Dataset:
                 texts[column.name] = from_bytes(source.array(one["text_offsets"]), source.array(one["text"]))
                 texts[column.name].validate(full=True)
                 require(len(texts[column.name]) == len(own), f"column {column.name}")
-        return Dataset(
+        dataset = Dataset(
             str(record["name"]),
             schema,
             values,
@@ -77,6 +83,7 @@ def read_dataset(source: Reader, position: int) -> Dataset:
             texts,
             {role: checked_fingerprint(source) for role, source in record["sources"].items()},
         )
+        return with_cases(dataset, record["count_column"]) if record.get("count_column") else dataset
 
     return source.once("datasets", position, build)
 
@@ -94,7 +101,9 @@ def read_draft(source: Reader, record: dict[str, Any]) -> Draft:
     bounds = [bound for _, start, end in setup.separate_rows for bound in (start, end)]
     in_range = all(type(bound) is int and 0 < bound <= dataset.rows for bound in bounds)
     require(in_range and bounds == sorted(bounds), "the separate files")
+    require(dataset.count_column == setup.count_column, "the count column")
     dataset.index(setup.target)
+    filter_columns(dataset, setup)
     recipe = record["recipe"]
     parts = {"growth": Growth(**recipe["growth"]), "pruning": Pruning(**recipe["pruning"])}
     return Draft(dataset, setup, Recipe(**recipe | parts))

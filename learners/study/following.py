@@ -1,0 +1,55 @@
+"""How the draft follows the steps of History, and the steps of its own that it has where there is no tree."""
+
+from dataclasses import dataclass, replace
+
+from learners.study.draft import Draft
+from learners.study.state import TreeState
+
+
+def followed(draft: Draft, last: TreeState | None, state: TreeState) -> Draft:
+    """On arriving at another grown tree, its settings become those for the next.
+
+    What has been changed for the next tree since the last one, such as an added file, is kept.
+    """
+    if last and state.partition is last.partition:
+        if draft.setup.target == state.setup.target and state.setup.event != last.setup.event:
+            return draft.changed(event=state.setup.event)
+        return draft
+    if last is None or (draft.dataset, draft.setup) == (last.dataset, last.setup):
+        draft = replace(draft, dataset=state.dataset, setup=state.setup)
+    elif draft.dataset is last.dataset and _differ_by_chores(last, state):
+        where = state.setup.where if draft.setup.where == last.setup.where else draft.setup.where
+        draft = replace(draft, setup=replace(draft.setup, where=where)).on_columns_of(state.dataset)
+    if last is None or draft.recipe.grows_like(last.base.recipe):
+        draft = replace(draft, recipe=replace(state.base.recipe, pruning=draft.recipe.pruning))
+    return replace(draft, has_target=True).changed()
+
+
+def _differ_by_chores(one: TreeState, other: TreeState) -> bool:
+    same_rows = one.dataset.rows == other.dataset.rows and one.dataset.sources == other.dataset.sources
+    return same_rows and replace(one.setup, where="").same_errors(replace(other.setup, where=""))
+
+
+@dataclass(frozen=True)
+class DraftSteps:
+    """The chores that changed only the draft. They can be undone until History moves on."""
+
+    earlier: tuple[Draft, ...] = ()
+    later: tuple[Draft, ...] = ()
+
+    def after(self, draft: Draft) -> "DraftSteps":
+        """With one more step, which was taken from this draft."""
+        return DraftSteps((*self.earlier, draft))
+
+    def back(self, draft: Draft) -> tuple[Draft, "DraftSteps"]:
+        return _table_of(self.earlier[-1], draft), DraftSteps(self.earlier[:-1], (*self.later, draft))
+
+    def forward(self, draft: Draft) -> tuple[Draft, "DraftSteps"]:
+        return _table_of(self.later[-1], draft), DraftSteps((*self.earlier, draft), self.later[:-1])
+
+
+def _table_of(other: Draft, draft: Draft) -> Draft:
+    """The other's table and filter, with the settings that have been chosen since."""
+    if (other.dataset.rows, other.dataset.sources) != (draft.dataset.rows, draft.dataset.sources):
+        return other
+    return replace(draft, setup=replace(draft.setup, where=other.setup.where)).on_columns_of(other.dataset)
