@@ -128,7 +128,8 @@ def test_the_self_check_catches_a_wrong_formula(monkeypatch):
 def test_only_the_tested_columns_are_needed():
     study, leaves = case(FORMULAS[11])
     assert np.array_equal(Predictor(study.model()).leaves(NEW[["opened", "n"]]), leaves)
-    assert "ratio" not in study.rules() and "“made” is derived: opened + n * 100." in study.rules()
+    assert "ratio" not in study.rules()
+    assert "“made” is derived: opened + n * 100." in study.rules()
     with pytest.raises(Refusal, match="no column “n”"):
         scored(study, NEW[["opened", "x"]])
 
@@ -136,4 +137,5 @@ def test_only_the_tested_columns_are_needed():
 def test_nested_formulas_stay_small_in_sql():
     study = tree_on(raw_frame(0, 60), "round(" * 8 + "x" + " * 1.5)" * 8)
     content, check = study.export("sql")
-    assert len(content) < 15_000 and "rows agree" in check
+    assert len(content) < 15_000
+    assert "rows agree" in check

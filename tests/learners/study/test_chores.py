@@ -57,7 +57,8 @@ def test_a_filter_recounts_the_tree_and_moves_no_row(tmp_path):
     assert rows(study.snapshot().grow()) == rows(study)
     assert rows(study.keep_rows(None)) == before
     assert study.seal.used_test_rows(study.state) == 0
-    assert study.undo().draft.setup.where == "b > 0" and study.undo().draft.setup.where == ""
+    assert study.undo().draft.setup.where == "b > 0"
+    assert study.undo().draft.setup.where == ""
 
 
 def test_only_a_node_s_rows():
@@ -73,7 +74,8 @@ def test_chores_before_any_tree_can_be_undone_and_saved(tmp_path):
         "sum > 0",
         (("bad", "defaulted"),),
     )
-    assert names(study.undo().undo().undo()) == list(FRAME) and not study.can_undo
+    assert names(study.undo().undo().undo()) == list(FRAME)
+    assert not study.can_undo
     assert study.redo().redo().draft.setup.where == "sum > 0"
     assert sum(map(len, rows(study.grow("y")))) == (FRAME.a + FRAME.b > 0).sum()
 
@@ -83,14 +85,16 @@ def test_a_derived_column_leaves_the_tree_and_its_look_alone(tmp_path):
     study.reveal_test()
     rules, size = study.rules(), reopened(study, tmp_path) and (tmp_path / "study.secateur").stat().st_size
     study.derive("sum", "a + 0.7 * b").label("a", "First")
-    assert study.rules() == rules and study.test_revealed
+    assert study.rules() == rules
+    assert study.test_revealed
     assert reopened(study, tmp_path).dataset.schema[0].label == "First"
     assert (tmp_path / "study.secateur").stat().st_size < size + 2.2 * FRAME.a.nbytes + 20_000
 
     study.split(0, "sum")
     assert study.path({"a": 9, "b": 0})[1] != study.path({"a": -9, "b": 0})[1]
     assert study.remove_column("sum").state.pruned.leaves == 1
-    assert names(study) == list(FRAME) and names(study.undo())[-1] == "sum"
+    assert names(study) == list(FRAME)
+    assert names(study.undo())[-1] == "sum"
 
 
 def test_undo_takes_the_column_away_though_the_settings_have_changed():
@@ -189,7 +193,8 @@ def test_counts_give_the_tree_of_the_expanded_table(settings):
     lines = pd.concat([LINES[:1].assign(n=0), LINES])
     counted = fresh(lines).grow("y", count_column="n", **settings).prune()
     plain = fresh(EXPANDED).grow("y", keep_copies_together=False, **settings).prune()
-    assert counted.rules() == plain.rules() and counted.state.pruned.leaves > 2
+    assert counted.rules() == plain.rules()
+    assert counted.state.pruned.leaves > 2
     assert counted.figures() == plain.figures()
     assert counted.evaluate(folds=3).error == plain.evaluate(folds=3).error
 
