@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     )
     from learners.data.reader import Preview, preview, read_table
     from learners.data.refusals import AmbiguousColumn, NeedsOption, TooBig, WrongEncoding
-    from learners.data.rereading import with_kind
     from learners.data.schema import Kind
     from learners.data.summary import sorted_rows
 else:

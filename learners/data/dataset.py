@@ -94,7 +94,12 @@ class Dataset:
                 series[column.name] = self.texts[column.name].to_pandas().mask(gaps)
             elif column.kind is Kind.CATEGORICAL:
                 codes: Any = np.where(gaps, -1, values).astype(np.int64)
-                series[column.name] = pd.Categorical.from_codes(codes, pd.Index(column.levels))
+                labels = pd.Categorical.from_codes(codes, pd.Index(column.levels))
+                listed = [column.levels[code] for code in column.codes_in_order]
+                # pandas cannot leave one category outside an order.
+                series[column.name] = labels.reorder_categories(
+                    listed, ordered=len(column.order) == len(listed)
+                )
             elif column.kind is Kind.DATE:
                 series[column.name] = np.round(values * 1e6).astype("datetime64[us]")
             else:

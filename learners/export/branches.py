@@ -60,7 +60,7 @@ class Branch:
 def range_label(column: Column, low: float | None, high: float, whole: bool) -> str:
     """The words for low < value ≤ high. For a column of `whole` numbers, they name the first and last."""
     limits = [limit for limit in (low, high) if limit is not None and limit != math.inf]
-    if whole and limits and max(map(abs, limits)) < _LARGEST_WHOLE:
+    if whole and not column.is_time and limits and max(map(abs, limits)) < _LARGEST_WHOLE:
         if low is None:
             return f"≤ {math.floor(high)}"
         first = math.floor(low) + 1

@@ -20,7 +20,7 @@ from learners.data.formulas.formula import raw_part
 from learners.data.schema import EPOCH, Column, Kind
 from learners.export.dialects import DIALECTS, SYNTAX
 from learners.export.edges import edge_rows, formula_rows, spread
-from learners.export.inputs import seconds_of
+from learners.export.inputs import Labels, seconds_of
 from learners.export.model import Model
 from learners.export.sql import leaf_answers, sql_text, table_parts
 from learners.export.written import as_written
@@ -208,6 +208,8 @@ def as_cells(model: Model, block: Floats) -> tuple[Rows, Floats]:
         if column.kind is Kind.CATEGORICAL:
             labels = [*column.levels, _new_label(column)]  # an unseen category's code is -1
             columns.append([None if code is None else labels[int(code)] for code in cells])
+            gaps = Labels(column, model.options).gaps  # which a category that the tree tests may have joined
+            values[np.isin(values, [code for code, label in enumerate(labels) if label in gaps])] = np.nan
             continue
         if column.kind is Kind.DATE:
             moments = [None if cell is None else EPOCH + timedelta(seconds=cell) for cell in cells]

@@ -108,6 +108,10 @@ class Dialect:
     code: str  # the value of a column that is stored as numbers or booleans, and NULL for text
     number_or_boolean: str = ""  # where `number` cannot read a boolean
     seconds: str = ""  # where `number` cannot read an interval
+    casts_anything: bool = False  # whether `number` may be written of a TIME
+    colon: str = "POSITION(':' IN {0})"  # where the first one is
+    substring: str = "SUBSTR"
+    rounded: str = "ROUND({0})"
     by_width: str = ""  # {narrow} for a column of 32-bit floats and otherwise {wide}, if the engine has both
     nan: str = ""  # a literal that equals NaN
     double: str = "{0}"  # makes what `number` gives a double, so that dividing it keeps the fraction
@@ -153,6 +157,8 @@ SYNTAX = {
         moment=lambda moment: f"'{moment.isoformat(' ', 'microseconds')}'",
         code="IIF(TYPEOF({0}) = 'text', NULL, {0})",
         real=_sqlite_real,
+        casts_anything=True,
+        colon="INSTR({0}, ':')",
         layout=Layout.LOOKUP,
         dates_are="ISO 8601 text, such as 2024-01-31",
     ),
@@ -185,6 +191,7 @@ SYNTAX = {
         calendar="({part}(CAST('1970-01-01' AS DATE) + INTERVAL ({0}) DAY) + 0e0)",
         double="({0} + 0e0)",
         number="{0}",
+        casts_anything=True,
         text="CONVERT({0} USING utf8mb4)",
         # Only JSON tells a TIMESTAMP, which is shown in the connection's zone, from a DATETIME.
         date="IF(JSON_TYPE(JSON_EXTRACT(JSON_ARRAY({0}), '$[0]')) = 'TIMESTAMP',"
@@ -214,6 +221,9 @@ SYNTAX = {
         " CAST(CAST({0} AS NVARCHAR(MAX)) AS VARBINARY(MAX))), NULL, TRY_CAST({0} AS FLOAT))",
         by_width="IIF(SQL_VARIANT_PROPERTY({0}, 'BaseType') = 'real', {narrow}, {wide})",
         exact="{0} COLLATE Latin1_General_100_BIN2",
+        colon="CHARINDEX(':', {0})",
+        substring="SUBSTRING",
+        rounded="ROUND({0}, 0)",
         name=_enclosed("[", "]"),
         string=_sqlserver_string,
         trim="LTRIM(RTRIM({0}))",
@@ -254,6 +264,7 @@ SYNTAX = {
         + " AS FLOAT64))",
         number_or_boolean="CAST(NULLIF(LOWER(" + _bits("CAST({0} AS STRING)") + "), 'nan') AS FLOAT64)",
         exact="COLLATE({0}, '')",
+        colon="STRPOS({0}, ':')",
         name=_bigquery_name,
         string=_backslashed_string,
         real=repr,

@@ -25,6 +25,7 @@ class Labels:
     """The texts that stand for each level of a categorical column, and for a gap."""
 
     def __init__(self, column: Column, options: ReadOptions) -> None:
+        options = options.of_column(column.name)
         self.gaps = list(dict.fromkeys(["", *map(tidy_text, options.missing)]))
         self.trimmed = not options.keep_spaces and all(level == level.strip() for level in column.levels)
         # Listing the spellings that the reader accepts is exact, where each engine's LOWER has its own ideas.
@@ -44,7 +45,7 @@ class Labels:
                     self.spellings[code].append(text)
 
     def of(self, codes: Iterable[int]) -> list[str]:
-        return [text for code in sorted(codes) for text in self.spellings[code]]
+        return [text for code in sorted(codes) for text in self.spellings[code] if text not in self.gaps]
 
     def listed(self, condition: Categories) -> list[str]:
         """The texts that pass or, if the condition is excluding, the texts that fail."""
@@ -55,7 +56,7 @@ class Codes:
     """The numbers that stand for a categorical column's levels, and for a gap, where it is not text."""
 
     def __init__(self, column: Column, options: ReadOptions) -> None:
-        found = levels_by_value(column.levels, options.missing)
+        found = levels_by_value(column.levels, options.of_column(column.name).missing)
         exact = {float(value): code for value, code in found.items() if abs(value) < _LARGEST_EXACT}
         self.gaps = [value for value, code in exact.items() if math.isnan(code)]
         self.of_level = {int(code): value for value, code in exact.items() if not math.isnan(code)}
@@ -92,6 +93,15 @@ def widened_columns(model: Model) -> set[int]:
             if (to_float32(thresholds) == thresholds).all() and (as_decimals(thresholds) != thresholds).any():
                 widened.add(index)
     return widened
+
+
+def counted_in(column: Column) -> str:
+    """What the numbers count that stand for a column of dates or times. Nothing for any other."""
+    if column.kind is Kind.DATE:
+        return "seconds since 1970"
+    if column.is_time:
+        return "seconds since midnight" if column.storage is Storage.TIME else "seconds"
+    return ""
 
 
 def seconds_of(moment: datetime) -> float:

@@ -12,7 +12,7 @@ from learners.data.columns.recoding import gap_values
 from learners.data.formulas.formula import Step, raw_part
 from learners.data.schema import Column, Kind
 from learners.export.conditions import Condition, Interval, branch_conditions
-from learners.export.inputs import Labels, added_names, for_doubles
+from learners.export.inputs import Labels, added_names, counted_in, for_doubles
 from learners.export.model import Model
 
 _ML = "ai.onnx.ml"
@@ -120,8 +120,8 @@ class _Graph:
                 )
             return value
         labels = Labels(column, model.options)
-        codes = dict.fromkeys(labels.gaps, _GAP)
-        codes |= {text: code for code, texts in enumerate(labels.spellings, _FIRST_LEVEL) for text in texts}
+        codes = {text: code for code, texts in enumerate(labels.spellings, _FIRST_LEVEL) for text in texts}
+        codes |= dict.fromkeys(labels.gaps, _GAP)
         table: dict[str, Any] = {
             "keys_strings": list(codes),
             "values_int64s": list(codes.values()),
@@ -245,5 +245,6 @@ def onnx_bytes(model: Model) -> bytes:
 def _input(column: Column) -> Any:
     if column.kind is Kind.CATEGORICAL:
         return helper.make_tensor_value_info(column.name, TensorProto.STRING, ["rows", 1], "A gap is empty.")
-    note = "Seconds since 1970 in UTC. A gap is NaN." if column.kind is Kind.DATE else "A gap is NaN."
+    unit = counted_in(column).capitalize() + (" in UTC" if column.kind is Kind.DATE else "")
+    note = f"{unit}. A gap is NaN." if unit else "A gap is NaN."
     return helper.make_tensor_value_info(column.name, TensorProto.DOUBLE, ["rows", 1], note)

@@ -11,7 +11,7 @@ from learners.data.formulas.formula import raw_part
 from learners.data.quoting import quoted
 from learners.data.schema import Kind, show_number
 from learners.export.conditions import Categories, Condition, Interval, branch_conditions
-from learners.export.inputs import Labels, added_names, for_doubles
+from learners.export.inputs import Labels, added_names, counted_in, for_doubles
 from learners.export.model import Model
 from learners.export.phrases import one_line
 from learners.support.errors import Refusal
@@ -92,9 +92,7 @@ class _Writer:
         # With no categories listed, a new one is valid and takes the branch that excludes the others.
         for index, column in enumerate(self.raw):
             gaps = [] if index in self.labels else gap_values(column, self.model.options)
-            note = (
-                {"displayName": f"{column.name}, in seconds since 1970"} if column.kind is Kind.DATE else {}
-            )
+            note = {"displayName": f"{column.name}, in {unit}"} if (unit := counted_in(column)) else {}
             values = [_tag("Value", value=gap, property="missing") for gap in gaps]
             yield field(column.name, index in self.labels, values, **note)
         classes = [_tag("Value", value=label) for label in self.target.classes]

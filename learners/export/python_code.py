@@ -30,7 +30,6 @@ def python_text(model: Model) -> str:
         f"CLASSES = {tuple(model.tree.target.classes)!r}",
         f"EVENT = {model.event_label!r}",
         f"LEAF_NAMES = {model.names_by_number!r}",
-        f"GAPS = {sorted({'', *map(tidy_text, model.options.missing)})!r}",
         "COLUMNS = {",
         *(f"    {column.name!r}: {_column(column, model.options)!r}," for column in raw_part(model.schema)),
         "}",
@@ -41,7 +40,7 @@ def python_text(model: Model) -> str:
             _json_line({model.schema[at].name: _formula(model, at)}, braces=False) for at in model.formulas
         ),
         "}''')",
-        "# How numbers and dates may be written.",
+        "# How numbers, dates and times may be written.",
         "GRAMMAR = {",
         *(f"    {name!r}: {part!r}," for name, part in grammar().items()),
         "}",
@@ -72,10 +71,16 @@ def _formula(model: Model, index: int) -> dict[str, Any]:
 
 
 def _column(column: Column, options: ReadOptions) -> dict[str, Any]:
-    described: dict[str, Any] = {"kind": column.kind.value}
+    words = sorted({"", *map(tidy_text, options.of_column(column.name).missing)})
+    described: dict[str, Any] = {"kind": column.kind.value, "missing words": words}
     if column.kind is Kind.CATEGORICAL:
         labels = Labels(column, options)
-        levels = {text: spellings[0] for spellings in labels.spellings for text in spellings}
+        levels = {
+            text: spellings[0]
+            for spellings in labels.spellings
+            for text in spellings
+            if text not in labels.gaps
+        }
         codes = Codes(column, options)
         by_value: dict[float, str | None] = dict.fromkeys(codes.gaps)
         by_value |= {value: column.levels[code] for code, value in codes.of_level.items()}
@@ -83,6 +88,8 @@ def _column(column: Column, options: ReadOptions) -> dict[str, Any]:
     described |= {"format": text_format(column, options), "gaps": gap_values(column, options)}
     if column.kind is Kind.DATE:
         return described | {"bare numbers": column.name in options.kinds}
+    if column.is_time:
+        return described | {"time": column.storage.value, "unit": "s"}
     return described | {"unit": column.unit}
 
 

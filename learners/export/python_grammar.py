@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from learners.data import cells
-from learners.data.columns import dates, numbers, shapes
+from learners.data.columns import dates, detection_limits, numbers, shapes, times
 
 
 def _source(pattern: re.Pattern[str]) -> str:
@@ -26,4 +26,9 @@ def grammar() -> dict[str, Any]:
         "compact date": _source(dates.COMPACT),
         "serial date": _source(dates.SERIAL),
         "months": dates.MONTHS,
+        "times": [_source(spelling) for spelling in (times.MINUTES_FIRST, *times.SPELLINGS)],
+        "seconds in": times.SECONDS,
+        "limit": _source(detection_limits.LIMIT),
+        "sides": detection_limits.SIDES,
+        "margin": detection_limits.MARGIN,
     }

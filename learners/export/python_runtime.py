@@ -16,7 +16,6 @@ from typing import Any
 CLASSES: tuple[str, ...] = ()
 EVENT: str | None = None
 LEAF_NAMES: dict[int, str] = {}
-GAPS: set[str] = set()
 COLUMNS: dict[str, dict[str, Any]] = {}
 WHERE = ""
 FORMULAS: dict[str, dict[str, Any]] = {}
@@ -130,10 +129,12 @@ def _value(row: Mapping[str, Any], name: str) -> Any:
 
 
 def _plain_value(cell: Any) -> Any:
-    """A 32-bit float as the decimal that prints it, and a duration as seconds."""
+    """A 32-bit float as the decimal that prints it, and a duration or a time of day as seconds."""
     kind = type(cell).__name__
     if kind == "float32":
         return float(str(cell))
+    if kind == "time":
+        return (((cell.hour * 60 + cell.minute) * 60 + cell.second) * 10**6 + cell.microsecond) / 1e6
     if kind == "timedelta64":
         return cell / type(cell)(1, "s")
     return cell.total_seconds() if hasattr(cell, "total_seconds") else cell
@@ -142,12 +143,15 @@ def _plain_value(cell: Any) -> Any:
 def _read(cell: str, name: str, column: dict[str, Any]) -> float | None:
     """Text as a number or date. Text that is neither is a gap, as it was in training."""
     text = _plain(cell).strip()
-    if text in GAPS:
+    if text in column["missing words"]:
         return None
     text = text.translate(GRAMMAR["plain marks"])
+    read: Any
     read, formats = (
         (_number, ["point", "comma"]) if column["kind"] == "numeric" else (_seconds, ["dmy", "mdy"])
     )
+    if "time" in column:
+        read, formats = _clock, []
     value = read(text, column["format"], column)
     if value is None and re.search(r"\d", text) and not text.startswith("#"):
         problem = f"The {column['kind']} column {name!r} cannot hold {cell!r}."
@@ -181,7 +185,7 @@ def _label(cell: Any, column: dict[str, Any]) -> str | None:
         return column["values"][cell]
     if text not in column["labels"]:
         text = _plain(text).strip() if column["trim"] else _plain(text)
-    return column["labels"].get(text, None if text.strip() in GAPS else text)
+    return column["labels"].get(text, None if text.strip() in column["missing words"] else text)
 
 
 def _parts(patterns: list[str], shape: str, text: str) -> dict[str, str]:
@@ -193,6 +197,11 @@ def _parts(patterns: list[str], shape: str, text: str) -> dict[str, str]:
 
 
 def _number(text: str, decimal: str, column: dict[str, Any]) -> float | None:
+    if mark := re.match(GRAMMAR["limit"], text):  # <0.5 is just below 0.5
+        rest = text[mark.end() :]
+        limit = None if re.match(GRAMMAR["limit"], rest) else _number(rest, decimal, column)
+        shift = GRAMMAR["sides"].get(mark[0].strip(), 0) * GRAMMAR["margin"]
+        return None if limit is None else float(f"{limit + shift * (abs(limit) or 1):.12g}")
     if infinity := re.fullmatch(GRAMMAR["infinity"], text):
         return float(infinity[1] + "inf")
 
@@ -212,6 +221,25 @@ def _number(text: str, decimal: str, column: dict[str, Any]) -> float | None:
     digits = re.sub("[^0-9,]" if decimal == "comma" else "[^0-9.]", "", parts["body"])
     size = float(digits.replace(",", ".") + parts.get("exponent", ""))
     return -size if GRAMMAR["negative"][signs] else size
+
+
+def _clock(text: str, first: str, column: dict[str, Any]) -> float | None:
+    """A time of day or a duration in seconds. `first` is "minutes" where 25:30 starts with those."""
+    patterns = GRAMMAR["times"][first != "minutes" :]
+    parts = _parts(patterns, re.sub("[0-9]", "9", text), text)
+    sizes = GRAMMAR["seconds in"]
+    amounts = {field: float(parts[field].replace(",", ".")) for field in sizes if field in parts}
+    if not amounts:
+        decimal = "comma" if first == "comma" else "point"
+        return _number(text, decimal, column) if column["time"] == "duration" else None
+    if ("clock" in parts or "half" in parts) and any(amount >= 60 for amount in list(amounts.values())[1:]):
+        return None
+    if "half" in parts:
+        if amounts["hours"] > 12:
+            return None
+        amounts["hours"] = amounts["hours"] % 12 + (12 if parts["half"] in "pP" else 0)
+    total = round(sum(amount * sizes[field] for field, amount in amounts.items()) * 1e9) / 1e9
+    return -total if "sign" in parts else total
 
 
 def _seconds(text: str, order: str, column: dict[str, Any]) -> float | None:

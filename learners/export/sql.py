@@ -151,15 +151,15 @@ def _comments(model: Model, dialect: str, returns: str) -> list[str]:
     if "probability" in leaf_answers(model, 0, returns):
         event = "the predicted class" if model.event_label is None else f"“{one_line(model.event_label)}”"
         lines.append(f"The probability is the share of {event} among the leaf's training rows.")
-    lines.append("Numbers must be plain, with no units or thousands marks.")
+    lines.append("Numbers must be plain, with no units, thousands marks or limits like <0.5.")
     if any(column.kind is Kind.CATEGORICAL for column in columns):
         lines.append(
             "Cleaning puts known categories in lower case where it can, and makes a missing one empty."
         )
     if any(column.kind is Kind.DATE for column in columns):
         lines.append(f"Dates must be {SYNTAX[dialect].dates_are}. Those with no time zone are in UTC.")
-    if any(column.storage is Storage.DURATION for column in columns):
-        lines.append("Durations that are stored as numbers must be in seconds.")
+    if any(column.is_time for column in columns):
+        lines.append("Times and durations must be of a time type, text like 19:30 or 7:30 PM, or seconds.")
     if any(column.storage is Storage.FLOAT32 for column in columns):
         lines.append("Thresholds on columns that were 32-bit floats lie halfway between two such floats.")
     return list(map(_comment, lines))

@@ -13,6 +13,7 @@ from learners.export.conditions import Categories, Interval
 from learners.export.dialects import Dialect
 from learners.export.inputs import Codes, Labels, last_moment
 from learners.export.model import Model
+from learners.export.sql_times import seconds_in
 from learners.tree.splits import Split
 
 ALWAYS = "1 = 1"
@@ -45,7 +46,9 @@ class OrderedColumn:
         cell = f"t.{syntax.name(self._column.name)}"
         value = self._reading().format(cell)
         lines = [value]
-        if decimals := self._decimals(gaps, is_widened):
+        if self._column.is_time:
+            lines = seconds_in(self._column, cell, Labels(self._column, model.options).gaps, syntax)
+        elif decimals := self._decimals(gaps, is_widened):
             whens = [
                 f"WHEN {syntax.real(held)} THEN {syntax.real(meant)}" for held, meant in decimals.items()
             ]
@@ -62,8 +65,6 @@ class OrderedColumn:
         syntax = self._syntax
         if self._column.kind is Kind.DATE:
             return syntax.date
-        if self._column.storage is Storage.DURATION:
-            return syntax.seconds or syntax.number
         thresholds = set(to_float32(self._thresholds).tolist())
         may_be_boolean = thresholds <= {0, 0.5, math.inf}  # the ways to part 0, 1 and a gap
         return (may_be_boolean and syntax.number_or_boolean) or syntax.number

@@ -13,10 +13,11 @@ from learners.data.formulas.formula import Formula, Lookup, Step
 from learners.data.schema import DAY, Kind, Storage
 from learners.export.conditions import Categories
 from learners.export.dialects import Dialect, Layout
-from learners.export.inputs import last_moment
+from learners.export.inputs import Labels, last_moment
 from learners.export.model import Model
 from learners.export.sql_columns import CategoryColumn
 from learners.export.sql_layouts import stage_name
+from learners.export.sql_times import seconds_in
 
 _DEEPEST = 5  # operations inside each other. SQL Server takes CASE only ten deep
 _SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "less": "<", "at_most": "<=", "equal": "="}
@@ -99,7 +100,7 @@ class DerivedColumns:
             return Value(self._real(step.value))
         if operation == "column":
             if step.value not in self._columns:
-                self._columns[step.value] = self._named([self._reading(step.value)], 0)
+                self._columns[step.value] = self._named(self._reading(step.value), 0)
             return self._columns[step.value]
 
         is_logic = operation in ("and", "or", "not")
@@ -147,22 +148,23 @@ class DerivedColumns:
         whens = "".join(f"WHEN {test} THEN {self._real(number)} " for number, test in tests.items())
         return f"CASE WHEN {is_missing} THEN NULL {whens}ELSE {self._real(lookup.otherwise)} END"
 
-    def _reading(self, index: int) -> str:
+    def _reading(self, index: int) -> list[str]:
         """A raw number or date, which is NULL where it is missing."""
         syntax, column = self._syntax, self._model.schema[index]
         cell = f"t.{syntax.name(column.name)}"
         if column.kind is Kind.DATE:
-            value = syntax.date.format(cell)
-        elif column.storage is Storage.DURATION and syntax.seconds:
-            value = syntax.seconds.format(cell)
+            lines = [syntax.date.format(cell)]
+        elif column.is_time:
+            lines = seconds_in(column, cell, Labels(column, self._model.options).gaps, syntax)
         elif column.storage is Storage.FLOAT32 and syntax.as_printed:
-            value = syntax.number.format(syntax.text.format(cell))
+            lines = [syntax.number.format(syntax.text.format(cell))]
         else:
-            value = syntax.double.format(syntax.number.format(cell))
+            lines = [syntax.double.format(syntax.number.format(cell))]
         for gap in gap_values(column, self._model.options):
             literal = syntax.moment(last_moment(gap)) if column.kind is Kind.DATE else syntax.real(gap)
-            value = f"NULLIF({value}, {literal})"
-        return syntax.epoch.format(value) if column.kind is Kind.DATE else value
+            lines[0] = f"NULLIF({lines[0]}"
+            lines[-1] += f", {literal})"
+        return [syntax.epoch.format(*lines)] if column.kind is Kind.DATE else lines
 
     def _category(self, index: int, lookup: Lookup) -> Value:
         """A raw category is only ever looked up."""

@@ -9,7 +9,7 @@ import numpy as np
 from learners.data.cells import from_texts
 from learners.data.columns.recoding import Recoder
 from learners.data.options import ReadOptions
-from learners.data.schema import EPOCH, Column, Kind, show_number
+from learners.data.schema import DAY, EPOCH, Column, Kind, show_number
 from learners.export.inputs import Labels
 from learners.export.model import Model
 from learners.support.arrays import Floats
@@ -40,14 +40,14 @@ def as_written(model: Model, block: Floats) -> tuple[list[tuple[str, ...]], Floa
     columns = []
     encoded = np.empty_like(block)
     for place, column in enumerate(model.schema):
-        options = model.options
+        options = model.options.of_column(column.name)
         values = block[place].tolist()
         if column.kind is Kind.CATEGORICAL:
             texts = _labels(column, options, values)
         else:
             chosen = text_format(column, options)
             options = replace(options, formats={column.name: chosen} if chosen else {})
-            write = _date if column.kind is Kind.DATE else _number
+            write = _date if column.kind is Kind.DATE else _time if column.is_time else _number
             gaps = (*_MISSING, *options.missing)
             texts = [
                 gaps[turn % len(gaps)] if math.isnan(value) else write(value, column, chosen, turn)
@@ -76,6 +76,21 @@ def _number(value: float, column: Column, decimal: str, turn: int) -> str:
     if marked and column.unit:
         text += f" {column.unit}"
     return _NEGATIVES[turn % len(_NEGATIVES)].format(text) if value < 0 else text
+
+
+def _time(seconds: float, column: Column, first: str, turn: int) -> str:
+    if not (0 <= seconds < DAY and seconds.is_integer()):
+        return column.show(seconds)
+    minutes, second = divmod(int(seconds), 60)
+    hour, minute = divmod(minutes, 60)
+    spellings = (
+        column.show(seconds),
+        f"{hour % 12 or 12}:{minute:02}:{second:02} {'PM' if hour >= 12 else 'a.m.'}",
+        f"{hour}h {minute} min {second}s",
+        f"0 days {hour:02}:{minute:02}:{second:02}",
+        f"{minutes}:{second:02}" if first == "minutes" else f"PT{minutes}M{second}S",
+    )
+    return spellings[turn % len(spellings)]
 
 
 def _date(seconds: float, column: Column, order: str, turn: int) -> str:

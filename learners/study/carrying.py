@@ -21,16 +21,17 @@ def with_tested_levels(dataset: Dataset, state: TreeState) -> Dataset:
     for at in np.unique(tree.feature[tree.level_node]).tolist():
         if (column := state.dataset.schema[at]).kind is Kind.CATEGORICAL:
             wanted[column.name] = {column.levels[int(code)] for code in np.unique(tree.thresholds_on(at))}
-    return with_levels(dataset, wanted)
+    categorical = {column.name for column in dataset.schema if column.kind is Kind.CATEGORICAL}
+    return with_levels(dataset, {name: wanted[name] for name in wanted.keys() & categorical})
 
 
 def carried(state: TreeState, problem: Problem) -> Pruned:
     """The state's tree in the problem's terms, with its tally as it was.
 
-    A branch under a cut is dropped if it tests a column that the problem lacks.
+    A branch is dropped if it tests a column that the problem lacks, or has as another kind.
     """
     old = state.dataset.schema
-    names = ([column.name for column in schema] for schema in (old, problem.schema))
+    names = ([f"{column.kind} {column.name}" for column in schema] for schema in (old, problem.schema))
     places = np.append(codes_among(*names), -1).astype(np.int64)
     pruned = _without(state.pruned, ~state.tree.is_leaf & (places[state.tree.feature] < 0))
     tree = pruned.tree

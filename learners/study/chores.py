@@ -1,7 +1,7 @@
 """The small jobs on a table. Each is a function from one Draft to the next, which any thread can run."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from learners.data.formulas.deriving import (
 from learners.data.formulas.formula import Formula, FormulaError, quoted_name, quoted_text
 from learners.data.names import name_key
 from learners.data.quoting import quoted_list
-from learners.data.schema import Column, Kind, show_date, show_number
+from learners.data.schema import Column, Kind, Schema, show_date, show_number
 from learners.export.conditions import Condition, Interval, node_conditions
 from learners.study.draft import Draft
 from learners.study.leaks import tied_to_target
@@ -158,6 +158,55 @@ def remove_column(name: str) -> Chore:
         return draft.on_columns_of(with_derived(without_derived(dataset), kept))
 
     return Chore(f"Remove {name}", apply)
+
+
+def mark_missing(name: str, *words: object) -> Chore:
+    """Take these words or numbers, such as 999, as missing values in one column."""
+
+    def apply(draft: Draft) -> Draft:
+        from learners.data.rereading import with_missing  # which loads Arrow
+
+        column = draft.dataset.schema[at := draft.dataset.index(name)]
+        if column.formula:
+            raise Refusal(f"“{column.name}” is derived. Use nullif in its formula to make a value missing.")
+        raw = without_derived(draft.dataset)
+        for word in words:
+            raw = with_missing(raw, at, str(word))
+        return _reread(draft, at, raw, draft.dataset.schema)
+
+    return Chore(f"Missing in {name}: {', '.join(map(str, words))}", apply, changes_values=True)
+
+
+def order(name: str, categories: Sequence[object]) -> Chore:
+    """Put a column's categories in this order, the lowest first. An empty list takes the order away."""
+    if isinstance(categories, str):
+        raise Refusal(f"An order is a list of categories, not the text {categories!r}.")
+    levels = tuple(map(str, categories))
+
+    def apply(draft: Draft) -> Draft:
+        from learners.data.rereading import with_order
+
+        dataset = draft.dataset
+        column = dataset.schema[at := dataset.index(name)]
+        if column.kind is not Kind.CATEGORICAL and (column.formula or not levels):
+            raise Refusal(f"“{column.name}” has no categories to order.")
+        ordered = with_order(dataset, at, levels)
+        options = dataset.options if column.formula else ordered.options  # which are about the file's columns
+        return _reread(draft, at, replace(without_derived(ordered), options=options), ordered.schema)
+
+    return Chore(f"Order {name}", apply, changes_values=True)
+
+
+def _reread(draft: Draft, at: int, raw: Dataset, schema: Schema) -> Draft:
+    """On a table in which one column has been read again. The formulas and the filter must still fit it."""
+    if schema[at].name == draft.setup.count_column:
+        raise Refusal(f"“{schema[at].name}” is the count column, so it cannot be changed.")
+    try:
+        dataset = with_derived(raw, schema)
+        filter_columns(dataset, draft.setup)
+    except FormulaError as fault:
+        raise Refusal(f"That would break the formula {fault.text}. {fault.cause}") from None
+    return draft.on_columns_of(dataset)
 
 
 def label(name: str, readable: str | None = None, levels: Mapping[str, str] | None = None) -> Chore:

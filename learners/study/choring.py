@@ -38,22 +38,22 @@ def done(chore: Chore, draft: Draft, state: TreeState | None, progress: Progress
     if state is None or state.dataset is not draft.dataset:  # the next tree has another table
         return Change(after, None)
     own = after
-    if state.setup != draft.setup:
+    if state.setup != draft.setup or state.base.growth != draft.recipe.growth:
         own = chore.apply(Draft(state.dataset, state.setup, state.base.recipe))
     if (own.dataset, own.setup) == (state.dataset, state.setup):
         return Change(after, None)
-    setup = replace(own.setup, event=state.setup.event)
-    made = _moved(state, with_tested_levels(own.dataset, state), setup, chore.changes_values, progress)
+    made = _moved(
+        state, replace(own, dataset=with_tested_levels(own.dataset, state)), chore.changes_values, progress
+    )
     action = one_line(chore.label)
     action = action if len(action) <= _LONGEST_LABEL else action[: _LONGEST_LABEL - 1] + "…"
     label = f"{action} · {counted(made.pruned.leaves, 'leaf')}"
     return Change(replace(after, dataset=made.dataset), replace(made, label=label))
 
 
-def _moved(
-    state: TreeState, dataset: Dataset, setup: Setup, changes_values: bool, progress: Progress
-) -> TreeState:
+def _moved(state: TreeState, draft: Draft, changes_values: bool, progress: Progress) -> TreeState:
     """The state on the same rows with other columns, or on other rows of the same table."""
+    dataset, setup = draft.dataset, replace(draft.setup, event=state.setup.event)
     same_task = replace(setup, task=state.target.task)
     recounts = changes_values or setup.where != state.setup.where
     if recounts:
@@ -72,12 +72,13 @@ def _moved(
         pruned = replace(pruned, tree=tree)
         base = replace(base, tree=replace(tree, overrides={}))
         if lost := state.pruned.leaves - pruned.leaves:
-            words = f"The splits on the removed column have gone, and with them {counted(lost, 'leaf')}."
+            words = f"The splits on this column no longer fit it, and have gone with {counted(lost, 'leaf')}."
             notes.append(Note("splits-removed", words))
     base = replace(
         base,
         problem=problem,
         partition=partition,
+        recipe=replace(base.recipe, growth=replace(base.growth, monotone=draft.recipe.growth.monotone)),
         variance=None if recounts else base.variance,
         as_grown=base.as_grown and keeps_columns and problem.features == state.problem.features,
         routed_like=state.base if keeps_columns else None,

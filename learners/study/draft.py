@@ -18,10 +18,13 @@ from learners.study.problems import build_problem, fold_notes, is_regression
 from learners.study.redoing import columns_read, with_chores_of
 from learners.study.separate_files import with_file
 from learners.study.setup import Setup
+from learners.support.arrays import Ints
 from learners.support.notes import Note
 from learners.support.progress import Progress, unwatched
 from learners.support.settings import sorted_by_kind
+from learners.tree.directions import has_order, with_event
 from learners.tree.growth import Growth
+from learners.tree.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,7 @@ class Draft:
                 "chore-dropped", f"The filter {setup.where} no longer fits, and is dropped. {fault.cause}"
             )
             dataset, setup = replace(dataset, notes=(*dataset.notes, note)), replace(setup, where="")
-        return replace(self, dataset=dataset, setup=setup)._suited()
+        return replace(self, dataset=dataset, setup=setup, recipe=recipe_on(self.recipe, dataset))._suited()
 
     def with_file(self, role: str, source: Source, progress: Progress = unwatched) -> "Draft":
         """With its "validation" or "test" rows taken from a separate file."""
@@ -120,9 +123,23 @@ class Draft:
         setup = replace(setup, separate_rows=own.separate_rows)
         return replace(self, dataset=with_derived(raw, lines.schema), setup=setup)
 
+    def recipe_for(self, problem: Problem, training: Ints) -> Recipe:
+        """The recipe with its directions tied to the event, so that every fold means the same class."""
+        return replace(
+            self.recipe, growth=with_event(self.recipe.growth, problem, training, self.setup.event)
+        )
+
     def plan(self, resampling: Resampling) -> tuple[Plan, list[Note]]:
         """For resampling its training rows without growing a tree first, and notes on those rows."""
         problem, partition, notes = build_problem(self.dataset, self.setup)
         if resampling.method in ("cv", "nested"):
             notes += fold_notes(problem, partition, resampling.folds)
         return Plan(problem, partition.training, resampling), notes
+
+
+def recipe_on(recipe: Recipe, dataset: Dataset) -> Recipe:
+    """Without the directions of columns that this table lacks, or that have no order in it."""
+    given = list(recipe.growth.monotone.items())
+    places = match_names([name for name, _ in given], [column.name for column in dataset.schema])
+    kept = dict(given[at] for at, place in places.items() if has_order(dataset.schema[place]))
+    return replace(recipe, growth=replace(recipe.growth, monotone=kept))

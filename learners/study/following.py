@@ -22,7 +22,7 @@ def followed(draft: Draft, last: TreeState | None, state: TreeState) -> Draft:
         draft = replace(draft, setup=replace(draft.setup, where=where)).on_columns_of(state.dataset)
     if last is None or draft.recipe.grows_like(last.base.recipe):
         draft = replace(draft, recipe=replace(state.base.recipe, pruning=draft.recipe.pruning))
-    return replace(draft, has_target=True).changed()
+    return replace(draft, has_target=True).changed(monotone_class=state.base.growth.monotone_class)
 
 
 def _differ_by_chores(one: TreeState, other: TreeState) -> bool:

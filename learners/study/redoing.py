@@ -51,7 +51,7 @@ def with_chores_of(earlier: Dataset, raw: Dataset) -> Dataset:
 
 def raw_with_kind(dataset: Dataset, column: int, kind: Kind) -> Dataset:
     """The raw table with one column read as another kind. `Draft.on` derives the others again."""
-    from learners.data.reader import with_kind
+    from learners.data.rereading import with_kind
 
     described = dataset.schema[column]
     if described.formula or described.name == dataset.count_column:

@@ -20,6 +20,7 @@ from learners.scoring.own_rows import NEW, TRAINING, RowMatcher
 from learners.scoring.raw_rows import refuse_another_scale
 from learners.study.carrying import carried, with_event_of, with_tested_levels
 from learners.study.counting import as_counted
+from learners.study.draft import recipe_on
 from learners.study.problems import build_problem, fold_notes, is_regression
 from learners.study.redoing import filter_columns, with_chores_of
 from learners.study.seal import Seal
@@ -64,7 +65,8 @@ def refreshed(
     _check_classes(state, problem, partition)
     pruned = carried(state, problem)
     tree = recount(pruned.tree, problem, partition.training, part(progress, 0.55, 0.95))
-    recipe, n_jobs = state.base.recipe, state.base.n_jobs
+    recipe = recipe_on(state.base.recipe, dataset)
+    n_jobs = state.base.n_jobs
     base = ScoredTree(
         replace(tree, overrides={}), problem, partition, recipe, setup.seed, n_jobs, as_grown=False
     )

@@ -178,6 +178,7 @@ def first_state(draft: Draft, n_jobs: int | None = None, progress: Progress = un
     if setup.event is not None:
         problem.target.position_of(setup.event)
     notes += fold_notes(problem, partition, recipe.folds)
+    recipe = draft.recipe_for(problem, partition.training)
     scored = ScoredTree.grow(recipe, problem, partition, setup.seed, n_jobs, part(progress, 0.02, 0.98))
     tree = scored.tree
     if len(tree) == 1:

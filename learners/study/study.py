@@ -258,6 +258,14 @@ class Study:
         """Remove a derived column. A node that tests it becomes a leaf."""
         return self._do(chores.remove_column(name))
 
+    def mark_missing(self, column: str, *words: object) -> "Study":
+        """Take these words or numbers, such as 999, as missing values in one column."""
+        return self._do(chores.mark_missing(column, *words))
+
+    def order(self, column: str, categories: Sequence[object]) -> "Study":
+        """Put a column's categories in this order, the lowest first. An empty list takes the order away."""
+        return self._do(chores.order(column, categories))
+
     def label(
         self, column: str, label: str | None = None, levels: Mapping[str, str] | None = None
     ) -> "Study":
@@ -310,7 +318,9 @@ class Study:
         self.record(state)
         for owner, rows in refresh.used:
             self.seal = self.seal.with_used(owner, rows)
-        return self.plan_next(replace(self.draft, dataset=state.dataset, setup=state.setup).changed())
+        return self.plan_next(
+            replace(self.draft, dataset=state.dataset, setup=state.setup).on_columns_of(state.dataset)
+        )
 
     def grow(self, target: str | None = None, *, progress: Progress = unwatched, **settings: Any) -> "Study":
         """Grow a tree, and leave it unpruned.
@@ -323,15 +333,15 @@ class Study:
             The fields of Setup and Growth, and `folds`. Those not given stay as they were.
         """
         draft = self.draft.changed(**settings, **({} if target is None else {"target": str(target)}))
-        return self.record(first_state(draft, self.n_jobs, progress)).plan_next(
-            replace(draft, has_target=True)
-        )
+        return self._grow(draft, progress)
+
+    def _grow(self, draft: Draft, progress: Progress = unwatched) -> "Study":
+        state = first_state(draft, self.n_jobs, progress)
+        return self.record(state).plan_next(replace(draft, recipe=state.base.recipe, has_target=True))
 
     def fit(self, recipe: Recipe) -> "Study":
         """Grow a tree by a Recipe, and bring it to the recipe's size."""
-        draft = replace(self.draft, recipe=recipe, has_target=True)
-        self.record(first_state(draft, self.n_jobs)).plan_next(draft)
-        return self._size(recipe.size, recipe.pruning)
+        return self._grow(replace(self.draft, recipe=recipe))._size(recipe.size, recipe.pruning)
 
     def exclude(self, column: str) -> "Study":
         """Grow the tree again without this column."""

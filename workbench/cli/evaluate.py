@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from learners.evaluation import Estimate
 
 _LONG_SECONDS = 600
-_FOR_ONE_TREE = "algorithm gaps selection thresholds max-leaves min-gain min-pessimistic-gain significance"
+_FOR_ONE_TREE = (
+    "algorithm gaps selection thresholds max-leaves min-gain min-pessimistic-gain significance "
+    "merge-level monotone"
+)
 
 
 def features(text: str) -> float | str:
@@ -126,7 +129,7 @@ def run(arguments: argparse.Namespace) -> int:
     plan, notes = draft.plan(resampling)
     notes = [*draft.dataset.notes, *notes]
     tell(*notes)
-    methods = _methods(draft.recipe, arguments)
+    methods = _methods(draft.recipe_for(plan.problem, plan.rows), arguments)
     if (seconds := seconds_needed(plan, methods)) > _LONG_SECONDS and not arguments.yes:
         _agree_to_wait(seconds)
     comparison = compare(plan, methods)

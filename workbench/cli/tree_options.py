@@ -100,7 +100,11 @@ def add_tree_options(parser: argparse.ArgumentParser) -> None:
     )  # fmt: skip
 
     add_chore_options(parser)
-    add_settings(parser.add_argument_group("growing"), Growth, {"missing": "gaps"})
+    group = parser.add_argument_group("growing")
+    add_settings(group, Growth, {"missing": "gaps"})
+    group.add_argument(
+        "--monotone", action="append", metavar="COL=up|down", help=f"{EXPLANATIONS['monotone']} Repeatable."
+    )
     group = parser.add_argument_group("pruning")
     add_setting(group, "--prune", {"none": None, **CRITERIA}, "NAME", Pruning)
     add_setting(group, "--leaves", int, "K", Pruning)
@@ -123,6 +127,13 @@ def _class_weights(words: list[str]) -> dict[str, float] | str | None:
     return {label: _number("--class-weight", weight) for label, _, weight in pairs} or None
 
 
+def _directions(words: list[str]) -> dict[str, str]:
+    pairs = [word.rpartition("=") for word in words]
+    if not all(column for column, _, _ in pairs):
+        raise Refusal("--monotone needs COL=up or COL=down.")
+    return {column.strip(): direction.strip().lower() for column, _, direction in pairs}
+
+
 def _given(kind: type, arguments: Mapping[str, Any]) -> dict[str, Any]:
     return {one.name: arguments[one.name] for one in fields(kind) if arguments.get(one.name) is not None}
 
@@ -132,13 +143,13 @@ def build(kind: type[_Settings], arguments: Mapping[str, Any]) -> _Settings:
 
 
 def recipe_from_arguments(arguments: argparse.Namespace) -> Recipe:
-    if arguments.correction and arguments.significance is None:
+    if arguments.correction and arguments.significance is None and arguments.algorithm != "chaid":
         raise Refusal("--correction adjusts the χ² test, so it needs --significance.")
     given = vars(arguments)
     prune = arguments.prune or ("auto" if arguments.algorithm in (None, "cart") else "none")
     criterion, size = (None, FULL) if prune == "none" else (prune, PRUNED)
     return Recipe(
-        build(Growth, given | {"missing": arguments.gaps}),
+        build(Growth, given | {"missing": arguments.gaps, "monotone": _directions(arguments.monotone or [])}),
         Pruning().changed(**_given(Pruning, given | {"criterion": criterion})),
         size if arguments.leaves is None else arguments.leaves,
         Recipe.folds if arguments.folds is None else arguments.folds,

@@ -31,8 +31,9 @@ EXPLANATIONS = {
     "where": "Keeps only the rows for which a condition is true, such as age >= 18.",
     "label": "A readable name for a column.",
     "class_label": "A readable name for a class of the target, such as 1=defaulted.",
+    "monotone": "A higher value in this column never lowers (up), or never raises (down), the rate or mean.",
     "class_weights": "Makes the rows of some classes count for more.",
     "costs": "What it costs to predict one class when the row is another.",
-    "prune": "How the size is chosen. The default is auto for CART, and none for C4.5 and ID3.",
+    "prune": "How the size is chosen. The default is auto for CART, and none for the other algorithms.",
     "leaves": "Takes the best subtree of the grown tree with this many leaves, or the nearest smaller size.",
 }

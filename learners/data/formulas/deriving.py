@@ -125,11 +125,6 @@ def named_categories(schema: Schema, where: str = "") -> dict[str, set[str]]:
     return named
 
 
-def rederived(dataset: Dataset) -> Dataset:
-    """With the derived columns worked out again, after a change to the others."""
-    return with_derived(without_derived(dataset), dataset.schema)
-
-
 @dataclass(frozen=True)
 class FormulaPreview:
     """What a formula or a condition would give.

@@ -21,6 +21,7 @@ TYPES = {
     "zoned": "TIMESTAMPTZ",
     "naive": "TIMESTAMP",
     "date": "DATE",
+    "time": "TIME",
     "interval": "INTERVAL",
 }
 

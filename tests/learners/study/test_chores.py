@@ -248,3 +248,85 @@ def test_on_the_command_line(tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["error"] == pytest.approx(0.15)
     assert main(["fit", data, "--target", "y", "--derive", "z=y+1"]) == 2
     assert "leak" in capsys.readouterr().err
+
+
+def test_a_missing_code_recounts_the_tree_and_its_derived_columns(tmp_path):
+    frame = FRAME.assign(a=FRAME.a.mask(FRAME.noise > 1, 999))
+    study = fresh(frame).derive("sum", "a + b").grow("y", max_depth=4, min_leaf=30)
+    study.split(0, "region", groups=[["north"], ["south"], ["west"]], gaps=0, below="regrow").annotate(
+        1, "first"
+    )
+    before = rows(study)
+    study = reopened(study.mark_missing("a", 999).mark_missing("region", "west"), tmp_path)
+    np.testing.assert_allclose(study.dataset.values[-1], frame.a.replace(999, np.nan) + frame.b)
+    assert (rows(study), study.state.remarks[1].name) == (before, "first")
+    assert study.tree.tally.rows[1] == (frame.region[before[0]] != "south").sum()
+    model = study.model()
+    leaves = np.bincount(scored(study, frame).leaf[before[0]], minlength=model.tree.leaves + 1)[1:]
+    assert leaves.tolist() == model.tree.tally.rows[model.tree.is_leaf].tolist()
+    for name in ("sql", "python"):
+        assert "rows agree" in study.export(name)[1]
+    assert not study.undo().undo().dataset.options.column_missing
+
+
+def test_a_missing_code_for_the_target_moves_no_row():
+    study = grown(FRAME.assign(y=FRAME.y.mask(FRAME.noise > 1.5, "later")))
+    before = rows(study)
+    study.mark_missing("y", "later")
+    assert rows(study) == [[row for row in own if FRAME.noise[row] <= 1.5] for own in before]
+    assert "rows-redrawn" in [note.code for note in study.state.notes]
+    assert study.state.target.classes == ("bad", "good")
+
+
+def test_an_order_serves_formulas_and_outlasts_a_refresh():
+    study = grown(FRAME)
+    rules = study.rules()
+    study.order("region", ["south", "north", "west"]).derive("band", "if(region > 'south', 'far', 'near')")
+    assert study.order("band", ["near", "far"]).rules() == rules
+    with pytest.raises(Refusal, match="would break"):
+        study.order("region", [])
+    new = population(1)
+    study.refresh(pasted(new))
+    assert study.preview_formula("band > 'near'", condition=True).kept == (new.region != "south").sum()
+
+
+def test_a_direction_is_saved_and_goes_with_its_column(tmp_path):
+    study = (
+        fresh()
+        .derive("sum", "a + b")
+        .grow("y", event="good", monotone={"sum": "down", "a": "down"}, max_depth=2)
+    )
+    study = reopened(study, tmp_path)
+    assert (study.state.base.growth.monotone_class, study.state.base.directions.signs) == (
+        "good",
+        {6: -1, 0: -1},
+    )
+    assert study.draft.on(read_table(pasted(FRAME.drop(columns="a")))).recipe.growth.monotone == {}
+    assert (
+        study.remove_column("sum").draft.recipe.growth.monotone
+        == study.state.base.growth.monotone
+        == {"a": "down"}
+    )
+    assert study.undo().draft.recipe.growth.monotone == {"sum": "down", "a": "down"}
+
+
+def test_directions_and_chaid_on_the_command_line(tmp_path, capsys):
+    FRAME[["a", "y"]].to_csv(tmp_path / "table.csv", index=False)
+
+    def leaves(*words):
+        assert main(["fit", str(tmp_path / "table.csv"), "--target", "y", "--json", *words]) == 0
+        return json.loads(capsys.readouterr().out)["leaves"]
+
+    assert leaves("--monotone", "a=UP") > leaves("--monotone", "a=down") == 1
+    assert leaves("--monotone", "a=down", "--event", "good") > 1
+    assert leaves("--algorithm", "chaid") == leaves("--algorithm", "chaid", "--prune", "none")
+
+
+def test_a_formula_on_times_of_day():
+    hours = (FRAME.a.clip(-2, 2) * 4 + 12).astype(int)
+    study = fresh(FRAME[["y"]].assign(at=[f"{hour:02}:30" for hour in hours])).derive(
+        "late", "at >= '3:30 PM'"
+    )
+    assert study.dataset.values[-1].tolist() == (hours >= 15).tolist()
+    for name in ("sql", "python"):
+        assert "rows agree" in study.grow("y", excluded=["at"]).export(name)[1]
