@@ -38,11 +38,13 @@ def threshold_from(column: Column, typed: object) -> float:
     It is never rounded to 32 bits, nor taken for a declared missing value.
     """
     threshold = math.nan
-    if column.kind is Kind.NUMERIC:
+    is_clock = column.storage is Storage.TIME and isinstance(typed, str)  # of which 19 is not 19 seconds
+    if column.kind is Kind.NUMERIC and not is_clock:
         with suppress(ValueError):
             threshold = float(str(typed))
     if math.isnan(threshold):
-        threshold = encode_value(replace(column, storage=Storage.PLAIN), typed, ReadOptions())
+        exact = column if column.is_time else replace(column, storage=Storage.PLAIN)
+        threshold = encode_value(exact, typed, ReadOptions())
     if not math.isfinite(threshold):
         raise Refusal(f"The threshold for “{column.name}” must be a finite value, not {typed!r}.")
     return threshold
@@ -52,5 +54,8 @@ def round_threshold(column: Column, value: float, span: float) -> float:
     """Round a dragged threshold to about three digits of the column's range, `span`."""
     if column.kind == Kind.DATE:
         unit = 60 if column.has_times and span < 30 * DAY else DAY
+        return float(round(value / unit) * unit)
+    if column.is_time and span >= 100:
+        unit = 60 if span >= 3600 else 1
         return float(round(value / unit) * unit)
     return round(value, 2 - math.floor(math.log10(span * 1.5)))

@@ -68,7 +68,7 @@ def _without_thresholds(
     places = np.empty_like(nodes)
     places[nodes] = np.arange(len(nodes))
     position = records[buffers.FEATURE].copy()  # -1 at a leaf, which picks the value appended here
-    each_level = params.many_way & (params.ranks[: len(params.columns)] < 0)
+    each_level = params.many_way & (params.directions == 0)
     kinds = np.where(params.categorical, np.where(each_level, EACH_LEVEL, GROUPS), THRESHOLD)
     level_node = np.repeat(places, grown.records[:, buffers.LEVELS]) if len(grown.groups) else places[:0]
     by_node = np.argsort(level_node, kind="stable")

@@ -6,7 +6,7 @@ import numpy as np
 
 from learners.data.schema import Column, Schema
 from learners.support.arrays import Ints
-from learners.tree.tree import Tree
+from learners.tree.tree import GROUPS, Tree
 
 
 def ranks_of(column: Column) -> Ints:
@@ -20,8 +20,8 @@ def with_whole_runs(tree: Tree, schema: Schema) -> Tree:
     parts: list[tuple[np.ndarray, ...]] = [(tree.level_node, tree.level_code, tree.level_branch)]
     for column in [at for at, described in enumerate(schema) if described.order]:
         ranks = ranks_of(schema[column])
-        nodes = np.flatnonzero(tree.feature == column)
-        own = tree.feature[tree.level_node] == column
+        is_two_way = (tree.feature == column) & (tree.test == GROUPS)
+        nodes, own = np.flatnonzero(is_two_way), is_two_way[tree.level_node]
         branch = np.full((len(nodes), len(ranks)), -1, np.int8)
         named = np.searchsorted(nodes, tree.level_node[own]), tree.level_code[own].astype(np.int64)
         branch[named] = tree.level_branch[own]

@@ -32,14 +32,16 @@ def place_thresholds(
 
 
 def is_date(problem: Problem, columns: Ints) -> Mask:
-    return np.array([column.kind == Kind.DATE for column in problem.schema], np.bool_)[columns]
+    """Whether each column holds dates or times, whose round values are whole days, hours or minutes."""
+    return np.array([one.kind == Kind.DATE or one.is_time for one in problem.schema], np.bool_)[columns]
 
 
 def resolutions(problem: Problem, columns: Ints, training: Ints) -> Floats:
-    """For each column, 1 if its training values are whole numbers, a day if whole dates, and otherwise 0."""
+    """For each column, 1, a day or a minute if it has whole numbers, dates or times in training, or 0."""
     units = np.zeros(len(problem.schema))
     for column in np.unique(columns).tolist():
-        unit = _DAY if problem.schema[column].kind == Kind.DATE else 1.0
+        described = problem.schema[column]
+        unit = _DAY if described.kind == Kind.DATE else 60.0 if described.is_time else 1.0
         parts = (problem.values[column].take(rows) / unit for rows in (training[:64], training))
         units[column] = 0 if any((np.floor(part) < part).any() for part in parts) else unit
     return units[columns]
@@ -55,7 +57,7 @@ def roundest(near: Floats, least: Floats, most: Floats, units: Floats, dates: Ma
         for span in _SPANS_OF_TIME if dates.any() else ():
             candidate = _nearest_multiple(near, least, most, span, 1.0)
             found = np.where(dates & np.isnan(found) & (span >= units), candidate, found)
-        open_ = np.flatnonzero(~dates & np.isfinite(most - least))
+        open_ = np.flatnonzero(np.isnan(found) & (~dates | (units == 0)) & np.isfinite(most - least))
         power = np.ceil(np.log10(np.maximum(np.abs(least), np.abs(most))[open_]))
         for halvings in range(32):  # two for each digit of a float
             exponent = np.clip(np.nan_to_num(power) - (halvings + 1) // 2, -22, 22).astype(np.int64)

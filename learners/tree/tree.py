@@ -6,7 +6,7 @@ A node's test is of one of these kinds. Code that has no need of whole arrays re
     RANGES       More than two branches on an ordered column. Each finite threshold is a `level_code`, and
                  its `level_branch` is for the values above it. One further branch may take missing values.
     GROUPS       Each category that the test names is a `level_code`, with its `level_branch`.
-    EACH_LEVEL   The same, with a branch for each category in the order of their codes.
+    EACH_LEVEL   The same, with a branch for each category, in their own order or that of their codes.
 """
 
 from collections.abc import Mapping

@@ -15,7 +15,12 @@ from learners.data.schema import Column
 from learners.support.errors import Refusal
 
 _MOST_BANDS = 200
-_MOST_OTHERS = 2  # labels such as "unknown", which stand outside the order
+_MOST_OTHERS = 2  # labels that stand outside the order, because they give no answer
+_NO_ANSWER = re.compile(
+    r"\W*|n/?a|dk|.*\b(?:unknown|unsure|other|missing|refused|declined|unspecified|prefer|rather not|not know"
+    r"|don.?t know|no (?:answer|response|data)|not (?:stated|given|sure|specified|applicable|available))\b.*",
+    re.IGNORECASE,
+)
 _SCALES = {"k": 1e3, "m": 1e6, "bn": 1e9, "thousand": 1e3, "million": 1e6, "billion": 1e9, "万": 1e4}
 _NUMBER = re.compile(
     r"(?P<sign>(?<![\w%)\]])(?<![\d%km] )-)?[$€£¥₹]? ?"
@@ -82,7 +87,7 @@ def order_of_bands(levels: Sequence[str], labels: dict[str, str]) -> tuple[str, 
         if found := _band(label):
             bands[level] = found[0]
             units.add(found[1])
-        elif re.search(r"\d", label) or place - len(bands) >= _MOST_OTHERS:
+        elif not _NO_ANSWER.fullmatch(label) or place - len(bands) >= _MOST_OTHERS:
             return ()
     ranges = sum(low < high for low, high in bands.values())
     if not ranges or len(bands) < max(2, len(levels) - len(bands) + 1) or len(units - {""}) > 1:

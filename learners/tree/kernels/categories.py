@@ -1,6 +1,6 @@
 """The best split of one categorical column in one node: a branch for each level, or two groups.
 
-Unless rows are fractional, a gap is one more level. Ordered levels are always parted into two runs, and those
+Unless rows are fractional, a gap is one more level. Two groups of ordered levels are two runs, and those
 outside the order, such as the gap, join either.
 """
 
@@ -260,7 +260,10 @@ def search_categories(
     total = sums[KNOWN, width]
     parts = 0.0
     ordered = params.ranks[column] >= 0
-    if params.many_way and not ordered:
+    if params.many_way and not params.directions[column]:
+        if ordered:
+            _rank_keys(levels, params.ranks[params.ranks[column] :], False, scratch)
+            _order_by_key(scratch.levels[ORDER], scratch.keys, levels)
         gain = -purity(sums[KNOWN], width, params.impurity, n_log_n)
         large_enough = 0
         for level in range(levels):
@@ -268,7 +271,7 @@ def search_categories(
             parts += times_log(table[level, width], n_log_n)
             has_rows = table[level, width + 1] > params.min_leaf - C45_EPSILON
             large_enough += has_rows and table[level, width] >= params.min_weight
-            scratch.levels[GROUP, level] = level
+            scratch.levels[GROUP, scratch.levels[ORDER, level] if ordered else level] = level
             if params.directed:
                 rate = rate_of_branch(table[level], sums, params)
                 gain = gain if sums[BOUNDS, 0] <= rate <= sums[BOUNDS, 1] else NO_SPLIT

@@ -171,7 +171,13 @@ def test_directions_that_mean_nothing_are_refused_by_name(loans):
         TreeClassifier(monotonic_cst=[1]).fit([[1, 2], [3, 4]], [0, 1])
 
 
-@pytest.mark.parametrize("algorithm", ["cart", "c45", "id3", "chaid"])
+def test_a_branch_for_each_category_follows_their_order():
+    problem = replace(ordered_problem(0, rows=300, gaps=0.1), features=(1,))
+    split = Split.at(grow(problem, all_rows(problem), plain_growth("id3")), 0)
+    assert (split.groups, split.gap_branch) == (((2,), (0,), (3,), (1,), ()), 4)
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "chaid"])
 def test_ordered_categories_split_into_runs_that_name_every_level(algorithm):
     problem = ordered_problem(0, rows=1500, classes=3, gaps=0.1)
     tree = grow(problem, all_rows(problem), plain_growth(algorithm))
