@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from learners.data.dataset import Cases, Dataset
+from learners.data.formulas.formula import raw_part
 from learners.data.schema import Kind, show_number
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
@@ -37,7 +38,7 @@ def with_cases(dataset: Dataset, name: str) -> Dataset:
     column = dataset.schema[at := dataset.index(name)]
     if column.kind is not Kind.NUMERIC or column.formula:
         raise Refusal(f"The count column “{column.name}” must be one of the table's own columns of numbers.")
-    most = min(MAX_CASES, MAX_CELLS // len(dataset.schema))
+    most = min(MAX_CASES, MAX_CELLS // len(raw_part(dataset.schema)))
     counts = checked_counts(column.name, dataset.values[at], most=most)
     lines = np.repeat(np.arange(dataset.rows), np.maximum(counts, 1))
     return replace(_taken(dataset, lines), cases=Cases(column.name, lines))

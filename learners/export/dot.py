@@ -4,7 +4,7 @@ import textwrap
 
 from learners.export.leaves import leaf_title, share_in_words
 from learners.export.model import Model
-from learners.export.phrases import Phrases, one_line
+from learners.export.phrases import Phrases, readable_target
 from learners.support.wording import counted
 
 _LINE = 40
@@ -24,7 +24,7 @@ def _label(*texts: str) -> str:
 def dot_text(model: Model) -> str:
     tree = model.tree
     phrases = Phrases(model)
-    title = _label(one_line(tree.target.name), *model.provisos)
+    title = _label(readable_target(model), *model.provisos)
     lines = [
         "digraph tree {",
         f"  graph [label={title}, labelloc=t, ordering=out, fontname=Helvetica];",

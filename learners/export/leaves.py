@@ -7,7 +7,7 @@ import numpy as np
 
 from learners.export.conditions import leaf_conditions
 from learners.export.model import Model
-from learners.export.phrases import Phrases, one_line
+from learners.export.phrases import Phrases, one_line, readable_class
 from learners.support.arrays import Floats
 from learners.tree.tree import Tree
 
@@ -39,7 +39,7 @@ def share_in_words(model: Model, node: int) -> str:
     """A node's event rate, such as "3.1% bad", or where there is no event its predicted class's share."""
     if model.event_label is None:
         return f"{model.probability(node):.0%} of this class"
-    return f"{model.probability(node):.1%} {one_line(model.event_label)}"
+    return f"{model.probability(node):.1%} {readable_class(model, model.event_label)}"
 
 
 def leaf_title(model: Model, leaf: int, noun: str = "leaf") -> str:

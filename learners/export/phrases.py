@@ -40,6 +40,27 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
+def readable_name(column: Column) -> str:
+    """A column as people read it: by its label, if it has one."""
+    return one_line(column.label or column.name)
+
+
+def readable_levels(column: Column, levels: Iterable[str]) -> list[str]:
+    """Categories or classes as people read them."""
+    labels = dict(column.level_labels)
+    return [labels.get(level, level) for level in levels]
+
+
+def readable_target(model: Model) -> str:
+    at = model.target_column
+    return one_line(model.tree.target.name) if at is None else readable_name(model.schema[at])
+
+
+def readable_class(model: Model, label: str) -> str:
+    at = model.target_column
+    return one_line(label if at is None else readable_levels(model.schema[at], [label])[0])
+
+
 def split_in_words(column: Column, split: Split) -> str:
     """A split's column with any thresholds, such as "income at 80, 120 and 200"."""
     thresholds = listed([column.show(threshold) for threshold in split.finite_thresholds])
@@ -66,6 +87,7 @@ class Phrases:
 
     def __init__(self, model: Model, leaves: Ints | None = None) -> None:
         self.tree, self.schema = model.tree, model.schema
+        self.model = model
         self._is_leaf = self.tree.is_leaf
         if leaves is not None:
             self._is_leaf = np.zeros(len(self.tree), np.bool_)
@@ -83,14 +105,14 @@ class Phrases:
         return np.sort(self.tree.prediction[self._is_leaf]).astype(np.float64)
 
     def column(self, node: int) -> str:
-        return one_line(self.schema[self.tree.feature[node]].name)
+        return readable_name(self.schema[self.tree.feature[node]])
 
     def prediction(self, node: int) -> str:
         """A node's class, or its number with enough digits to differ from every other leaf's."""
         target = self.tree.target
         predicted = self.tree.prediction[node]
         if not target.regression:
-            return one_line(target.classes[int(predicted)])
+            return readable_class(self.model, target.classes[int(predicted)])
         if self._is_leaf[node]:
             return _told_apart(float(predicted), self._leaf_values)
         return figure(float(predicted))
@@ -104,7 +126,7 @@ class Phrases:
         parent = int(tree.parent[child])
         condition = self._branch_conditions(parent)[child]
         column = self.schema[condition.column]
-        name = one_line(column.name)
+        name = readable_name(column)
         missing = bool(tree.gap_branch[parent] == tree.branch[child])
         if isinstance(condition, Interval):
             if condition.low == math.inf:
@@ -116,7 +138,7 @@ class Phrases:
         codes, negated = shorter_side(tree, child, condition, len(column.levels))
         if commonness and len(codes) > _ALPHABETICAL_LEVELS:
             codes = codes[np.argsort(-commonness()[codes], kind="stable")]
-        return Branch(name, "", [_quoted(column.levels[code]) for code in codes.tolist()], negated, missing)
+        return Branch(name, "", _level_words(column, codes.tolist()), negated, missing)
 
     def condition_into(self, child: int, most: int | None = None) -> str:
         """The test that leads to this node, as a clause."""
@@ -138,7 +160,7 @@ class Phrases:
         ]
         if self.tree.fractional and conditions:
             return Premise(clauses, "(met in part if any of these is missing)")
-        names = [_quoted(self.schema[one.column].name) for one in aside]
+        names = [_quoted(readable_name(self.schema[one.column])) for one in aside]
         return Premise(clauses or ["any row"], f"({listed(names)} may also be missing)" if names else "")
 
     def _condition(
@@ -146,7 +168,7 @@ class Phrases:
     ) -> str:
         """A condition in words. A missing value meets it only where the words say so."""
         column = self.schema[condition.column]
-        name = one_line(column.name)
+        name = readable_name(column)
         if isinstance(condition, Interval):
             text = range_in_words(name, column, condition.low, condition.high)
             negative = False
@@ -175,9 +197,7 @@ def _categories(
 ) -> tuple[str, bool]:
     """The clause, and whether it names the categories that fail rather than those that pass."""
 
-    def words(codes: Iterable[int]) -> list[str]:
-        return [_quoted(column.levels[code]) for code in codes]
-
+    words = partial(_level_words, column)
     named = sorted(categories.codes)
     if not categories.excluding:
         return (f"{name} is {listed(words(named), 'or', most)}" if named else ""), False
@@ -196,6 +216,10 @@ def _categories(
     if len(named) == 2:
         return f"{name} is neither {' nor '.join(words(named))}", True
     return f"{name} is none of {listed(words(named), 'or', most)}", True
+
+
+def _level_words(column: Column, codes: Iterable[int]) -> list[str]:
+    return [_quoted(level) for level in readable_levels(column, (column.levels[code] for code in codes))]
 
 
 def _quoted(words: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from learners.export.conditions import leaf_conditions
 from learners.export.leaves import deviation, leaf_title, share_in_words
 from learners.export.model import Model
-from learners.export.phrases import Phrases, one_line
+from learners.export.phrases import Phrases, readable_target
 from learners.support.wording import counted, figure
 
 
@@ -31,7 +31,7 @@ def rules_text(model: Model, most_rules: int | None = None, most_categories: int
         lines += [f"   AND {clause}" for clause in others]
         if proviso:
             lines.append(f"       {proviso}")
-        lines.append(f"  THEN {one_line(tree.target.name)} = {phrases.prediction(leaf)}\n")
+        lines.append(f"  THEN {readable_target(model)} = {phrases.prediction(leaf)}\n")
         blocks.append("\n".join(lines))
     if more := tree.leaves + opening - len(blocks):
         blocks.append(f"… and {counted(more, 'more rule')}.\n")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from learners.evaluation.intervals import auc_margin
 from learners.evaluation.metrics import measure_name
 from learners.evaluation.scorecard import Scorecard
-from learners.export.phrases import one_line
+from learners.export.phrases import readable_class, readable_target
 from learners.reports.abbreviating import abbreviated
 from learners.reports.figures import r_squared
 from learners.reports.resampling import with_margin
@@ -96,10 +96,12 @@ def key_figures(study: Study) -> dict[str, KeyFigure]:
 def growing_in_words(state: TreeState) -> tuple[str, str]:
     """What the tree predicts and from what, and then the rows that are left and its smallest leaf."""
     target, growth = state.target, state.base.growth
-    subject = target.name if state.event is None else f"{target.name} is {target.classes[state.event]}"
+    subject = readable_target(state.phrases.model)
+    if state.event is not None:
+        subject += f" is {readable_class(state.phrases.model, target.classes[state.event])}"
     columns = counted(len(state.problem.features), "column")
     return (
-        f"{one_line(subject)} · {columns} · {ALGORITHMS[growth.algorithm].label}",
+        f"{subject} · {columns} · {ALGORITHMS[growth.algorithm].label}",
         " · ".join(
             filter(None, [rows_left(state), f"at least {counted(state.base.smallest_leaf, 'row')} a leaf"])
         ),

@@ -8,6 +8,7 @@ import numpy as np
 
 from learners.evaluation.metrics import measure_name
 from learners.evaluation.scorecard import Scorecard
+from learners.export.phrases import readable_target
 from learners.reports.seal import seal_in_words
 from learners.reports.segments import cell_text, segment_fields, segments_summary
 from learners.study.state import TreeState
@@ -120,7 +121,7 @@ def _edits(study: Study) -> str:
 def report_html(study: Study, tree_picture: bytes | None, plots: Mapping[str, bytes]) -> str:
     """The pictures are SVG, and `plots` is by description."""
     state = study.state
-    title = escape(f"Predicting {state.target.name}")
+    title = escape(f"Predicting {readable_target(state.phrases.model)}")
     leaves, rows = counted(state.pruned.leaves, "leaf"), counted(state.dataset.rows, "row")
     about = f"A decision tree with {leaves}, from {state.dataset.name} ({rows})."
     about = " ".join([about, *study.model().provisos])

@@ -13,6 +13,7 @@ from learners.data.formulas.deriving import (
     fill_in,
     formulas_behind,
     previewed,
+    rows_where,
     with_derived,
     without_derived,
 )
@@ -46,7 +47,7 @@ def keep_rows(condition: str | None) -> Chore:
         if not text:
             return draft.changed(where="")
         formula = _typed(draft, condition or "", condition=True)
-        if not previewed(draft.dataset, formula).kept:
+        if not rows_where(draft.dataset, formula.text).any():
             raise FormulaError("No row meets this condition.", text, 0, len(text))
         return draft.changed(where=formula.text)
 
@@ -127,7 +128,9 @@ def preview_formula(
     draft: Draft, text: str, sealed: Ints | None = None, *, condition: bool = False
 ) -> FormulaPreview:
     """What `derive`, or for a condition `keep_rows`, would give. No `sealed` row's value is shown."""
-    return previewed(draft.dataset, _typed(draft, text, condition), sealed)
+    shown = rows_where(draft.dataset, draft.setup.where)  # some of the rows outside it are sealed too
+    shown[[] if sealed is None else sealed] = False
+    return previewed(draft.dataset, _typed(draft, text, condition), shown)
 
 
 def derived_row(dataset: Dataset, cells: Mapping[str, object]) -> Floats:

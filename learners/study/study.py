@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -34,6 +34,7 @@ from learners.pruning.settings import Pruning
 from learners.reports.segments import segment_records
 from learners.scoring.own_rows import OwnRows
 from learners.study import chores, edits, splitting
+from learners.study.chore_methods import ChoreMethods
 from learners.study.chores import Chore, derived_row
 from learners.study.choring import Change, done
 from learners.study.decisions import recosted, with_line
@@ -61,7 +62,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Study:
+class Study(ChoreMethods):
     """A table, the trees grown on it, and the edits made to them. It is what the window shows.
 
     Nodes are numbered in preorder over the grown tree, so a cut does not renumber them. An edit returns
@@ -239,38 +240,9 @@ class Study:
             self._draft_steps = self._draft_steps.after(before)
         return self.plan_next(change.draft)
 
-    def _do(self, chore: Chore) -> "Study":
-        return self.record_change(done(chore, self.draft, self.history.current))
-
-    def keep_rows(self, condition: str | None) -> "Study":
-        """Use only the rows where a condition such as "age >= 18" is true or, with None, all of them."""
-        return self._do(chores.keep_rows(condition))
-
-    def keep_node(self, node: int) -> "Study":
-        """Use only the rows that reach this node."""
-        return self._do(chores.keep_node(self.state, node))
-
-    def derive(self, name: str, formula: str) -> "Study":
-        """Add a column that a formula such as "debt / income" works out from others."""
-        return self._do(chores.derive(name, formula))
-
-    def remove_column(self, name: str) -> "Study":
-        """Remove a derived column. A node that tests it becomes a leaf."""
-        return self._do(chores.remove_column(name))
-
-    def mark_missing(self, column: str, *words: object) -> "Study":
-        """Take these words or numbers, such as 999, as missing values in one column."""
-        return self._do(chores.mark_missing(column, *words))
-
-    def order(self, column: str, categories: Sequence[object]) -> "Study":
-        """Put a column's categories in this order, the lowest first. An empty list takes the order away."""
-        return self._do(chores.order(column, categories))
-
-    def label(
-        self, column: str, label: str | None = None, levels: Mapping[str, str] | None = None
-    ) -> "Study":
-        """Give a column a readable label, or its classes or categories theirs, as in {"1": "defaulted"}."""
-        return self._do(chores.label(column, label, levels))
+    def _do(self, chore: Chore) -> Self:
+        self.record_change(done(chore, self.draft, self.history.current))
+        return self
 
     def preview_formula(self, text: str, *, condition: bool = False) -> FormulaPreview:
         """What `derive`, or for a condition `keep_rows`, would give. A fault raises FormulaError."""

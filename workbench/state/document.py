@@ -94,10 +94,10 @@ class Document(QObject):
 
     @property
     def modified(self) -> bool:
-        """A table with no tree yet is not work that could be lost."""
+        """A table with no tree or chore yet is not work that could be lost."""
         return (
             self.study is not None
-            and self.study.history.current is not None
+            and (self.study.history.current is not None or self.study.can_undo)
             and self.study.version != self._saved
         )
 

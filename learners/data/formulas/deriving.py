@@ -9,7 +9,7 @@ from learners.data.dataset import Dataset
 from learners.data.formulas.evaluating import evaluate
 from learners.data.formulas.formula import Formula, FormulaError, raw_part
 from learners.data.schema import DAY, Column, Kind, Schema
-from learners.support.arrays import Floats, Ints, Mask
+from learners.support.arrays import Floats, Mask
 from learners.support.errors import Refusal
 from learners.support.settings import require_text
 
@@ -150,12 +150,10 @@ class FormulaPreview:
     kept: int | None
 
 
-def previewed(dataset: Dataset, formula: Formula, hidden: Ints | None = None) -> FormulaPreview:
-    """The `hidden` rows count, but their values are not shown."""
+def previewed(dataset: Dataset, formula: Formula, shown: Mask) -> FormulaPreview:
+    """Every row counts, but the first values are those of the `shown` rows."""
     values = evaluate(formula, dataset.values)
-    is_shown = np.ones(dataset.rows, np.bool_)
-    is_shown[[] if hidden is None else hidden] = False
-    first = values[is_shown][:_PREVIEWED]
+    first = values[shown][:_PREVIEWED]
     column = _described(Column("", formula.kind), formula, first)
     return FormulaPreview(
         formula.text,

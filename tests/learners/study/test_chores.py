@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -85,7 +86,7 @@ def test_a_derived_column_leaves_the_tree_and_its_look_alone(tmp_path):
     study.reveal_test()
     rules, size = study.rules(), reopened(study, tmp_path) and (tmp_path / "study.secateur").stat().st_size
     study.derive("sum", "a + 0.7 * b").label("a", "First")
-    assert study.rules() == rules
+    assert study.rules() == re.sub(r"\ba\b(?! new)", "First", rules)
     assert study.test_revealed
     assert reopened(study, tmp_path).dataset.schema[0].label == "First"
     assert (tmp_path / "study.secateur").stat().st_size < size + 2.2 * FRAME.a.nbytes + 20_000
@@ -330,3 +331,13 @@ def test_a_formula_on_times_of_day():
     assert study.dataset.values[-1].tolist() == (hours >= 15).tolist()
     for name in ("sql", "python"):
         assert "rows agree" in study.grow("y", excluded=["at"]).export(name)[1]
+
+
+def test_labels_are_for_people_and_real_names_are_for_code():
+    study = grown(FRAME).split(0, "region").label("region", "Area", {"west": "The coast"})
+    study.label("y", "Outcome", {"bad": "defaulted"})
+    assert {"Area", "coast", "Outcome", "defaulted"} <= set(re.findall(r"\w+", study.rules()))
+    assert not {"region", "west", "bad"} & set(re.findall(r"\w+", study.rules()))
+    assert growing_in_words(study.state)[0].startswith("Outcome is defaulted")
+    assert not re.search("Area|coast|Outcome|defaulted", study.export("sql")[0].decode())
+    assert set(scored(study, FRAME).prediction) == {"bad", "good"}
