@@ -94,7 +94,7 @@ def key_figures(study: Study) -> dict[str, KeyFigure]:
 
 
 def growing_in_words(state: TreeState) -> tuple[str, str]:
-    """What the tree predicts and from what, and then the rows that are left and its smallest leaf."""
+    """What the tree predicts and from what, and then the rows that a filter leaves, or its smallest leaf."""
     target, growth = state.target, state.base.growth
     subject = readable_target(state.phrases.model)
     if state.event is not None:
@@ -102,9 +102,7 @@ def growing_in_words(state: TreeState) -> tuple[str, str]:
     columns = counted(len(state.problem.features), "column")
     return (
         f"{subject} · {columns} · {ALGORITHMS[growth.algorithm].label}",
-        " · ".join(
-            filter(None, [rows_left(state), f"at least {counted(state.base.smallest_leaf, 'row')} a leaf"])
-        ),
+        rows_left(state) or f"at least {counted(state.base.smallest_leaf, 'row')} a leaf",
     )
 
 

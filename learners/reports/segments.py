@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from learners.analysis.line import Side
 from learners.analysis.segments import Segments
 from learners.export.conditions import node_conditions
-from learners.export.phrases import one_line
+from learners.export.phrases import readable_class, readable_target
 from learners.study.state import TreeState
 from learners.support.wording import amount, counted, figure, titled
 
@@ -23,13 +23,13 @@ class Field(NamedTuple):
 
 def rate_name(state: TreeState) -> str:
     """What a segment's rate is of, such as "churn is Yes"."""
-    target = state.target
+    target, model = state.target, state.phrases.model
     if target.regression:
-        return one_line(f"mean {target.name}")
+        return f"mean {readable_target(model)}"
     return (
         "predicted rightly"
         if state.event is None
-        else one_line(f"{target.name} is {target.classes[state.event]}")
+        else f"{readable_target(model)} is {readable_class(model, target.classes[state.event])}"
     )
 
 

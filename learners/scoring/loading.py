@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -99,7 +100,11 @@ def checked_schema(records: list[Any]) -> Schema:
         _require(record["format"] in ("", *FORMATS), f"“{record['format']}” is not a column's format")
         try:
             schema.append(Column.from_json(record))
-            _texts([text for _, text in schema[-1].spellings], "spellings")
+            column = schema[-1]
+            _texts([text for _, text in column.spellings], "spellings")
+            _texts(column.order, "order")
+            words = (column.formula, column.label, *chain(*column.level_labels))
+            _require(all(isinstance(word, str) for word in words), "its formula and labels must be texts")
         except (TypeError, ValueError) as error:
             raise Refusal(f"the column “{record['name']}” cannot be read ({error})") from None
     _texts([column.name for column in schema], "the columns' names")
