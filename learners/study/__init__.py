@@ -7,6 +7,7 @@ from learners.support.lazy import lazy_imports
 if TYPE_CHECKING:
     from learners.study.chores import derive, keep_rows, label
     from learners.study.decisions import recosted, with_line
+    from learners.study.directing import direction_about, direction_in_words, direction_of, with_direction
     from learners.study.draft import Draft
     from learners.study.edits import (
         at_step,
@@ -27,9 +28,17 @@ if TYPE_CHECKING:
     from learners.study.redoing import raw_with_kind
     from learners.study.refresh import Refresh, refreshed
     from learners.study.setup import BALANCED, TASKS, Setup
-    from learners.study.splitting import BELOW, ranked_at, split_for, with_split
+    from learners.study.splitting import (
+        BELOW,
+        bands_for,
+        can_keep,
+        ranked_at,
+        split_for,
+        starting_split,
+        with_split,
+    )
     from learners.study.state import TreeState, first_state
     from learners.study.study import Study
-    from learners.study.typed import round_threshold, threshold_from, typed_row
+    from learners.study.typed import typed_row
 else:
     __getattr__, __all__ = lazy_imports(__name__)

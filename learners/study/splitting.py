@@ -65,6 +65,19 @@ def split_for(state: TreeState, node: int, column: int | None = None) -> Split:
     return split
 
 
+def starting_split(state: TreeState, node: int, column: int) -> Split:
+    """For editing: the column's best split here or, if it offers none, one branch that takes every row."""
+    try:
+        return split_for(state, node, column)
+    except Refusal:
+        values = state.problem.values[column][state.scored.training.rows_at(node)[0]]
+        if np.isnan(values).all():
+            raise
+        if state.dataset.schema[column].kind != Kind.CATEGORICAL:
+            return Split(column)
+        return Split(column, groups=(tuple(np.unique(values[~np.isnan(values)]).astype(np.int64).tolist()),))
+
+
 def bands_for(state: TreeState, node: int, column: int, count: int | None = None) -> Split:
     """The best split here into this many bands or groups or, with no count, into those that differ."""
     state.require_node(node)
@@ -196,17 +209,30 @@ def _stump(state: TreeState, split: Split, rows: Ints, shares: Floats) -> Tree:
     return stump
 
 
+def can_keep(state: TreeState, node: int, split: Split) -> bool:
+    """Whether the node has a branch to keep for each of this split's."""
+    return bool(not state.pruned.ends_here[node] and state.tree.branches[node] == split.branches)
+
+
 def with_split(
-    state: TreeState, node: int, split: Split, below: str = "leaves", progress: Progress = unwatched
+    state: TreeState,
+    node: int,
+    split: Split,
+    below: str = "leaves",
+    progress: Progress = unwatched,
+    lock: bool = False,
 ) -> TreeState:
-    """The state with this test at the node. The tests below can be kept if the branches are as many."""
+    """The state with this test at the node. The tests below can be kept if the branches are as many.
+
+    With `lock`, automatic pruning leaves the split as it is. A node that was locked stays so.
+    """
     require_choice("What happens below", below, BELOW)
     state.require_node(node)
     _require_well_formed(state, split)
     scored, tree = state.scored, state.tree
     rows, shares = scored.training.rows_at(node)
     scion = Pruned.whole(_stump(state, split, rows, shares))
-    if below == "keep" and not state.pruned.ends_here[node] and tree.branches[node] == split.branches:
+    if below == "keep" and can_keep(state, node, split):
         kept = graft(
             scion,
             {1 + at: branch_of(state.pruned, child) for at, child in enumerate(tree.children(node).tolist())},
@@ -227,5 +253,7 @@ def with_split(
                 scored.grow_branch(own_rows, own_shares, stage, tuple(bounds[leaf - 1]))
             )
         pruned = graft(pruned, regrown)
+    if lock or node in state.locked:
+        pruned = replace(pruned, locked=np.union1d(pruned.locked, [node]))
     label = f"Split on {split_in_words(state.dataset.schema[split.column], split)}"
     return state.then(label, pruned)

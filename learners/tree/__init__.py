@@ -6,7 +6,8 @@ from learners.support.lazy import lazy_imports
 
 if TYPE_CHECKING:
     from learners.tree.costs import class_weight_array, cost_matrix
-    from learners.tree.growth import ALGORITHMS, CRITERIA, FOR_NUMBERS, Growth
+    from learners.tree.directions import has_order
+    from learners.tree.growth import ALGORITHMS, CRITERIA, DIRECTIONS, FOR_NUMBERS, Growth
     from learners.tree.problem import Problem
     from learners.tree.ranking import Ranked
     from learners.tree.splits import Split

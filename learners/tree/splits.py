@@ -78,6 +78,13 @@ class Split:
         """The number of branches that a known value can take."""
         return sum(map(bool, self.groups)) or len(self.finite_thresholds) + 1
 
+    @property
+    def parts_gaps(self) -> bool:
+        """Whether missing values have a branch of their own."""
+        if self.gap_branch is None:
+            return False
+        return not self.groups[self.gap_branch] if self.groups else self.gap_branch >= self.known_branches
+
     def with_gaps(self, gaps: Gaps) -> "Split":
         """The split with missing values sent elsewhere. A branch that only they took is removed."""
         groups = tuple(filter(None, self.groups))
@@ -86,15 +93,6 @@ class Split:
         if groups:
             return Split(self.column, groups=(*groups, ()), gap_branch=len(groups))
         return Split(self.column, (*self.finite_thresholds, math.inf), gap_branch=self.known_branches)
-
-    def moved_on(self, code: int) -> tuple[tuple[int, ...], ...]:
-        """The groups, with this category in the next branch. Of three or more, one left empty is removed."""
-        now = next(branch for branch, group in enumerate(self.groups) if code in group)
-        groups = [tuple(one for one in group if one != code) for group in self.groups]
-        groups[(now + 1) % len(groups)] += (code,)
-        if not groups[now] and len(groups) > 2 and self.gap_branch is None:
-            del groups[now]
-        return tuple(groups)
 
     def branch_of(self, values: Floats) -> Ints:
         """The branch that each value takes, or -1 where the split names none."""

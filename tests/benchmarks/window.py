@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF, QSettings
 from PySide6.QtWidgets import QApplication
 
 from learners import Study
+from learners.analysis.regrouping import stops_of
 from learners.data.frames import from_frame
 from learners.study.splitting import ranked_at
 from learners.warm_up import warm_up_kernels
@@ -78,6 +79,16 @@ def measure_segments(window):
     report_limit("  Segments: moving the line", frames(window, models.segmenting.move_line, range(10)), 0.05)
 
 
+def measure_dragging(window):
+    space = window.workspace
+    space.models.selection.select(0)
+    space.show_page("tree", "Split")
+    stalls.append(settle(window))
+    chart = space.tree.inspector.tabs.tab("Split").editor.chart
+    cuts = [[stop] for stop in stops_of(chart.picture.profile)[::3]]
+    report_limit("  dragging a cut at the root", frames(window, chart.moved.emit, cuts), 0.016)
+
+
 def measure(window, rows):
     X, y = numeric_table(rows)
     space = show_study(window, Study(from_frame(as_frame(X).assign(y=y))))
@@ -141,6 +152,7 @@ def measure(window, rows):
     models.selection.select(0)
     for page, tabs in (("tree", space.tree.inspector.tabs.titles), ("evaluate", ["Metrics"])):
         frames(window, partial(space.show_page, page), tabs)
+    measure_dragging(window)
     measure_segments(window)
     report_limit("  longest stall of the UI thread", max(stalls), 0.1)
 

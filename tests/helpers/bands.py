@@ -77,3 +77,23 @@ def shares_by_node(asked, frame, shares=None, path=()):
         taken[branch] = taken[branch] | gaps
     for branch, mask in enumerate(taken):
         yield from shares_by_node(asked, frame, shares * mask, (*path, branch))
+
+
+def loans(rows=4000):
+    """Made to look like the HMEQ table: a missing debt ratio is the strongest sign of a bad loan."""
+    generator = np.random.default_rng(0)
+    debt = np.where(generator.random(rows) < 0.2, np.nan, generator.normal(34, 7, rows))
+    arrears, age = generator.poisson(0.5, rows), generator.gamma(4, 45, rows)
+    grade = generator.integers(4, size=rows)
+    odds = np.where(np.isnan(debt), 3, np.maximum(debt - 30, 0) / 7) + 0.9 * arrears - age / 150 - 2
+    return pd.DataFrame(
+        {
+            "DEBTINC": debt,
+            "DELINQ": np.where(generator.random(rows) < 0.1, np.nan, arrears),
+            "CLAGE": age,
+            "JOB": generator.choice(np.array(["Office", "Sales", "Self", "Other", None]), rows),
+            "GRADE": pd.Categorical.from_codes(grade, ["low", "fair", "good", "high"], ordered=True),
+            "NOISE": generator.random(rows),
+            "BAD": (generator.logistic(size=rows) < odds - grade / 4).astype(int),
+        }
+    )

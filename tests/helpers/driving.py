@@ -127,6 +127,13 @@ class Driver:
     def click_node(self, node):
         self.click(self.canvas, self.point_on(node))
 
+    def edit_column(self, name):
+        """Click it in the Split tab's list, which must be showing."""
+        table = self.tab("Split").table
+        index = table.cells.index(cells(table)["Column"].tolist().index(name), 0)
+        table.scrollTo(index)
+        self.click(table.viewport(), table.visualRect(index).center())
+
     def drag_line(self, place):
         """On the Segments page, to below this many segments."""
         table = self.segments.table

@@ -19,10 +19,11 @@ from PySide6.QtWidgets import (
 from workbench.canvas.view import Canvas
 from workbench.dialogs.hold_out import ask_hold_out
 from workbench.exports.offers import OFFERS
+from workbench.inspector.rate_chart import RateChart
 from workbench.plots.chart import Chart
 
 FIELDS = (QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QPlainTextEdit, QTextEdit)
-CONTROLS = (*FIELDS, QAbstractButton, QTabBar, Canvas, Chart)
+CONTROLS = (*FIELDS, QAbstractButton, QTabBar, Canvas, Chart, RateChart)
 
 
 def controls(window):

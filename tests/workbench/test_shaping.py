@@ -5,22 +5,25 @@ from contextlib import closing
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox
 
 from learners import Refusal, Study, read_table
 from learners.pruning.kernels.bounds import estimate_errors
 from learners.study import splitting
+from learners.study.directing import with_direction
 from learners.support.wording import rate
 from learners.tree.packing import is_sound
 from learners.tree.routing import predict
 from learners.tree.splits import Split
-from tests.helpers.driving import LEFT
+from tests.helpers.driving import LEFT, cells
 from tests.helpers.naive import growing as naive
 from tests.helpers.tables import SAMPLES
 from tests.workbench import tutorial
 from workbench.commands.menus import MENUS
 from workbench.dialogs.asking import FormDialog
+
+ISLANDS = ["Torgersen", "Biscoe", "Dream"]
 
 
 @pytest.fixture
@@ -53,18 +56,17 @@ def test_another_split_is_previewed_dragged_and_used_while_the_node_stays_still(
     credit.press("Ctrl+T")
     tab, before, where = credit.tab("Split"), credit.study.state, credit.point_on(1)
     credit.click(tab.views, tab.views.tabRect(0).center())
-    click_cell(
-        credit,
-        tab.table,
-        [line.column for line in credit.study.other_splits(1)].index(credit.study.dataset.index("age")),
-    )
+    credit.edit_column("age")
     assert credit.preview.title.text().startswith("If you use this split")
-    credit.click(tab.views, tab.views.tabRect(1).center())
-    plot = tab.editor.chart.plot
-    qtbot.mouseClick(plot.viewport(), LEFT, pos=plot.point_of(40, 5).toPoint())
+    chart = tab.editor.chart
+    start, end = (QPoint(round(chart.picture.x_of_cut(cut)), 80) for cut in (chart.cuts[0], 40))
+    qtbot.mousePress(chart, LEFT, pos=start)
+    qtbot.mouseMove(chart, end)
+    assert (cells(tab.editor.branches).iloc[0, 0], credit.window.jobs.running) == ("≤ 40", {})
+    qtbot.mouseRelease(chart, LEFT, pos=end)
     credit.settle()
     promised = credit.shown("validation")[1]
-    assert float(tab.editor.threshold.text()) == pytest.approx(40, abs=0.3)
+    assert tab.editor.threshold.text() == "40"
     assert credit.study.state is before
     credit.click(tab.use)
     assert (credit.study.state.phrases.column(1), credit.shown("validation")[1], credit.point_on(1)) == (
@@ -80,7 +82,9 @@ def test_a_category_moves_to_the_other_branch_with_a_click(credit):
     credit.click_node(0)
     credit.press("Ctrl+T")
     before = Split.at(credit.study.tree, 0).groups
-    click_cell(credit, credit.tab("Split").editor.categories, 2)
+    table = credit.tab("Split").editor.categories
+    line = cells(table)["checking_status"].tolist().index(">=200")
+    click_cell(credit, table, line, cells(table).iloc[line].tolist().index("○"))
     credit.click(credit.tab("Split").use)
     (moved,) = set(before[0]) ^ set(Split.at(credit.study.tree, 0).groups[0])
     assert credit.study.dataset.schema[0].levels[moved] == ">=200"
@@ -184,12 +188,20 @@ def random_edit(study, generator):
     test = (
         {"groups": groups}
         if levels
-        else {"threshold": np.nanquantile(study.dataset.values[column], generator.random())}
+        else {
+            "threshold": np.nanquantile(
+                study.dataset.values[column], generator.random(generator.integers(1, 4))
+            )
+        }
     )
     choices = [
         lambda: study.restore(node) if state.pruned.is_cut[node] else study.cut(node),
-        lambda: study.split(node, name, **test, gaps=generator.choice([None, 0, 1]), below=below),
+        lambda: study.split(node, name, **test, gaps=[None, 0, 1, "own"][generator.integers(4)], below=below),
         lambda: study.split(node, name, below=below),
+        lambda: study.record(
+            splitting.with_split(state, node, splitting.bands_for(state, node, column, 3), below, lock=True)
+        ),
+        lambda: study.record(with_direction(state, column, [None, "up", "down"][generator.integers(3)])),
         lambda: study.regrow(node),
         lambda: study.raise_subtree(node),
         lambda: study.lock(node, node not in state.locked),
@@ -199,7 +211,7 @@ def random_edit(study, generator):
         lambda: study.prune("c45", raising=True),
         lambda: study.prune_to(int(generator.integers(3, 12))),
         lambda: study.grow(
-            algorithm=generator.choice(["cart", "c45", "id3"]),
+            algorithm=generator.choice(["cart", "c45", "id3", "chaid"]),
             missing=generator.choice(["learned"] * 3 + ["fractional"]),
         ),
         study.restore,
@@ -213,7 +225,10 @@ def random_edit(study, generator):
 def test_after_hundreds_of_random_edits_the_figures_shown_equal_a_recomputation(app, tmp_path):
     generator, made = np.random.default_rng(0), 0
     app.window.document.adopt(
-        Study(read_table(SAMPLES / "penguins.csv")).grow("sex", min_leaf=6, folds=2), None
+        Study(read_table(SAMPLES / "penguins.csv", orders={"island": ISLANDS})).grow(
+            "sex", min_leaf=6, folds=2
+        ),
+        None,
     )
     for turn in range(330):
         try:
@@ -256,6 +271,7 @@ def test_after_hundreds_of_random_edits_the_figures_shown_equal_a_recomputation(
             assert app.shown(name)[0] == rate(
                 np.mean(predict(tree, problem.values[:, rows]) != problem.y[rows]), "error"
             )
+        assert app.breaks.isHidden() == (not state.scored.breaks(state.pruned))
         assert set(app.canvas.scene.nodes) <= set(np.flatnonzero(state.pruned.present))
         if turn % 10 == 0 and not tree.fractional:
             assert "agree" in app.study.export("python")[1]

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from learners.analysis import branch_into, node_rates
+from learners.analysis import branch_into, break_reasons, node_rates
 from learners.export import Branch, one_line
 from learners.pruning import Remark
 from learners.study import TreeState
@@ -102,8 +102,8 @@ class Cards:
     def cut_leaves(self, node: int) -> str:
         return f"{counted(int(self.tree.is_leaf[node : self.tree.end[node]].sum()), 'leaf')} cut"
 
-    def details(self, node: int) -> str:
-        """Everything that the card has to shorten or leave out."""
+    def details(self, node: int, state: TreeState | None = None) -> str:
+        """Everything that the card has to shorten or leave out. `state` has the cuts as they now are."""
         tree, text, phrases = self.tree, self.text(node), self.state.phrases
         held_out = self.state.scored.validation
         lines = [phrases.condition_into(node, most=60) if node else "All training rows"]
@@ -124,4 +124,4 @@ class Cards:
             lines.append(f"A leaf because {STOP_REASONS.get(int(tree.stop[node]))}")
         else:
             lines.append(f"Split on {phrases.column(node)}")
-        return "\n".join(lines)
+        return "\n".join([*lines, *break_reasons(state or self.state, node)])

@@ -3,6 +3,7 @@
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
+from learners.analysis import breaks_by_leaf
 from workbench.canvas.legend import Legend
 from workbench.canvas.view import Canvas
 from workbench.controls.widgets import button, framed, row
@@ -22,7 +23,8 @@ class LegendStrip(QWidget):
     @property
     def legend(self) -> Legend:
         canvas = self._canvas
-        return Legend(canvas.painter, self.width(), 2, suggestions=len(canvas.marks.suggested) > 0)
+        breaks = breaks_by_leaf(canvas.painter.cards.state.scored, canvas.scene.pruned)
+        return Legend(canvas.painter, self.width(), 2, len(canvas.marks.suggested) > 0, bool(breaks))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._canvas.state is not None:

@@ -59,7 +59,7 @@ class CanvasInput(QObject):
             self.canvas.zoom(1 + event.value(), event.position())
         elif isinstance(event, QHelpEvent):
             node = self._hit(QPointF(event.pos()))[0]
-            text = "" if node is None else self.canvas.painter.cards.details(node)
+            text = "" if node is None else self.canvas.painter.cards.details(node, self.canvas.state)
             QToolTip.showText(event.globalPos(), tooltip(text), self.canvas)
         elif isinstance(event, QContextMenuEvent):
             if event.reason() == QContextMenuEvent.Reason.Mouse:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from workbench.canvas.lettering import Writing
 from workbench.canvas.painting import TreePainter
-from workbench.canvas.signs import draw_badge
+from workbench.canvas.signs import draw_badge, draw_warning
 
 _LINE = 16.0
 _SPACE = 12.0
@@ -17,7 +17,14 @@ _LONGEST_NAME = 260.0
 class Legend:
     """Wrapped to a width. Classes that do not fit on `most_lines` are counted instead."""
 
-    def __init__(self, tree: TreePainter, width: float, most_lines: int, suggestions: bool = False) -> None:
+    def __init__(
+        self,
+        tree: TreePainter,
+        width: float,
+        most_lines: int,
+        suggestions: bool = False,
+        breaks: bool = False,
+    ) -> None:
         self._tree = tree
         self._width = width
         self._at = QPointF()
@@ -38,6 +45,9 @@ class Legend:
             self._add("figures are weighted")
         if suggestions:
             self._badge = self._add("suggested cut", before=20) + QPointF(8, _LINE / 2)
+        self._warning = (
+            self._add("against a direction", before=22) + QPointF(9, _LINE / 2) if breaks else None
+        )
         for at, (name, colour) in enumerate(colouring.classes):
             rest = f"and {len(colouring.classes) - at:,} more"
             needed = sum(min(tree.lettering.width(words, "plain"), _LONGEST_NAME) for words in (name, rest))
@@ -75,3 +85,5 @@ class Legend:
             self._tree.lettering.write(painter, writing, QColor(colours.muted))
         if self._badge is not None:
             draw_badge(painter, self._badge, colours, radius=8)
+        if self._warning is not None:
+            draw_warning(painter, self._warning, colours, 7.5)

@@ -12,6 +12,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from learners.analysis import breaks_by_leaf
 from workbench.canvas.faces import PADDING, CardStyle
 from workbench.canvas.lettering import LINE
 from workbench.canvas.marks import Marks, among
@@ -25,7 +26,7 @@ from workbench.canvas.outline_lines import (
     OutlineLines,
     OutlineModel,
 )
-from workbench.canvas.signs import draw_badge, draw_padlock
+from workbench.canvas.signs import draw_badge, draw_padlock, draw_warning
 from workbench.canvas.view import Canvas
 from workbench.controls import theme
 from workbench.controls.copying import CopyRequest, offer_copy
@@ -178,6 +179,8 @@ class Outline(QTableView):
         sign = QPointF(_SIGN_ROOM / 2 + 3, top + _HEIGHT / 2)
         if among(marks.suggested, node):
             draw_badge(painter, sign, colours, radius=8)
+        elif node in breaks_by_leaf(self.lines.state.scored, self.lines.state.pruned):
+            draw_warning(painter, sign, colours, 7.5)
         elif node in self.lines.state.locked:
             draw_padlock(painter, sign, QColor(colours.accent))
         text, lettering = QColor(colours.text), tree.lettering

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from learners.analysis import error_changes
+from learners.analysis import break_reasons, error_changes
 from learners.study import TreeState
 from learners.support import ERROR, MSE, amount, figure, name_shown, shown
 from workbench.canvas.cards import REMEMBERED_NODES, ROOT, Cards
@@ -88,7 +88,7 @@ class OutlineLines:
                 parts.append(words)
             elif words:
                 parts.append(f"{' '.join(self.headings[column].split())} {words}")
-        return "; ".join(parts)
+        return "; ".join([*parts, *break_reasons(self.state, node)])
 
 
 class OutlineModel(QAbstractTableModel):
@@ -113,7 +113,7 @@ class OutlineModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.AccessibleTextRole and column == CONDITION:
             return self.lines.spoken(node)
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(self.lines.cards.details(node))
+            return tooltip(self.lines.cards.details(node, self.lines.state))
         return self.lines.cells(node)[column] if role == Qt.ItemDataRole.DisplayRole else None
 
     def headerData(

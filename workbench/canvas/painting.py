@@ -4,12 +4,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
+from learners.analysis import breaks_by_leaf
 from learners.support import Progress, counted, unwatched
 from workbench.canvas.colouring import Colouring
 from workbench.canvas.faces import PADDING, Face, Faces
 from workbench.canvas.marks import Marks, among, any_between
 from workbench.canvas.scene import Scene
-from workbench.canvas.signs import draw_badge, draw_padlock, draw_scissors
+from workbench.canvas.signs import draw_badge, draw_padlock, draw_scissors, draw_warning
 from workbench.controls import theme
 
 TEXT_ZOOM = 0.42  # below this, cards lose their text
@@ -159,6 +160,12 @@ class TreePainter:
         painter.setOpacity(marks.opacity(node))
         if node in scene.pruned.locked:
             draw_padlock(painter, scene.card(place).topLeft() + QPointF(2, 0), QColor(self.colours.accent))
+        broken = breaks_by_leaf(self.cards.state.scored, scene.pruned)
+        if node in broken:
+            draw_warning(painter, scene.card(place).topRight() + QPointF(-2, 1), self.colours)
+        if scene.folded[place] and any(node < leaf < self.cards.tree.end[node] for leaf in broken):
+            chip = scene.chip(place)
+            draw_warning(painter, QPointF(chip.left() - 3, chip.center().y()), self.colours, 8)
         if among(marks.suggested, node):
             draw_badge(painter, scene.card(place).topRight() + QPointF(-1, 0), self.colours)
         if scene.folded[place] and any_between(marks.suggested, node + 1, int(self.cards.tree.end[node])):

@@ -30,3 +30,14 @@ def draw_badge(
     painter.setBrush(paper if hollow else ink)
     painter.drawEllipse(centre, radius, radius)
     draw_scissors(painter, centre, 0.58 * radius, ink if hollow else paper)
+
+
+def draw_warning(painter: QPainter, centre: QPointF, colours: theme.Colours, size: float = 9.5) -> None:
+    """The mark of a leaf that goes against a direction."""
+    ink, paper = QColor(colours.worse), QColor(colours.card)
+    painter.setPen(QPen(paper, 1))
+    painter.setBrush(ink)
+    painter.drawPolygon([centre + QPointF(x, y) * size for x, y in ((0, -1.1), (1.15, 0.85), (-1.15, 0.85))])
+    painter.setPen(QPen(paper, size / 5, c=Qt.PenCapStyle.RoundCap))
+    painter.drawLine(centre + QPointF(0, -0.4 * size), centre + QPointF(0, 0.15 * size))
+    painter.drawPoint(centre + QPointF(0, 0.52 * size))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from learners.analysis import breaks_by_leaf
 from learners.export import one_line
 from learners.study import TreeState
 from learners.support import Progress, counted, listed, unwatched
@@ -97,7 +98,8 @@ def _page(tree: TreePainter, width: float, key: list[str]) -> Page:
         return writings
 
     header = paragraphs([(_title(tree.cards), "title"), (_subtitle(tree.cards), "plain")], 0)
-    legend = Legend(tree, inner, _LEGEND_LINES)
+    breaks = breaks_by_leaf(tree.cards.state.scored, tree.cards.state.pruned)
+    legend = Legend(tree, inner, _LEGEND_LINES, breaks=bool(breaks))
     entries = [("Key to the shortened lists", "number"), *((entry, "small") for entry in key)] if key else []
     return Page(header, legend, paragraphs(entries, legend.height + 8))
 
@@ -134,7 +136,7 @@ def _on_slide(tree: TreePainter, shape: Shape) -> tuple[Scene, Page, QSizeF]:
 
 
 def tree_picture(state: TreeState, form: str, shape: str = "tree", progress: Progress = unwatched) -> bytes:
-    """The chosen tree alone: nothing is folded or marked, and a cut node is a plain leaf.
+    """The chosen tree alone: nothing is folded or selected, and a cut node is a plain leaf.
 
     `shape` is "tree" for a page that fits the tree, "slide" for 16:9, or "report" for the report's width.
     """

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QSizePolicy
 
-from learners.analysis import Histogram, answers_at, histogram_at, path_in_words
+from learners.analysis import Histogram, answers_at, break_reasons, histogram_at, path_in_words
 from learners.reports import stability_in_words
 from learners.tree import STOP_REASONS
 from workbench.controls.tables import Table
@@ -34,7 +34,7 @@ class NodeTab(View):
         if state is None:
             return
         tree, stability = state.tree, self.models.results.stability
-        lines = [*state.remarks.get(node, ()), path_in_words(state, node)]
+        lines = [*state.remarks.get(node, ()), path_in_words(state, node), *break_reasons(state, node)]
         if tree.is_leaf[node]:
             lines.append(f"A leaf because {STOP_REASONS[int(tree.stop[node])]}.")
         elif stability:

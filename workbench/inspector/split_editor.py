@@ -1,203 +1,272 @@
-"""Editing one split: drag or type its threshold, or move its categories, with every cost following."""
+"""Editing one split by its rates: its cuts or groups, its missing values and its column's direction."""
 
-import math
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
 
-import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from learners.analysis import Histogram, event_rates, histogram_at
+from learners.analysis import (
+    Profile,
+    branch_names,
+    cautions,
+    cautions_below,
+    cuts_from,
+    with_category_in,
+    with_cuts,
+)
 from learners.export import one_line
-from learners.study import BELOW, round_threshold, split_for, threshold_from, with_split
-from learners.support import Choice, Refusal, amount
-from learners.tree import Split
-from workbench.controls import theme
+from learners.study import (
+    BELOW,
+    TreeState,
+    bands_for,
+    can_keep,
+    direction_in_words,
+    direction_of,
+    starting_split,
+    with_direction,
+    with_split,
+)
+from learners.support import Choice, Refusal
+from learners.tree import DIRECTIONS, Split, has_order
 from workbench.controls.forms import Form
 from workbench.controls.spelling import for_the_window
-from workbench.controls.tables import Table
-from workbench.controls.widgets import ElidedLabel, column, row
-from workbench.inspector.histogram import histogram_drawing
-from workbench.plots.chart import Chart
-from workbench.plots.legend import pen
+from workbench.controls.widgets import button, column, label, row, scrolling
+from workbench.inspector.rate_chart import RateChart
+from workbench.inspector.split_tables import BranchTable, CategoryTable
 from workbench.state.jobs import PROPOSAL, Latest
 from workbench.state.models import Models
 
-
-def _figures_by_code(histogram: Histogram, event: int | None) -> dict[int, list[str]]:
-    """Each category's training rows and, if there is an event, its rate."""
-    columns = [list(map(amount, histogram.counts.sum(axis=1)))]
-    if event is not None:
-        columns.append([f"{share:.0%}" for share in event_rates(histogram.counts, event)])
-    return {int(code): cells for code, *cells in zip(histogram.edges, *columns, strict=True)}
+_SUGGESTED = (2, 3, 4, 5)
+_LABEL_WIDTH = 58
+_NO_CUTS = "Click on the chart, or type a value, to add a cut."
+_ONE_GROUP = "Every category is in one branch. Click + to give one a new branch."
+_LARGEST = Choice("with the largest branch", "The branch with the most training rows.")
+_OWN = Choice("in a branch of their own", "")
 
 
 class SplitEditor(QWidget):
+    found = Signal()  # a split for the column that was asked for
+
     def __init__(self, models: Models) -> None:
         super().__init__()
         self.models = models
         self.split: Split | None = None
+        self.profile: Profile | None = None
         self._place: object = None
-        self._codes: list[int] = []
-        self._drawn: object = None
-        self.chart = Chart("Histogram")
-        self.categories = Table("Categories and their branches")
-        self.problem = ElidedLabel("problem")
-        self.line = self.chart.add(pg.InfiniteLine(pen=pen(theme.colours.accent)))
-        self.chart.recoloured.connect(lambda: self.line.setPen(pen(theme.colours.accent)))
-        self.chart.plot.setCursor(Qt.CursorShape.SizeHorCursor)
-        self.threshold = QLineEdit()
-        self.form = Form(label_width=0)
-        self.below = Form(label_width=0)  # which the tab places beside its button
-        self.form.text(
-            "threshold",
-            "≤",
-            self.threshold,
-            "Type a threshold, or drag on the histogram. Enter uses the split.",
-        )
-        self.threshold.setAccessibleName("Threshold")
-        self.missing = Form(label_width=0)
-        self.missing.choice(
-            "branch", "Missing values", {}, "The branch that a row takes if this value is missing."
-        )
-        self.below.choice("below", "Below", BELOW, "What becomes of the branches under the new split.")
-        self.categories.setToolTip("Click a category, or press Enter on it, to move it to the next branch.")
-        fields = row(self.form, self.missing, spacing=10, stretch=(1, 2))
-        self.setLayout(column(self.chart, self.categories, self.problem, fields, spacing=3, stretch=(1, 1)))
+        self._below = "keep"  # as last chosen, which a split with other branches cannot always do
+        self._refusal = ""  # of what was typed or asked for
+        self._unmade = ""  # why the split cannot be made
+        self._profiles = Latest[Profile](models.jobs, "split profile", "Counting the rates", self._show)
 
-        self._histogram = Latest[Histogram](models.jobs, "split histogram", "", self._show)
-        self.chart.plot.picked.connect(self._drag)
+        self.best = {
+            count: button(
+                f"Best {count}" if count else "CHAID's",
+                partial(self._suggest, count),
+                tip=f"The {count} bands or groups that fit the training rows best, within the smallest leaf."
+                if count
+                else "As many bands or groups as differ significantly, by CHAID's merging.",
+            )
+            for count in (*_SUGGESTED, None)
+        }
+        self.chart = RateChart()
+        self.categories = CategoryTable()
+        self.threshold = QLineEdit(placeholderText="such as 35, 42")
+        self.form = Form(_LABEL_WIDTH)
+        self.form.text(
+            "cuts", "Cuts", self.threshold, "Each is the upper limit of a band. Enter uses the split."
+        )
+        self.missing = self.form.choice("gaps", "Missing", {}, "Where a row goes if this value is missing.")
+        self.direction = self.form.choice(
+            "direction",
+            "Direction",
+            {},
+            "What must hold as this column rises, with all else equal. Suggested bands and later growing "
+            "keep it, and leaves that go against it are marked.",
+        )
+        self.branches = BranchTable()
+        self.problem = label(style="problem", wrap=True)
+        self.below = Form(label_width=0)  # which the tab places beside its button
+        self.below.choice("below", "Below", BELOW, "What becomes of the branches under the new split.")
+        parts = (row(*self.best.values(), spacing=4), self.chart, self.categories, self.form, self.branches)
+        self.setLayout(column(scrolling(column(*parts, None, spacing=5, stretch=(0, 20, 20))), spacing=3))
+
+        self.chart.moved.connect(partial(self._cut, dragging=True))
+        self.chart.edited.connect(self._cut)
+        self.chart.entered.connect(self.use)
+        self.categories.placed.connect(self._move)
+        self.categories.entered_on.connect(self.use)
         self.threshold.textEdited.connect(self._type)
         self.threshold.returnPressed.connect(self.use)
-        self.missing.edited.connect(lambda: self._change(gap_branch=self.missing.values()["branch"]))
-        self.below.edited.connect(lambda: self._change())
-        self.categories.clicked.connect(lambda index: self._move(index.row()))
-        self.categories.entered_on.connect(self._move)
+        self.form.edited.connect(self._take_choice)
+        self.below.edited.connect(self._take_choice)
+
+    @property
+    def _here(self) -> object:
+        models = self.models
+        return models.study.state.scored, models.selection.node, models.preview.restarts
 
     def follow(self) -> None:
         """Start again from the node's own split, unless an edit of it is under way."""
-        models, state, node = self.models, self.models.study.state, self.models.selection.node
-        if (state.scored, node, models.preview.restarts) != self._place:
-            self._place, tree = (state.scored, node, models.preview.restarts), state.tree
+        if self._here != self._place:
+            self._place, tree, node = self._here, self.models.study.tree, self.models.selection.node
             self.split = None if node is None or tree.is_leaf[node] else Split.at(tree, node)
-            self._say("")
+            self._refusal = self._unmade = ""
             self._show()
+        self._warn()
 
     def try_column(self, column: int) -> None:
+        self._find(partial(starting_split, column=column))
+
+    def _suggest(self, count: int | None) -> None:
+        if self.split:
+            self._find(partial(bands_for, column=self.split.column, count=count), count)
+
+    def _find(self, find: Callable[[TreeState, int], Split], wanted: int | None = None) -> None:
         state, node, place = self.models.study.state, self.models.selection.node or 0, self._place
 
         def take(split: Split) -> None:
             if place == self._place:
-                self.split = split
-                self._change()
+                self._change(split)
+                self.found.emit()
+                if wanted and split.known_branches < wanted:
+                    self._refuse(
+                        f"The values, smallest leaf and direction allow only {split.known_branches} here."
+                    )
 
         jobs = self.models.jobs
         jobs.start(
-            PROPOSAL,
-            "Finding the split",
-            lambda _: split_for(state, node, column),
-            take,
-            jobs.refusals_to(self._say),
+            PROPOSAL, "Finding the split", lambda _: find(state, node), take, jobs.refusals_to(self._refuse)
         )
 
-    def _change(self, typing: bool = False, **changes: object) -> None:
-        node, below = self.models.selection.node, self.below.values()["below"]
-        if self.split is None or node is None:
+    def _change(self, split: Split | None, typing: bool = False, dragging: bool = False) -> None:
+        """While a cut is dragged only the editor follows, since trying the split reads every row."""
+        node, below = self.models.selection.node, self._below
+        if split is None or node is None:
             return
-        split = self.split = replace(self.split, **changes)  # type: ignore[arg-type]
-        self._say("")
+        self.split = split
+        self._refusal = self._unmade = ""
         self._show(typing)
-        self.models.preview.propose(
-            lambda state, progress: with_split(state, node, split, below, progress), self._say
-        )
+        if split.branches < 2:
+            self.models.preview.propose(None)
+        elif not dragging:
+            self.models.preview.propose(
+                lambda state, progress: with_split(state, node, split, below, progress, lock=True), self._fail
+            )
 
     def use(self) -> None:
         if self.models.preview.proposal or self.models.preview.is_proposing:
             self.models.preview.apply()
 
-    def _say(self, problem: str) -> None:
-        self.problem.setText(problem)
-        self.problem.setVisible(bool(problem))
-
-    def _drag(self, x: float, _y: float, _dragging: bool) -> None:
-        if self.split and self.split.threshold is not None and (drawing := self.chart.drawing):
-            low, high = drawing.x_range()
-            threshold = round_threshold(
-                self.models.study.state.dataset.schema[self.split.column], x, high - low
-            )
-            if threshold != self.split.threshold:
-                self._change(thresholds=(threshold,))
+    def _cut(self, cuts: list[float], dragging: bool = False) -> None:
+        if self.split and self.profile:
+            self._change(with_cuts(self.profile, self.split, cuts), dragging=dragging)
 
     def _type(self, text: str) -> None:
-        assert self.split is not None
-        try:
-            threshold = threshold_from(self.models.study.state.dataset.schema[self.split.column], text)
-            self._change(typing=True, thresholds=(threshold,))
-        except Refusal as refusal:
-            self.models.preview.propose(None)
-            self._say(for_the_window(refusal))
+        if self.split and self.profile and self.profile.ruler:
+            try:
+                cuts = cuts_from(self.profile.ruler, text)
+                self._change(with_cuts(self.profile, self.split, cuts), typing=True)
+            except Refusal as refusal:
+                self.models.preview.propose(None)
+                self._refuse(for_the_window(refusal))
 
-    def _move(self, line: int) -> None:
-        if self.split and self.split.groups:
-            self._change(groups=self.split.moved_on(self._codes[line]))
-            self.categories.selectRow(line)
+    def _move(self, line: int, branch: int | None) -> None:
+        if self.split and self.profile:
+            self._change(with_category_in(self.profile, self.split, line, branch))
+
+    def _take_choice(self, name: str) -> None:
+        if name == "below":
+            self._below = self.below.values()["below"]
+            self._change(self.split)
+        elif self.split and name == "gaps":
+            self._change(self.split.with_gaps(self.missing.value()))
+        elif self.split and name == "direction":
+            self._direct(self.split.column, self.direction.value())
+
+    def _direct(self, column: int, direction: str | None) -> None:
+        """An edit of its own, for this tree and the next. The split in hand stays in hand."""
+        models, node = self.models, self.models.selection.node
+
+        def keep(made: TreeState) -> None:
+            split, tree, name = self.split, made.tree, made.dataset.schema[column].name
+            selected, in_hand = models.selection.node, self._here == self._place
+            models.editor.record(made, at=selected)
+            draft = models.study.draft
+            if (draft.dataset, draft.setup.target) == (made.dataset, made.setup.target):
+                others = {other: own for other, own in draft.recipe.growth.monotone.items() if other != name}
+                models.editor.draft(monotone=others | ({name: direction} if direction else {}))
+            models.selection.select(selected)
+            self.follow()
+            if in_hand and selected is not None and (tree.is_leaf[selected] or split != self.split):
+                self._change(split)
+
+        models.editor.edit(
+            "Setting the direction", lambda state, _: with_direction(state, column, direction), node, keep
+        )
+
+    def _refuse(self, words: str) -> None:
+        self._refusal = words
+        self._warn()
+
+    def _fail(self, words: str) -> None:
+        self._unmade = words
+        self._warn()
+
+    def _warn(self) -> None:
+        state, split, proposal = self.models.study.state, self.split, self.models.preview.proposal
+        found = cautions(state, self.profile, split) if split and self.profile else []
+        if split and split.branches < 2:
+            found = [_ONE_GROUP if split.groups else _NO_CUTS]
+        elif proposal and not found and not self.models.preview.is_proposing:
+            found = cautions_below(state, proposal, self.models.selection.node or 0)
+        self.problem.setText(self._refusal or self._unmade or " ".join(found))
+        self.problem.setVisible(bool(self.problem.text()))
 
     def _show(self, typing: bool = False) -> None:
         split, state, node = self.split, self.models.study.state, self.models.selection.node or 0
-        numeric = split is not None and split.threshold is not None
-        self.form.setVisible(numeric)
-        self.line.setVisible(numeric)
-        self.chart.setVisible(numeric)
-        self.categories.setVisible(split is not None and bool(split.groups))
-        self.missing.setVisible(split is not None and not state.tree.fractional)
         self.below.setVisible(split is not None)
+        self.profile = profile = self._profiles.get(
+            split and (state.scored, state.event, node, split.column),
+            lambda _: Profile(state, node, split.column if split else 0),
+        )
         if split is None:
             return
+        below = {key: one for key, one in BELOW.items() if key != "keep" or can_keep(state, node, split)}
+        self.below.fields["below"].offer(below)
+        self.below.show_values({"below": self._below if self._below in below else "leaves"})
+        self.chart.show_split(state, profile, split)
+        self.categories.setVisible(bool(split.groups))
+        self.form.show_row("cuts", not split.groups)
+        self.form.show_row("gaps", not state.tree.fractional)
+        self.threshold.setReadOnly(profile is None)
         described = state.dataset.schema[split.column]
-        names = (
-            ["Left", "Right"]
-            if split.branches == 2
-            else [f"Branch {branch + 1}" for branch in range(split.branches)]
-        )
-        largest = {
-            None: Choice(
-                "Larger side" if split.branches == 2 else "Largest", "The branch with the most training rows."
-            )
-        }
-        self.missing.fields["branch"].offer(
-            largest | {branch: Choice(name, "") for branch, name in enumerate(names)}
-        )
-        self.missing.show_values({"branch": split.gap_branch})
-        histogram = self._histogram.get(
-            (state.scored, node, split.column), lambda _: histogram_at(state, node, split.column)
-        )
-        if split.threshold is None:
-            self._list_categories(split, names, histogram)
-            return
-        finite = math.isfinite(split.threshold)
-        self.line.setVisible(finite)
-        if finite:
-            self.line.setPos(split.threshold)
         if not typing:
-            self.threshold.setText(described.show(split.threshold) if finite else "")
-        if histogram is None:
-            self.chart.say("Counting…")
-        elif (histogram, state.event) != self._drawn:
-            self.chart.draw(histogram_drawing(state, split.column, histogram))
-        self._drawn = histogram, state.event
+            self.threshold.setText(", ".join(map(described.show, split.finite_thresholds)))
+        self._show_direction(state, split.column)
+        if profile is None:
+            self.categories.say("Counting…")
+            self.branches.say("")
+        else:
+            if split.groups:
+                self.categories.show_split(state, profile, split)
+            self.branches.show_split(state, profile, split)
+            self._show_gaps(profile, split)
+        self._warn()
 
-    def _list_categories(self, split: Split, names: list[str], histogram: Histogram | None) -> None:
-        state = self.models.study.state
-        described, event = state.dataset.schema[split.column], state.event
-        branches = {code: names[branch] for branch, group in enumerate(split.groups) for code in group}
-        figures = {} if histogram is None else _figures_by_code(histogram, event)
-        headers = [one_line(described.name), "Branch", "Rows"]
-        if event is not None:
-            headers.append(f"“{one_line(state.target.classes[event])}”")
-        unknown = ["–"] * (len(headers) - 2)
-        self._codes = sorted(branches)
-        lines = [
-            [described.levels[code], branches[code], *figures.get(code, unknown)] for code in self._codes
-        ]
-        self.categories.show_lines(headers, lines, numeric=(2, 3), widest=80)
-        self.categories.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    def _show_gaps(self, profile: Profile, split: Split) -> None:
+        names = list(filter(None, branch_names(profile, split)))
+        choices: dict[object, Choice] = {"own": _OWN} if profile.has_missing or split.parts_gaps else {}
+        choices |= {at: Choice(f"with branch {at + 1}: {name}", "") for at, name in enumerate(names)}
+        self.missing.offer(choices | {None: _LARGEST})
+        self.form.show_values({"gaps": "own" if split.parts_gaps else split.gap_branch})
+
+    def _show_direction(self, state: TreeState, column: int) -> None:
+        described, has_rate = state.dataset.schema[column], state.target.regression or state.event is not None
+        self.form.show_row("direction", has_order(described) and has_rate)
+        choices: dict[str | None, Choice] = {None: Choice("none", "")}
+        for key, choice in DIRECTIONS.items():
+            words = f"{direction_in_words(state, key)} as {one_line(described.name)} rises"
+            choices[key] = Choice(words, choice.summary)
+        self.direction.offer(choices)
+        self.form.show_values({"direction": direction_of(state, column)})

@@ -21,7 +21,7 @@ from workbench.state.models import Models
 _COLUMNS, _EDITOR = range(2)
 _OF_CLASSES = ["Gain", "Ratio", "Gini"]
 _SCORES = {"entropy": "Gain", "gain_ratio": "Ratio"}  # by the criterion of growing
-_WIDE = 440
+_WIDE = 430
 
 
 def _line(state: TreeState, ranked: Ranked) -> list[str]:
@@ -38,7 +38,14 @@ def _line(state: TreeState, ranked: Ranked) -> list[str]:
         if ranked.gain_ratio is None
         else [f"{one:.3f}" for one in (ranked.information_gain, ranked.gain_ratio, ranked.impurity_fall)]
     )
-    return [described.name, test, *scores, "<0.001" if ranked.p_value < 0.001 else f"{ranked.p_value:.3f}"]
+    return [described.name, test, *scores, _p_value(ranked.p_value, state.base.growth.algorithm == "chaid")]
+
+
+def _p_value(value: float, ranks: bool) -> str:
+    """If it `ranks` the columns, small ones must be told apart too."""
+    if value >= 0.001:
+        return f"{value:.3f}"
+    return "<0.001" if not ranks else f"{value:.0e}" if value > 1e-300 else "<1e-300"
 
 
 class SplitTab(View):
@@ -48,7 +55,7 @@ class SplitTab(View):
         self.table = Table("Every column's best split")
         self.table.setToolTip(
             "Each column's best split here, best first. The p-value is the corrected χ² test's. "
-            "Click one to preview it, and double-click to edit it."
+            "Click one to edit it. The arrow keys preview each in turn."
         )
         self.editor = SplitEditor(models)
         self.views = QTabBar(expanding=True, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideRight)
@@ -57,17 +64,30 @@ class SplitTab(View):
         self.views.addTab("Choose a column")
         self.views.addTab("Edit the split")
         self._node: int | None = None
+        self._opening = False  # whether the editor is to show as soon as it has the chosen column
         self.changes = ChangesTable(models, lambda key: key in ("leaves", self._judged_by), with_cuts=False)
         self.changes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.use = button("Use this split", self.editor.use, "primary")
         self._ranking = Latest[list[Ranked]](models.jobs, "ranking", "Ranking the columns", self.follow)
         self._ranked: list[Ranked] | None = None
+        self._columns: list[int] = []  # as they are listed
         self.table.chosen.connect(self._try)
-        self.table.activated.connect(lambda: self.views.setCurrentIndex(_EDITOR))
+        self.table.clicked.connect(self._open)
+        self.table.activated.connect(self._open)
+        self.editor.found.connect(self._show_found)
         self.views.currentChanged.connect(self._switch)
         foot = row(self.editor.below, self.use, spacing=8, stretch=(1,))
         self.setLayout(
-            column(self.views, self.table, self.editor, self.changes, foot, spacing=3, stretch=(0, 1, 1))
+            column(
+                self.views,
+                self.table,
+                self.editor,
+                self.editor.problem,
+                self.changes,
+                foot,
+                spacing=3,
+                stretch=(0, 1, 1),
+            )
         )
 
     @property
@@ -79,21 +99,34 @@ class SplitTab(View):
         self.editor.setVisible(editing)
         self.table.setVisible(not editing)
 
+    def _open(self) -> None:
+        self._try(self.table.currentIndex().row())
+        self._opening = True
+
+    def _show_found(self) -> None:
+        self.views.setTabEnabled(_EDITOR, True)
+        if self._opening:
+            self._opening = False
+            self.views.setCurrentIndex(_EDITOR)
+            self.editor.chart.setFocus()
+
     def _fit_scores(self) -> None:
         """Until the inspector is widened, the only score shown is the one that the tree is grown by."""
         state = self.models.study.state
-        own = _SCORES.get(state.base.growth.criterion_for(state.target.regression), "Gini")
+        growth = state.base.growth
+        own = _SCORES.get(growth.criterion_for(state.target.regression), "Gini")
+        own = "" if growth.algorithm == "chaid" else own  # which goes by the p-value
         for field, heading in enumerate(self.table.cells.headers):
             spare = heading in _OF_CLASSES and heading != own
             self.table.setColumnHidden(field, spare and self.width() < _WIDE)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if self._ranked:
+        if self._ranked is not None:
             self._fit_scores()
 
     def _try(self, line: int) -> None:
-        if self._ranked:
-            self.editor.try_column(self._ranked[line].column)
+        self._opening = False
+        self.editor.try_column(self._columns[line])
 
     def refresh(self) -> None:
         state, node = self.models.state, self.models.selection.node
@@ -102,19 +135,20 @@ class SplitTab(View):
         ranked = self._ranking.get(
             None if node is None else (state.scored, node), partial(ranked_at, state, node or 0)
         )
-        if not ranked:
+        if ranked is None:
             self.table.say(
                 "Click a node to rank every column's best split there."
                 if node is None
                 else "Ranking the columns…"
-                if ranked is None
-                else "No column can split this node."
             )
         elif ranked is not self._ranked:
             scores = ["Variance"] if state.target.regression else _OF_CLASSES
+            best = {one.column: _line(state, one) for one in ranked}
+            self._columns = [*best, *(column for column in state.problem.features if column not in best)]
+            unranked = ["none found", *[""] * (len(scores) + 1)]
             self.table.show_lines(
                 ["Column", "Split", *scores, "χ² p"],
-                [_line(state, one) for one in ranked],
+                [best.get(at) or [state.dataset.schema[at].name, *unranked] for at in self._columns],
                 numeric=range(2, 6),
                 widest=112,
             )
@@ -129,6 +163,8 @@ class SplitTab(View):
         self.use.setText("✓ Split made" if preview.before else "Use this split")
         self.views.setTabEnabled(_EDITOR, self.editor.split is not None)
         if node != self._node:  # a node with a split opens on it, and a leaf on the columns
-            self._node = node
+            self._node, self._opening = node, False
             self.views.setCurrentIndex(_COLUMNS if node is None or state.pruned.ends_here[node] else _EDITOR)
+        elif self.editor.split is None:
+            self.views.setCurrentIndex(_COLUMNS)
         self._switch()

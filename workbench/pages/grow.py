@@ -6,6 +6,7 @@ from learners.support import settings_of
 from learners.tree import ALGORITHMS, CRITERIA, FOR_NUMBERS, Growth
 from workbench.controls.forms import Form
 from workbench.controls.widgets import Card, Disclosure
+from workbench.pages.directions import DirectionsForm
 from workbench.pages.setup import LABEL_WIDTH
 from workbench.state.models import Models
 
@@ -27,9 +28,10 @@ class GrowCard(Card):
         self.form = form = Form(label_width=LABEL_WIDTH)
         self.stopping = stopping = Form(label_width=LABEL_WIDTH)
         form.settings({name: one for name, one in described.items() if not one.stops}, Growth)
-        stopping.settings({name: one for name, one in described.items() if one.stops}, Growth)
+        self.directions = DirectionsForm(models)
         self.more = Disclosure("Stop early", self._follow)
-        self.fill(form, self.more, stopping)
+        stopping.settings({name: one for name, one in described.items() if one.stops}, Growth)
+        self.fill(form, self.directions, self.more, stopping)
         form.edited.connect(self._take_edit)
         stopping.edited.connect(self._take_edit)
         models.editor.drafted.connect(self._follow)
@@ -65,7 +67,7 @@ class GrowCard(Card):
         self.stopping.show_values(vars(growth))
         self.stopping.setVisible(self.more.isChecked())
         self.stopping.show_row("min_pessimistic_gain", not regression)
-        self.stopping.show_row("correction", growth.significance is not None)
+        self.stopping.show_row("correction", growth.significance is not None or growth.algorithm == "chaid")
         self.more.retitle(
             "Stop early (on)"
             if growth != replace(growth.unstopped(), min_leaf=growth.min_leaf)

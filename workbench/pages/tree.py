@@ -12,6 +12,7 @@ from workbench.controls.files import preferences
 from workbench.controls.widgets import GUTTER, SIDE_WIDTH, column, framed, row, rule
 from workbench.inspector.panel import Inspector
 from workbench.pages.advice import AdviceBar
+from workbench.pages.directions import BreaksBar
 from workbench.pages.headline import GrowingSummary, Headline
 from workbench.pages.notices import Notices
 from workbench.plots.error_curve import ErrorCurvePanel
@@ -19,6 +20,8 @@ from workbench.plots.folds import FoldsPanel
 from workbench.state.models import Models
 
 _SIDE_HEIGHTS = [4500, 3450, 2050]  # of the inspector, the curve and the folds, in proportion
+_EDITING_WIDTH = 470
+_ROOMY = 1400
 
 
 class TreePage(QSplitter):
@@ -28,6 +31,7 @@ class TreePage(QSplitter):
         self.summary = GrowingSummary(models, actions["change"])
         self.advice = AdviceBar(models, actions["suggested"])
         self.notices = Notices(models)
+        self.breaks = BreaksBar(models)
         self.finder = Finder(models)
         self.panel = TreePanel(models)
         self.finder.closed.connect(self.panel.setFocus)
@@ -36,11 +40,12 @@ class TreePage(QSplitter):
             row(self.headline, self.summary, spacing=16, margins=(14, 3, 10, 4), stretch=(1,)),
             rule(),
             row(self.advice, self.notices, margins=(10, 5, 10, 0), stretch=(0, 1)),
+            row(self.breaks, margins=(10, 3, 10, 0)),
             self.finder,
             self.panel,
             spacing=0,
             margins=(1, 1, 1, 3),
-            stretch=(0, 0, 0, 0, 1),
+            stretch=(0, 0, 0, 0, 0, 1),
         )
         self.addWidget(framed(tree, "card"))
 
@@ -54,6 +59,8 @@ class TreePage(QSplitter):
         self.addWidget(self.side)
         self.setStretchFactor(0, 1)
 
+        self._usual_sizes: dict[QSplitter, list[int]] = {}  # while the Split tab has the whole side
+        self.inspector.tabs.currentChanged.connect(self._make_room)
         self.reset_layout()
         for name, splitter in self._splitters.items():
             if saved := preferences().value(name):
@@ -63,11 +70,32 @@ class TreePage(QSplitter):
     def _splitters(self) -> dict[str, QSplitter]:
         return {"tree_widths": self, "side_heights": self.side}
 
+    def _make_room(self) -> None:
+        tabs = self.inspector.tabs
+        self._give_side_to_editor(tabs.tabText(tabs.currentIndex()) == "Split")
+
+    def _give_side_to_editor(self, wanted: bool) -> None:
+        if wanted == bool(self._usual_sizes):
+            return
+        usual = self._usual_sizes
+        self._usual_sizes = {one: one.sizes() for one in self._splitters.values()} if wanted else {}
+        self.curve.setHidden(wanted)
+        self.folds.setHidden(wanted)
+        self.summary.setHidden(wanted and self.width() < _ROOMY)  # or it would squeeze the headline
+        width = max(self.side.width(), _EDITING_WIDTH) if wanted else usual[self][1] or SIDE_WIDTH
+        self.setSizes([self.width() - width - GUTTER, width])
+        if not wanted:
+            self.side.setSizes(usual[self.side] if all(usual[self.side]) else _SIDE_HEIGHTS)
+
     def reset_layout(self) -> None:
+        self._give_side_to_editor(False)
         self.side.show()
         self.setSizes([self.width() - SIDE_WIDTH - GUTTER, SIDE_WIDTH])
         self.side.setSizes(_SIDE_HEIGHTS)
+        self._make_room()
 
     def remember_layout(self) -> None:
+        self._give_side_to_editor(False)
         for name, splitter in self._splitters.items():
             preferences().setValue(name, splitter.saveState())
+        self._make_room()

@@ -1,0 +1,101 @@
+"""The split editor's tables: the categories with the branch of each, and the branches with their figures."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QHeaderView
+
+from learners.analysis import Profile, branch_by_bar, branch_lines, rate_at
+from learners.export import one_line
+from learners.study import TreeState
+from learners.support import amount
+from learners.tree import Split
+from workbench.controls import theme
+from workbench.controls.tables import Table
+from workbench.controls.widgets import tooltip
+
+_FIGURES = 3  # the columns before the first branch's
+_BRANCH_WIDTH = 26
+_MOST_LINES = 7  # of branches, before they scroll
+
+
+def _rate_heading(state: TreeState) -> str:
+    return "mean" if state.target.regression else "mostly" if state.event is None else "rate"
+
+
+class CategoryTable(Table):
+    """A column for each branch, and one for a new branch."""
+
+    placed = Signal(int, object)  # a line, and its branch or None for a new one
+
+    def __init__(self) -> None:
+        super().__init__("Categories and their branches", row_height=20)
+        self._branches = 0
+        self._profile: Profile | None = None
+        words = "Click under a branch's number, or type it, to move a category. + starts a new branch."
+        self.setAccessibleDescription(words)
+        self.horizontalHeader().setToolTip(tooltip(words))
+        self.setMinimumHeight(110)
+        self.clicked.connect(lambda index: self._place(index.row(), index.column() - _FIGURES))
+
+    def _place(self, line: int, branch: int) -> None:
+        if line >= 0 and branch >= 0:
+            self.placed.emit(line, branch if branch < self._branches else None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        current, text = self.currentIndex(), event.text()
+        if text.isdecimal() or text == "+":
+            self._place(current.row(), self._branches if text == "+" else int(text) - 1)
+        elif event.key() == Qt.Key.Key_Space:
+            self._place(current.row(), current.column() - _FIGURES)
+        else:
+            super().keyPressEvent(event)
+
+    def show_split(self, state: TreeState, profile: Profile, split: Split) -> None:
+        taken, column = branch_by_bar(profile, split), profile.column
+        self._branches = branches = split.known_branches
+
+        def text(line: int, field: int) -> str:
+            if field >= _FIGURES:
+                return (
+                    "+" if field - _FIGURES == branches else "●" if field - _FIGURES == taken[line] else "○"
+                )
+            name, rows = column.levels[profile.codes[line]], amount(profile.bars.rows[line])
+            return (name, rows, rate_at(state, profile.bars, line))[field]
+
+        current, scrolled = self.currentIndex(), self.verticalScrollBar().value()
+        line, field = current.row(), current.column()
+        numbers = [str(branch + 1) for branch in range(branches)]
+        headers = [one_line(column.name), "rows", _rate_heading(state), *numbers, "new"]
+        self.cells.show(headers, len(taken), text, numeric=(1, 2))
+        self.fit_columns(130, most=_FIGURES)
+        for place in range(branches + 1):
+            self.setColumnWidth(_FIGURES + place, _BRANCH_WIDTH + 14 * (place == branches))
+        spare = self.viewport().width() - self.horizontalHeader().length() - 12
+        self.setColumnWidth(0, self.columnWidth(0) + max(spare, 0))
+        if profile is self._profile and line >= 0:
+            self.setCurrentIndex(self.cells.index(line, min(field, len(headers) - 1)))
+            self.verticalScrollBar().setValue(scrolled)
+        self._profile = profile
+
+
+class BranchTable(Table):
+    def __init__(self) -> None:
+        super().__init__("The branches' figures", row_height=20)
+        self.verticalHeader().show()
+        self.verticalHeader().setStyleSheet("QHeaderView::section { padding: 0 4px }")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setStyleSheet("QTableView::item, QHeaderView::section { padding: 0 2px }")
+        self.setFont(theme.font(12))
+        self.horizontalHeader().setFont(theme.font(12))
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
+
+    def show_split(self, state: TreeState, profile: Profile, split: Split) -> None:
+        lines, headers = branch_lines(state, profile, split), ["\nbranch"]
+        for role in ("train.", "valid.")[: len(lines[0]) // 3]:
+            headers += [f"{role}\n{name}" for name in ("rows", "share", _rate_heading(state))]
+        self.show_lines(headers, lines, numeric=range(1, len(headers)), widest=72)
+        for field in range(1, len(headers)):
+            self.setColumnWidth(field, self.columnWidth(field) - 3)
+        header = self.horizontalHeader()
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.setFixedHeight(header.sizeHint().height() + 20 * min(len(lines), _MOST_LINES) + 3)
