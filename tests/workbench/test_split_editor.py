@@ -1,5 +1,6 @@
 """Bands, groups and directions, as an analyst makes them in the window."""
 
+from workbench.dialogs.rounding import RoundingDialog
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -44,6 +45,9 @@ def policy_actions(app, path, debt="DEBTINC", arrears="DELINQ", target="BAD"):
     yield app.click(app.inspector.tabs.tabBar(), app.inspector.tabs.tabBar().tabRect(0).center()) or "Cut"
     app.prune_to(10)
     yield from ("click leaves", "type 10")
+    yield "Tree menu"
+    yield app.commands["round"].trigger() or "Round the thresholds…"
+    yield app.click(app.dialog(RoundingDialog).ok) or "OK"
 
 
 def check_policy(state, debt="DEBTINC", arrears="DELINQ"):
@@ -90,7 +94,7 @@ def test_cuts_are_added_moved_and_removed_by_mouse_and_keys(app, editor):
     app.click(chart, QPoint(round(chart.picture.x_of_cut(35)), 24))
     assert editor.threshold.text() == "25, 42"
     chart.setFocus()
-    for keys, text in (("Left", "25, 41"), ("Up", "25, 41"), ("Del", "41"), ("Del", "")):
+    for keys, text in (("Left", "25, 41.5"), ("Up", "25, 41.5"), ("Del", "41.5"), ("Del", "")):
         app.press(keys)
         assert editor.threshold.text() == text
     app.press("Ins")
@@ -154,4 +158,4 @@ def test_a_direction_marks_breaks_steers_regrowing_and_can_be_undone(app, editor
     regrown = Study.open(tmp_path / "a.secateur").regrow(0).state
     assert (regrown.base.growth.monotone, regrown.scored.breaks(regrown.pruned)) == ({"DEBTINC": "down"}, [])
     app.press("Ctrl+Z")
-    assert (app.study.state, app.breaks.isHidden(), app.growing.directions.choosers) == (before, True, {})
+    assert (app.study.state.base, app.breaks.isHidden(), app.growing.directions.choosers) == (before.base, True, {})

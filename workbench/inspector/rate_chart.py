@@ -43,12 +43,12 @@ class RateChart(QWidget):
         self.setToolTip(tooltip(_HELP))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
-        self.setMinimumHeight(140)
+        self.setMinimumHeight(130)
         self.setMaximumHeight(340)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def sizeHint(self) -> QSize:
-        return QSize(300, 140)
+        return QSize(300, 130)
 
     def show_split(self, state: TreeState, profile: Profile | None, split: Split) -> None:
         if profile is None:

@@ -111,6 +111,8 @@ class SplitEditor(QWidget):
         if self._here != self._place:
             self._place, tree, node = self._here, self.models.study.tree, self.models.selection.node
             self.split = None if node is None or tree.is_leaf[node] else Split.at(tree, node)
+            if self.split and self.split.parts_gaps:
+                self.split = self.split.with_gaps("own")  # which puts their branch last
             self._refusal = self._unmade = ""
             self._show()
         self._warn()
@@ -255,7 +257,7 @@ class SplitEditor(QWidget):
         self._warn()
 
     def _show_gaps(self, profile: Profile, split: Split) -> None:
-        names = list(filter(None, branch_names(profile, split)))
+        names = branch_names(profile, split)[: split.known_branches]
         choices: dict[object, Choice] = {"own": _OWN} if profile.has_missing or split.parts_gaps else {}
         choices |= {at: Choice(f"with branch {at + 1}: {name}", "") for at, name in enumerate(names)}
         self.missing.offer(choices | {None: _LARGEST})

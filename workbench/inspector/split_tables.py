@@ -34,7 +34,7 @@ class CategoryTable(Table):
         words = "Click under a branch's number, or type it, to move a category. + starts a new branch."
         self.setAccessibleDescription(words)
         self.horizontalHeader().setToolTip(tooltip(words))
-        self.setMinimumHeight(110)
+        self.setMinimumHeight(90)
         self.clicked.connect(lambda index: self._place(index.row(), index.column() - _FIGURES))
 
     def _place(self, line: int, branch: int) -> None:

@@ -11,7 +11,7 @@ from learners.study import direction_about
 from learners.support import Choice
 from learners.tree import DIRECTIONS, has_order
 from workbench.controls.forms import Chooser, Form
-from workbench.controls.widgets import ElidedLabel, button, column, framed, row
+from workbench.controls.widgets import ElidedLabel, button, column, framed, row, tooltip
 from workbench.pages.setup import LABEL_WIDTH
 from workbench.state.models import Models
 
@@ -46,9 +46,10 @@ class DirectionsForm(QWidget):
 
     def _add_line(self, name: str) -> None:
         title, chooser = ElidedLabel("muted"), Chooser()
-        title.setText(f"as {one_line(name)} rises")
-        title.setFixedWidth(LABEL_WIDTH + 14)
+        title.setText(one_line(name))
+        title.setFixedWidth(LABEL_WIDTH)
         chooser.setAccessibleName(f"Direction of {name}")
+        chooser.setToolTip(tooltip(f"What must hold as {one_line(name)} rises, with all else equal."))
         chooser.currentIndexChanged.connect(partial(self._take, name))
         self._lines[name] = framed(row(title, chooser, spacing=4, stretch=(0, 1)), "clear")
         self._column.addWidget(self._lines[name])

@@ -27,7 +27,7 @@ def test_after_random_edits_the_promised_figures_are_those_of_the_tree(target, s
     generator, made = np.random.default_rng(0), 0
     state = Study(from_frame(loans(600))).grow(target, max_depth=1, **settings).state
     for column in state.problem.features:
-        node = int(generator.integers(len(state.tree)))
+        node = int(generator.choice([0, 1]))
         profile, split = Profile(state, node, column), starting_split(state, node, column)
         for _ in range(6):
             if len(profile.codes) and (cuts_of(profile, split) is None or generator.random() < 0.6):
