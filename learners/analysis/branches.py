@@ -7,6 +7,8 @@ import numpy as np
 from learners.data.dataset import Dataset
 from learners.data.schema import Kind
 from learners.export.branches import Branch
+from learners.export.conditions import Categories, node_conditions
+from learners.export.phrases import one_line
 from learners.study.state import TreeState
 from learners.support.arrays import Floats, Ints
 
@@ -40,8 +42,30 @@ def _commonness(state: TreeState, node: int) -> Ints:
     return counts
 
 
+def _run_in_words(state: TreeState, child: int) -> str:
+    """The ends of a run of ordered categories, such as "fair to high". It is empty for any other branch."""
+    tested = state.tree.feature[state.tree.parent[child]]
+    column = state.dataset.schema[tested]
+    if not column.order:
+        return ""
+    condition = next(one for one in node_conditions(state.tree, child) if one.column == tested)
+    assert isinstance(condition, Categories)
+    passing = [
+        (place, column.levels[code])
+        for place, code in enumerate(column.codes_in_order)
+        if (code in condition.codes) != condition.excluding
+    ]
+    if not passing or passing[-1][1] not in column.order or passing[-1][0] - passing[0][0] >= len(passing):
+        return ""
+    first, last = (one_line(name) for _, name in (passing[0], passing[-1]))
+    first, last = (f"“{name}”" if " " in name else name for name in (first, last))
+    return "" if len(passing) == 1 else f"{first} {'or' if len(passing) == 2 else 'to'} {last}"
+
+
 def branch_into(state: TreeState, child: int) -> Branch:
     """The condition that leads to a node other than the root."""
     parent = int(state.tree.parent[child])
     whole = _is_whole(state.dataset, int(state.tree.feature[parent]))
-    return state.phrases.branch(child, whole, lambda: _commonness(state, parent))
+    branch = state.phrases.branch(child, whole, lambda: _commonness(state, parent))
+    run = _run_in_words(state, child) if branch.categories else ""
+    return Branch(branch.column, run, missing=branch.missing) if run else branch

@@ -13,6 +13,7 @@ _MOST_STOPS = 70
 _OUTLYING = 0.005  # of the rows at each end, which join the outermost bars
 _SPANS_OF_TIME = (1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, DAY, 2 * DAY, 7 * DAY)
 _MONTHS = (1, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000, 12000)
+_LARGEST = 1e290  # which leaves room for arithmetic
 _FINEST = 1e-12  # of the values' size
 
 
@@ -27,7 +28,7 @@ class Ruler:
 
     def round_values(self, most: float) -> Floats:
         """About this many at most, evenly spaced, from below `low` to at least `high`."""
-        step = max((self.high - self.low + self.unit) / most, self.unit)
+        step = max((self.high - self.low + self.unit) / most, self.unit, 1 / _LARGEST)
         is_date = self.column.kind == Kind.DATE
         if is_date and step > _SPANS_OF_TIME[-1]:
             return self._month_ends(next((one for one in _MONTHS if one * 31 * DAY >= step), _MONTHS[-1]))
@@ -38,6 +39,11 @@ class Ruler:
         step = next(one for one in steps if one >= step * (1 - 1e-9))
         multiples = range(math.floor((self.low - self.unit) / step), math.ceil(self.high / step) + 1)
         return np.array([round(multiple * step, digits) for multiple in multiples], np.float64)
+
+    def ticks(self, most: float) -> Floats:
+        """The round values that lie among the column's own."""
+        values = self.round_values(most)
+        return values[(self.least <= values) & (values <= self.greatest)]
 
     def _month_ends(self, step: int) -> Floats:
         first, last = (
@@ -58,13 +64,13 @@ class Ruler:
     @property
     def stops(self) -> Floats:
         """The round thresholds that leave some values on each side."""
-        stops = self.round_values(_MOST_STOPS)
-        return stops[(self.least <= stops) & (stops < self.greatest)]
+        stops = self.ticks(_MOST_STOPS)
+        return stops[stops < self.greatest]
 
 
 def ruler_for(column: Column, distinct: Floats, sample: Floats) -> Ruler:
     """`distinct` are the known values, and `sample` their quantiles. Both are sorted."""
-    distinct, sample = distinct[np.isfinite(distinct)], sample[np.isfinite(sample)]
+    distinct, sample = distinct[np.abs(distinct) < _LARGEST], sample[np.abs(sample) < _LARGEST]
     if not len(sample):
         distinct = sample = np.zeros(1)
     least, greatest = float(distinct[0]), float(distinct[-1])

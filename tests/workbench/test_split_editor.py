@@ -1,6 +1,5 @@
 """Bands, groups and directions, as an analyst makes them in the window."""
 
-from workbench.dialogs.rounding import RoundingDialog
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -12,6 +11,7 @@ from learners.tree.routing import route
 from learners.tree.splits import Split
 from tests.helpers.bands import loans
 from tests.helpers.driving import cells
+from workbench.dialogs.rounding import RoundingDialog
 from workbench.exports.tree_picture import tree_picture
 
 
@@ -133,7 +133,8 @@ def test_ordered_categories_move_in_runs(app, editor, qtbot):
         assert cells(editor.branches).iloc[:, 0].tolist() == names
     qtbot.keyClick(table, Qt.Key.Key_Return)
     app.settle()
-    assert app.study.tree.branches[0] == 3
+    cards = app.canvas.painter.cards
+    assert [cards.branch(node).label() for node in (1, 2, 3)] == ["low", "fair", "good or high"]
 
 
 def test_a_direction_marks_breaks_steers_regrowing_and_can_be_undone(app, editor, tmp_path):
@@ -158,4 +159,8 @@ def test_a_direction_marks_breaks_steers_regrowing_and_can_be_undone(app, editor
     regrown = Study.open(tmp_path / "a.secateur").regrow(0).state
     assert (regrown.base.growth.monotone, regrown.scored.breaks(regrown.pruned)) == ({"DEBTINC": "down"}, [])
     app.press("Ctrl+Z")
-    assert (app.study.state.base, app.breaks.isHidden(), app.growing.directions.choosers) == (before.base, True, {})
+    assert (app.study.state.base, app.breaks.isHidden(), app.growing.directions.choosers) == (
+        before.base,
+        True,
+        {},
+    )

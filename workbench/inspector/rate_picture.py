@@ -99,9 +99,9 @@ class RatePicture:
                 ((left + right) / 2, right - left - 2, one_line(column.levels[code]))
                 for (left, right), code in zip(spans, self.profile.codes.tolist(), strict=False)
             ]
-        longest = max(len(column.show(value)) for value in ruler.round_values(8).tolist())
+        longest = max((len(column.show(value)) for value in ruler.ticks(8).tolist()), default=1)
         room = 7.0 * longest + 20
-        values = ruler.round_values(max(width / room, 1)).tolist()
+        values = ruler.ticks(max(width / room, 1)).tolist()
         inside = [value for value in values if self._edges[0] <= value <= self._edges[-1]]
         if column.kind == Kind.DATE:  # which are long, and would overhang the ends
             inside = [value for value in inside if self._x(value) + room / 2 - 16 < self._area.right()]
