@@ -11,6 +11,7 @@ from learners import Refusal, Study, TreeClassifier, TreeRegressor, read_table
 from learners.data.frames import from_frame
 from learners.data.options import Pasted
 from learners.scoring.predictor import Predictor
+from tests.helpers.bands import loans
 from tests.helpers.tables import SAMPLES, sample
 from workbench.cli import main
 
@@ -107,6 +108,49 @@ def test_a_random_recipe_gives_one_tree_and_one_error_everywhere(seed, app, caps
     page.form.fields["by_criterion"].set_value(by_criterion)
     app.click(page.run)
     assert page.runs[0][1].error == error
+
+
+@pytest.mark.parametrize("algorithm", ["cart", "chaid"])
+def test_a_direction_and_an_order_give_one_tree_everywhere(algorithm, app, capsys, tmp_path):
+    frame, path = loans(1200), tmp_path / "loans.parquet"
+    frame.to_parquet(path)
+    settings = {"algorithm": algorithm, "validation": 0, "test": 0, "folds": 3}
+    monotone = {"DEBTINC": "up", "GRADE": "down"}
+    study = Study(read_table(path)).grow("BAD", monotone=monotone, **settings).prune()
+    assert study.figures().leaves > 3
+
+    words = [*flags(settings), "--monotone", "DEBTINC=up", "--monotone", "GRADE=down", "--prune", "auto"]
+    command(capsys, "fit", path, "--target", "BAD", *words, "--save", tmp_path / "a.secateur")
+    assert Study.open(tmp_path / "a.secateur").rules() == study.rules()
+
+    estimator = TreeClassifier(
+        algorithm=algorithm, monotonic_cst={"DEBTINC": 1, "GRADE": -1}, folds=3, random_state=0
+    )
+    assert estimator.fit(frame.drop(columns="BAD"), frame["BAD"]).rules() == study.rules()
+
+    app.open(path)
+    app.models.editor.draft(target="BAD", validation=0, test=0, folds=3)
+    directions = app.growing.directions
+    for name in monotone:
+        app.choose(directions.adding, name)
+        directions.adding.activated.emit(0)
+    app.choose(directions.choosers["GRADE"], "event rate never rises")
+    app.grow(algorithm=algorithm.upper())
+    app.click(app.advice.button)
+    assert app.study.rules() == study.rules()
+
+    app.models.selection.select(0)
+    editor = app.show_tab("Split").editor
+    editor.try_column(0)
+    app.settle()
+    app.type(editor.threshold, "42, 35")
+    app.choose(editor.missing, "in a branch of their own")
+    app.choose(editor.below.fields["below"], "Regrow")
+    promised = app.models.preview.after
+    app.click(app.tab("Split").use)
+    study.split(0, "DEBTINC", threshold=[35, 42], gaps="own", below="regrow").lock(0)
+    assert promised == app.study.figures() == study.figures()
+    assert app.study.prune().rules() == study.prune().rules()
 
 
 def test_the_folds_choose_alpha_alike_however_they_are_given(capsys):
