@@ -11,6 +11,7 @@ from learners.support.arrays import Floats
 _MOST_BARS = 32
 _MOST_STOPS = 70
 _OUTLYING = 0.005  # of the rows at each end, which join the outermost bars
+_MOST_SPREADS = 5  # interquartile ranges by which the scale may pass a quartile
 _SPANS_OF_TIME = (1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, DAY, 2 * DAY, 7 * DAY)
 _MONTHS = (1, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000, 12000)
 _LARGEST = 1e290  # which leaves room for arithmetic
@@ -74,7 +75,12 @@ def ruler_for(column: Column, distinct: Floats, sample: Floats) -> Ruler:
     if not len(sample):
         distinct = sample = np.zeros(1)
     least, greatest = float(distinct[0]), float(distinct[-1])
-    low, high = np.quantile(sample, [_OUTLYING, 1 - _OUTLYING], method="nearest").tolist()
+    low, lower, upper, high = np.quantile(
+        sample, [_OUTLYING, 0.25, 0.75, 1 - _OUTLYING], method="nearest"
+    ).tolist()
+    if lower < upper and len(distinct) > _MOST_BARS:  # a long tail would squeeze most rows into one bar
+        reach = _MOST_SPREADS * (upper - lower)
+        low, high = max(low, lower - reach), min(high, upper + reach)
     if low == high:
         low, high = least, greatest
     size = max(abs(low), abs(high))

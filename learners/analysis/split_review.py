@@ -53,16 +53,16 @@ def branch_names(profile: Profile, split: Split) -> list[str]:
 
 
 def branch_lines(state: TreeState, profile: Profile, split: Split) -> list[list[str]]:
-    """For each branch: its values, and then its rows, share and rate in training and in validation."""
+    """For each branch, a line for training and any for validation: its values, rows, share and rate."""
     lines = []
     sets = profile.branches(split)
     shares = [amounts.shares for amounts in sets]
-    for branch, name in enumerate(branch_names(profile, split)):
+    for branch, values in enumerate(branch_names(profile, split)):
         missing = "missing" if branch == split.gap_branch else ""
-        line = [" or ".join(filter(None, (name, missing)))]
-        for amounts, share in zip(sets, shares, strict=True):
-            line += [amount(amounts.rows[branch]), f"{share[branch]:.1%}", rate_at(state, amounts, branch)]
-        lines.append(line)
+        name = f"{branch + 1}: {' or '.join(filter(None, (values, missing)))}"
+        for role, amounts, share in zip(("training", "validation"), sets, shares, strict=False):
+            figures = amount(amounts.rows[branch]), f"{share[branch]:.1%}", rate_at(state, amounts, branch)
+            lines.append([name, role, *figures])
     return lines
 
 

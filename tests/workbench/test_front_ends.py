@@ -114,22 +114,29 @@ def test_a_random_recipe_gives_one_tree_and_one_error_everywhere(seed, app, caps
 def test_a_direction_and_an_order_give_one_tree_everywhere(algorithm, app, capsys, tmp_path):
     frame, path = loans(1200), tmp_path / "loans.parquet"
     frame.to_parquet(path)
-    settings = {"algorithm": algorithm, "validation": 0, "test": 0, "folds": 3}
+    settings = {"algorithm": algorithm, "validation": 0, "test": 0, "folds": 3, "min_leaf": 30}
     monotone = {"DEBTINC": "up", "GRADE": "down"}
     study = Study(read_table(path)).grow("BAD", monotone=monotone, **settings).prune()
-    assert study.figures().leaves > 3
+    assert study.figures().leaves > 2
 
     words = [*flags(settings), "--monotone", "DEBTINC=up", "--monotone", "GRADE=down", "--prune", "auto"]
     command(capsys, "fit", path, "--target", "BAD", *words, "--save", tmp_path / "a.secateur")
     assert Study.open(tmp_path / "a.secateur").rules() == study.rules()
 
     estimator = TreeClassifier(
-        algorithm=algorithm, monotonic_cst={"DEBTINC": 1, "GRADE": -1}, folds=3, random_state=0
+        algorithm=algorithm,
+        monotonic_cst={"DEBTINC": 1, "GRADE": -1},
+        folds=3,
+        random_state=0,
+        min_samples_leaf=30,
+        selection="fair",
+        thresholds="round",
+        pruning="auto",
     )
     assert estimator.fit(frame.drop(columns="BAD"), frame["BAD"]).rules() == study.rules()
 
     app.open(path)
-    app.models.editor.draft(target="BAD", validation=0, test=0, folds=3)
+    app.models.editor.draft(target="BAD", validation=0, test=0, folds=3, min_leaf=30)
     directions = app.growing.directions
     for name in monotone:
         app.choose(directions.adding, name)

@@ -62,7 +62,7 @@ def test_another_split_is_previewed_dragged_and_used_while_the_node_stays_still(
     start, end = (QPoint(round(chart.picture.x_of_cut(cut)), 80) for cut in (chart.cuts[0], 40))
     qtbot.mousePress(chart, LEFT, pos=start)
     qtbot.mouseMove(chart, end)
-    assert (cells(tab.editor.branches).iloc[0, 0], credit.window.jobs.running) == ("≤ 40", {})
+    assert (cells(tab.editor.branches).iloc[0, 0], credit.window.jobs.running) == ("1: ≤ 40", {})
     qtbot.mouseRelease(chart, LEFT, pos=end)
     credit.settle()
     promised = credit.shown("validation")[1]

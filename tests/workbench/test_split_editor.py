@@ -102,7 +102,7 @@ def test_cuts_are_added_moved_and_removed_by_mouse_and_keys(app, editor):
     app.type(editor.threshold, "35, 50")
     assert editor.problem.text() == "Branch 3 is under the smallest leaf, of 72 rows."
     app.click(editor.best[3])
-    promised = cells(editor.branches).iloc[:, 1].tolist()
+    promised = cells(editor.branches)["rows"][::2].tolist()
     app.click(app.tab("Split").use)
     tree = app.study.tree
     assert (len(promised), promised) == (4, [f"{rows:,.0f}" for rows in tree.tally.rows[tree.children(0)]])
@@ -130,7 +130,7 @@ def test_ordered_categories_move_in_runs(app, editor, qtbot):
     ):
         table.setCurrentIndex(table.cells.index(line, 0))
         qtbot.keyClicks(table, key)
-        assert cells(editor.branches).iloc[:, 0].tolist() == names
+        assert cells(editor.branches)["branch"][::2].str[3:].tolist() == names
     qtbot.keyClick(table, Qt.Key.Key_Return)
     app.settle()
     cards = app.canvas.painter.cards
@@ -141,7 +141,7 @@ def test_a_direction_marks_breaks_steers_regrowing_and_can_be_undone(app, editor
     edit(app, "DEBTINC")
     app.type(editor.threshold, "35, 42")
     before = app.study.state
-    app.choose(editor.direction, "rate of 1 never rises as DEBTINC rises")
+    app.choose(editor.direction, "rate of 1 never rises")
     state = app.study.state
     assert (state.tree is before.tree, editor.threshold.text()) == (True, "35, 42")
     assert "go against the direction" in editor.problem.text()

@@ -9,10 +9,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 from learners.analysis import Profile, branch_by_bar, rate_subject
-from learners.data import Kind
 from learners.export import one_line
 from learners.study import TreeState
-from learners.support import amount, figure
 from learners.tree import Split
 from workbench.controls import theme
 
@@ -23,6 +21,14 @@ _MOST_BARS = 400  # more categories than this are drawn at even steps
 _MOST_CLASSES = 12
 _FEW_ROWS = 10  # a rate of fewer is drawn faintly
 _CENTRED, _RIGHT = Qt.AlignmentFlag.AlignCenter, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def _short(value: float) -> str:
+    """For an axis, which has room for about six characters."""
+    for size, letter in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
+        if size <= abs(value) < 1e12:
+            return f"{value / (1e3 if letter == 'k' else size):.3g}{letter}"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e4 else f"{value:.3g}"
 
 
 class RatePicture:
@@ -103,8 +109,7 @@ class RatePicture:
         room = 7.0 * longest + 20
         values = ruler.ticks(max(width / room, 1)).tolist()
         inside = [value for value in values if self._edges[0] <= value <= self._edges[-1]]
-        if column.kind == Kind.DATE:  # which are long, and would overhang the ends
-            inside = [value for value in inside if self._x(value) + room / 2 - 16 < self._area.right()]
+        inside = [value for value in inside if self._x(value) + room / 2 - 14 < self._area.right()]
         return [(self._x(value), room, column.show(value)) for value in inside]
 
     def _scales(self, painter: QPainter) -> None:
@@ -117,17 +122,16 @@ class RatePicture:
         )
         painter.setFont(theme.font(11))
         levels = [
-            (self._y(rate), figure(rate, 3) if self.state.target.regression else f"{100 * rate:.3g}%")
+            (self._y(rate), _short(rate) if self.state.target.regression else f"{100 * rate:.3g}%")
             for rate in (self._low, (self._low + self._high) / 2, self._high)
         ]
-        levels += [(area.top() + area.height() * _RATE_SHARE + 2, amount(round(self._rows.max())))]
+        levels += [(area.top() + area.height() * _RATE_SHARE + 2, _short(round(self._rows.max())))]
         painter.setPen(QColor(colours.muted))
         for y, text in (*levels, (area.bottom(), "rows")):
             painter.fillRect(QRectF(_LEFT, y, width - _LEFT - 6, 1), QColor(colours.grid))
             painter.drawText(QRectF(0, y - 7, _LEFT - 4, 14), _RIGHT, text)
         ticks = self._ticks()
         if self.profile.has_missing:
-            ticks = [tick for tick in ticks if tick[0] < area.right() - 8]
             ticks.append((sum(self._span(self._count)) / 2, _MISSING, "missing"))
         for x, room, text in ticks:
             self._write(painter, QRectF(x - room / 2, area.bottom() + 1, room, _AXIS - 1), text)

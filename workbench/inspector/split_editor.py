@@ -15,7 +15,6 @@ from learners.analysis import (
     with_category_in,
     with_cuts,
 )
-from learners.export import one_line
 from learners.study import (
     BELOW,
     TreeState,
@@ -52,6 +51,7 @@ class SplitEditor(QWidget):
         super().__init__()
         self.models = models
         self.split: Split | None = None
+        self._untyped: Split | None = None  # before the typing, so half-written lists move nothing
         self.profile: Profile | None = None
         self._place: object = None
         self._below = "keep"  # as last chosen, which a split with other branches cannot always do
@@ -69,6 +69,8 @@ class SplitEditor(QWidget):
             )
             for count in (*_SUGGESTED, None)
         }
+        for one in self.best.values():
+            one.setStyleSheet("padding: 3px 4px")
         self.chart = RateChart()
         self.categories = CategoryTable()
         self.threshold = QLineEdit(placeholderText="such as 35, 42")
@@ -168,7 +170,7 @@ class SplitEditor(QWidget):
         if self.split and self.profile and self.profile.ruler:
             try:
                 cuts = cuts_from(self.profile.ruler, text)
-                self._change(with_cuts(self.profile, self.split, cuts), typing=True)
+                self._change(with_cuts(self.profile, self._untyped or self.split, cuts), typing=True)
             except Refusal as refusal:
                 self.models.preview.propose(None)
                 self._refuse(for_the_window(refusal))
@@ -244,6 +246,7 @@ class SplitEditor(QWidget):
         self.threshold.setReadOnly(profile is None)
         described = state.dataset.schema[split.column]
         if not typing:
+            self._untyped = split
             self.threshold.setText(", ".join(map(described.show, split.finite_thresholds)))
         self._show_direction(state, split.column)
         if profile is None:
@@ -268,7 +271,6 @@ class SplitEditor(QWidget):
         self.form.show_row("direction", has_order(described) and has_rate)
         choices: dict[str | None, Choice] = {None: Choice("none", "")}
         for key, choice in DIRECTIONS.items():
-            words = f"{direction_in_words(state, key)} as {one_line(described.name)} rises"
-            choices[key] = Choice(words, choice.summary)
+            choices[key] = Choice(direction_in_words(state, key), choice.summary)
         self.direction.offer(choices)
         self.form.show_values({"direction": direction_of(state, column)})

@@ -1,7 +1,9 @@
 """The split editor's tables: the categories with the branch of each, and the branches with their figures."""
 
+from typing import Any
+
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView
 
 from learners.analysis import Profile, branch_by_bar, branch_lines, rate_at
@@ -10,12 +12,13 @@ from learners.study import TreeState
 from learners.support import amount
 from learners.tree import Split
 from workbench.controls import theme
-from workbench.controls.tables import Table
+from workbench.controls.tables import Cells, Index, Role, Table
 from workbench.controls.widgets import tooltip
 
 _FIGURES = 3  # the columns before the first branch's
 _BRANCH_WIDTH = 26
-_MOST_LINES = 7  # of branches, before they scroll
+_LINE = 17
+_MOST_LINES = 10  # of the branches' figures, before they scroll
 
 
 def _rate_heading(state: TreeState) -> str:
@@ -67,7 +70,7 @@ class CategoryTable(Table):
         numbers = [str(branch + 1) for branch in range(branches)]
         headers = [one_line(column.name), "rows", _rate_heading(state), *numbers, "new"]
         self.cells.show(headers, len(taken), text, numeric=(1, 2))
-        self.fit_columns(130, most=_FIGURES)
+        self.fit_columns(100, most=_FIGURES)
         for place in range(branches + 1):
             self.setColumnWidth(_FIGURES + place, _BRANCH_WIDTH + 14 * (place == branches))
         spare = self.viewport().width() - self.horizontalHeader().length() - 12
@@ -78,24 +81,37 @@ class CategoryTable(Table):
         self._profile = profile
 
 
+class _BranchCells(Cells):
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.ForegroundRole and index.column() and self.text(index.row(), 1) == "validation":
+            return QColor(theme.colours.muted)
+        return super().data(index, role)
+
+
 class BranchTable(Table):
     def __init__(self) -> None:
-        super().__init__("The branches' figures", row_height=20)
-        self.verticalHeader().show()
-        self.verticalHeader().setStyleSheet("QHeaderView::section { padding: 0 4px }")
+        super().__init__("The branches' figures", _BranchCells(), row_height=_LINE)
+        self.setWordWrap(True)
+        self.verticalHeader().setMinimumSectionSize(_LINE)
+        self.verticalHeader().setDefaultSectionSize(_LINE)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setStyleSheet("QTableView::item, QHeaderView::section { padding: 0 2px }")
+        self.setStyleSheet("QTableView::item { padding: 0 1px } QHeaderView::section { padding: 1px 4px }")
         self.setFont(theme.font(12))
         self.horizontalHeader().setFont(theme.font(12))
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
 
     def show_split(self, state: TreeState, profile: Profile, split: Split) -> None:
-        lines, headers = branch_lines(state, profile, split), ["\nbranch"]
-        for role in ("train.", "valid.")[: len(lines[0]) // 3]:
-            headers += [f"{role}\n{name}" for name in ("rows", "share", _rate_heading(state))]
-        self.show_lines(headers, lines, numeric=range(1, len(headers)), widest=72)
+        lines = branch_lines(state, profile, split)
+        headers, scrolled = (
+            ["branch", "", "rows", "share", _rate_heading(state)],
+            self.verticalScrollBar().value(),
+        )
+        self.clearSpans()
+        self.show_lines(headers, lines, numeric=(2, 3, 4), widest=96)
         for field in range(1, len(headers)):
-            self.setColumnWidth(field, self.columnWidth(field) - 3)
+            self.setColumnWidth(field, self.columnWidth(field) - 5)
+        for line in range(0, len(lines), 2) if len(lines) > split.branches else ():
+            self.setSpan(line, 0, 2, 1)
         header = self.horizontalHeader()
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.setFixedHeight(header.sizeHint().height() + 20 * min(len(lines), _MOST_LINES) + 3)
+        self.setFixedHeight(header.sizeHint().height() + _LINE * min(len(lines), _MOST_LINES) + 3)
+        self.verticalScrollBar().setValue(scrolled)

@@ -21,7 +21,7 @@ from workbench.state.models import Models
 _COLUMNS, _EDITOR = range(2)
 _OF_CLASSES = ["Gain", "Ratio", "Gini"]
 _SCORES = {"entropy": "Gain", "gain_ratio": "Ratio"}  # by the criterion of growing
-_WIDE = 430
+_WIDE = 440
 
 
 def _line(state: TreeState, ranked: Ranked) -> list[str]:

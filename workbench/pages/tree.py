@@ -20,8 +20,6 @@ from workbench.plots.folds import FoldsPanel
 from workbench.state.models import Models
 
 _SIDE_HEIGHTS = [4500, 3450, 2050]  # of the inspector, the curve and the folds, in proportion
-_EDITING_WIDTH = 470
-_ROOMY = 1400
 
 
 class TreePage(QSplitter):
@@ -59,7 +57,6 @@ class TreePage(QSplitter):
         self.addWidget(self.side)
         self.setStretchFactor(0, 1)
 
-        self._usual_sizes: dict[QSplitter, list[int]] = {}  # while the Split tab has the whole side
         self.inspector.tabs.currentChanged.connect(self._make_room)
         self.reset_layout()
         for name, splitter in self._splitters.items():
@@ -71,31 +68,19 @@ class TreePage(QSplitter):
         return {"tree_widths": self, "side_heights": self.side}
 
     def _make_room(self) -> None:
+        """The split editor needs the whole height of the side."""
         tabs = self.inspector.tabs
-        self._give_side_to_editor(tabs.tabText(tabs.currentIndex()) == "Split")
-
-    def _give_side_to_editor(self, wanted: bool) -> None:
-        if wanted == bool(self._usual_sizes):
-            return
-        usual = self._usual_sizes
-        self._usual_sizes = {one: one.sizes() for one in self._splitters.values()} if wanted else {}
-        self.curve.setHidden(wanted)
-        self.folds.setHidden(wanted)
-        self.summary.setHidden(wanted and self.width() < _ROOMY)  # or it would squeeze the headline
-        width = max(self.side.width(), _EDITING_WIDTH) if wanted else usual[self][1] or SIDE_WIDTH
-        self.setSizes([self.width() - width - GUTTER, width])
-        if not wanted:
-            self.side.setSizes(usual[self.side] if all(usual[self.side]) else _SIDE_HEIGHTS)
+        for card in (self.curve, self.folds):
+            card.setHidden(tabs.tabText(tabs.currentIndex()) == "Split")
 
     def reset_layout(self) -> None:
-        self._give_side_to_editor(False)
         self.side.show()
         self.setSizes([self.width() - SIDE_WIDTH - GUTTER, SIDE_WIDTH])
         self.side.setSizes(_SIDE_HEIGHTS)
-        self._make_room()
 
     def remember_layout(self) -> None:
-        self._give_side_to_editor(False)
+        self.curve.show()
+        self.folds.show()
         for name, splitter in self._splitters.items():
             preferences().setValue(name, splitter.saveState())
         self._make_room()
