@@ -2,23 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from learners.pruning.node_statistics import NodeStatistics
 from learners.support.arrays import Floats, Ints
-from learners.support.threads import stream_threads, thread_count
+from learners.support.lazy import cached_property
+from learners.support.threads import map_threads, thread_count
 from learners.tree.growth import PLAIN_CART
 from learners.tree.packing import Packed, unpack
 from learners.tree.problem import Target
-from learners.tree.routing import route
+from learners.tree.summing import Summing, end_to_end
 from learners.tree.tree import Tree
 
 AVERAGED = "averaged"
 VOTED = "voted"
 BOOSTED = "boosted"
+_NODES_A_LOT = 100_000
 
 
 class Member(NamedTuple):
@@ -48,17 +51,40 @@ class Committee:
         plain = Target(self.target.name, () if self.kind == BOOSTED else self.target.classes)
         return unpack(member.packed, self.target if self.kind == AVERAGED else plain)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_summings"}
+
+    def _summing(self, members: Sequence[Member]) -> Summing:
+        trees = [member.packed for member in members]
+        leaves = np.flatnonzero(end_to_end(trees, "feature") < 0)
+        owner = np.searchsorted(np.cumsum([len(tree["parent"]) for tree in trees]), leaves, side="right")
+        weights = np.array([member.weight for member in members], np.float64)[owner]
+        if self.kind == BOOSTED or self.target.regression:
+            scores = np.array([member.score for member in members])[owner]
+            return Summing.of(trees, leaves, scores, weights * end_to_end(trees, "mean")[leaves])
+        counts = end_to_end(trees, "counts").take(leaves, axis=0)
+        if self.kind == VOTED:
+            return Summing.of(trees, leaves, Target("", self.target.classes).decide(counts), weights)
+        entries = np.flatnonzero(counts)
+        leaf, label = np.divmod(entries, counts.shape[1])
+        amounts = counts.ravel()[entries].astype(np.float64)
+        return Summing.of(trees, leaves[leaf], label, amounts / np.bincount(leaf, amounts)[leaf])
+
+    @cached_property
+    def _summings(self) -> list[Summing]:
+        """In lots that are small enough to be worked out in the cache, and on several threads."""
+        ends = np.cumsum([len(member.packed["parent"]) for member in self.members])
+        lots = [
+            list(lot)
+            for _, lot in groupby(zip(ends // _NODES_A_LOT, self.members, strict=True), itemgetter(0))
+        ]
+        threads = thread_count(self.n_jobs, ends[-1])
+        return map_threads(lambda lot: self._summing([member for _, member in lot]), lots, threads)
+
     def contribution(self, member: Member, values: Floats, rows: Ints) -> Floats:
-        tree = self.tree(member)
-        if self.kind == AVERAGED:
-            at_nodes = tree.outputs
-        else:
-            at_nodes = np.zeros((len(tree), len(self.start)))
-            if self.kind == VOTED:
-                at_nodes[np.arange(len(tree)), tree.prediction.astype(np.int64)] = member.weight
-            else:
-                at_nodes[:, member.score] = member.weight * tree.tally.mean
-        return np.take(at_nodes, route(tree, values, rows, n_jobs=1), axis=0)
+        total = np.zeros((len(rows), len(self.start)))
+        self._summing([member]).add(values, rows, total, n_jobs=1)
+        return total
 
     def conclude(self, total: Floats, members: Iterable[Member]) -> tuple[Floats, Floats | Ints]:
         """The outputs and predictions, given the sum of these members' contributions."""
@@ -72,10 +98,8 @@ class Committee:
 
     def answer(self, values: Floats, rows: Ints) -> tuple[Floats, Floats | Ints]:
         total = np.zeros((len(rows), len(self.start)))
-        threads = thread_count(self.n_jobs, 10 * len(rows))
-        contribution = partial(self.contribution, values=values, rows=rows)
-        for part in stream_threads(contribution, self.members, threads):
-            total += part
+        for summing in self._summings:
+            summing.add(values, rows, total, self.n_jobs)
         return self.conclude(total, self.members)
 
     @property

@@ -1,5 +1,6 @@
 """Bagging, random forests and extra trees: independent trees, averaged."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,24 +10,27 @@ from learners.ensembles.settings import Ensembling
 from learners.support.arrays import Floats, Ints
 from learners.support.progress import Progress
 from learners.support.threads import stream_threads, thread_count
-from learners.tree.grow import grow
-from learners.tree.growth import Randomization
-from learners.tree.packing import pack
-from learners.tree.presort import SortedRows
+from learners.tree.kernels.forests import draw_bootstrap
+from learners.tree.on_bins import BinnedGrower
 from learners.tree.problem import Problem
+from learners.tree.training_rows import TrainingRows
+
+_ROWS_A_BATCH = 100_000  # over its trees
 
 
 def member_seeds(seed: int, count: int) -> list[int]:
     return np.random.default_rng(seed).integers(2**62, size=count).tolist()
 
 
-def _bootstrap_counts(seed: int, rows: int) -> Ints:
-    return np.bincount(np.random.default_rng(seed).integers(rows, size=rows), minlength=rows)
+def _bootstrap_counts(seed: int, rows: int) -> np.ndarray:
+    copies = np.empty(rows, np.int32)
+    draw_bootstrap(seed, copies)
+    return copies
 
 
 def forest_members(
     problem: Problem,
-    rows: SortedRows,
+    rows: TrainingRows,
     settings: Ensembling,
     seed: int,
     n_jobs: int | None,
@@ -34,25 +38,22 @@ def forest_members(
 ) -> Iterator[Member]:
     """Yield the trees in the order of their seeds, growing several at once."""
     max_features = settings.features_of(len(problem.features), problem.target.regression)
-    growth = settings.growth
+    random_splits = settings.model == "extra-trees"
     done = 0
 
     def report(_: float) -> None:
         progress(done / settings.members)
 
-    def grow_member(tree_seed: int) -> Member:
-        random_splits = settings.model == "extra-trees"
-        randomization = Randomization(tree_seed, max_features, random_splits)
-        if random_splits:
-            return Member(pack(grow(problem, rows.rows, growth, 1, report, randomization=randomization)))
-        counts = _bootstrap_counts(tree_seed, len(rows.rows))
-        shares = counts[counts > 0].astype(np.float64)
-        return Member(pack(grow(problem, rows.subset(counts > 0), growth, 1, report, shares, randomization)))
-
-    threads = thread_count(n_jobs, len(rows.rows) * len(problem.features))
-    for member in stream_threads(grow_member, member_seeds(seed, settings.members), threads):
-        done += 1
-        yield member
+    grower = BinnedGrower(
+        problem, rows, settings.growth, report, max_features, not random_splits, random_splits
+    )
+    seeds = member_seeds(seed, settings.members)
+    threads = thread_count(n_jobs, len(rows.rows) * len(seeds))
+    count = threads * math.ceil(len(seeds) * len(rows.rows) / (threads * _ROWS_A_BATCH))
+    batches = np.array_split(seeds, min(count, len(seeds)))
+    for trees in stream_threads(lambda batch: grower.grow(batch, report), batches, threads):
+        done += len(trees)
+        yield from map(Member, trees)
 
 
 def out_of_bag(forest: Committee, problem: Problem, rows: Ints, seed: int) -> tuple[Floats, float]:

@@ -7,8 +7,8 @@ import numpy as np
 from learners.data.schema import Kind
 from learners.support.arrays import Floats, Ints
 from learners.support.progress import Progress
-from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem, Target
+from learners.tree.training_rows import TrainingRows
 
 _NEIGHBOURS = 5
 _MAX_ROWS = 10_000  # stored; the search is by brute force
@@ -79,7 +79,7 @@ class NeighboursProcedure:
     trees: float = 3
 
     def fit(
-        self, problem: Problem, rows: SortedRows, seed: int, n_jobs: int | None, progress: Progress
+        self, problem: Problem, rows: TrainingRows, seed: int, n_jobs: int | None, progress: Progress
     ) -> Neighbours:
         progress(0)
         kept = np.sort(np.random.default_rng(seed).permutation(rows.rows)[:_MAX_ROWS])

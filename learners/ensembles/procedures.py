@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from learners.ensembles.boosting import adaboost_members, gradient_members, starting_scores
+from learners.ensembles.adaboost import adaboost_members
+from learners.ensembles.boosting import gradient_members, starting_scores
 from learners.ensembles.committee import AVERAGED, BOOSTED, VOTED, Committee, Member
 from learners.ensembles.forests import forest_members
 from learners.ensembles.neighbours import NeighboursProcedure
@@ -17,8 +18,8 @@ from learners.evaluation.recipe import PRUNED, Recipe
 from learners.pruning.settings import Pruning
 from learners.support.progress import Progress, unwatched
 from learners.tree.packing import pack
-from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem
+from learners.tree.training_rows import TrainingRows
 
 Ensemble = Committee | Stack
 _TREES_A_MEMBER = {
@@ -39,7 +40,7 @@ class _OneTree:
     trees: float = 1
 
     def fit(
-        self, problem: Problem, rows: SortedRows, seed: int, n_jobs: int | None, progress: Progress
+        self, problem: Problem, rows: TrainingRows, seed: int, n_jobs: int | None, progress: Progress
     ) -> Committee:
         tree = (
             TreeProcedure(Recipe(self.settings.growth, Pruning("mdl"), PRUNED))
@@ -75,7 +76,7 @@ class EnsembleProcedure:
     def fit(
         self,
         problem: Problem,
-        rows: SortedRows,
+        rows: TrainingRows,
         seed: int,
         n_jobs: int | None,
         progress: Progress = unwatched,

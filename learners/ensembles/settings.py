@@ -65,6 +65,11 @@ class Ensembling:
         return usual if self.learning_rate is None else self.learning_rate
 
     @property
+    def draws_rows(self) -> bool:
+        """Whether the result could depend on the order of the rows."""
+        return self.model != "gradient-boosting" or self.subsample < 1 or self.patience is not None
+
+    @property
     def growth(self) -> Growth:
         depth = _USUAL_DEPTH.get(self.model) if self.max_depth == USUAL else self.max_depth
         return replace(

@@ -13,8 +13,8 @@ from learners.evaluation.procedures import Procedure
 from learners.evaluation.resampling import Fold, Plan
 from learners.support.arrays import Floats, Ints
 from learners.support.progress import Progress, part
-from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem, Target
+from learners.tree.training_rows import TrainingRows
 
 STACKING_FOLDS = 5
 
@@ -47,14 +47,14 @@ class Stack:
 def _fit_all(
     first_level: Sequence[Procedure],
     problem: Problem,
-    rows: SortedRows,
+    rows: TrainingRows,
     seed: int,
     n_jobs: int | None,
     progress: Progress,
 ) -> list[Any]:
     count = len(first_level)
     return [
-        procedure.fit(problem, rows.copy(), seed, n_jobs, part(progress, at / count, (at + 1) / count))
+        procedure.fit(problem, rows, seed, n_jobs, part(progress, at / count, (at + 1) / count))
         for at, procedure in enumerate(first_level)
     ]
 
@@ -89,7 +89,7 @@ def _fit_second_level(problem: Problem, rows: Ints, X: Floats) -> tuple[Floats, 
 def fit_stack(
     first_level: Sequence[Procedure],
     problem: Problem,
-    rows: SortedRows,
+    rows: TrainingRows,
     seed: int,
     n_jobs: int | None,
     progress: Progress,

@@ -14,8 +14,10 @@ from learners.support.progress import Progress, part, unwatched
 from learners.support.threads import stream_threads, thread_count
 from learners.tree.grow import grow
 from learners.tree.growth import PLAIN_CART, Growth, Randomization
+from learners.tree.packing import arrays_of
 from learners.tree.problem import Problem, Target
-from learners.tree.routing import route, summed
+from learners.tree.routing import route
+from learners.tree.summing import Summing
 from learners.tree.tree import Tree
 
 if TYPE_CHECKING:
@@ -46,12 +48,14 @@ class RandomTrees:
 
     def anomaly_scores(self, values: Floats, rows: Ints, progress: Progress = unwatched) -> Floats:
         """Each row's isolation score, 2^(−mean path length / c(n)): from 0 to 1, and high for outliers."""
-        paths = [(tree.depth + usual_path(tree.tally.rows))[:, None] for tree in self.trees]
+        paths = np.concatenate([tree.depth + usual_path(tree.tally.rows) for tree in self.trees])
+        nodes = np.arange(len(paths))
+        summing = Summing.of([arrays_of(tree) for tree in self.trees], nodes, 0 * nodes, paths)
         total = np.zeros(len(rows))
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             progress(start / len(rows))
             span = slice(start, start + _ROWS_AT_ONCE)
-            total[span] = summed(self.trees, paths, values, rows[span], self.n_jobs)[:, 0]
+            summing.add(values, rows[span], total[span].reshape(-1, 1), self.n_jobs)
         expected = float(usual_path(self.trees[0].tally.rows[:1])[0])
         return 2 ** (-total / len(self.trees) / expected) if expected else np.full(len(rows), 0.5)
 

@@ -14,8 +14,8 @@ from learners.estimators.base import Classifier, Regressor, Supervised, paramete
 from learners.estimators.docstrings import document_method
 from learners.estimators.inputs import by_content
 from learners.support.arrays import Floats, Ints
-from learners.tree.presort import SortedRows, presort
 from learners.tree.problem import Problem
+from learners.tree.training_rows import TrainingRows
 
 # The field of Ensembling for each parameter.
 _FIELDS = {
@@ -56,17 +56,17 @@ class _Ensemble(Supervised):
     @document_method("self")
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit the ensemble. The order of the rows does not affect the result."""
-        given, rows = self._problem(X, y, sample_weight)
-        holds_rows_out = getattr(self, "oob_score", False) or getattr(self, "n_iter_no_change", None)
-        problem, source = by_content(given, rows, may_repeat=not holds_rows_out)
+        problem, source = self._problem(X, y, sample_weight)
+        n_samples = len(problem.y)
         named = {field: getattr(self, name) for name, field in _FIELDS.items() if hasattr(self, name)}
-        settings = Ensembling(self._model, criterion=self._criterion, **self._sizes(len(rows)), **named)
-        rows = np.arange(len(source))
+        settings = Ensembling(self._model, criterion=self._criterion, **self._sizes(len(source)), **named)
+        if settings.draws_rows or problem.row_weights is not None:
+            holds_rows_out = getattr(self, "oob_score", False) or settings.patience
+            problem, source = by_content(problem, source, may_repeat=not holds_rows_out)
         seed = self._seed()
-        unsorted = SortedRows(rows, np.empty((len(problem.features), 0), np.int64))
-        prepared = unsorted if self._model == "extra-trees" else presort(problem, rows, self.n_jobs)
-        self.ensemble_ = EnsembleProcedure(settings).fit(problem, prepared, seed, self.n_jobs)
-        self._after_fit(problem, source, seed, len(given.y))
+        rows = TrainingRows(problem, np.arange(len(source)), self.n_jobs)
+        self.ensemble_ = EnsembleProcedure(settings).fit(problem, rows, seed, self.n_jobs)
+        self._after_fit(problem, source, seed, n_samples)
         return self
 
     def _after_fit(self, problem: Problem, source: Ints, seed: int, n_samples: int) -> None:

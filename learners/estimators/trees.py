@@ -21,9 +21,9 @@ from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 from learners.support.settings import require_choice, require_number
 from learners.tree.growth import PLAIN_CART, Growth
-from learners.tree.presort import presort
 from learners.tree.problem import Problem
 from learners.tree.routing import outputs_for, predict, route
+from learners.tree.training_rows import TrainingRows
 from learners.tree.tree import Tree
 
 # Parameters that have the same name in Growth or Pruning.
@@ -197,7 +197,7 @@ class _Tree(Supervised):
         if recipe.uses_folds or recipe.uses_validation:
             problem = replace(problem, copies=find_copies(problem, rows))
         return TreeProcedure(recipe).fit(
-            problem, presort(problem, rows, self.n_jobs), self._seed(), self.n_jobs
+            problem, TrainingRows(problem, rows, self.n_jobs), self._seed(), self.n_jobs
         )
 
     @document_method("self")

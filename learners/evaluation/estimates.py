@@ -17,8 +17,8 @@ from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 from learners.support.progress import Progress, part, unwatched
 from learners.support.threads import thread_count
-from learners.tree.presort import presort
 from learners.tree.problem import Problem, Target
+from learners.tree.training_rows import TrainingRows
 
 _SECONDS_A_CELL, _SECONDS_A_TREE = 4e-9, 3e-3  # for each level of a tree; only for warning of long waits
 _TRAINING_SAMPLE = 50_000
@@ -208,7 +208,11 @@ def estimate(
         return so_far()
     tested = np.flatnonzero(times)
     whole = procedure.fit(
-        problem, presort(problem, plan.rows, n_jobs), plan.resampling.seed, n_jobs, part(progress, 0.98, 1)
+        problem,
+        TrainingRows(problem, plan.rows, n_jobs),
+        plan.resampling.seed,
+        n_jobs,
+        part(progress, 0.98, 1),
     )
     return replace(
         so_far(),

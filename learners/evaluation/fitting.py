@@ -18,9 +18,9 @@ from learners.pruning.node_statistics import NodeStatistics
 from learners.pruning.settings import Pruning
 from learners.support.arrays import Floats, Ints
 from learners.support.progress import Progress, part, unwatched
-from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem
 from learners.tree.routing import outputs_for, predictions, route
+from learners.tree.training_rows import TrainingRows
 
 _NESTED_FOLDS = 5
 
@@ -75,7 +75,7 @@ class TreeProcedure:
     def fit(
         self,
         problem: Problem,
-        rows: SortedRows,
+        rows: TrainingRows,
         seed: int,
         n_jobs: int | None,
         progress: Progress = unwatched,

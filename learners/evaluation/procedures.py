@@ -4,8 +4,8 @@ from typing import Protocol
 
 from learners.support.arrays import Floats, Ints
 from learners.support.progress import Progress
-from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem
+from learners.tree.training_rows import TrainingRows
 
 
 class Fitted(Protocol):
@@ -29,5 +29,5 @@ class Procedure(Protocol):
         """About how many full trees one fit costs."""
 
     def fit(
-        self, problem: Problem, rows: SortedRows, seed: int, n_jobs: int | None, progress: Progress
+        self, problem: Problem, rows: TrainingRows, seed: int, n_jobs: int | None, progress: Progress
     ) -> Fitted: ...

@@ -13,8 +13,8 @@ from learners.support.errors import Refusal
 from learners.support.lazy import cached_property
 from learners.support.progress import Progress, unwatched
 from learners.support.threads import thread_count
-from learners.tree.presort import SortedRows, presort
 from learners.tree.problem import Problem
+from learners.tree.training_rows import TrainingRows
 
 _Result = TypeVar("_Result")
 
@@ -43,7 +43,7 @@ class Fold:
 
     number: int
     problem: Problem  # with class weights balanced, and a bootstrap's copies weighted, for this fold
-    training: SortedRows
+    training: TrainingRows
     tested: Ints
     seed: int
 
@@ -115,7 +115,7 @@ class Plan:
     def fold(self, number: int) -> Fold:
         return _fold(
             self.problem,
-            presort(self.problem, self.rows),
+            TrainingRows(self.problem, self.rows),
             self.resampling.seed,
             number,
             *next(self.divisions(number)),
@@ -131,7 +131,7 @@ class Plan:
         from joblib import Parallel, delayed
         from joblib.parallel import get_active_backend
 
-        everything = presort(self.problem, self.rows, n_jobs, lambda _: progress(0))
+        everything = TrainingRows(self.problem, self.rows, n_jobs)
         done = np.zeros(len(self))
         local = getattr(get_active_backend(prefer="threads")[0], "uses_threads", False)
 
@@ -142,7 +142,7 @@ class Plan:
 
             return report if local else unwatched  # another process can neither report nor be told to stop
 
-        threads = thread_count(n_jobs, everything.entries.size) if local else -1
+        threads = thread_count(n_jobs, len(self.rows) * len(self.problem.features)) if local else -1
         tasks = (
             delayed(_work_on)(
                 work, progress_of(number), self.problem, everything, self.resampling.seed, number, *division
@@ -157,7 +157,7 @@ class Plan:
 
 
 def _fold(
-    problem: Problem, everything: SortedRows, seed: int, number: int, copies: Ints, tested: Mask
+    problem: Problem, everything: TrainingRows, seed: int, number: int, copies: Ints, tested: Mask
 ) -> Fold:
     training = everything.subset(copies > 0)
     if copies.max() > 1:

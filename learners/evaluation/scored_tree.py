@@ -26,8 +26,8 @@ from learners.tree.directions import UNBOUNDED, Bounds, Directions
 from learners.tree.grow import grow
 from learners.tree.growth import Growth
 from learners.tree.kernel_inputs import smallest_leaf
-from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem
+from learners.tree.training_rows import TrainingRows
 from learners.tree.tree import Tree
 
 
@@ -54,9 +54,9 @@ class ScoredTree:
         seed: int,
         n_jobs: int | None = None,
         progress: Progress = unwatched,
-        rows: SortedRows | None = None,
+        rows: TrainingRows | None = None,
     ) -> "ScoredTree":
-        """Grow a tree on the partition's training rows. `rows` are those, if they are already sorted."""
+        """Grow a tree on the partition's training rows. `rows` are those, if they are a fold's."""
         training = partition.training if rows is None else rows
         tree = grow(problem, training, recipe.growth, n_jobs, progress, omega=recipe.pruning.omega)
         return cls(tree, problem, partition, recipe, seed, n_jobs)

@@ -11,7 +11,7 @@ from learners.ensembles.settings import Ensembling
 from learners.evaluation.estimates import mean_loss
 from learners.study.state import TreeState
 from learners.support.progress import Progress, unwatched
-from learners.tree.presort import presort
+from learners.tree.training_rows import TrainingRows
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ def fit_ensemble(
         if arrived:
             arrived(tuple(errors))
 
-    training = presort(problem, scored.partition.training, scored.n_jobs, lambda _: progress(0))
+    training = TrainingRows(problem, scored.partition.training, scored.n_jobs)
     ensemble = EnsembleProcedure(settings).fit(
         problem, training, scored.seed, scored.n_jobs, progress, score_newest if len(rows) else None
     )

@@ -100,3 +100,8 @@ def vectorised(*freedoms: str) -> Callable[[Callable[_Arguments, _Result]], Call
         return dispatcher
 
     return decorate
+
+
+def inlined(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """A subroutine that is copied into its callers, since passing its arrays would outlast its work."""
+    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)

@@ -13,6 +13,7 @@ from learners.support.lazy import cached_property
 from learners.support.progress import Progress, unwatched
 from learners.support.threads import map_threads, thread_count
 from learners.tree.growth import Growth
+from learners.tree.kernels.bin_search import END_NAMED, FIRST_NAMED, Columns
 from learners.tree.kernels.binning import MOST_BINS, bin_numbers
 from learners.tree.orders import ranks_of
 from learners.tree.problem import Problem
@@ -30,6 +31,7 @@ class ColumnBins:
     ordered: int  # how many of them are in order
     edges: Floats  # of a number or date: the upper limit of every bin but the last
     bin_of_level: Ints  # of categories
+    pooled: bool = False  # whether the bin before the gaps' holds all the rarest categories
 
     def split(self, branch_of_bin: Ints) -> Split:
         """The test that sends each bin to this branch. One with -1 takes the heaviest."""
@@ -66,7 +68,7 @@ def _level_bins(column: int, described: Column, codes: Floats) -> ColumnBins:
         sizes = np.bincount(codes[~np.isnan(codes)].astype(np.int64), minlength=len(ranks))
         others = others[np.argsort(-sizes[others], kind="stable")]
     bin_of_level[others] = ordered + np.minimum(np.arange(len(others)), room - 1)
-    return ColumnBins(column, ordered + room + 1, ordered, _NONE, bin_of_level)
+    return ColumnBins(column, ordered + room + 1, ordered, _NONE, bin_of_level, room < len(others))
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +113,29 @@ class Binning:
     @cached_property
     def ordered(self) -> Ints:
         return np.array([column.ordered for column in self.columns], np.int64)
+
+    @cached_property
+    def for_kernels(self) -> Columns:
+        facts = np.empty((len(self.columns), 6), np.int64)
+        edges = np.full((len(self.columns), MOST_BINS), np.inf)
+        named = [np.empty((0, 2), np.int64)]
+        end = 0
+        for feature, own in enumerate(self.columns):
+            edges[feature, : len(own.edges)] = own.edges
+            start = end
+            if len(own.bin_of_level):
+                codes = np.flatnonzero(own.bin_of_level < own.size - 1 - own.pooled)
+                named.append(np.stack((codes, own.bin_of_level[codes]), axis=1))
+                end += len(codes)
+            floating = own.ordered or own.size - 2 * own.pooled
+            facts[feature] = own.column, own.size, own.ordered > 0, floating, start, end
+        return Columns(facts, edges, np.concatenate(named))
+
+    @property
+    def most_named(self) -> int:
+        """The most categories that one split can name."""
+        facts = self.for_kernels.facts
+        return int((facts[:, END_NAMED] - facts[:, FIRST_NAMED]).max(initial=0))
 
     def bins(
         self, values: Floats, rows: Ints, n_jobs: int | None = None, progress: Progress = unwatched

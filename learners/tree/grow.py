@@ -28,12 +28,13 @@ from learners.tree.problem import Problem
 from learners.tree.routing import cells_of
 from learners.tree.scheduler import grow_pieces, root_of
 from learners.tree.stopping import apply_stopping_rules
+from learners.tree.training_rows import TrainingRows
 from learners.tree.tree import Tree
 
 
 def grow(
     problem: Problem,
-    rows: Ints | SortedRows,
+    rows: Ints | SortedRows | TrainingRows,
     growth: Growth,
     n_jobs: int | None = None,
     progress: Progress = unwatched,
@@ -50,13 +51,15 @@ def grow(
     To grow one branch of a tree, give that tree's rows as `training`, since some settings scale with them,
     and the `bounds` that the directions put on the branch.
     """
-    own_rows = rows.rows if isinstance(rows, SortedRows) else rows
+    own_rows = rows if isinstance(rows, np.ndarray) else rows.rows
     training = own_rows if training is None else training
     if not len(own_rows):
         raise Refusal("There are no training rows to grow a tree on.")
     growth.criterion_for(problem.target.regression)
     if growth.algorithm == "chaid":
         return grow_chaid(problem, own_rows, growth, training, n_jobs, progress, omega, bounds)
+    if isinstance(rows, TrainingRows):
+        rows = rows.sorted(part(progress, 0, 0.2))
     grow_with = partial(
         _grow, problem, n_jobs=n_jobs, progress=progress, shares=shares, randomization=randomization,
         omega=omega, training=training, bounds=bounds,

@@ -15,7 +15,7 @@ from learners.tree.presort import SortedRows
 from learners.tree.problem import Problem
 from learners.tree.scheduler import workspace
 
-_IMPURITIES = {
+IMPURITIES = {
     "gini": buffers.SQUARES,
     "squared_error": buffers.SQUARES,
     "entropy": buffers.ENTROPY,
@@ -46,6 +46,12 @@ def _level_bits(problem: Problem, training: Ints, column: int) -> float:
     return math.log2(levels) if levels > FEW_LEVELS else 0.0
 
 
+def whole_logarithms(impurity: int, rows: int) -> Floats:
+    """n log n up to this many rows, if the impurity needs it."""
+    whole = np.arange(rows + 1.0 if impurity == buffers.ENTROPY else 1.0)
+    return whole * np.log2(np.maximum(whole, 1))
+
+
 def _ranks(problem: Problem) -> Ints:
     """As `GrowerParams.ranks` holds them."""
     starts: list[int] = []
@@ -71,9 +77,7 @@ def set_up_kernel(
     shares = np.ones(len(rows.rows)) if shares is None else shares
     weights = problem.weights_times(problem.target.split_weights, rows.rows) * shares
     mean_weight = float(weights.sum() / shares.sum())
-    y = problem.y[rows.rows]
-    if problem.target.sealed:
-        y = np.searchsorted(problem.target.learnable, y).astype(np.float64)
+    y = problem.learnable_y(rows.rows)
     facts = np.stack((rows.rows, y, weights / mean_weight, shares), dtype=np.float64)
     params = _params(problem, rows, facts, growth, training, randomization)
     return workspace(rows.entries, facts), params, mean_weight
@@ -98,8 +102,6 @@ def _params(
             codes = rows.entries[position] >> buffers.SLOT_BITS
             levels = np.count_nonzero(np.diff(codes, append=buffers.GAP))
             many_valued[position] = levels > _MANY_VALUED * count - buffers.C45_EPSILON
-    needs_logarithms = _IMPURITIES[criterion] == buffers.ENTROPY
-    whole = np.arange(round(count) + 1.0 if needs_logarithms else 1.0)
     has_gaps = bool((rows.entries[:, -1:] >> buffers.SLOT_BITS == buffers.GAP).any())
     fractional = growth.missing == "fractional" and has_gaps
     depths = (len(rows.rows), growth.max_depth, growth.max_leaves)  # K leaves are at most K − 1 deep
@@ -109,7 +111,7 @@ def _params(
     ]
     directions = Directions.of(problem, growth, training)
     return GrowerParams(
-        impurity=_IMPURITIES[criterion],
+        impurity=IMPURITIES[criterion],
         by_ratio=criterion == "gain_ratio",
         many_way=growth.algorithm != "cart",
         c45=c45,
@@ -134,7 +136,7 @@ def _params(
         categorical=categorical,
         averaged=~many_valued | many_valued.all(),
         level_bits=np.array(level_bits, np.float64),
-        n_log_n=whole * np.log2(np.maximum(whole, 1)),
+        n_log_n=whole_logarithms(IMPURITIES[criterion], round(count)),
         directions=np.array([directions.signs.get(column, 0) for column in problem.features], np.int64),
         class_weights=np.ones(1) if target.regression else target.split_weights[target.learnable],
         ranks=_ranks(problem),

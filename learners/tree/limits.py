@@ -48,20 +48,23 @@ class SizeLimit:
         self._nodes += len(records)
         if self._fractional:
             self._parts += int(np.sum(records[:, END] - records[:, START], where=records[:, FEATURE] < 0))
-        if self._nodes > self._most_nodes:
-            min_leaf = math.ceil(2 * self._rows / self._most_nodes)
-            raise TreeTooLarge(
-                f"Each node counts all {self._classes:,} classes, so a tree of more than "
-                f"{self._most_nodes:,} nodes would take too much memory. Make the leaves larger with ",
-                Option("min_leaf", min_leaf),
-                ", limit the depth, or merge rare classes.",
-            )
+        self.require_nodes(self._nodes)
         if self._parts > self._most_parts:
             raise TreeTooLarge(
                 f"Sharing rows with missing values among all branches would cut {self._rows:,} rows into "
                 f"more than {self._most_parts:,} parts, which would take too much memory. ",
                 *_BEST_BRANCH,
                 ", or grow a smaller tree: limit its depth, or raise the minimum rows in a leaf.",
+            )
+
+    def require_nodes(self, nodes: int) -> None:
+        if nodes > self._most_nodes:
+            min_leaf = math.ceil(2 * self._rows / self._most_nodes)
+            raise TreeTooLarge(
+                f"Each node counts all {self._classes:,} classes, so a tree of more than "
+                f"{self._most_nodes:,} nodes would take too much memory. Make the leaves larger with ",
+                Option("min_leaf", min_leaf),
+                ", limit the depth, or merge rare classes.",
             )
 
     def require_slots(self, slots: int) -> None:

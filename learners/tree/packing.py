@@ -38,8 +38,12 @@ def narrowest(array: np.ndarray) -> np.ndarray:
     return array
 
 
+def arrays_of(tree: Tree) -> Packed:
+    return {name: getattr(tree if name in _SHAPE else tree.tally, name) for name in ARRAYS}
+
+
 def pack(tree: Tree) -> Packed:
-    return {name: narrowest(getattr(tree if name in _SHAPE else tree.tally, name)) for name in ARRAYS}
+    return {name: narrowest(array) for name, array in arrays_of(tree).items()}
 
 
 def unpack(packed: Packed, target: Target, fractional: bool = False) -> Tree:

@@ -136,6 +136,11 @@ class Problem:
             self, target=replace(self.target, class_weights=balancing_weights(totals.astype(np.float64)))
         )
 
+    def learnable_y(self, rows: Ints) -> Floats:
+        """With classes numbered as if those that only the test rows have did not exist."""
+        y = self.y[rows]
+        return np.searchsorted(self.target.learnable, y).astype(np.float64) if self.target.sealed else y
+
     def weights(self, rows: Ints) -> Floats:
         return np.ones(len(rows)) if self.row_weights is None else self.row_weights[rows]
 

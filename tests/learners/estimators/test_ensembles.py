@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,18 @@ from sklearn.model_selection import RepeatedKFold, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import learners
+from learners.ensembles.boosting import SHRINKAGE
 from learners.ensembles.importance import permutation_importance
 from learners.ensembles.procedures import EnsembleProcedure
 from learners.ensembles.settings import Ensembling
-from learners.tree.packing import is_sound
-from learners.tree.presort import presort
+from learners.support.progress import unwatched
+from learners.tree.grow import grow
+from learners.tree.on_bins import BinnedGrower
+from learners.tree.packing import is_sound, unpack
+from learners.tree.routing import outputs_for, route
+from learners.tree.training_rows import TrainingRows
 from tests.helpers.naive import growing as naive
-from tests.helpers.tables import SAMPLES, all_rows, random_problem
+from tests.helpers.tables import SAMPLES, all_rows, plain_growth, random_problem
 
 NAMES = [name for name in learners.__all__ if hasattr(getattr(learners, name), "n_estimators")]
 SUPERVISED = [name for name in NAMES if name.endswith(("Classifier", "Regressor"))]
@@ -44,20 +50,98 @@ def test_the_error_is_within_noise_of_scikit_learns(name):
     assert ours.mean() > theirs.mean() - 0.03
 
 
-@pytest.mark.parametrize(
-    "name", ["AdaBoostClassifier", "GradientBoostingClassifier", "GradientBoostingRegressor"]
-)
-@pytest.mark.parametrize("classes", [2, 3])
-def test_boosting_gives_scikit_learns_very_answers(name, classes):
+def few_values(classes):
+    """Each value gets a bin of its own. The weights keep any two splits from tying."""
     X, y = datasets.make_classification(
         400, 6, n_informative=4, n_redundant=0, n_classes=classes, random_state=0
     )
-    X = X.astype(np.float32)
+    return (X * 16).round(), y, np.random.default_rng(0).uniform(0.5, 1.5, len(y))
+
+
+@pytest.mark.parametrize("name", ["AdaBoostClassifier", "GradientBoostingRegressor"])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_boosting_gives_scikit_learns_very_answers(name, classes):
+    X, y, weights = few_values(classes)
     settings = {"n_estimators": 6} | ({} if name.startswith("Ada") else {"min_samples_leaf": 25})
-    weights = np.random.default_rng(0).uniform(1, 2, len(y))  # so that no two splits tie
     ours, theirs = (getattr(module, name)(**settings).fit(X, y, weights) for module in (learners, ensemble))
     method = "predict" if name.endswith("Regressor") else "predict_proba"
-    np.testing.assert_allclose(getattr(ours, method)(X), getattr(theirs, method)(X), atol=1e-7)
+    np.testing.assert_allclose(getattr(ours, method)(X), getattr(theirs, method)(X), atol=1e-5)
+    np.testing.assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=1e-4)
+
+
+@pytest.mark.parametrize(("classes", "depth"), [(2, 3), (2, 5), (3, 3)])
+def test_newton_boosting_gives_the_answers_of_scikit_learns_histograms(classes, depth):
+    X, y, weights = few_values(classes)
+    X[::7, 1] = np.nan
+    weights /= weights.mean()
+    settings = {"max_depth": depth, "min_samples_leaf": 10}
+    ours = learners.GradientBoostingClassifier(n_estimators=6, **settings).fit(X, y, weights)
+    theirs = ensemble.HistGradientBoostingClassifier(
+        max_iter=6,
+        learning_rate=0.1 if classes == 2 else 0.1 * 2 / 3,
+        l2_regularization=SHRINKAGE,
+        **settings,
+    ).fit(X, y, weights)
+    np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-5)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 4])
+@pytest.mark.parametrize(
+    "settings", [{}, {"criterion": "entropy"}, {"selection": "fair"}, {"min_leaf_weight": 0.05}]
+)
+def test_a_tree_on_bins_is_the_exact_one_where_each_value_has_a_bin(classes, settings):
+    for seed in range(4):
+        problem = random_problem(seed, 200, classes, gaps=0.1 * (seed % 2))
+        problem.values[0] = (problem.values[0] * 8).round()
+        weights = np.random.default_rng(seed).uniform(1, 2, 200)
+        # Beyond two classes the exact search tries more groupings, and it charges each of them before choosing.
+        features = (0, 2) if classes > 2 or "selection" in settings else problem.features
+        problem = replace(problem, features=features, row_weights=weights)
+        growth = plain_growth(min_leaf=8, max_depth=3, **settings).suited_to(not classes)
+        rows = all_rows(problem)
+        (packed,) = BinnedGrower(problem, TrainingRows(problem, rows), growth, unwatched).grow(
+            rows[:1], unwatched
+        )
+        binned, exact = (
+            outputs_for(tree, problem.values, route(tree, problem.values))
+            for tree in (unpack(packed, problem.target), grow(problem, rows, growth))
+        )
+        np.testing.assert_allclose(binned, exact, atol=1e-5)
+
+
+@pytest.mark.parametrize("model", ["forest", "extra-trees", "gradient-boosting", "adaboost"])
+@pytest.mark.parametrize("levels", [9, 100, 400])
+def test_the_answers_are_the_sums_over_the_members(model, levels):
+    problem = random_problem(0, 1500, 3, gaps=0.1, weighted=True, levels=levels)
+    committee = EnsembleProcedure(Ensembling(model, 4, max_depth=6, subsample=0.7)).fit(
+        problem, TrainingRows(problem, np.arange(1000)), 0, 1
+    )
+    problem.values[1, ::9] = -1
+    total = np.zeros((1500, 3))
+    for member in committee.members:
+        tree = committee.tree(member)
+        assert is_sound(tree, problem.schema)
+        for leaf, rows, _, _ in naive.walk(tree, problem, all_rows(problem)):
+            if tree.is_leaf[leaf] and model == "gradient-boosting":
+                total[rows, member.score] += member.weight * tree.tally.mean[leaf]
+            elif tree.is_leaf[leaf]:
+                total[rows] += member.weight * (
+                    np.eye(3)[tree.prediction[leaf]] if model == "adaboost" else tree.outputs[leaf]
+                )
+    expected = committee.conclude(total, committee.members)[0]
+    np.testing.assert_allclose(committee.answer(problem.values, all_rows(problem))[0], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("model", ["extra-trees", "gradient-boosting"])
+def test_rare_categories_are_routed_as_they_were_counted(model):
+    problem = random_problem(0, 2000, 2, gaps=0.1, levels=700)
+    committee = EnsembleProcedure(Ensembling(model, 3, max_depth=5, subsample=0.5)).fit(
+        problem, TrainingRows(problem, all_rows(problem)), 0, 1
+    )
+    assert 1 in committee.tested
+    for tree in map(committee.tree, committee.members):
+        routed = np.bincount(route(tree, problem.values), minlength=len(tree))
+        assert np.array_equal(routed, tree.tally.rows * tree.is_leaf)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -79,7 +163,7 @@ def test_text_and_gaps_work_and_threads_change_nothing(name):
 def test_an_extra_trees_member_counts_the_rows_that_its_tests_send(classes):
     problem = random_problem(0, 150, classes, gaps=0.15, weighted=True, levels=9)
     forest = EnsembleProcedure(Ensembling("extra-trees", 3, 2, min_leaf=2)).fit(
-        problem, presort(problem, all_rows(problem)), 0, 1
+        problem, TrainingRows(problem, all_rows(problem)), 0, 1
     )
     for tree in map(forest.tree, forest.members):
         assert is_sound(tree, problem.schema)
@@ -123,7 +207,7 @@ def test_a_random_column_with_many_values_fools_impurity_but_not_permutation():
     problem = random_problem(0, 3000, levels=400)
     problem.values[1] = np.random.default_rng(5).permutation(problem.values[1])
     forest = EnsembleProcedure(Ensembling(members=30)).fit(
-        problem, presort(problem, np.arange(2000)), 0, None
+        problem, TrainingRows(problem, np.arange(2000)), 0, None
     )
     found = permutation_importance(forest, forest.tested, problem, np.arange(2000, 3000), seed=0)
     assert forest.importances(4)[1] > 0.25

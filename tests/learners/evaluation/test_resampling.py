@@ -17,8 +17,8 @@ from learners.evaluation.stability import split_stability
 from learners.pruning.cuts import Pruned
 from learners.pruning.settings import Pruning
 from learners.support.errors import Refusal
-from learners.tree.presort import presort
 from learners.tree.routing import outputs_for, predict, route
+from learners.tree.training_rows import TrainingRows
 from tests.helpers.tables import all_rows, grown_on, plain_growth, random_problem
 
 
@@ -153,7 +153,7 @@ def test_intervals_cover_the_error_on_new_rows_as_often_as_they_claim(classes):
     new_rows, covered = np.arange(40_000, 60_000), {"validation": 0, "folds": 0}
     for run in range(runs):
         rows, held = np.arange(200) + 300 * run, np.arange(200, 300) + 300 * run
-        fitted = procedure.fit(population, presort(population, rows), 0, 1)
+        fitted = procedure.fit(population, TrainingRows(population, rows), 0, 1)
         truth = population.target.row_loss(
             population.y[new_rows], fitted.answer(population.values, new_rows)[1]
         ).mean()
