@@ -31,7 +31,7 @@ class Summing:
 
     @classmethod
     def of(cls, trees: Sequence[Packed], nodes: Ints, columns: Ints, amounts: Floats) -> "Summing":
-        """The nodes are numbered through all the trees, in rising order. Each adds its amount to its column."""
+        """Each of the nodes adds its amount to its column. They are numbered through all the trees."""
         sizes = np.array([len(tree["parent"]) for tree in trees])
         roots = np.cumsum(sizes) - sizes + 1
 

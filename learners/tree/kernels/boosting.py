@@ -498,8 +498,8 @@ def _grow_tree(
 
 @kernel
 def boost_round(
-    scores: Ints, seed: int, data: Boosted, columns: Columns, params: BoostParams, booster: Booster, search: Search,
-    records: Records,
+    scores: Ints, seed: int, data: Boosted, columns: Columns, params: BoostParams, booster: Booster,
+    search: Search, records: Records,
 ) -> None:  # fmt: skip
     """Grow a tree for each of these scores, and add it to that score."""
     for score in scores:

@@ -1,6 +1,6 @@
 """Sending rows down a tree."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -119,8 +119,9 @@ def _route_block(cells: Cells, rows: Ints, routes: Routes, root: int, active: In
 @kernel
 def route_rows(cells: Cells, rows: Ints, routes: Routes, active: Ints, reached: Ints) -> None:
     """Write the node at which each row comes to rest."""
+    root: Any = np.int64(0)  # a literal would be compiled apart
     for start in range(0, len(rows), BLOCK):
-        _route_block(cells, rows[start : start + BLOCK], routes, np.int64(0), active, reached[start:])
+        _route_block(cells, rows[start : start + BLOCK], routes, root, active, reached[start:])
 
 
 @kernel

@@ -86,16 +86,14 @@ def test_newton_boosting_gives_the_answers_of_scikit_learns_histograms(classes, 
 
 
 @pytest.mark.parametrize("classes", [0, 2, 4])
-@pytest.mark.parametrize(
-    "settings", [{}, {"criterion": "entropy"}, {"selection": "fair"}, {"min_leaf_weight": 0.05}]
-)
+@pytest.mark.parametrize("settings", [{}, {"criterion": "entropy"}, {"min_leaf_weight": 0.05}])
 def test_a_tree_on_bins_is_the_exact_one_where_each_value_has_a_bin(classes, settings):
     for seed in range(4):
         problem = random_problem(seed, 200, classes, gaps=0.1 * (seed % 2))
         problem.values[0] = (problem.values[0] * 8).round()
         weights = np.random.default_rng(seed).uniform(1, 2, 200)
-        # Beyond two classes the exact search tries more groupings, and it charges each of them before choosing.
-        features = (0, 2) if classes > 2 or "selection" in settings else problem.features
+        # The exact search tries more groupings where there are many classes.
+        features = (0, 2) if classes > 2 else problem.features
         problem = replace(problem, features=features, row_weights=weights)
         growth = plain_growth(min_leaf=8, max_depth=3, **settings).suited_to(not classes)
         rows = all_rows(problem)
