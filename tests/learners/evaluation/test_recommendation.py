@@ -170,3 +170,15 @@ def test_a_sharp_edge_is_not_rounded_away():
     values = np.random.default_rng(0).uniform(0, 100, 3000)
     study = Study(from_frame(pd.DataFrame({"x": values, "y": values > 47.3}))).grow("y", validation=0)
     assert study.round_thresholds().tree.threshold[0] == pytest.approx(47.3, abs=0.1)
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+def test_folds_on_bins_advise_as_exact_ones_do(classes, monkeypatch):
+    scored = grown_on(random_problem(0, 6000, classes, gaps=0.1), min_leaf=None, selection="fair")
+    exact = scored.cross_validate("brier")
+    monkeypatch.setattr("learners.evaluation.cross_validation.BINNED_FOLD_ROWS", 0)
+    binned = scored.cross_validate("brier")
+    assert not np.array_equal(binned.brier.error, exact.brier.error)
+    assert binned.leaves[:, 0].mean() == pytest.approx(exact.leaves[:, 0].mean(), rel=0.1)
+    chosen, usual = (exact.brier.error[folds.recommended_steps[1]] for folds in (binned, exact))
+    assert chosen == pytest.approx(usual, rel=0.01)
