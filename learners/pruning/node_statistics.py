@@ -76,7 +76,7 @@ class NodeStatistics:
     def weight(self) -> Floats:
         if self.tree.target.regression:
             return self.tree.tally.weight * (self.rows / self.tree.tally.weight[0])
-        return self.counts.sum(axis=1)
+        return self.counts.sum(axis=1, dtype=np.float64)
 
     @cached_property
     def errors(self) -> Floats:

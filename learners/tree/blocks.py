@@ -15,7 +15,12 @@ def by_blocks(work: Callable[..., NDArray[Any]], table: NDArray[Any], *others: N
     With many classes, each temporary of a whole [node, class] array would be as large as the tree.
     """
     if table.size <= _BLOCK_CELLS:
-        return work(table, *others)
+        return work(table.astype(np.float64, copy=False), *others)
     step = _BLOCK_CELLS // table.shape[1] + 1
     blocks = (slice(start, start + step) for start in range(0, len(table), step))
-    return np.concatenate([work(table[block], *(other[block] for other in others)) for block in blocks])
+    return np.concatenate(
+        [
+            work(table[block].astype(np.float64, copy=False), *(other[block] for other in others))
+            for block in blocks
+        ]
+    )

@@ -1,5 +1,7 @@
 """Growing with directions. The top is grown a depth at a time, to make its bounds as wide as can be."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from learners.support.arrays import Ints
@@ -8,9 +10,9 @@ from learners.tree.assembling import Assembler
 from learners.tree.directions import Bounds, Directions
 from learners.tree.kernel_inputs import most_branches
 from learners.tree.kernels import buffers
-from learners.tree.kernels.buffers import GrowerParams, Output, Workspace
+from learners.tree.kernels.buffers import GrowerParams, Workspace
 from learners.tree.presort import SortedRows
-from learners.tree.scheduler import grow_pieces, root_of, workspace
+from learners.tree.scheduler import Grown, grow_pieces, root_of, workspace
 
 STAGES = 4
 MOST_GROWING = 128  # nodes whose bounds are worked out together
@@ -44,11 +46,12 @@ def _with_discount(space: Workspace, assemble: Assembler, bounds: Bounds) -> Gro
         own = workspace(sample.entries.copy(), np.ascontiguousarray(space.facts[:, keep]))
         trial, branches = small._replace(discount=discount), most_branches(assemble.problem)
         grown = grow_pieces(own, trial, root_of(own, trial, bounds), branches, 1, unwatched)
-        leaves = grown.measures[grown.records[:, buffers.FEATURE] < 0]
+        is_leaf = grown.records[:, buffers.FEATURE] < 0
+        leaves, sums = grown.measures[is_leaf], np.concatenate(grown.sums, dtype=np.float64)[is_leaf]
         if params.regression:
             return float(leaves[:, buffers.NODE_SQUARES].sum())
         weight = leaves[:, buffers.NODE_WEIGHT]
-        return float((weight - (leaves[:, buffers.SUMS :] ** 2).sum(axis=1) / weight).sum())
+        return float((weight - (sums**2).sum(axis=1) / weight).sum())
 
     pays = impurity(_DISCOUNT) < _WORTH_A_DISCOUNT * impurity(1.0)
     return params._replace(discount=_DISCOUNT) if pays else params
@@ -61,7 +64,7 @@ def grow_directed(
     bounds: Bounds,
     threads: int,
     progress: Progress,
-) -> Output:
+) -> Grown:
     problem, params = assemble.problem, _with_discount(space, assemble, bounds)
     branches = most_branches(problem)
     waiting, earlier = root_of(space, params, bounds), None
@@ -69,7 +72,7 @@ def grow_directed(
     for depth in range(1, 0 if params.fractional else min(params.max_depth, STAGES + 1)):
         stage = params._replace(max_depth=depth)
         grown = grow_pieces(space, stage, waiting, branches, threads, part(progress, 0, 0), earlier=earlier)
-        tree, record, _, _ = assemble(grown)
+        tree, record, _, _ = assemble(replace(grown, sums=list(grown.sums)))
         nodes = np.flatnonzero(tree.stop == buffers.TOO_DEEP)
         if not len(nodes):
             return grown
@@ -80,7 +83,7 @@ def grow_directed(
     return grow_pieces(space, params, waiting, branches, threads, progress, earlier=earlier)
 
 
-def _taken_up(grown: Output, leaves: Ints) -> tuple[Ints, Output]:
+def _taken_up(grown: Grown, leaves: Ints) -> tuple[Ints, Grown]:
     """These leaves as waiting nodes, and the output without them."""
     kept = np.ones(len(grown.records), np.bool_)
     kept[leaves] = False
@@ -88,4 +91,6 @@ def _taken_up(grown: Output, leaves: Ints) -> tuple[Ints, Output]:
     records[1:, buffers.PARENT] = (np.cumsum(kept) - 1)[records[1:, buffers.PARENT]]
     evidence = grown.evidence[kept] if len(grown.evidence) else grown.evidence
     waiting = np.ascontiguousarray(records[leaves, : buffers.WAITING_FIELDS])
-    return waiting, Output(records[kept], grown.measures[kept], grown.groups, evidence)
+    return waiting, Grown(
+        records[kept], grown.measures[kept], [np.concatenate(grown.sums)[kept]], grown.groups, evidence
+    )

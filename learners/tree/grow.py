@@ -58,8 +58,6 @@ def grow(
     growth.criterion_for(problem.target.regression)
     if growth.algorithm == "chaid":
         return grow_chaid(problem, own_rows, growth, training, n_jobs, progress, omega, bounds)
-    if isinstance(rows, TrainingRows):
-        rows = rows.sorted(part(progress, 0, 0.2))
     grow_with = partial(
         _grow, problem, n_jobs=n_jobs, progress=progress, shares=shares, randomization=randomization,
         omega=omega, training=training, bounds=bounds,
@@ -90,7 +88,7 @@ def _falling_gains(problem: Problem, rows: Ints, least: float) -> list[float]:
 
 def _grow(
     problem: Problem,
-    rows: Ints | SortedRows,
+    rows: Ints | SortedRows | TrainingRows,
     growth: Growth,
     n_jobs: int | None,
     progress: Progress,
@@ -101,7 +99,9 @@ def _grow(
     bounds: Bounds,
 ) -> Tree:
     cells = cells_of(problem.values) if randomization and randomization.random_splits else None
-    if not isinstance(rows, SortedRows) and cells:
+    if isinstance(rows, TrainingRows):
+        rows = rows.sorted(part(progress, 0, 0.2))
+    elif not isinstance(rows, SortedRows) and cells:
         rows = SortedRows(rows, np.empty((len(problem.features), 0), np.int64))
     elif not isinstance(rows, SortedRows):
         rows = presort(problem, rows, n_jobs, part(progress, 0, 0.2))
@@ -112,8 +112,11 @@ def _grow(
     threads, progress = thread_count(n_jobs, rows.entries.size), part(progress, 0.2, 1)
     if params.directed:
         directions = Directions.of(problem, growth, training)
-        grown = assemble(grow_directed(space, assemble, directions, bounds, threads, progress))
+        grown = grow_directed(space, assemble, directions, bounds, threads, progress)
     else:
-        root = root_of(space, params)
-        grown = assemble(grow_pieces(space, params, root, most_branches(problem), threads, progress, cells))
-    return apply_stopping_rules(grown.tree, growth, omega, grown.gain, grown.p_values)
+        grown = grow_pieces(
+            space, params, root_of(space, params), most_branches(problem), threads, progress, cells
+        )
+    del space, rows  # they are as large as the table
+    tree, _, gain, p_values = assemble(grown)
+    return apply_stopping_rules(tree, growth, omega, gain, p_values)

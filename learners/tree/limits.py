@@ -11,7 +11,7 @@ import numpy as np
 
 from learners.support.errors import Refusal
 from learners.support.notes import Option
-from learners.tree.kernels.buffers import END, FEATURE, START, Output
+from learners.tree.kernels.buffers import END, FEATURE, START
 
 MOST_CLASS_COUNTS = 20_000_000  # nodes × classes
 CLASS_COUNTS_PER_ROW = 64  # a tree has under two nodes a row, so 32 classes always fit
@@ -43,8 +43,7 @@ class SizeLimit:
         self._nodes = 0
         self._parts = 0
 
-    def add(self, piece: Output) -> None:
-        records = piece.records
+    def add(self, records: np.ndarray) -> None:
         self._nodes += len(records)
         if self._fractional:
             self._parts += int(np.sum(records[:, END] - records[:, START], where=records[:, FEATURE] < 0))

@@ -57,7 +57,7 @@ def _with_empty_nodes(tally: Tally, before: Tree) -> Tally:
     weight = old.weight / old.weight[0] * _VANISHING * tally.weight[0] / tally.rows[0]
     counts = tally.counts
     if counts.size:
-        mix = old.counts[empty] * (counts[0] > 0)  # a class that has gone cannot be predicted
+        mix = old.counts[empty] * np.sign(counts[0])  # a class that has gone cannot be predicted
         mix[~mix.any(axis=1)] = counts[0]
         counts = counts.copy()
         counts[empty] = mix * (weight[empty] / mix.sum(axis=1))[:, None]

@@ -13,12 +13,24 @@ from learners.tree.kernels.buffers import END, PARENT, START, GrowerParams, Outp
 from learners.tree.kernels.growing import grow_nodes
 from learners.tree.kernels.routing import Cells
 from learners.tree.limits import SizeLimit
+from learners.tree.packing import narrowest
 
 _LEAST_BUDGET = 2_000_000  # cells scanned in one call
-_NODES_A_CALL = 8192
+_FEW_CLASSES = 4
 _EVIDENCE_CELLS = 200_000
-_COUNTS_A_CALL = 1_000_000
-_PIECE_BITS = 32  # a node's id is (its piece << 32 | its place in the piece)
+_COUNTS_A_CALL = 200_000
+_PIECE_BITS = 13  # a node's id is (its piece << 13 | its place in the piece)
+
+
+@dataclass
+class Grown:
+    """The nodes that the kernel has written, as `Output` describes them but in less memory."""
+
+    records: np.ndarray
+    measures: Floats  # those before the sums
+    sums: list[np.ndarray]  # in runs of nodes, each of the narrowest type that holds it
+    groups: Ints
+    evidence: Floats
 
 
 @dataclass(frozen=True)
@@ -55,13 +67,13 @@ def _with_room(task: _Task) -> _Task:
 
 def _run(
     task: _Task, piece: int, params: GrowerParams, most_branches: int, budget: int, cells: Cells | None
-) -> tuple[Output, list[_Task]]:
+) -> tuple[Grown, list[_Task]]:
     if params.fractional:
         task = _with_room(task)
     columns = len(task.space.entries)
     width = params.width
     waiting = len(task.waiting)
-    nodes = min(_NODES_A_CALL, _COUNTS_A_CALL // width + 1)
+    nodes = min(1 << _PIECE_BITS, _COUNTS_A_CALL // width + 1)
     if params.keep_evidence:
         nodes = min(nodes, _EVIDENCE_CELLS // (columns + 1) + 1)
     stack = np.empty((waiting + most_branches + nodes, buffers.WAITING_FIELDS), np.int64)
@@ -91,9 +103,11 @@ def _run(
     waiting, made, pairs, wanted = grow_nodes(
         stack, waiting, piece << _PIECE_BITS, budget, task.space, params, scratch, output, cells, in_full
     )
-    grown = Output(
-        output.records[:made].copy(),
-        output.measures[:made].copy(),
+    sums = output.measures[:made, buffers.SUMS :]
+    grown = Grown(
+        output.records[:made].astype(np.int64 if params.directed else np.int32),  # only bounds need 64 bits
+        output.measures[:made, : buffers.SUMS].copy(),
+        [narrowest(sums.copy()) if width > _FEW_CLASSES else sums.copy()],
         output.groups[:pairs].copy(),
         output.evidence[: made if params.keep_evidence else 0].copy(),
     )
@@ -121,8 +135,8 @@ def grow_pieces(
     threads: int,
     progress: Progress,
     cells: Cells | None = None,
-    earlier: Output | None = None,
-) -> Output:
+    earlier: Grown | None = None,
+) -> Grown:
     """Every node of the tree, parents before children. Only their order depends on the threads.
 
     The waiting nodes are in the order of their slots. Their parents are among the `earlier` nodes.
@@ -131,13 +145,13 @@ def grow_pieces(
     ready = [_Task(space, half) for half in (_halves(waiting) if threads > 1 else [waiting])]
     whole_effort = effort = sum(task.effort for task in ready)
     limit = SizeLimit(len(space.spare), len(space.entries), params.width, params.fractional)
-    pieces: dict[int, Output] = {} if earlier is None else {0: earlier}
-    running: dict[Future[tuple[Output, list[_Task]]], tuple[int, _Task]] = {}
+    pieces: dict[int, Grown] = {} if earlier is None else {0: earlier}
+    running: dict[Future[tuple[Grown, list[_Task]]], tuple[int, _Task]] = {}
 
-    def finish(piece: int, task: _Task, result: tuple[Output, list[_Task]]) -> None:
+    def finish(piece: int, task: _Task, result: tuple[Grown, list[_Task]]) -> None:
         nonlocal effort
         pieces[piece], following = result
-        limit.add(pieces[piece])
+        limit.add(pieces[piece].records)
         limit.require_slots(max((later.wanted for later in following), default=0))
         ready.extend(following)
         effort += sum(later.effort for later in following) - task.effort
@@ -159,9 +173,18 @@ def grow_pieces(
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 finish(*running.pop(future), future.result())
 
-    in_order = [pieces[piece] for piece in range(len(pieces))]
-    joined = Output(*(np.concatenate(parts) for parts in zip(*in_order, strict=True)))
-    offsets = np.cumsum([0] + [len(piece.records) for piece in in_order])
+    return _joined([pieces[piece] for piece in range(len(pieces))])
+
+
+def _joined(pieces: list[Grown]) -> Grown:
+    """The pieces are used up."""
+    offsets = np.cumsum([0] + [len(piece.records) for piece in pieces])
+
+    def taken(name: str) -> np.ndarray:
+        return np.concatenate([vars(piece).pop(name) for piece in pieces])
+
+    sums = [run for piece in pieces for run in piece.sums]
+    joined = Grown(taken("records"), taken("measures"), sums, taken("groups"), taken("evidence"))
     ids = joined.records[1:, PARENT]
     joined.records[1:, PARENT] = offsets[ids >> _PIECE_BITS] + (ids & (1 << _PIECE_BITS) - 1)
     return joined

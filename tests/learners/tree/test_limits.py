@@ -3,9 +3,10 @@ import tracemalloc
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from learners import Refusal
+from learners import Refusal, Study, from_frame
 from learners.pruning.node_statistics import NodeStatistics
 from learners.tree import blocks, limits
 from learners.tree.grow import grow
@@ -99,3 +100,19 @@ def test_figures_of_many_classes_are_worked_out_without_copying_the_counts(monke
         entropy,
     )
     np.testing.assert_allclose(found, expected, atol=1e-9)
+
+
+def test_counts_in_32_bits_give_the_same_figures(monkeypatch):
+    def figures():
+        study = Study(from_frame(frame)).grow("y")
+        found = [study.figures(), study.prune("mdl").figures(), study.segments().to_dict("list")["rate"]]
+        return study.tree.tally.counts.dtype, found
+
+    generator = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": generator.normal(size=600), "z": generator.normal(size=600)})
+    frame["y"] = pd.qcut(frame["x"] + frame["z"], 6, labels=list("abcdef")).astype(str)
+    usual = figures()
+    monkeypatch.setattr("learners.tree.assembling._LARGE", 0)
+    narrow = figures()
+    assert (usual[0], narrow[0]) == (np.float64, np.int32)
+    assert narrow[1] == usual[1]
