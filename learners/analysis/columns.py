@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from learners.data.formulas.deriving import rows_where
 from learners.data.summary import ColumnSummary, Leak, likely_leaks, summarise
 from learners.study.draft import Draft
 from learners.study.problems import build_problem, fold_notes
@@ -46,7 +47,7 @@ def _event(draft: Draft, classes: tuple[str, ...], codes: Ints | None, rows: Int
 def survey(draft: Draft, sealed: Ints, progress: Progress) -> Survey:
     """Leaves out the `sealed` rows, and those that the draft would seal."""
     dataset, setup = draft.dataset, draft.setup
-    shown, codes, leaks = np.ones(dataset.rows, np.bool_), None, []
+    shown, codes, leaks = rows_where(dataset, setup.where), None, []
     shown[sealed] = False
     classes: tuple[str, ...] = ()
     try:

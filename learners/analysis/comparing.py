@@ -23,7 +23,9 @@ def _test(state: TreeState, node: int) -> tuple[object, ...]:
     tree = state.tree
     if state.pruned.ends_here[node]:
         return (
-            figure(tree.prediction[node], 10) if tree.target.regression else state.phrases.prediction(node),
+            figure(tree.prediction[node], 10)
+            if tree.target.regression
+            else tree.target.classes[int(tree.prediction[node])],
         )
     split = Split.at(tree, node)
     column = state.dataset.schema[split.column]

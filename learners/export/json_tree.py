@@ -66,7 +66,7 @@ def _node(model: Model, node: int) -> dict[str, Any]:
     if tree.target.regression:
         record |= {"mean": float(tally.mean[node]), "squares": float(tally.squares[node])}
     else:
-        record["counts"] = tally.counts[node].tolist()
+        record["counts"] = tally.counts[node].astype(float).tolist()
     if tree.is_leaf[node]:
         record["leaf"] = int(model.leaf_number[node])
         return record | ({"name": model.names[node]} if node in model.names else {})

@@ -5,7 +5,9 @@ from datetime import datetime
 
 import numpy as np
 
+from learners.data.options import ReadOptions
 from learners.data.schema import Column, Kind
+from learners.data.values import encode_value
 from learners.export.inputs import seconds_of
 from learners.export.model import Model
 from learners.export.phrases import one_line
@@ -85,6 +87,8 @@ def encoded_label(column: Column, label: str) -> float:
         for value, spelling in column.spellings:
             if spelling == label:
                 return value
+        if column.is_time:
+            return encode_value(column, label, ReadOptions())
         return seconds_of(datetime.fromisoformat(label)) if column.kind is Kind.DATE else float(label)
     except ValueError:
         return math.nan

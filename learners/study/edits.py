@@ -82,7 +82,7 @@ def raised(state: TreeState, node: int, progress: Progress = unwatched) -> TreeS
 def regrown(state: TreeState, node: int, progress: Progress = unwatched) -> TreeState:
     """With this node's branch grown afresh. The limits on depth and leaves count from this node."""
     state.require_node(node)
-    branch = state.scored.grow_branch(*state.scored.training.rows_at(node), progress)
+    branch = state.scored.regrown_at(node, progress)
     if len(branch) == 1 and state.pruned.ends_here[node]:
         raise Refusal("Nothing more grows here under the tree's settings. Other splits may still offer one.")
     return state.then("Grow a branch", graft(state.pruned, {node: Pruned.whole(branch)}))

@@ -58,12 +58,10 @@ class Assembler:
             shape["threshold"][numeric] = place_thresholds(
                 self.problem, columns, low, high, self.growth, self.training
             )
-        p_values = np.broadcast_to(0.0, len(nodes))
-        if self.params.keep_evidence:
-            by_column = corrected_p_values(grown.evidence[nodes], self.growth.correction)
-            p_values = np.append(by_column, p_values[:, None], axis=1)[
-                np.arange(len(nodes)), records[buffers.FEATURE]
-            ]
+        p_values = np.zeros(len(nodes))
+        if self.params.keep_evidence and len(splits := np.flatnonzero(shape["feature"] >= 0)):
+            by_column = corrected_p_values(grown.evidence[nodes[splits]], self.growth.correction)
+            p_values[splits] = by_column[np.arange(len(splits)), records[buffers.FEATURE][splits]]
         del records
         gain = grown.measures[nodes, buffers.NODE_GAIN]
         tally = _tally(self.problem, grown, nodes, places, self.mean_weight)

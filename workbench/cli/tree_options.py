@@ -146,7 +146,7 @@ def recipe_from_arguments(arguments: argparse.Namespace) -> Recipe:
     if arguments.correction and arguments.significance is None and arguments.algorithm != "chaid":
         raise Refusal("--correction adjusts the χ² test, so it needs --significance.")
     given = vars(arguments)
-    prune = arguments.prune or ("auto" if arguments.algorithm in (None, "cart") else "none")
+    prune = arguments.prune or ("none" if arguments.algorithm in ("c45", "id3") else "auto")
     criterion, size = (None, FULL) if prune == "none" else (prune, PRUNED)
     return Recipe(
         build(Growth, given | {"missing": arguments.gaps, "monotone": _directions(arguments.monotone or [])}),

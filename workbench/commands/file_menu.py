@@ -44,10 +44,10 @@ FILE: Menu = (
 EDIT_MENU: Menu = (
     Command("undo", "&Undo", "Go back one step.",
             lambda context: context.editor.do(lambda study: study.undo()), "Ctrl+Z",
-            when=lambda context: context.models.study.history.previous is not None),
+            when=lambda context: context.models.study.can_undo),
     Command("redo", "&Redo", "Go forward one step.",
             lambda context: context.editor.do(lambda study: study.redo()), "Ctrl+Shift+Z; Ctrl+Y",
-            when=lambda context: context.models.study.history.next is not None),
+            when=lambda context: context.models.study.can_redo),
     None,
     Command("find", "&Find in the tree…", "Mark the splits on a column, or the leaves of a class.",
             lambda context: context.views.find_in_tree(), "Ctrl+F"),

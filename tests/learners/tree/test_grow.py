@@ -104,7 +104,7 @@ def test_the_tree_does_not_depend_on_threads_or_on_where_work_is_handed_over(gro
     problem = random_problem(3, 15_000, 3, gaps=0.05, weighted=True, levels=20)
     alone = grow(problem, all_rows(problem), growth, n_jobs=1)
     monkeypatch.setattr(scheduler, "_LEAST_BUDGET", 1)
-    monkeypatch.setattr(scheduler, "_NODES_A_CALL", 50)
+    monkeypatch.setattr(scheduler, "_COUNTS_A_CALL", 150)
     assert_same_tree(alone, grow(problem, all_rows(problem), growth, n_jobs=4))
 
 
