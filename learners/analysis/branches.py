@@ -8,7 +8,7 @@ from learners.data.dataset import Dataset
 from learners.data.schema import Kind
 from learners.export.branches import Branch
 from learners.export.conditions import Categories, node_conditions
-from learners.export.phrases import one_line
+from learners.export.phrases import one_line, readable_levels
 from learners.study.state import TreeState
 from learners.support.arrays import Floats, Ints
 
@@ -57,7 +57,7 @@ def _run_in_words(state: TreeState, child: int) -> str:
     ]
     if not passing or passing[-1][1] not in column.order or passing[-1][0] - passing[0][0] >= len(passing):
         return ""
-    first, last = (one_line(name) for _, name in (passing[0], passing[-1]))
+    first, last = map(one_line, readable_levels(column, (passing[0][1], passing[-1][1])))
     first, last = (f"“{name}”" if " " in name else name for name in (first, last))
     return "" if len(passing) == 1 else f"{first} {'or' if len(passing) == 2 else 'to'} {last}"
 

@@ -3,7 +3,7 @@
 from weakref import WeakKeyDictionary
 
 from learners.evaluation.scored_tree import ScoredTree
-from learners.export.phrases import one_line
+from learners.export.phrases import readable_name
 from learners.pruning.breaks import Break
 from learners.pruning.cuts import Pruned
 from learners.study.directing import direction_in_words, direction_of
@@ -31,7 +31,7 @@ def breaks_in_words(state: TreeState) -> str:
     """One line on the whole tree. It is empty if every direction is kept."""
     found = breaks_by_leaf(state.scored, state.pruned)
     columns = sorted({one.column for own in found.values() for one in own})
-    names = listed([one_line(state.dataset.schema[column].name) for column in columns], most=3)
+    names = listed([readable_name(state.dataset.schema[column]) for column in columns], most=3)
     return f"{counted(len(found), 'leaf')} go against the direction of {names}." if found else ""
 
 
@@ -45,7 +45,7 @@ def break_reasons(state: TreeState, node: int) -> list[str]:
         return f"leaf {state.pruned.leaf_number[one]} ({words})"
 
     return [
-        f"Against a direction: as {one_line(state.dataset.schema[one.column].name)} rises, the "
+        f"Against a direction: as {readable_name(state.dataset.schema[one.column])} rises, the "
         f"{direction_in_words(state, direction_of(state, one.column))}, "
         f"but a row can move from {leaf(one.lower)} to {leaf(one.higher)}."
         for one in own[:_MOST_REASONS]

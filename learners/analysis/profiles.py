@@ -7,6 +7,7 @@ import numpy as np
 from learners.analysis.rulers import Ruler, ruler_for
 from learners.data.schema import Column, Kind
 from learners.evaluation.scorecard import Scorecard
+from learners.export.phrases import one_line, readable_levels
 from learners.study.state import TreeState
 from learners.support.arrays import Floats, Ints, ratio
 from learners.tree.splits import Split
@@ -94,6 +95,8 @@ class Profile:
         The training rows of each range of `ruler`, or of each category in `codes`, and then the missing.
     codes : array of int
         The categories that training rows have here: in their order or, if they have none, by rate.
+    names : list of str
+        Those categories as people read them.
     ruler : Ruler
         None for categories.
     """
@@ -116,6 +119,8 @@ class Profile:
         else:
             self.ruler = ruler_for(self.column, training.values, training.sample())
             self.bars = Amounts(training.between(self.ruler.limits[1:-1]))
+        levels = (self.column.levels[code] for code in self.codes.tolist())
+        self.names = list(map(one_line, readable_levels(self.column, levels)))
 
     def _listing(self, codes: Ints, rates: Floats) -> Ints:
         if self.column.order:

@@ -7,7 +7,7 @@ from learners.analysis.breaking import breaks_by_leaf
 from learners.analysis.profiles import Amounts, Profile
 from learners.analysis.regrouping import branch_by_bar
 from learners.export.branches import range_label
-from learners.export.phrases import one_line
+from learners.export.phrases import readable_class, readable_target
 from learners.study.directing import direction_in_words, direction_of
 from learners.study.state import TreeState
 from learners.support.wording import amount, counted, figure, listed
@@ -19,10 +19,14 @@ _ROUNDING = 1e-6
 
 def rate_subject(state: TreeState) -> str:
     """What a profile's rates are."""
-    target = state.target
+    target, model = state.target, state.phrases.model
     if target.regression:
-        return f"mean {one_line(target.name)}"
-    return "mix of classes" if state.event is None else f"rate of {one_line(target.classes[state.event])}"
+        return f"mean {readable_target(model)}"
+    return (
+        "mix of classes"
+        if state.event is None
+        else f"rate of {readable_class(model, target.classes[state.event])}"
+    )
 
 
 def rate_at(state: TreeState, amounts: Amounts, place: int) -> str:
@@ -34,7 +38,9 @@ def rate_at(state: TreeState, amounts: Amounts, place: int) -> str:
     if state.target.regression:
         return figure(rates[0])
     if state.event is None:
-        return f"{rates.max():.0%} {one_line(state.target.classes[rates.argmax()])}"
+        return (
+            f"{rates.max():.0%} {readable_class(state.phrases.model, state.target.classes[rates.argmax()])}"
+        )
     return f"{100 * rates[0]:.2g}%" if 0 < rates[0] < 0.01 else f"{rates[0]:.1%}"
 
 
@@ -47,8 +53,8 @@ def branch_names(profile: Profile, split: Split) -> list[str]:
             for low, high in split.ranges
         ]
     names: list[list[str]] = [[] for _ in range(split.branches)]
-    for code, branch in zip(profile.codes.tolist(), branch_by_bar(profile, split), strict=True):
-        names[branch].append(one_line(column.levels[code]))
+    for name, branch in zip(profile.names, branch_by_bar(profile, split), strict=True):
+        names[branch].append(name)
     return [listed(own, "or", most=12) for own in names]
 
 

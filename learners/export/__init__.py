@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from learners.export.branches import Branch
     from learners.export.formats import FORMATS, Format, FormatOption
     from learners.export.model import Model
-    from learners.export.phrases import one_line
+    from learners.export.phrases import one_line, readable_name
     from learners.export.rules import rules_text
     from learners.export.spreadsheet import csv_bytes, marked_for_excel, tabbed_text
 else:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from learners.export.phrases import one_line
+from learners.export.phrases import one_line, readable_class
 from learners.study.state import TreeState
 from learners.tree.directions import with_event
 
@@ -28,7 +28,10 @@ def _event(state: TreeState) -> str | None:
 
 
 def direction_in_words(state: TreeState, direction: str | None) -> str:
-    return direction_about(state.target.regression, _event(state), direction)
+    event = _event(state)
+    return direction_about(
+        state.target.regression, event and readable_class(state.phrases.model, event), direction
+    )
 
 
 def with_direction(state: TreeState, column: int, direction: str | None) -> TreeState:

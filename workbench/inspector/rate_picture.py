@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 from learners.analysis import Profile, branch_by_bar, rate_subject
-from learners.export import one_line
+from learners.export import readable_name
 from learners.study import TreeState
 from learners.tree import Split
 from workbench.controls import theme
@@ -102,8 +102,8 @@ class RatePicture:
         if ruler is None:
             spans = map(self._span, range(self._count if width > 22 * self._count else 0))
             return [
-                ((left + right) / 2, right - left - 2, one_line(column.levels[code]))
-                for (left, right), code in zip(spans, self.profile.codes.tolist(), strict=False)
+                ((left + right) / 2, right - left - 2, name)
+                for (left, right), name in zip(spans, self.profile.names, strict=False)
             ]
         longest = max((len(column.show(value)) for value in ruler.ticks(8).tolist()), default=1)
         room = 7.0 * longest + 20
@@ -115,7 +115,7 @@ class RatePicture:
     def _scales(self, painter: QPainter) -> None:
         colours, area, width = theme.colours, self._area, self._widget.width()
         painter.setPen(QColor(colours.text))
-        title = f"{rate_subject(self.state)} by {one_line(self.profile.column.name)}, in training"
+        title = f"{rate_subject(self.state)} by {readable_name(self.profile.column)}, in training"
         painter.setFont(theme.font(12, bold=True))
         self._write(
             painter, QRectF(2, 0, width - 4, _TITLE), title[0].upper() + title[1:], Qt.AlignmentFlag.AlignLeft

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView
 
 from learners.analysis import Profile, branch_by_bar, branch_lines, rate_at
-from learners.export import one_line
+from learners.export import readable_name
 from learners.study import TreeState
 from learners.support import amount
 from learners.tree import Split
@@ -62,13 +62,13 @@ class CategoryTable(Table):
                 return (
                     "+" if field - _FIGURES == branches else "●" if field - _FIGURES == taken[line] else "○"
                 )
-            name, rows = column.levels[profile.codes[line]], amount(profile.bars.rows[line])
+            name, rows = profile.names[line], amount(profile.bars.rows[line])
             return (name, rows, rate_at(state, profile.bars, line))[field]
 
         current, scrolled = self.currentIndex(), self.verticalScrollBar().value()
         line, field = current.row(), current.column()
         numbers = [str(branch + 1) for branch in range(branches)]
-        headers = [one_line(column.name), "rows", _rate_heading(state), *numbers, "new"]
+        headers = [readable_name(column), "rows", _rate_heading(state), *numbers, "new"]
         self.cells.show(headers, len(taken), text, numeric=(1, 2))
         self.fit_columns(100, most=_FIGURES)
         for place in range(branches + 1):

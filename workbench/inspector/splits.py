@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTabBar
 
+from learners.export import readable_name
 from learners.study import TreeState, ranked_at
 from learners.support import figure
 from learners.tree import Ranked
@@ -38,7 +39,12 @@ def _line(state: TreeState, ranked: Ranked) -> list[str]:
         if ranked.gain_ratio is None
         else [f"{one:.3f}" for one in (ranked.information_gain, ranked.gain_ratio, ranked.impurity_fall)]
     )
-    return [described.name, test, *scores, _p_value(ranked.p_value, state.base.growth.algorithm == "chaid")]
+    return [
+        readable_name(described),
+        test,
+        *scores,
+        _p_value(ranked.p_value, state.base.growth.algorithm == "chaid"),
+    ]
 
 
 def _p_value(value: float, ranks: bool) -> str:
@@ -148,7 +154,10 @@ class SplitTab(View):
             unranked = ["none found", *[""] * (len(scores) + 1)]
             self.table.show_lines(
                 ["Column", "Split", *scores, "χ² p"],
-                [best.get(at) or [state.dataset.schema[at].name, *unranked] for at in self._columns],
+                [
+                    best.get(at) or [readable_name(state.dataset.schema[at]), *unranked]
+                    for at in self._columns
+                ],
                 numeric=range(2, 6),
                 widest=112,
             )
