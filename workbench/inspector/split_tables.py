@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView
 
 from learners.analysis import Profile, branch_by_bar, branch_lines, rate_at
@@ -17,6 +17,7 @@ from workbench.controls.widgets import tooltip
 
 _FIGURES = 3  # the columns before the first branch's
 _BRANCH_WIDTH = 26
+_NAME_WIDTH = 80
 _LINE = 17
 _MOST_LINES = 10  # of the branches' figures, before they scroll
 
@@ -43,6 +44,15 @@ class CategoryTable(Table):
     def _place(self, line: int, branch: int) -> None:
         if line >= 0 and branch >= 0:
             self.placed.emit(line, branch if branch < self._branches else None)
+
+    def _fit_names(self) -> None:
+        """The names take the spare width. With many branches there is none, and the table scrolls."""
+        others = self.horizontalHeader().length() - self.columnWidth(0)
+        self.setColumnWidth(0, max(self.viewport().width() - others, _NAME_WIDTH))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_names()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         current, text = self.currentIndex(), event.text()
@@ -73,8 +83,7 @@ class CategoryTable(Table):
         self.fit_columns(100, most=_FIGURES)
         for place in range(branches + 1):
             self.setColumnWidth(_FIGURES + place, _BRANCH_WIDTH + 14 * (place == branches))
-        spare = self.viewport().width() - self.horizontalHeader().length() - 12
-        self.setColumnWidth(0, self.columnWidth(0) + max(spare, 0))
+        self._fit_names()
         if profile is self._profile and line >= 0:
             self.setCurrentIndex(self.cells.index(line, min(field, len(headers) - 1)))
             self.verticalScrollBar().setValue(scrolled)
