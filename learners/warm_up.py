@@ -16,6 +16,7 @@ import numpy as np
 from learners.analysis.preparing import prepared
 from learners.data.dataset import Dataset
 from learners.data.schema import Column, Kind
+from learners.ensembles.settings import Ensembling
 from learners.ensembles.unsupervised import unusualness
 from learners.evaluation.pricing import Pricing
 from learners.evaluation.recipe import PRUNED, Recipe
@@ -23,6 +24,7 @@ from learners.evaluation.scored_tree import ScoredTree
 from learners.pruning.settings import Pruning
 from learners.study import edits
 from learners.study.draft import Draft
+from learners.study.ensembles import fit_ensemble
 from learners.study.problems import build_problem
 from learners.study.setup import Setup
 from learners.study.state import TreeState, first_state
@@ -62,7 +64,11 @@ def use_rarer_kernels() -> TreeState:
     state = first_state(Draft(_practice_table(), _SETUP, _RECIPE.with_growth(algorithm="c45")))
     for size in (2, PRUNED):
         state = edits.sized(state, size, Pricing(state.scored, Pruning("c45", raising=True)))
-    unusualness(state.problem, state.partition.training, 0)
+    problem, rows = state.problem, state.partition.training
+    for model in ("forest", "gradient-boosting"):
+        fit_ensemble(state, Ensembling(model, members=1))
+    grow(problem, rows, Growth("chaid"))
+    unusualness(problem, rows, 0)
     return state
 
 
