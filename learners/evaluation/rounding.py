@@ -94,6 +94,28 @@ def _recounted(pruned: Pruned, training: Scorecard, splits: dict[int, Split]) ->
     return refit(replace(pruned, tree=with_splits(pruned.tree, splits)), training.problem, training.rows)
 
 
+def _within_smallest_leaf(
+    scored: ScoredTree, pruned: Pruned, shares: tuple[float, ...]
+) -> tuple[dict[int, Split], Pruned]:
+    """Rounded by the last share, except that the split nearest above a leaf left too small takes a lesser."""
+    choices: dict[int, list[Split]] = {}
+    for share in shares:
+        for node, split in _rounded_splits(pruned, scored.training, share).items():
+            choices.setdefault(node, []).append(split)
+    least = np.minimum(pruned.tree.tally.rows[pruned.leaf_nodes], scored.smallest_leaf) - 1e-6
+    while True:
+        splits = {node: own[-1] for node, own in choices.items() if own}
+        rounded = _recounted(pruned, scored.training, splits)
+        if rounded.leaves != pruned.leaves:
+            return splits, rounded
+        small = pruned.leaf_nodes[rounded.tree.tally.rows[rounded.leaf_nodes] < least]
+        blamed = {max(splits.keys() & pruned.tree.path(leaf).tolist(), default=-1) for leaf in small} - {-1}
+        if not blamed:
+            return splits, rounded
+        for node in blamed:
+            choices[node].pop()
+
+
 def _fold_losses(recipe: Recipe, leaves: int, fold: Fold, progress: Progress) -> Floats:
     """For no rounding and each share: the sums of weight, of loss, and of its squared change."""
     sequence, training, _ = grow_fold(fold, recipe, "brier", part(progress, 0, 0.5))
@@ -122,8 +144,7 @@ def round_further(scored: ScoredTree, pruned: Pruned, progress: Progress = unwat
     holds_up = scores <= scores[0] * (1 + 1e-9) + np.minimum(margins, NEAR_LOWEST * scores[0])
     for level in np.flatnonzero(holds_up)[:0:-1].tolist():
         progress(0.95)
-        splits = _rounded_splits(pruned, scored.training, _SHARES[level - 1])
-        rounded = _recounted(pruned, scored.training, splits)
+        splits, rounded = _within_smallest_leaf(scored, pruned, _SHARES[:level])
         keeps_directions = len(scored.breaks(rounded)) <= len(scored.breaks(pruned))
         if splits and rounded.leaves == pruned.leaves and keeps_directions:
             moves = [

@@ -13,7 +13,7 @@ def followed(draft: Draft, last: TreeState | None, state: TreeState) -> Draft:
     """
     if last and state.partition is last.partition:
         if draft.setup.target == state.setup.target and state.setup.event != last.setup.event:
-            return draft.changed(event=state.setup.event)
+            return draft.changed(event=state.setup.event, monotone=_directions_for(draft, last, state))
         return draft
     if last is None or (draft.dataset, draft.setup) == (last.dataset, last.setup):
         draft = replace(draft, dataset=state.dataset, setup=state.setup)
@@ -23,6 +23,14 @@ def followed(draft: Draft, last: TreeState | None, state: TreeState) -> Draft:
     if last is None or draft.recipe.grows_like(last.base.recipe):
         draft = replace(draft, recipe=replace(state.base.recipe, pruning=draft.recipe.pruning))
     return replace(draft, has_target=True).changed(monotone_class=state.base.growth.monotone_class)
+
+
+def _directions_for(draft: Draft, last: TreeState, state: TreeState) -> dict[str, str]:
+    """What raises the rate of one of two classes lowers the other's, so a new event turns them round."""
+    directions = dict(draft.recipe.growth.monotone)
+    if len(state.target.learnable) != 2 or state.event == last.event:
+        return directions
+    return {name: "down" if direction == "up" else "up" for name, direction in directions.items()}
 
 
 def _differ_by_chores(one: TreeState, other: TreeState) -> bool:

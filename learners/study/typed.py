@@ -9,7 +9,7 @@ import numpy as np
 
 from learners.data.dataset import Dataset
 from learners.data.options import ReadOptions
-from learners.data.schema import DAY, Column, Kind, Storage
+from learners.data.schema import Column, Kind, Storage
 from learners.data.values import encode_value
 from learners.support.arrays import Floats
 from learners.support.errors import Refusal
@@ -48,14 +48,3 @@ def threshold_from(column: Column, typed: object) -> float:
     if not math.isfinite(threshold):
         raise Refusal(f"The threshold for “{column.name}” must be a finite value, not {typed!r}.")
     return threshold
-
-
-def round_threshold(column: Column, value: float, span: float) -> float:
-    """Round a dragged threshold to about three digits of the column's range, `span`."""
-    if column.kind == Kind.DATE:
-        unit = 60 if column.has_times and span < 30 * DAY else DAY
-        return float(round(value / unit) * unit)
-    if column.is_time and span >= 100:
-        unit = 60 if span >= 3600 else 1
-        return float(round(value / unit) * unit)
-    return round(value, 2 - math.floor(math.log10(span * 1.5)))

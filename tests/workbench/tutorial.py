@@ -40,7 +40,6 @@ def actions(app, sql_file):
     line = next(line for line in range(cells.rows) if cells.text(line, 0) == "duration")
     split.table.scrollTo(cells.index(line, 0))
     yield app.click(split.table.viewport(), split.table.visualRect(cells.index(line, 0)).center())
-    yield app.click(split.views, split.views.tabRect(1).center())
     box = split.editor.threshold
     box.setFocus()
     box.selectAll()

@@ -7,6 +7,7 @@ import pytest
 from sklearn.tree import DecisionTreeRegressor
 
 from learners import Refusal, Study, TreeClassifier, TreeRegressor, from_frame
+from learners.evaluation.rounding import round_further
 from learners.pruning.breaks import breaks_in
 from learners.pruning.cuts import Pruned
 from learners.pruning.grafting import graft
@@ -15,7 +16,7 @@ from learners.tree.grow import grow
 from learners.tree.growth import Growth
 from learners.tree.routing import outputs_for, route
 from learners.tree.splits import Split
-from tests.helpers.tables import all_rows, plain_growth, random_problem
+from tests.helpers.tables import all_rows, grown_on, plain_growth, random_problem
 
 ORDER = ("c0002", "c0000", "c0003", "c0001")
 SIGNS = {0: 1, 1: 1, 2: -1}
@@ -200,3 +201,18 @@ def test_ordered_categories_split_as_their_ranks_would():
     ours, as_numbers = (grow(one, all_rows(problem), plain_growth(min_leaf=10)) for one in (problem, numbers))
     assert (ours.feature == 1).any()
     assert np.array_equal(route(ours, problem.values), route(as_numbers, numbers.values))
+
+
+def test_a_direction_keeps_its_meaning_when_the_event_changes(loans):
+    before = loans.grow("bad", monotone={"debt": "up"}).tree
+    after = loans.choose_event("no").grow().tree
+    assert loans.state.scored.growth.monotone == {"debt": "down"}
+    assert np.array_equal(before.threshold, after.threshold, equal_nan=True)
+
+
+def test_rounding_keeps_the_smallest_leaf():
+    problem = random_problem(0, 3000)
+    scored = grown_on(problem, min_leaf=90)
+    rounding = round_further(scored, Pruned.whole(scored.tree))
+    assert rounding.moves
+    assert rounding.pruned.tree.tally.rows.min() >= 90
