@@ -7,7 +7,14 @@ from learners.support.lazy import lazy_imports
 if TYPE_CHECKING:
     from learners.analysis.branches import branch_into
     from learners.analysis.breaking import break_reasons, breaks_by_leaf, breaks_in_words
-    from learners.analysis.columns import Survey, sealed_rows, survey
+    from learners.analysis.columns import (
+        FormulaSample,
+        Survey,
+        formula_sample,
+        sealed_rows,
+        survey,
+        values_to_label,
+    )
     from learners.analysis.comparing import differences
     from learners.analysis.curves import Curves, cost_curve, curves_of, grown_in_full, post_pruned
     from learners.analysis.diagnosis import Diagnosis, diagnose, fold_state

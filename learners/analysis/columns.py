@@ -4,8 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learners.data.formulas.deriving import rows_where
+from learners.data.dataset import Dataset
+from learners.data.formulas.deriving import previewed, rows_where
+from learners.data.schema import Kind
 from learners.data.summary import ColumnSummary, Leak, likely_leaks, summarise
+from learners.export.phrases import one_line, readable_levels
+from learners.study.chores import typed_formula
 from learners.study.draft import Draft
 from learners.study.problems import build_problem, fold_notes
 from learners.study.state import TreeState
@@ -14,12 +18,17 @@ from learners.support.errors import Refusal
 from learners.support.notes import Note
 from learners.support.progress import Progress, part
 from learners.support.threads import map_threads, thread_count
+from learners.support.wording import counted
+
+_MOST_LABELLED = 30  # a column with more numbers than this holds measures, not codes
+_RESULTS = {Kind.NUMERIC: "numbers", Kind.CATEGORICAL: "categories", Kind.DATE: "dates"}
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
     rows: Ints
-    classes: tuple[str, ...]  # empty text for one that only test rows have
+    kept: int  # by the filter, with the sealed rows
+    classes: tuple[str, ...]  # as people read them; empty text for one that only test rows have
     event: int | None  # the position of the class of interest
     columns: list[ColumnSummary]
     leaks: list[Leak]
@@ -48,6 +57,7 @@ def survey(draft: Draft, sealed: Ints, progress: Progress) -> Survey:
     """Leaves out the `sealed` rows, and those that the draft would seal."""
     dataset, setup = draft.dataset, draft.setup
     shown, codes, leaks = rows_where(dataset, setup.where), None, []
+    kept = int(shown.sum())
     shown[sealed] = False
     classes: tuple[str, ...] = ()
     try:
@@ -72,4 +82,50 @@ def survey(draft: Draft, sealed: Ints, progress: Progress) -> Survey:
         return summarise(dataset, column, rows, codes)
 
     columns = map_threads(summary, range(len(dataset.schema)), thread_count(None, len(rows)))
-    return Survey(rows, classes, _event(draft, classes, codes, rows), columns, leaks, notes)
+    readable = tuple(readable_levels(dataset.schema[dataset.index(setup.target)], classes))
+    return Survey(rows, kept, readable, _event(draft, classes, codes, rows), columns, leaks, notes)
+
+
+@dataclass(frozen=True)
+class FormulaSample:
+    """What a formula gives, beside the columns that it reads, in a few rows."""
+
+    summary: str
+    headers: list[str]
+    lines: list[list[str]]
+
+
+def formula_sample(
+    draft: Draft, text: str, rows: Ints, condition: bool, replacing: int | None
+) -> FormulaSample:
+    """The summary counts every row, and the lines are the first of these `rows`."""
+    dataset, formula = draft.dataset, typed_formula(draft, text, condition, replacing)
+    found = previewed(dataset, formula, rows)
+    results = [value or "missing" for value in found.first]
+    if condition:
+        results = ["yes" if value == "1" else "no" for value in found.first]
+        summary = f"Keeps {found.kept:,} of {counted(found.rows, 'row')}."
+        unknown = f" It drops {found.missing:,} because a value is missing."
+    else:
+        what = "1 and 0" if formula.is_condition else _RESULTS[found.kind]
+        summary = f"A column of {what}."
+        unknown = f" It is missing in {found.missing:,} of {counted(found.rows, 'row')}."
+    return FormulaSample(
+        summary + (unknown if found.missing else ""),
+        ["Kept" if condition else "Result", *(one_line(dataset.schema[at].name) for at in formula.columns)],
+        [
+            [result, *(dataset.cell(at, row) for at in formula.columns)]
+            for result, row in zip(results, rows[: len(results)].tolist(), strict=True)
+        ],
+    )
+
+
+def values_to_label(dataset: Dataset, column: int, rows: Ints) -> list[str]:
+    """A column's categories in order or, if these rows hold few numbers, those; and any that has a label."""
+    described = dataset.schema[column]
+    values = [described.levels[code] for code in described.codes_in_order]
+    if described.kind is Kind.NUMERIC:
+        numbers = np.unique(dataset.values[column, rows])
+        numbers = numbers[~np.isnan(numbers)]
+        values = list(map(described.as_written, numbers.tolist())) if len(numbers) <= _MOST_LABELLED else []
+    return list(dict.fromkeys([*values, *dict(described.level_labels)]))

@@ -1,4 +1,4 @@
-"""Reading one column of a Dataset in another way, from its cells as they are shown. This needs no file.
+"""Reading one column of a Dataset in another way, from its cells as they are shown.
 
 Cells that were unreadable before stay gaps.
 """
@@ -13,9 +13,11 @@ from learners.data.columns.kinds import Context, Encoded, encode_column
 from learners.data.columns.orders import ordered
 from learners.data.columns.recoding import gap_values, options_for
 from learners.data.dataset import Dataset
-from learners.data.options import ReadOptions
+from learners.data.options import ReadOptions, Source
 from learners.data.quoting import quoted
+from learners.data.reader import read_table
 from learners.data.schema import Column, Kind
+from learners.support.arrays import Ints
 from learners.support.errors import Refusal
 
 
@@ -64,6 +66,35 @@ def with_missing(dataset: Dataset, column: int, word: str) -> Dataset:
     if options.orders.get(old.name):
         options = replace(options, orders={**options.orders, old.name: encoded.column.order})
     return _with_column(dataset, column, encoded, options)
+
+
+def without_missing(dataset: Dataset, column: int, word: str, source: Source) -> Dataset:
+    """The dataset with a missing word of one column taken back. Only its file knows the cells that had it."""
+    name, options = dataset.schema[column].name, dataset.options
+    words = options.column_missing.get(name, ())
+    if word not in words:
+        raise Refusal(f"{quoted(word)} is not a missing-value code of “{name}”.")
+    missing = {**options.column_missing, name: tuple(other for other in words if other != word)}
+    options = replace(options, column_missing={own: words for own, words in missing.items() if words})
+    read = read_table(source, options)
+    at = read.index(name)
+    lines = np.arange(dataset.rows) if dataset.cases is None else dataset.cases.lines
+    if read.rows != lines[-1] + 1 or not _holds_the_same(
+        dataset, column, with_missing(read, at, word), lines
+    ):
+        raise Refusal(
+            f"The rows of {read.name} are not those of this table, so it cannot say which held {quoted(word)}."
+        )
+    text = take(read.texts[name], lines) if name in read.texts else None
+    notes = [note for note in read.notes if note.column == name]
+    encoded = Encoded(read.schema[at], read.values[at][lines], notes, text=text)
+    return _with_column(dataset, column, encoded, options)
+
+
+def _holds_the_same(dataset: Dataset, column: int, read: Dataset, lines: Ints) -> bool:
+    own, at = dataset.schema[column], read.index(dataset.schema[column].name)
+    cells = _shown(dataset, column, own.kind), take(_shown(read, at, own.kind), lines)
+    return bool(cells[0].equals(cells[1]))
 
 
 def _text_without(dataset: Dataset, column: int, options: ReadOptions) -> Encoded:

@@ -64,22 +64,27 @@ def _bars(
 ) -> tuple[list[str], Callable[[Floats], Ints]]:
     """The bars' labels, and what gives each value its bar."""
     described = dataset.schema[column]
+    readable = dict(described.level_labels)
+
+    def named(value: float) -> str:
+        return readable.get(written := described.as_written(value), written)
+
     if described.order:  # neighbours share a bar if there are too many
         codes = np.array(described.codes_in_order)
         runs = np.array_split(codes[np.isin(codes, different)], min(bars, len(different)))
         bar_of_code = np.zeros(len(codes), np.int64)
         for bar, run in enumerate(runs):
             bar_of_code[run] = bar
-        ends = (dict.fromkeys(map(described.show, run[[0, -1]])) for run in runs)
+        ends = (dict.fromkeys(map(named, run[[0, -1]])) for run in runs)
         return list(map(" to ".join, ends)), lambda values: bar_of_code[values.astype(np.int64)]
     if len(different) <= bars:
-        return [described.as_written(value) for value in different], different.searchsorted
+        return list(map(named, different)), different.searchsorted
     if described.kind is Kind.CATEGORICAL:
         commonest = np.argsort(-frequency, kind="stable")[: bars - 1]
         bar_of = np.full(len(different), bars - 1)
         bar_of[commonest] = np.arange(bars - 1)
-        named = [*map(described.show, different[commonest]), f"{len(different) - bars + 1:,} others"]
-        return named, lambda values: bar_of[different.searchsorted(values)]
+        names = [*map(named, different[commonest]), f"{len(different) - bars + 1:,} others"]
+        return names, lambda values: bar_of[different.searchsorted(values)]
     finite = different[np.isfinite(different)]
     steps = np.linspace(0, 1, bars + 1)
     edges = finite[0] * (1 - steps) + finite[-1] * steps  # this way round, the widest range cannot overflow

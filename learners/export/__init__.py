@@ -8,7 +8,18 @@ if TYPE_CHECKING:
     from learners.export.branches import Branch
     from learners.export.formats import FORMATS, Format, FormatOption
     from learners.export.model import Model
-    from learners.export.phrases import one_line, readable_name
+    from learners.export.phrases import (
+        column_choice,
+        kind_in_words,
+        level_choices,
+        one_line,
+        readable_cell,
+        readable_classes,
+        readable_levels,
+        readable_name,
+        readable_name_of,
+        readable_target,
+    )
     from learners.export.rules import rules_text
     from learners.export.spreadsheet import csv_bytes, marked_for_excel, tabbed_text
 else:

@@ -4,22 +4,27 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from learners.data.schema import Column
+from learners.data.dataset import Dataset
+from learners.data.schema import Column, Schema, Storage
 from learners.export.branches import Branch, range_label, shorter_side
 from learners.export.conditions import Categories, Condition, Interval, branch_conditions
 from learners.export.model import Model
 from learners.support.arrays import Floats, Ints
 from learners.support.lazy import cached_property
+from learners.support.settings import Choice
 from learners.support.wording import figure, listed
+from learners.tree.problem import Target
 from learners.tree.splits import Split
 
 REMEMBERED_CONDITIONS = 1024
 _REMEMBERED_SPLITS = 128
 _ALPHABETICAL_LEVELS = 3  # a longer list may be shortened, so it starts with the commonest
+_SHORTEST_RUN = 3  # of ordered categories, to be named by its ends
 _LEAST_DIGITS = 4
 _MOST_DIGITS = 14  # two means that agree this far differ only by the rounding of their sums
 _SENTENCE_PARTS = re.compile(r"(?i)[,“”]|\b(?:n?or|and|not|neither|none of|missing|new category)\b")
@@ -51,6 +56,40 @@ def readable_levels(column: Column, levels: Iterable[str]) -> list[str]:
     return [labels.get(level, level) for level in levels]
 
 
+def readable_cell(dataset: Dataset, column: int, row: int) -> str:
+    return readable_levels(dataset.schema[column], [dataset.cell(column, row)])[0]
+
+
+def readable_classes(schema: Schema, target: Target) -> list[str]:
+    """Each class as people read it, on one line."""
+    columns = [column for column in schema if column.name == target.name]
+    return list(map(one_line, readable_levels(columns[0], target.classes) if columns else target.classes))
+
+
+def readable_name_of(schema: Schema, name: str) -> str:
+    return next((readable_name(column) for column in schema if column.name == name), one_line(name))
+
+
+def column_choice(column: Column) -> Choice:
+    """For a list of columns to choose from. Behind a label is the real name."""
+    return Choice(readable_name(column), column.name if column.label else "")
+
+
+def level_choices(column: Column, levels: Sequence[str]) -> dict[str, Choice]:
+    """For a list of categories or classes to choose from, in the column's order."""
+    places, labels = {level: at for at, level in enumerate(column.order)}, dict(column.level_labels)
+    return {
+        level: Choice(one_line(labels.get(level, level)), level if level in labels else "")
+        for level in sorted(levels, key=lambda level: places.get(level, len(places)))
+    }
+
+
+def kind_in_words(column: Column) -> str:
+    if column.is_time:
+        return "time of day" if column.storage is Storage.TIME else "duration"
+    return "ordered" if column.order else str(column.kind)
+
+
 def readable_target(model: Model) -> str:
     at = model.target_column
     return one_line(model.tree.target.name) if at is None else readable_name(model.schema[at])
@@ -64,7 +103,8 @@ def readable_class(model: Model, label: str) -> str:
 def split_in_words(column: Column, split: Split) -> str:
     """A split's column with any thresholds, such as "income at 80, 120 and 200"."""
     thresholds = listed([column.show(threshold) for threshold in split.finite_thresholds])
-    return f"{column.name} at {thresholds}" if thresholds else column.name
+    name = column.label or column.name
+    return f"{name} at {thresholds}" if thresholds else name
 
 
 def _told_apart(value: float, among: Floats) -> str:
@@ -204,10 +244,10 @@ def _categories(
     if not named:
         return f"{name} is not missing", False
     others = len(column.levels) - len(named)
-    if others <= len(named):
+    if others <= len(named) or (column.order and others):
         passing = words(np.setdiff1d(np.arange(len(column.levels)), named).tolist())
-        if most is not None and others > most:
-            passing[most:] = [f"{others - most:,} more"]
+        if most is not None and len(passing) > most:
+            passing[most:] = [f"{len(passing) - most:,} more"]
         if say_new or not passing:
             passing.append("a new category")
         return f"{name} is {listed(passing, 'or')}", False
@@ -218,8 +258,24 @@ def _categories(
     return f"{name} is none of {listed(words(named), 'or', most)}", True
 
 
-def _level_words(column: Column, codes: Iterable[int]) -> list[str]:
-    return [_quoted(level) for level in readable_levels(column, (column.levels[code] for code in codes))]
+def _level_words(column: Column, codes: Sequence[int]) -> list[str]:
+    """Ordered categories come in order, and a run of them is named by its ends."""
+
+    def words(own: Iterable[int]) -> list[str]:
+        return [_quoted(level) for level in readable_levels(column, (column.levels[code] for code in own))]
+
+    if not column.order:
+        return words(codes)
+    wanted, placed, found = set(codes), set(column.order), []
+    for (is_wanted, has_place), run in groupby(
+        column.codes_in_order, lambda code: (code in wanted, column.levels[code] in placed)
+    ):
+        names = words(run) if is_wanted else []
+        if has_place and len(names) >= _SHORTEST_RUN:
+            ends = (names[0], names[-1])
+            names = [" to ".join(f"“{end}”" if " " in end and end[0] != "“" else end for end in ends)]
+        found += names
+    return found
 
 
 def _quoted(words: str) -> str:

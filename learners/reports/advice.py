@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from learners.evaluation.pricing import Pricing
 from learners.evaluation.rounding import Rounding
+from learners.export.phrases import readable_name
 from learners.pruning.cuts import Pruned
 from learners.pruning.settings import CRITERIA
 from learners.study.state import TreeState
@@ -75,7 +76,7 @@ def moves_in_words(state: TreeState, rounding: Rounding) -> list[tuple[str, str,
     """For each threshold that moves: its column, where it was and where it goes."""
     columns = (state.dataset.schema[column] for column, _, _ in rounding.moves)
     return [
-        (column.name, column.show(old), column.show(new))
+        (readable_name(column), column.show(old), column.show(new))
         for column, (_, old, new) in zip(columns, rounding.moves, strict=True)
     ]
 

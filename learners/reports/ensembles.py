@@ -5,6 +5,7 @@ import numpy as np
 from learners.analysis.ensembles import Importances
 from learners.evaluation.metrics import is_weighted
 from learners.evaluation.significance import LEVEL
+from learners.export.phrases import readable_name
 from learners.reports.resampling import with_margin
 from learners.study.state import TreeState
 from learners.support import wording
@@ -41,7 +42,7 @@ def what_the_tree_gives_up(leaves: int, comparison: Comparison) -> str:
 
 
 def overlooked_in_words(state: TreeState, found: Importances) -> str:
-    names = listed([state.dataset.schema[column].name for column in found.overlooked], most=8)
+    names = listed([readable_name(state.dataset.schema[column]) for column in found.overlooked], most=8)
     return (
         f"The forest relies on {names}, which your tree ignores."
         if names

@@ -8,6 +8,7 @@ from learners.evaluation.metrics import brier_name, is_weighted
 from learners.evaluation.pricing import Figures, Preview, Pricing
 from learners.evaluation.scorecard import Scorecard
 from learners.evaluation.scored_tree import ScoredTree
+from learners.export.phrases import readable_classes
 from learners.pruning.cuts import Pruned
 from learners.pruning.settings import CRITERIA
 from learners.support import wording
@@ -149,7 +150,7 @@ def rare_class_warning(scored: ScoredTree, pruned: Pruned) -> str | None:
         return None
     rare = int(np.where(ignored, shares, 0).argmax())
     return (
-        f"This tree never predicts {target.classes[rare]!r}. It is only "
+        f"This tree never predicts {readable_classes(scored.problem.schema, target)[rare]!r}. It is only "
         f"{wording.figure(100 * shares[rare], 2)}% of the training rows, so missing it costs little "
         "when every error counts the same."
     )

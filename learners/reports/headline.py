@@ -12,7 +12,7 @@ from learners.reports.resampling import with_margin
 from learners.reports.seal import seal_in_words
 from learners.study.state import TreeState
 from learners.study.study import Study
-from learners.support.wording import counted, rate, titled
+from learners.support.wording import amount, counted, rate, titled
 from learners.tree.growth import ALGORITHMS
 
 
@@ -94,15 +94,16 @@ def key_figures(study: Study) -> dict[str, KeyFigure]:
 
 
 def growing_in_words(state: TreeState) -> tuple[str, str]:
-    """What the tree predicts and from what, and then the rows that a filter leaves, or its smallest leaf."""
+    """What the tree predicts and from what, and then the rows that a filter leaves, and its smallest leaf."""
     target, growth = state.target, state.base.growth
     subject = readable_target(state.phrases.model)
     if state.event is not None:
         subject += f" is {readable_class(state.phrases.model, target.classes[state.event])}"
     columns = counted(len(state.problem.features), "column")
+    left, smallest = rows_left(state), state.base.smallest_leaf
     return (
         f"{subject} · {columns} · {ALGORITHMS[growth.algorithm].label}",
-        rows_left(state) or f"at least {counted(state.base.smallest_leaf, 'row')} a leaf",
+        f"{left} · ≥ {amount(smallest)} a leaf" if left else f"at least {counted(smallest, 'row')} a leaf",
     )
 
 

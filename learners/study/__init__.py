@@ -5,7 +5,20 @@ from typing import TYPE_CHECKING
 from learners.support.lazy import lazy_imports
 
 if TYPE_CHECKING:
-    from learners.study.chores import derive, keep_rows, label
+    from learners.study.chores import (
+        Chore,
+        count_by,
+        derive,
+        keep_node,
+        keep_rows,
+        label,
+        mark_missing,
+        order,
+        rederive,
+        remove_column,
+        unmark_missing,
+    )
+    from learners.study.choring import Change, done
     from learners.study.decisions import recosted, with_line
     from learners.study.directing import direction_about, direction_in_words, direction_of, with_direction
     from learners.study.draft import Draft

@@ -19,9 +19,11 @@ from learners.data.formulas.deriving import (
 )
 from learners.data.formulas.formula import Formula, FormulaError, quoted_name, quoted_text
 from learners.data.names import name_key
+from learners.data.options import Source
 from learners.data.quoting import quoted_list
 from learners.data.schema import Column, Kind, Schema, show_date, show_number
 from learners.export.conditions import Condition, Interval, node_conditions
+from learners.study.counting import require_one_role
 from learners.study.draft import Draft
 from learners.study.leaks import tied_to_target
 from learners.study.redoing import filter_columns
@@ -46,7 +48,7 @@ def keep_rows(condition: str | None) -> Chore:
     def apply(draft: Draft) -> Draft:
         if not text:
             return draft.changed(where="")
-        formula = _typed(draft, condition or "", condition=True)
+        formula = typed_formula(draft, condition or "", condition=True)
         if not rows_where(draft.dataset, formula.text).any():
             raise FormulaError("No row meets this condition.", text, 0, len(text))
         return draft.changed(where=formula.text)
@@ -102,25 +104,42 @@ def derive(name: str, formula: str) -> Chore:
         for column in dataset.schema:
             if name_key(column.name) == name_key(name):
                 raise Refusal(f"The table already has a column “{column.name}”. Choose another name.")
-        column = Column(name, Kind.NUMERIC, formula=_typed(draft, formula, condition=False).text)
+        column = Column(name, Kind.NUMERIC, formula=typed_formula(draft, formula, condition=False).text)
         return replace(draft, dataset=with_derived(dataset, [column]))
 
     return Chore(f"Derive {name}", apply)
 
 
-def _typed(draft: Draft, text: str, condition: bool) -> Formula:
+def rederive(name: str, formula: str) -> Chore:
+    """Give a derived column another formula. The columns that are built on it follow."""
+
+    def apply(draft: Draft) -> Draft:
+        schema, at = draft.dataset.schema, draft.dataset.index(name)
+        if not schema[at].formula:
+            raise Refusal(f"“{schema[at].name}” is the table's own, so it has no formula.")
+        typed = typed_formula(draft, formula, condition=False, replacing=at)
+        order = tuple(level for level in schema[at].order if level in typed.levels)
+        column = replace(schema[at], formula=typed.text, order=order)
+        return _reread(draft, at, without_derived(draft.dataset), (*schema[:at], column, *schema[at + 1 :]))
+
+    return Chore(f"Change the formula of {name}", apply, changes_values=True)
+
+
+def typed_formula(draft: Draft, text: str, condition: bool, replacing: int | None = None) -> Formula:
+    """A formula as it has just been typed, for a filter, a new column or the column at `replacing`."""
     dataset = draft.dataset
-    formula = compiled(text, dataset.schema, strict=True, condition=condition)
+    formula = compiled(text, dataset.schema[:replacing], strict=True, condition=condition)
     if condition or not draft.has_target:
         return formula
+    target = dataset.index(draft.setup.target)
+    if replacing is not None and target in built_on(dataset.schema, [replacing]):
+        return formula  # it defines the target, so whatever it reads is left out of the tree
     if leaks := tied_to_target(dataset, draft.setup).intersection(formula.columns):
-        name, target = dataset.schema[min(leaks)].name, dataset.schema[dataset.index(draft.setup.target)].name
-        what = "is the target" if name == target else f"is tied by a formula to the target, “{target}”"
-        raise FormulaError(
-            f"“{name}” {what}, so a column derived from it would be a leak.",
-            text,
-            *formula.places[min(leaks)],
-        )
+        at = min(leaks)
+        tied = f"is tied by a formula to the target, “{dataset.schema[target].name}”"
+        what = "is the target" if at == target else tied
+        cause = f"“{dataset.schema[at].name}” {what}, so a column derived from it would be a leak."
+        raise FormulaError(cause, text, *formula.places[at])
     return formula
 
 
@@ -130,7 +149,7 @@ def preview_formula(
     """What `derive`, or for a condition `keep_rows`, would give. No `sealed` row's value is shown."""
     shown = rows_where(draft.dataset, draft.setup.where)  # some of the rows outside it are sealed too
     shown[[] if sealed is None else sealed] = False
-    return previewed(draft.dataset, _typed(draft, text, condition), shown)
+    return previewed(draft.dataset, typed_formula(draft, text, condition), shown)
 
 
 def derived_row(dataset: Dataset, cells: Mapping[str, object]) -> Floats:
@@ -178,6 +197,30 @@ def mark_missing(name: str, *words: object) -> Chore:
         return _reread(draft, at, raw, draft.dataset.schema)
 
     return Chore(f"Missing in {name}: {', '.join(map(str, words))}", apply, changes_values=True)
+
+
+def unmark_missing(name: str, word: str, source: Source) -> Chore:
+    """Take back one of a column's missing-value codes. The table's file says which cells held it."""
+
+    def apply(draft: Draft) -> Draft:
+        from learners.data.rereading import without_missing
+
+        at = draft.dataset.index(name)
+        raw = without_missing(without_derived(draft.dataset), at, word, source)
+        return _reread(draft, at, raw, draft.dataset.schema)
+
+    return Chore(f"Not missing in {name}: {word}", apply, changes_values=True)
+
+
+def count_by(name: str | None) -> Chore:
+    """Take each line as so many cases, from the next tree on. None takes each as one."""
+
+    def apply(draft: Draft) -> Draft:
+        counted = draft.changed(count_column=name)
+        require_one_role(counted.dataset, counted.setup)
+        return counted
+
+    return Chore(f"Count by {name}" if name else "Count each line once", apply)
 
 
 def order(name: str, categories: Sequence[object]) -> Chore:
@@ -245,7 +288,7 @@ def _as_written(dataset: Dataset, at: int, typed: str) -> str:
     from learners.data.values import encode_value
 
     column = dataset.schema[at]
-    if typed in column.levels:
+    if typed in column.levels or typed in dict(column.level_labels):
         return typed
     value = math.nan if column.kind is Kind.IDENTIFIER else encode_value(column, typed, dataset.options)
     if not (dataset.values[at] == value).any():

@@ -35,7 +35,8 @@ class Change(NamedTuple):
 def done(chore: Chore, draft: Draft, state: TreeState | None, progress: Progress = unwatched) -> Change:
     """Do a chore. `Study.record_change` takes the result."""
     after = chore.apply(draft)
-    if state is None or state.dataset is not draft.dataset:  # the next tree has another table
+    has_other_rows = after.setup.count_column != draft.setup.count_column
+    if state is None or state.dataset is not draft.dataset or has_other_rows:  # only for the next tree
         return Change(after, None)
     own = after
     if state.setup != draft.setup or state.base.growth != draft.recipe.growth:

@@ -203,8 +203,10 @@ class Opener(QObject):
                 setup.separate_rows or setup.table_key or dataset.cases or dataset.schema[column].formula
             )
         ):
-            kinds = {**dataset.options.kinds, dataset.schema[column].name: kind}
-            self.open(Request(self.document.source, replace(dataset.options, kinds=kinds), again=True))
+            name, options = dataset.schema[column].name, dataset.options
+            orders = {other: order for other, order in options.orders.items() if other != name}
+            options = replace(options, kinds={**options.kinds, name: kind}, orders=orders)
+            self.open(Request(self.document.source, options, again=True))
         else:
 
             def work(study: "Study", _: Progress) -> "TableChange":

@@ -1,4 +1,4 @@
-"""Error costs, class weights and the row-weight column."""
+"""Error costs, class weights and the columns of row weights and counts."""
 
 from collections.abc import Callable, Mapping
 
@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem, QWidget
 
 from learners.data import Kind
-from learners.export import one_line
+from learners.export import column_choice, one_line, readable_levels
 from learners.study import BALANCED, Draft, Setup, nameable_classes
 from learners.support import Choice, Refusal
 from learners.tree import class_weight_array, cost_matrix
@@ -20,7 +20,7 @@ from workbench.controls.widgets import Dialog, label
 _MOST_CLASSES = 60  # beyond this, nobody fills in a matrix by hand
 _REACH = (
     "Costs and class weights relabel the current tree at once. Its splits stay, and so do classes that "
-    "were set by hand or by the line. Row weights apply to the next tree that you grow."
+    "were set by hand or by the line. Row weights and counts apply to the next tree that you grow."
 )
 _WEIGHINGS = {
     None: Choice("None", "Every row counts the same, whatever its class."),
@@ -42,22 +42,25 @@ class CostsDialog(Dialog):
         self._change, self.form = change, Form(label_width=110)
         self._is_regression = not classes
         self.classes = classes if len(classes) <= _MOST_CLASSES else ()
-        numeric = [
-            column.name
-            for column in dataset.schema
-            if column.kind == Kind.NUMERIC and column.name != setup.target
-        ]
+        target = dataset.schema[dataset.index(setup.target)]
+        self._names = [one_line(name) for name in readable_levels(target, self.classes)]
+        numeric = [one for one in dataset.schema if one.kind == Kind.NUMERIC and one is not target]
         weighings = _WEIGHINGS if self.classes else {key: _WEIGHINGS[key] for key in (None, BALANCED)}
         self.form.choice("class_weights", "Class weights", weighings)
         self.form.choice(
             "weight_column",
             "Row weights",
-            {None: _WEIGHINGS[None]} | {name: Choice(one_line(name), name) for name in numeric},
+            {None: _WEIGHINGS[None]} | {one.name: column_choice(one) for one in numeric},
+        )
+        self.form.choice(
+            "count_column",
+            "Row counts",
+            {None: Choice("None", "Every line is one case.")}
+            | {one.name: column_choice(one) for one in numeric if not one.formula},
+            "For a summarised table: the column that says how many cases each line stands for.",
         )
         own = isinstance(setup.class_weights, Mapping)
-        self.form.show_values(
-            {"class_weights": "own" if own else setup.class_weights, "weight_column": setup.weight_column}
-        )
+        self.form.show_values(vars(setup) | {"class_weights": "own" if own else setup.class_weights})
         self.form.show_row("class_weights", bool(classes))
         self.form.edited.connect(self._follow)
         self.table = self._table(setup, own)
@@ -81,10 +84,8 @@ class CostsDialog(Dialog):
         if not classes:
             return table
         offer_copy(table, self._copy_request)
-        table.setHorizontalHeaderLabels(
-            [*(f"predicted {one_line(name)[:24]}" for name in classes), "class weight"]
-        )
-        table.setVerticalHeaderLabels([f"really {one_line(name)[:24]}" for name in classes])
+        table.setHorizontalHeaderLabels([*(f"predicted {name[:24]}" for name in self._names), "class weight"])
+        table.setVerticalHeaderLabels([f"really {name[:24]}" for name in self._names])
         costs = cost_matrix(setup.costs, classes)
         weights = class_weight_array(setup.class_weights if own_weights else {}, classes, np.ones(count))
         assert weights is not None
@@ -107,7 +108,7 @@ class CostsDialog(Dialog):
         return table
 
     def _copy_request(self) -> CopyRequest:
-        classes = self.classes
+        classes = self._names
         lines = [
             [name, *(self._text(actual, predicted) for predicted in range(len(classes)))]
             for actual, name in enumerate(classes)

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from learners.data import Kind
-from learners.export import one_line
+from learners.export import column_choice
 from learners.support import Choice
 from workbench.controls.forms import Form, NumberBox
 from workbench.dialogs.asking import FormDialog
@@ -16,10 +16,8 @@ def ask_hold_out(parent: QWidget, models: Models) -> None:
     dataset, setup, form = models.study.dataset, models.study.draft.setup, Form(label_width=150)
 
     def columns(*kinds: Kind) -> dict[str | None, Choice]:
-        names = [
-            column.name for column in dataset.schema if column.kind in kinds and column.name != setup.target
-        ]
-        return {None: Choice("None", "")} | {name: Choice(one_line(name), "") for name in names}
+        offered = (one for one in dataset.schema if one.kind in kinds and one.name != setup.target)
+        return {None: Choice("None", "")} | {one.name: column_choice(one) for one in offered}
 
     def take(validation: float, test: float, **others: Any) -> None:
         models.editor.draft(validation=validation / 100, test=test / 100, **others)

@@ -1,19 +1,28 @@
 """A sortable table of some of a dataset's rows."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
 
 from learners.data import Dataset, Kind, sorted_rows
-from learners.export import one_line
+from learners.export import kind_in_words, one_line, readable_cell, readable_name
 from learners.support import Ints
-from workbench.controls.tables import Cells, Table
+from workbench.controls.tables import Cells, Role, Table
+from workbench.controls.widgets import tooltip
 from workbench.state.jobs import Jobs
 
 
 class _Rows(Cells):
     order: Ints = np.empty(0, np.int64)
+    tips: Sequence[str] = ()  # of the headings
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.ToolTipRole and orientation == Qt.Orientation.Horizontal:
+            return tooltip(self.tips[section])
+        return super().headerData(section, orientation, role)
 
     def row_name(self, row: int) -> str:
         return str(self.order[row] + 1)
@@ -21,7 +30,7 @@ class _Rows(Cells):
     def arrange(self, dataset: Dataset, rows: Ints) -> None:
         """A copy that is under way keeps the order that it began with."""
         self.order = rows
-        self.text = lambda row, column: dataset.cell(column, rows[row])
+        self.text = lambda row, column: readable_cell(dataset, column, rows[row])
 
 
 class RowsTable(Table):
@@ -42,8 +51,13 @@ class RowsTable(Table):
         self.dataset = dataset
         self.shown.arrange(dataset, rows)
         headers = [
-            one_line(column.name) + (f"\n{column.kind}" if with_kinds else "") for column in dataset.schema
+            f"{one_line(column.name)}\n{kind_in_words(column)}" if with_kinds else readable_name(column)
+            for column in dataset.schema
         ]
+        self.shown.tips = ["\n".join(filter(None, (one.label, one.name))) for one in dataset.schema]
+        # Qt would shorten a heading of two lines as if they stood side by side.
+        elide = Qt.TextElideMode
+        self.horizontalHeader().setTextElideMode(elide.ElideNone if with_kinds else elide.ElideRight)
         numeric = [position for position, column in enumerate(dataset.schema) if column.kind == Kind.NUMERIC]
         self.shown.show(headers, len(rows), self.shown.text, numeric)
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)

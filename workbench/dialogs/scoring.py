@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
 from learners.data import NeedsOption, ReadOptions
 from learners.ensembles import MODELS
-from learners.export import one_line
+from learners.export import readable_target
 from learners.scoring import ScoreReport, score_file
 from learners.support import Choice, Progress, counted
 from workbench.controls.files import TABLES, choose_output, choose_to_open
@@ -106,7 +106,7 @@ def score_a_file(window: QWidget, models: Models) -> None:
 
     if study.ensembles:
         choices = {"tree": Choice("The current tree", "")} | {
-            name: Choice(f"{MODELS[name].label}, predicting {one_line(rival.state.setup.target)}", "")
+            name: Choice(f"{MODELS[name].label}, predicting {readable_target(rival.state.phrases.model)}", "")
             for name, rival in study.ensembles.items()
         }
         ask_for(window, "Score a file", choose_files, model=("With", choices))

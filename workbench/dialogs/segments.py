@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from learners.analysis import Extra, line_by_rate, line_by_share
 from learners.data import Kind
-from learners.export import one_line
+from learners.export import column_choice
 from learners.support import Choice, Refusal
 from workbench.controls.forms import Form, NumberBox
 from workbench.dialogs.asking import FormDialog, ask_for
@@ -53,7 +53,7 @@ def ask_rate(parent: QWidget, models: Models) -> None:
 
 def ask_extra(parent: QWidget, models: Models) -> None:
     segmenting, schema = models.segmenting, models.study.state.dataset.schema
-    columns = {one.name: Choice(one_line(one.name), "") for one in schema if one.kind == Kind.NUMERIC}
+    columns = {one.name: column_choice(one) for one in schema if one.kind == Kind.NUMERIC}
     if not columns:
         raise Refusal("This table has no numeric column to add.")
 

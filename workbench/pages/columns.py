@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QRectF, Qt, QTimer
+from PySide6.QtCore import QAbstractItemModel, QPoint, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from learners.analysis import Survey
-from learners.data import Dataset, Kind
+from learners.data import Column, Dataset, Kind
+from learners.export import kind_in_words
 from learners.support import Choice
 from workbench.controls import theme
 from workbench.controls.forms import Chooser
@@ -16,13 +17,17 @@ from workbench.controls.tables import Cells, Index, Role, Table
 from workbench.controls.widgets import tooltip
 from workbench.state.models import Models
 
-NAME, KIND, MISSING, DISTINCT, HISTOGRAM, REMARK = range(6)
+NAME, KIND, MISSING, DISTINCT, HISTOGRAM, REMARK, MENU = range(7)
 _KINDS = {
     Kind.NUMERIC: Choice("numeric", "Split at a threshold."),
     Kind.CATEGORICAL: Choice("categorical", "Split by category."),
     Kind.DATE: Choice("date", "Split in order of time."),
     Kind.IDENTIFIER: Choice("identifier", "Names a row, so it is never split on."),
 }
+
+
+def _title(column: Column) -> str:
+    return f"{column.name} · {column.label}" if column.label else column.name
 
 
 class _Columns(Cells):
@@ -35,7 +40,7 @@ class _Columns(Cells):
 
     def follow(self, dataset: Dataset) -> None:
         self.dataset, self.survey = dataset, None
-        headers = ["Use column", "Kind", "Missing", "Distinct", "Histogram", "Remark"]
+        headers = ["Use column", "Kind", "Missing", "Distinct", "Histogram", "Remark", ""]
         self.show(headers, len(dataset.schema), self._cell, numeric=(MISSING, DISTINCT))
 
     def show_survey(self, survey: Survey | None) -> None:
@@ -47,17 +52,30 @@ class _Columns(Cells):
 
     def _role(self, position: int) -> str:
         column, setup = self.dataset.schema[position], self.models.study.draft.setup
-        roles = {setup.weight_column: "row weights", setup.group_column: "groups", setup.target: "the target"}
+        roles = {
+            setup.weight_column: "row weights",
+            setup.count_column: "counts",
+            setup.group_column: "groups",
+            setup.target: "the target",
+        }
         return roles.get(column.name) or ("left out" if column.kind == Kind.IDENTIFIER else "")
 
     def _cell(self, position: int, field: int) -> str:
         column, survey = self.dataset.schema[position], self.survey
-        if field in (NAME, KIND):
-            return column.name if field == NAME else str(column.kind)
+        if field == NAME:
+            return _title(column)
+        if field in (KIND, MENU):
+            return kind_in_words(column) if field == KIND else "Edit"
         if field == REMARK:
             leaks = survey is not None and any(leak.column == position for leak in survey.leaks)
             left_out = "left out" if column.name in self.models.study.draft.setup.excluded else ""
-            return self._role(position) or left_out or ("⚠ likely leak" if leaks else "")
+            codes = self.dataset.options.column_missing.get(column.name, ())
+            remarks = (
+                self._role(position) or left_out or ("⚠ likely leak" if leaks else ""),
+                column.formula and f"= {column.formula}",
+                f"missing: {', '.join(codes)}" if codes else "",
+            )
+            return " · ".join(filter(None, remarks))
         if survey is None or field == HISTOGRAM:
             return ""
         return f"{survey.columns[position].gaps if field == MISSING else survey.columns[position].distinct:,}"
@@ -66,12 +84,20 @@ class _Columns(Cells):
         flags = super().flags(index)
         if index.column() == NAME and not self._role(index.row()):
             return flags | Qt.ItemFlag.ItemIsUserCheckable
-        return flags | Qt.ItemFlag.ItemIsEditable if index.column() == KIND else flags
+        return flags | Qt.ItemFlag.ItemIsEditable if self.chooses_kind(index) else flags
+
+    def chooses_kind(self, index: Index) -> bool:
+        """A derived column's formula decides its kind."""
+        return index.column() == KIND and not self.dataset.schema[index.row()].formula
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         position = index.row()
-        if role == Role.DisplayRole and index.column() == KIND:
+        if role == Role.DisplayRole and (index.column() == MENU or self.chooses_kind(index)):
             return f"{super().data(index, role)} ▾"
+        if role == Role.ForegroundRole and index.column() == MENU:
+            return QColor(theme.colours.accent)
+        if role == Role.ToolTipRole and index.column() == MENU:
+            return tooltip("Labels, the order of categories, missing-value codes or the formula (Enter).")
         if role == Role.CheckStateRole and index.column() == NAME:
             unused = (
                 self._role(position)
@@ -141,19 +167,43 @@ class _Delegate(QStyledItemDelegate):
 
 
 class ColumnsTable(Table):
+    menu_wanted = Signal(int, QPoint)  # for this column, at this place on the screen
+
     def __init__(self, models: Models, change_kind: Callable[[int, Kind], None]) -> None:
         self.columns = _Columns(models)
         super().__init__("Columns", self.columns, row_height=28)
         self.setItemDelegate(_Delegate(self.columns, change_kind))
-        self.clicked.connect(lambda index: self.edit(index) if index.column() == KIND else None)
+        self.clicked.connect(self._take_click)
+        self.entered_on.connect(self._ask_menu)
+
+    def _take_click(self, index: Index) -> None:
+        if index.column() == MENU:
+            self._ask_menu(index.row())
+        elif self.columns.chooses_kind(index):
+            self.edit(index)
+
+    def _ask_menu(self, position: int) -> None:
+        corner = self.visualRect(self.columns.index(position, MENU)).bottomLeft()
+        self.menu_wanted.emit(position, self.viewport().mapToGlobal(corner))
 
     def follow(self, dataset: Dataset) -> None:
-        self.columns.follow(dataset)
-        self.horizontalHeader().setStretchLastSection(True)
-        names = max(
-            (self.fontMetrics().horizontalAdvance(column.name) for column in dataset.schema), default=0
+        """A chore keeps the place in the list, and a new column is brought into view."""
+        before, line, scrolled = (
+            self.columns.rows,
+            self.currentIndex().row(),
+            self.verticalScrollBar().value(),
         )
-        counts = max(self.fontMetrics().horizontalAdvance(f"{dataset.rows:,}") + 16, 64)
-        widths = (min(max(names + 38, 160), 300), 116, counts + 60, counts + 10, 230, 100)
+        self.columns.follow(dataset)
+        header, metrics = self.horizontalHeader(), self.fontMetrics()
+        header.moveSection(header.visualIndex(MENU), 1)
+        header.setStretchLastSection(True)
+        names = max((metrics.horizontalAdvance(_title(column)) for column in dataset.schema), default=0)
+        counts = max(metrics.horizontalAdvance(f"{dataset.rows:,}") + 16, 64)
+        widths = (min(max(names + 38, 140), 250), 106, counts + 60, counts + 6, 170, 100, 56)
         for field, width in enumerate(widths):
             self.setColumnWidth(field, width)
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(scrolled)
+        is_added = len(dataset.schema) == before + 1 and dataset.schema[-1].formula
+        if is_added or 0 <= line < len(dataset.schema):
+            self.setCurrentIndex(self.columns.index(before if is_added else line, NAME))

@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
 from learners.analysis import Survey, sealed_rows, survey
-from learners.data import Kind
+from learners.data import Dataset, Kind
 from learners.export import one_line
 from learners.support import counted
 from workbench.controls import theme
@@ -17,6 +17,7 @@ from workbench.controls.spelling import for_the_window
 from workbench.controls.views import View
 from workbench.controls.widgets import GUTTER, ElidedLabel, column, framed, row
 from workbench.dialogs.rows_table import RowsTable
+from workbench.pages.chores import Chores
 from workbench.pages.columns import ColumnsTable
 from workbench.pages.next_tree import NextTreePanel
 from workbench.plots.legend import Legend, pen
@@ -24,6 +25,16 @@ from workbench.state.jobs import Latest
 from workbench.state.models import Models
 
 _LEGEND_CLASSES = 14
+
+
+def _size_in_words(dataset: Dataset, found: Survey | None) -> str:
+    rows = counted(dataset.rows, "case" if dataset.cases else "row")
+    kept = f"{found.kept:,} of " if found and found.kept < dataset.rows else ""
+    size = f"{kept}{rows} × {counted(len(dataset.schema), 'column')}"
+    if found is None:
+        return f"{size} · summarising…"
+    sealed = found.kept - len(found.rows)
+    return f"{size} · the tabs leave out {counted(sealed, 'sealed test row')}" if sealed else size
 
 
 class DataPage(View):
@@ -38,6 +49,8 @@ class DataPage(View):
         self.legend = Legend()
         self.columns = ColumnsTable(models, change_kind)
         self.rows = RowsTable(models.jobs)
+        self.chores = Chores(models)
+        self.columns.menu_wanted.connect(self.chores.show_menu)
         self.notes = QPlainTextEdit(readOnly=True)
         self.notes.setAccessibleName("Notes from reading")
         self.notes.setObjectName("notice")
@@ -45,8 +58,10 @@ class DataPage(View):
         self.tabs.tabBar().setAccessibleName("The data")
         self.tabs.addTab(framed(column(self.columns, self.legend)), "Columns")
         self.tabs.addTab(self.rows, "Rows")
-        heading = row(self.name, self.summary, spacing=12, stretch=(0, 1))
-        table = framed(column(heading, self.notes, self.tabs, margins=(12, 8, 12, 10)), "card")
+        heading = row(
+            self.name, self.summary, self.chores.filter, self.chores.derive, spacing=10, stretch=(0, 1)
+        )
+        table = framed(column(heading, self.chores, self.notes, self.tabs, margins=(12, 8, 12, 10)), "card")
         self.next_tree = NextTreePanel(models, actions)
         self.setLayout(row(table, self.next_tree, spacing=GUTTER))
         self.first_focus = self.next_tree.grow
@@ -69,19 +84,11 @@ class DataPage(View):
             return
         columns.show_survey(found)
         self.name.setText(one_line(dataset.name))
-        self.rows.show_rows(dataset, found.rows if found else np.empty(0, np.int64))
+        rows = found.rows if found else np.empty(0, np.int64)
+        self.rows.show_rows(dataset, rows)
         self.rows.fit_columns()
-        sealed = dataset.rows - len(found.rows) if found else 0
-        state = (
-            f" · the counts and rows below leave out {counted(sealed, 'sealed test row')}"
-            if sealed
-            else ""
-            if found
-            else " · summarising…"
-        )
-        self.summary.setText(
-            f"{counted(dataset.rows, 'row')} × {counted(len(dataset.schema), 'column')}{state}"
-        )
+        self.chores.follow(rows)
+        self.summary.setText(_size_in_words(dataset, found))
         notes = [f"⚠ {leak.note}" for leak in (found.leaks if found else ())]
         notes += [f"• {for_the_window(note)}" for note in (*dataset.notes, *(found.notes if found else ()))]
         self.notes.setPlainText("\n".join(notes))

@@ -68,7 +68,7 @@ class GrowingSummary(QFrame):
         self.setObjectName("well")
         self.models = models
         self.subject = ElidedLabel("fine", widest=290)
-        self.detail = ElidedLabel("small")
+        self.detail = ElidedLabel("small", widest=290)
         self.change = ActionButton(change, "action")
         lower = row(self.detail, self.change, spacing=16, stretch=(1,))
         self.setLayout(column(self.subject, lower, spacing=2, margins=(12, 6, 12, 6)))

@@ -7,7 +7,7 @@ import numpy as np
 from learners.analysis import Importances, importances
 from learners.ensembles import Ensembling
 from learners.evaluation import measure_name
-from learners.export import one_line
+from learners.export import readable_name
 from learners.reports import overlooked_in_words
 from learners.study import FittedEnsemble, fit_ensemble
 from learners.support import ERROR, MSE, name_shown
@@ -81,7 +81,7 @@ class ImportanceTab(View):
             self._say("There are no columns to weigh.")
             return
         names = {
-            float(at): "▸ " * (one in found.overlooked) + one_line(state.dataset.schema[one].name)[:22]
+            float(at): "▸ " * (one in found.overlooked) + readable_name(state.dataset.schema[one])[:30]
             for at, one in enumerate(columns)
         }
         permuted = [

@@ -7,8 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QDialogButtonBox
 
 from learners.analysis import ScoreSheet, rates_by_class, rows_confused, score_sheet
+from learners.data import Schema
 from learners.evaluation import Outcomes, Residuals, Scorecard
-from learners.export import one_line
+from learners.export import one_line, readable_classes
 from learners.support import Choice, amount
 from workbench.controls import theme
 from workbench.controls.forms import Form
@@ -50,9 +51,10 @@ class ConfusionTable(Table):
         if 1 <= index.column() <= len(self._classes):
             self.opened.emit(self._classes[index.row()], self._classes[index.column() - 1])
 
-    def show_outcomes(self, outcomes: Outcomes, rates: list[list[str]] | None = None) -> None:
+    def show_outcomes(self, outcomes: Outcomes, schema: Schema, rates: list[list[str]] | None = None) -> None:
         classes = self._classes = outcomes.known_classes
-        names = [one_line(outcomes.target.classes[at]) for at in classes]
+        readable = readable_classes(schema, outcomes.target)
+        names = [readable[at] for at in classes]
 
         def text(line: int, field: int) -> str:
             actual = classes[line]
@@ -162,7 +164,7 @@ class MetricsTab(View):
 
     def _open_rows(self, actual: int, predicted: int) -> None:
         state, card = self.models.study.state, self._cards()[self.rows.value()]
-        classes = state.target.classes
+        classes = readable_classes(state.dataset.schema, state.target)
         rows = rows_confused(card, state.pruned, actual, predicted)
         dialog = Dialog(
             self, f"{self.rows.value()} rows that are {classes[actual]} and predicted {classes[predicted]}"
@@ -181,12 +183,11 @@ class MetricsTab(View):
         if state is None:
             return
         cards, classes = self._cards(), state.target.classes
+        names = readable_classes(state.dataset.schema, state.target)
         self.rows.offer({name: Choice(f"{name}, {len(card.rows):,}", "") for name, card in cards.items()})
         self.kind.offer(_CLASS_PLOTS if classes else _NUMBER_PLOTS)
         hidden = () if self.rows.value() == "Test" else state.target.sealed
-        self.label.offer(
-            {at: Choice(one_line(name), "") for at, name in enumerate(classes) if at not in hidden}
-        )
+        self.label.offer({at: Choice(name, "") for at, name in enumerate(names) if at not in hidden})
         if (classes, state.event) != self._event:  # another class can be looked at until the event changes
             self._event = classes, state.event
             self.forms[2].show_values({"label": state.event})

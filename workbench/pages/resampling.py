@@ -16,6 +16,7 @@ from learners.evaluation import (
     is_weighted,
     measure_name,
 )
+from learners.export import readable_name_of
 from learners.reports import estimate_in_words, method_in_words, with_margin
 from learners.study import TreeState
 from learners.support import rate, score
@@ -149,7 +150,7 @@ class ResamplingTab(RunsTab):
             lines.append(
                 [
                     str(number),
-                    found.plan.problem.target.name,
+                    readable_name_of(found.plan.problem.schema, found.plan.problem.target.name),
                     found.procedure.label,
                     with_margin(found.error, found.interval, measure)
                     + (", weighted" if is_weighted(found.plan.problem) else ""),

@@ -4,7 +4,7 @@ from PySide6.QtGui import QAction
 
 from learners.analysis import possible_events
 from learners.data import Dataset, Kind
-from learners.export import one_line
+from learners.export import column_choice, level_choices
 from learners.study import is_regression
 from learners.support import Choice, counted
 from workbench.controls.forms import Form
@@ -64,9 +64,8 @@ class SetupCard(Card):
             self._classes_of = classes_of
             classes = possible_events(draft, state)
             usual = Choice("The rarer class" if len(classes) == 2 else "None: show every class", "")
-            self.form.fields["event"].offer(
-                {None: usual} | {name: Choice(one_line(name), "") for name in classes}
-            )
+            target = draft.dataset.schema[draft.dataset.index(draft.setup.target)]
+            self.form.fields["event"].offer({None: usual} | level_choices(target, classes))
             self.form.show_row("event", bool(classes))
 
     def _follow(self) -> None:
@@ -74,7 +73,7 @@ class SetupCard(Card):
         if self._dataset is not dataset:
             self._dataset = dataset
             self.form.fields["target"].offer(
-                {column.name: Choice(one_line(column.name), "") for column in dataset.schema}
+                {column.name: column_choice(column) for column in dataset.schema}
             )
         self._offer_events()
         unused = setup.not_features
@@ -93,6 +92,7 @@ class SetupCard(Card):
             "error costs": setup.costs,
             "class weights": setup.class_weights,
             "row weights": setup.weight_column,
+            "row counts": setup.count_column,
             "groups": setup.group_column,
             "time order": setup.time_column,
             "a separate file": setup.separate_rows,

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from learners.analysis import UnusualRows, sealed_rows, unusual_rows
-from learners.export import one_line
+from learners.export import readable_cell, readable_name
 from learners.support import counted
 from workbench.controls import theme
 from workbench.controls.tables import Table
@@ -80,11 +80,11 @@ class UnusualTab(View):
             return (
                 (f"{at + 1:,}", f"{found.scores[line]:.3f}")[field]
                 if field < 2
-                else dataset.cell(field - 2, at)
+                else readable_cell(dataset, field - 2, at)
             )
 
         self.table.cells.show(
-            ["Row", "Score", *(one_line(one.name) for one in dataset.schema)],
+            ["Row", "Score", *map(readable_name, dataset.schema)],
             len(found.rows),
             text,
             numeric=(0, 1),

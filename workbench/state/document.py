@@ -79,7 +79,6 @@ class Document(QObject):
         self.jobs = jobs
         self.models: Models | None = None
         self.path: Path | None = None
-        self.source: Path | Pasted | None = None  # of the open table, unless it came from a study
         self._saved: object = None
         self._autosaved: object = None
         self._autosave = state_folder() / f"unsaved-{secrets.token_hex(4)}{STUDY_SUFFIX}"
@@ -91,6 +90,10 @@ class Document(QObject):
     @property
     def study(self) -> "Study | None":
         return self.models.study if self.models else None
+
+    @property
+    def source(self) -> Path | Pasted | None:
+        return self.models.source if self.models else None
 
     @property
     def modified(self) -> bool:
@@ -113,7 +116,6 @@ class Document(QObject):
 
         self.forget_autosave()
         self.path = path
-        self.source = source
         self._saved = study.version if path else None
         if recovered_from:  # it becomes this window's autosave, so a second crash loses nothing either
             self._lock.tryLock(0)
@@ -123,6 +125,7 @@ class Document(QObject):
             self.models = Models(study, self.jobs, self)
             self.models.editor.drafted.connect(self.follow)
             self.ready.emit()
+        self.models.source = source
         self.models.editor.open(study)
         return self.models
 

@@ -8,7 +8,20 @@ from PySide6.QtCore import QObject, Signal
 
 from learners.analysis import has_same_classes, prepared
 from learners.evaluation import PRUNED, Figures, Pricing
-from learners.study import Draft, Study, TreeState, first_state, next_larger, recosted, refitted, sized
+from learners.study import (
+    Change,
+    Chore,
+    Draft,
+    Study,
+    TreeState,
+    count_by,
+    done,
+    first_state,
+    next_larger,
+    recosted,
+    refitted,
+    sized,
+)
 from learners.support import Ints, Progress, Refusal
 from workbench.state.jobs import EDIT, MAIN, READ, SAVE, WARM, Jobs
 
@@ -84,6 +97,35 @@ class Editor(QObject):
         study = self.study
         self.jobs.after(READ, lambda: act() if study is self.study else None)
 
+    def do_chore(
+        self,
+        chore: Chore,
+        then: Callable[[], object] = lambda: None,
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """Change the table, for the next tree and for the current one. Growing waits for it."""
+        self.when_read(lambda: self._do_chore(chore, then, failed))
+
+    def _do_chore(
+        self, chore: Chore, then: Callable[[], object], failed: Callable[[Exception], object] | None
+    ) -> None:
+        study = self.study
+        draft, state, pruning = study.draft, study.history.current, study.pruning
+
+        def work(progress: Progress) -> Change:
+            change = done(chore, draft, state, progress)
+            return change._replace(state=change.state and prepared(change.state, pruning))
+
+        def arrived(change: Change) -> None:
+            if study.draft is not draft or study.history.current is not state:  # changed meanwhile
+                self._do_chore(chore, then, failed)
+                return
+            study.record_change(change)
+            self.refresh()
+            then()
+
+        self.jobs.start(READ, "Changing the table", work, arrived, failed)
+
     def draft(self, **changes: Any) -> None:
         """Change settings for the next tree. Coming back to a target brings back its costs and weights."""
         setup = self.study.draft.setup
@@ -126,8 +168,8 @@ class Editor(QObject):
     ) -> None:
         """Make an edit that may take a while. Any other change of tree overtakes it."""
         state, pruning = self.study.state, self.study.pruning
-        done = keep or partial(self.record, at=at)
-        self.jobs.start(EDIT, label, lambda progress: prepared(work(state, progress), pruning), done)
+        arrived = keep or partial(self.record, at=at)
+        self.jobs.start(EDIT, label, lambda progress: prepared(work(state, progress), pruning), arrived)
 
     def choose_event(self, label: str | None) -> None:
         """For the next tree, and for the current one too if it predicts the same thing."""
@@ -137,7 +179,10 @@ class Editor(QObject):
 
     def recost(self, **changes: Any) -> None:
         """Costs and weights for the next tree. The current one takes all but the row weights, if it can."""
+        counts = changes.pop("count_column", self.study.draft.setup.count_column)
         self.draft(**changes)
+        if counts != self.study.draft.setup.count_column:
+            self.do_chore(count_by(counts))
         study, draft = self.study, self.study.draft
         if not has_same_classes(draft, study.history.current):
             return

@@ -1,7 +1,10 @@
 """All that the window knows about the open study. Widgets read it, and change it only through its methods."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QObject
 
+from learners.data import Pasted
 from learners.study import Study, TreeState
 from workbench.state.editor import Editor
 from workbench.state.jobs import Jobs
@@ -15,6 +18,7 @@ from workbench.state.trying import Trying
 class Models:
     def __init__(self, study: Study, jobs: Jobs, owner: QObject, with_folds: bool = True) -> None:
         self.jobs = jobs
+        self.source: Path | Pasted | None = None  # of the open table, unless it came from a study
         self.editor = Editor(study, jobs, owner)
         self.selection = Selection(self.editor)
         self.preview = EditPreview(self.editor, self.selection)

@@ -9,11 +9,18 @@ from learners.data.dataset import Dataset
 from learners.data.formulas.evaluating import evaluate
 from learners.data.formulas.formula import Formula, FormulaError, raw_part
 from learners.data.schema import DAY, Column, Kind, Schema
-from learners.support.arrays import Floats, Mask
+from learners.support.arrays import Floats, Ints, Mask
 from learners.support.errors import Refusal
 from learners.support.settings import require_text
 
 _PREVIEWED = 10
+
+
+def function_usages() -> dict[str, str]:
+    """How each function is written, by its name. Asking loads the parser."""
+    from learners.data.formulas.functions import FUNCTIONS
+
+    return {name: function.usage for name, function in FUNCTIONS.items()}
 
 
 def compiled(
@@ -150,7 +157,7 @@ class FormulaPreview:
     kept: int | None
 
 
-def previewed(dataset: Dataset, formula: Formula, shown: Mask) -> FormulaPreview:
+def previewed(dataset: Dataset, formula: Formula, shown: Mask | Ints) -> FormulaPreview:
     """Every row counts, but the first values are those of the `shown` rows."""
     values = evaluate(formula, dataset.values)
     first = values[shown][:_PREVIEWED]
