@@ -110,7 +110,8 @@ def try_on(
     if not has_answers:
         rates[1] = np.nan
     elif state.event is not None and not tallies[1].counts[:, state.event].any():
-        notes.append(f"This file has no events: no row's “{target.name}” is “{target.classes[state.event]}”.")
+        event = state.phrases.classes[state.event]
+        notes.append(f"This file has no events: no row's “{state.phrases.target}” is “{event}”.")
     rows = np.array([then.effective_rows * (1 if is_independent else _TRAINING_WORTH), now.effective_rows])
     index = psi(training.in_rows(training.weight), now.in_rows(now.weight))
     chance = psi_p_value(index, len(now.rows), training.rows.sum(), now.rows.sum())

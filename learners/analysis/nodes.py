@@ -57,7 +57,7 @@ def answers_at(state: TreeState, node: int) -> tuple[list[str], list[list[str]]]
     common = np.argsort(-scored.tree.tally.counts[node, target.learnable], kind="stable")[:_MOST_CLASSES]
     lines = [["rows", *(amount(card.tally.rows[node]) if card else "–" for card in cards)]]
     for label in target.learnable[np.sort(common)].tolist() or [None]:
-        name = "mean" if label is None else target.classes[label]
+        name = "mean" if label is None else state.phrases.classes[label]
         lines.append([name, *(_share_in_words(state, card, node, label) for card in cards)])
     corner = "" if scored.problem.row_weights is None else "weighted"
     return [corner, "training", "validation" if state.tuned else "validation (95%)"], lines

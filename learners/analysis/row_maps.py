@@ -84,6 +84,6 @@ def map_groups(state: TreeState, found: RowMap, by_leaf: bool, node: int) -> tup
         group = np.where(np.isin(leaf, largest), largest.searchsorted(leaf), len(largest))
         return [*(f"leaf {number + 1}" for number in largest), "other leaves"], group, inside
     if not tree.target.regression:
-        return list(tree.target.classes), y.astype(np.int64), inside
+        return state.phrases.classes, y.astype(np.int64), inside
     edges = np.quantile(y, [0.25, 0.5, 0.75])
     return [*(f"up to {figure(edge, 3)}" for edge in edges), "higher"], edges.searchsorted(y), inside

@@ -1,8 +1,9 @@
 """Finding nodes: by their words, or by sending a row down the tree."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from learners.export.phrases import one_line
 from learners.study.state import TreeState
 from learners.support.arrays import Floats, Ints
 from learners.support.wording import figure
@@ -14,8 +15,12 @@ def matching_nodes(state: TreeState, text: str) -> Ints:
     tree, pruned, wanted = state.tree, state.pruned, text.strip().casefold()
     if not wanted:
         return np.empty(0, np.int64)
-    columns = [at for at, column in enumerate(state.dataset.schema) if wanted in column.name.casefold()]
-    classes = [at for at, label in enumerate(tree.target.classes) if wanted in label.casefold()]
+
+    def holding(names: Iterable[tuple[str, str]]) -> list[int]:
+        return [at for at, both in enumerate(names) if any(wanted in name.casefold() for name in both)]
+
+    columns = holding((column.name, column.label) for column in state.dataset.schema)
+    classes = holding(zip(tree.target.classes, state.phrases.classes, strict=True))
     found = np.where(pruned.ends_here, np.isin(tree.prediction, classes), np.isin(tree.feature, columns))
     found[[node for node, remark in state.remarks.items() if wanted in " ".join(remark).casefold()]] = True
     return np.flatnonzero(found & pruned.present)
@@ -28,7 +33,7 @@ def prediction_in_words(state: TreeState, row: Floats) -> str:
     predicted = predictions(tree, values, reached)[0]
     if not tree.target.regression:
         share = outputs_for(tree, values, reached)[0, predicted]
-        return f"{one_line(tree.target.classes[predicted])} ({share:.0%} of such training rows)"
+        return f"{state.phrases.classes[predicted]} ({share:.0%} of such training rows)"
     node = np.flatnonzero(state.pruned.present)[reached[0]]
     return state.phrases.prediction(int(node)) if tree.is_leaf[reached[0]] else figure(predicted)
 

@@ -83,7 +83,7 @@ def without_missing(dataset: Dataset, column: int, word: str, source: Source) ->
         dataset, column, with_missing(read, at, word), lines
     ):
         raise Refusal(
-            f"The rows of {read.name} are not those of this table, so it cannot say which held {quoted(word)}."
+            f"{read.name} has other rows than this table, so it cannot say which held {quoted(word)}."
         )
     text = take(read.texts[name], lines) if name in read.texts else None
     notes = [note for note in read.notes if note.column == name]

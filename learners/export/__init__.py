@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from learners.export.formats import FORMATS, Format, FormatOption
     from learners.export.model import Model
     from learners.export.phrases import (
+        class_choices,
         column_choice,
         kind_in_words,
         level_choices,

@@ -84,6 +84,10 @@ def level_choices(column: Column, levels: Sequence[str]) -> dict[str, Choice]:
     }
 
 
+def class_choices(schema: Schema, target: Target) -> dict[str, Choice]:
+    return level_choices(next(one for one in schema if one.name == target.name), target.known_classes)
+
+
 def kind_in_words(column: Column) -> str:
     if column.is_time:
         return "time of day" if column.storage is Storage.TIME else "duration"
@@ -143,6 +147,14 @@ class Phrases:
     @cached_property
     def _leaf_values(self) -> Floats:
         return np.sort(self.tree.prediction[self._is_leaf]).astype(np.float64)
+
+    @cached_property
+    def target(self) -> str:
+        return readable_target(self.model)
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return readable_classes(self.schema, self.tree.target)
 
     def column(self, node: int) -> str:
         return readable_name(self.schema[self.tree.feature[node]])

@@ -3,7 +3,6 @@
 import numpy as np
 
 from learners.analysis.drift import MOVED_PSI, STABLE_PSI, Trial
-from learners.export.phrases import readable_classes
 from learners.study.state import TreeState
 from learners.support.wording import listed
 
@@ -26,7 +25,7 @@ def _rates(state: TreeState, trial: Trial) -> str:
     if trial.tally is None:
         return f"With no new answers, no {noun} can be checked."
     if state.event is not None and not trial.tally.counts[:, state.event].any():
-        return f"The file has no events: no row is “{readable_classes(state.dataset.schema, state.target)[state.event]}”."
+        return f"The file has no events: no row is “{state.phrases.classes[state.event]}”."
     sentences = []
     for verb, sign in (("risen", 1), ("fallen", -1)):
         went = trial.moved & (np.sign(trial.rates_now - trial.rates_then) == sign)

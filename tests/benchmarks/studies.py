@@ -8,7 +8,7 @@ import numpy as np
 from learners import Study, read_table
 from learners.study.chores import derive, keep_rows
 from learners.study.choring import done
-from tests.benchmarks.harness import best_time, report
+from tests.benchmarks.harness import best_time, report, report_limit
 from tests.benchmarks.reading import write_table
 
 
@@ -26,7 +26,7 @@ def time_chores(study):
         "A derived column": lambda: done(derive("ratio", f"{first} / {second}"), *whole),
     }
     for name, chore in chores.items():
-        report(name, best_time(chore), 0.3)
+        report_limit(name, best_time(chore), 0.3)
 
 
 def main():

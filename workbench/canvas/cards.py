@@ -61,10 +61,10 @@ class Cards:
     def subject(self) -> str:
         """What the rate is of, such as "churn is Yes"."""
         target, event = self.tree.target, self.state.event
-        name = one_line(target.name)
+        name = self.state.phrases.target
         if event is None:
             return f"mean {name}" if target.regression else name
-        return f"{name} is {one_line(target.classes[event])}"
+        return f"{name} is {self.state.phrases.classes[event]}"
 
     @property
     def rate_decides(self) -> bool:
@@ -113,7 +113,7 @@ class Cards:
             lines.append(f"Standard deviation {figure(spread, 3)}")
         else:
             largest = np.argsort(-tree.tally.counts[node], kind="stable")[:_LISTED_CLASSES]
-            counts = [(tree.tally.counts[node, at], one_line(tree.target.classes[at])) for at in largest]
+            counts = [(tree.tally.counts[node, at], phrases.classes[at]) for at in largest]
             lines.append(", ".join(f"{name}: {amount(count)}" for count, name in counts if count))
         if held_out:
             lines.append(counted(held_out.tally.rows[node], "validation row"))

@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from learners.analysis import node_errors, rate_range
-from learners.export import one_line
 from learners.pruning import CRITERIA
 from learners.study import TreeState
 from learners.support import Choice, Floats, Ints, figure, rate
@@ -71,7 +70,7 @@ def _by_class(state: TreeState, cards: Cards, colours: theme.Colours) -> Colouri
     shade = tree.prediction.astype(np.int64)
     predicted = np.bincount(shade[state.pruned.leaf_nodes], minlength=len(inks)) > 0
     order = np.lexsort((-tree.tally.counts[0], ~predicted))
-    named = [(one_line(target.classes[at]), inks[at]) for at in order.tolist() if at not in target.sealed]
+    named = [(state.phrases.classes[at], inks[at]) for at in order.tolist() if at not in target.sealed]
     fills = [theme.blend(colours.card, ink, 0.2) for ink in inks]
     return Colouring(shade, fills, inks, cards.subject, classes=named)
 

@@ -87,8 +87,10 @@ class LabelsDialog(_ColumnDialog):
 class OrderDialog(_ColumnDialog):
     def __init__(self, parent: QWidget, models: Models, at: int) -> None:
         super().__init__(parent, "Order", models, at)
-        self.ordered = QCheckBox("These categories have an order, the lowest first", checked=True)
-        self.categories = QListWidget(uniformItemSizes=True)
+        self.ordered = QCheckBox("These categories have an order, the lowest first")
+        self.ordered.setChecked(True)
+        self.categories = QListWidget()
+        self.categories.setUniformItemSizes(True)
         self.categories.setAccessibleName(f"Categories of {readable_name(self.column)}, the lowest first")
         self.categories.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         labels = dict(self.column.level_labels)

@@ -125,9 +125,12 @@ class Vocabulary(QTreeWidget):
     picked = Signal(str)
 
     def __init__(self, columns: Sequence[Column]) -> None:
-        super().__init__(headerHidden=True, indentation=14, expandsOnDoubleClick=False)
+        super().__init__()
+        self.setHeaderHidden(True)
+        self.setIndentation(14)
+        self.setExpandsOnDoubleClick(False)
         self.setAccessibleName("Columns, operators and functions to insert")
-        names = self._heading("Columns")
+        operators, self._functions, names = map(self._heading, ("Operators", "Functions", "Columns"))
         for column in columns:
             about = "\n".join(filter(None, (column.label, kind_in_words(column))))
             shown = f"{column.name} · {column.label}" if column.label else column.name
@@ -136,10 +139,8 @@ class Vocabulary(QTreeWidget):
             for level in _categories(column) if column.kind is Kind.CATEGORICAL else ():
                 shown = f"{level} · {labels[level]}" if level in labels else level
                 self._add(item, shown, quoted_text(level))
-        self._operators, self._functions = self._heading("Operators"), self._heading("Functions")
         for shown, inserted in _OPERATORS.items():
-            self._add(self._operators, shown, inserted)
-        self.insertTopLevelItem(2, self.takeTopLevelItem(0))  # the long list goes last, and open
+            self._add(operators, shown, inserted)
         names.setExpanded(True)
         self.itemActivated.connect(self._pick)
 

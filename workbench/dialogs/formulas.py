@@ -49,11 +49,12 @@ class FormulaDialog(ChoreDialog):
         models.jobs.start(_PARSER, "", lambda _: function_usages(), self._offer_functions)
 
     def lay_out(self, *above: Part, text: str, note: str, accept: str) -> None:
-        left = column(*above, self.box, label(_SPELLING, "small", True), self.outcome, self.problem)
-        left.addWidget(self.sample, 1)
+        left = column(*above, self.box, label(_SPELLING, "small", True), self.outcome)
         right = column(label("Double-click to insert", "muted"), self.vocabulary)
-        self.fill(row(left, right, spacing=14, stretch=(1,)), label(note, "small", True), accept=accept)
-        left.insertWidget(left.indexOf(self.sample), self.problem)  # beside the formula, not at the foot
+        self.fill(row(left, right, spacing=14, stretch=(1,)), label(note, "small"), accept=accept)
+        self.layout().removeWidget(self.problem)  # type: ignore[union-attr]
+        left.addWidget(self.problem)  # beside the formula, not at the foot
+        left.addWidget(self.sample, 1)
         self.resize(780, 540)
         self.box.insert(text)
         self._preview()
@@ -137,7 +138,7 @@ class DerivedDialog(FormulaDialog):
     def __init__(self, parent: QWidget, models: Models, rows: Ints, at: int | None = None) -> None:
         super().__init__(parent, "Add a column" if at is None else "Edit the formula", models, rows, at)
         self._old = None if at is None else models.study.dataset.schema[at]
-        self.name = QLineEdit(self._old.name if self._old else "", enabled=self._old is None)
+        self.name = QLineEdit(self._old.name if self._old else "", readOnly=self._old is not None)
         self.name.setAccessibleName("Name")
         self.lay_out(
             label("Name", "muted"),

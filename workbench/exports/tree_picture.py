@@ -52,7 +52,7 @@ class Page:
 
 
 def _title(cards: Cards) -> str:
-    name = one_line(cards.tree.target.name)
+    name = cards.state.phrases.target
     if cards.shows_mix:
         return f"Predicting {name}"
     return f"The mean of {name}" if cards.tree.target.regression else f"How often {cards.subject}"

@@ -4,7 +4,7 @@ import numpy as np
 
 from learners.analysis import Histogram
 from learners.data import Kind
-from learners.export import one_line
+from learners.export import one_line, readable_levels, readable_name
 from learners.study import TreeState
 from learners.support import amount
 from workbench.controls import theme
@@ -16,22 +16,28 @@ _MOST_CLASSES = 14
 
 def histogram_drawing(state: TreeState, column: int, histogram: Histogram) -> Drawing:
     described = state.dataset.schema[column]
-    classes = state.target.classes
+    classes = state.phrases.classes
     counts = histogram.counts
     edges = histogram.edges
     names: dict[float, str] = {}
     if described.kind == Kind.CATEGORICAL:
         shown = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_MOST_CATEGORIES]).tolist()
+        if described.order:
+            places = np.argsort(described.codes_in_order)
+            shown.sort(key=lambda bar: places[int(edges[bar])])
         x, width, counts = np.arange(len(shown), dtype=np.float64), 0.8, counts[shown]
-        names = {float(at): one_line(described.levels[int(edges[bar])])[:18] for at, bar in enumerate(shown)}
+        levels = readable_levels(described, (described.levels[int(edges[bar])] for bar in shown))
+        names = {float(at): one_line(level)[:18] for at, level in enumerate(levels)}
     else:
         x, width = (edges[:-1] + edges[1:]) / 2, 0.92 * float(edges[1] - edges[0])
         if described.kind == Kind.DATE:
             names = {float(at): described.show(at)[:10] for at in x[2::9]}
+        elif described.is_time:
+            names = {float(at): described.show(round(at)) for at in x[2::9]}
     below = np.cumsum(counts, axis=1) - counts
     series = [
         Series(
-            one_line(classes[label])[:24] if classes else "rows",
+            classes[label][:24] if classes else "rows",
             x,
             counts[:, label],
             theme.class_colour(label, state.event) if classes else "edge",
@@ -44,7 +50,7 @@ def histogram_drawing(state: TreeState, column: int, histogram: Histogram) -> Dr
     missing = f" · {amount(histogram.gaps)} missing, not shown" if histogram.gaps else ""
     return Drawing(
         series,
-        one_line(described.name) + missing,
+        readable_name(described) + missing,
         "rows",
         names=names,
         sideways=described.kind == Kind.CATEGORICAL,

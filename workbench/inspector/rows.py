@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from learners.analysis import columns_by_use, prediction_in_words, rows_at, rows_csv
 from learners.data import Dataset
-from learners.export import marked_for_excel, one_line
+from learners.export import marked_for_excel, readable_name_of
 from learners.pruning import nodes_passed
 from learners.study import typed_row
 from learners.support import Floats, Ints, counted, write_file
@@ -67,7 +67,8 @@ class RowsTab(View):
             self._light(typed_row(state.dataset, self._typed))
 
         fields = {
-            f"field{at}": (one_line(name)[:40], self._typed.get(name, "")) for at, name in enumerate(names)
+            f"field{at}": (readable_name_of(state.dataset.schema, name)[:40], self._typed.get(name, ""))
+            for at, name in enumerate(names)
         }
         ask_for(self, "Values of a row; an empty one is missing", take, **fields)
 

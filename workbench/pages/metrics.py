@@ -164,7 +164,7 @@ class MetricsTab(View):
 
     def _open_rows(self, actual: int, predicted: int) -> None:
         state, card = self.models.study.state, self._cards()[self.rows.value()]
-        classes = readable_classes(state.dataset.schema, state.target)
+        classes = state.phrases.classes
         rows = rows_confused(card, state.pruned, actual, predicted)
         dialog = Dialog(
             self, f"{self.rows.value()} rows that are {classes[actual]} and predicted {classes[predicted]}"
@@ -183,7 +183,7 @@ class MetricsTab(View):
         if state is None:
             return
         cards, classes = self._cards(), state.target.classes
-        names = readable_classes(state.dataset.schema, state.target)
+        names = state.phrases.classes
         self.rows.offer({name: Choice(f"{name}, {len(card.rows):,}", "") for name, card in cards.items()})
         self.kind.offer(_CLASS_PLOTS if classes else _NUMBER_PLOTS)
         hidden = () if self.rows.value() == "Test" else state.target.sealed
@@ -216,7 +216,8 @@ class MetricsTab(View):
         if not isinstance(sheet.outcomes, Outcomes):
             self.chart.draw(_number_drawing(sheet.outcomes, self.kind.value()))
             return
-        self.confusion.show_outcomes(sheet.outcomes, rates_by_class(sheet.outcomes, sheet.rows))
+        rates = rates_by_class(sheet.outcomes, sheet.rows)
+        self.confusion.show_outcomes(sheet.outcomes, self.models.study.state.dataset.schema, rates)
         self.confusion.setMaximumHeight(self.confusion.full_height)
         if np.isnan(sheet.outcomes.ranking(self.label.value()).auc):
             self.chart.say("These rows need some of this class, and some of another.")

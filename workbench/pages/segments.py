@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter
 
 from learners.analysis import Segments, sides
-from learners.export import one_line
+from learners.export import class_choices, one_line
 from learners.reports import Field, cell_text, rate_text, segment_fields, side_in_words
 from learners.support import Choice, titled
 from workbench.controls.forms import Chooser
@@ -130,7 +130,7 @@ class SegmentsPage(View):
         self.gains.setVisible(segmenting.is_ranked)
         self.prompt.setVisible(not segmenting.is_ranked)
         if not segmenting.is_ranked:
-            classes = {name: Choice(one_line(name), "") for name in state.target.known_classes}
+            classes = class_choices(state.dataset.schema, state.target)
             self.event_class.offer({None: Choice("Choose the event class", "")} | classes)
             self.event_class.set_value(None)
             return

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget
 
 from learners.analysis import Segments, Trial, sides
-from learners.export import one_line
+from learners.export import one_line, readable_name_of
 from learners.reports import cell_text, rate_name, trial_in_words
 from learners.support import ERROR, Floats, Ints, counted
 from workbench.controls.widgets import (
@@ -136,7 +136,8 @@ class TrialCard(Card):
                 for rows in ("training", NEW_ROWS)
             )
             sentences.append(f"Above the line: {then} in training, {now} now.")
-        if columns := [f"{one_line(name)} {psi:.2f}" for name, psi in trial.shifted_columns[:_MOST_COLUMNS]]:
+        schema, shifted = self.models.study.state.dataset.schema, trial.shifted_columns[:_MOST_COLUMNS]
+        if columns := [f"{readable_name_of(schema, name)} {psi:.2f}" for name, psi in shifted]:
             sentences.append(f"Columns that shifted most, by PSI: {', '.join(columns)}.")
         return " ".join(sentences)
 

@@ -46,7 +46,7 @@ class TreeViewer(Dialog):
         card = state.scored.validation
         self.confusion.setVisible(card is not None and not state.target.regression)
         if card and isinstance(outcomes := card.outcomes(state.pruned), Outcomes):
-            self.confusion.show_outcomes(outcomes)
+            self.confusion.show_outcomes(outcomes, state.dataset.schema)
             self.confusion.setFixedWidth(min(self.confusion.horizontalHeader().length() + 4, 420))
         self.resize(parent.window().size() * 0.86)
         self.models.editor.refresh()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from importlib import import_module
 
 import numpy as np
 
@@ -17,9 +18,10 @@ _PREVIEWED = 10
 
 
 def function_usages() -> dict[str, str]:
-    """How each function is written, by its name. Asking loads the parser."""
+    """How each function is written, by its name. Asking loads the parser, ready for the first formula."""
     from learners.data.formulas.functions import FUNCTIONS
 
+    import_module("learners.data.formulas.compiling")
     return {name: function.usage for name, function in FUNCTIONS.items()}
 
 
