@@ -90,7 +90,9 @@ def _bars(
     edges = finite[0] * (1 - steps) + finite[-1] * steps  # this way round, the widest range cannot overflow
     shown = [described.show(edge) if described.kind is Kind.DATE else f"{edge:.6g}" for edge in edges]
     if described.is_time:
-        shown = [described.show(round(edge, 0 if edges[1] - edges[0] > 10 else 6)) for edge in edges]
+        width = edges[1] - edges[0]
+        unit = 60 if width > 600 else 1 if width > 10 else 1e-6
+        shown = [described.show(round(edge / unit) * unit) for edge in edges]
     labels = [f"{shown[bar]} to {shown[bar + 1]}" for bar in range(bars)]
     return labels, lambda values: edges[1:-1].searchsorted(values, side="right")
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from learners.analysis.line import Side
 from learners.analysis.segments import Segments
 from learners.export.conditions import node_conditions
-from learners.export.phrases import readable_class, readable_target
+from learners.export.phrases import readable_class, readable_name_of, readable_target
 from learners.study.state import TreeState
 from learners.support.wording import amount, counted, figure, titled
 
@@ -66,7 +66,7 @@ def segment_fields(segments: Segments, most: int | None = None) -> list[Field]:
         figures.append(
             (
                 f"{extra.statistic}({extra.column})",
-                f"{titled(extra.statistic)} {extra.column}",
+                f"{titled(extra.statistic)} {readable_name_of(state.dataset.schema, extra.column)}",
                 "number",
                 values,
             )

@@ -80,7 +80,7 @@ def test_a_column_is_derived_edited_and_undone_before_any_tree(app, loans):
     assert np.array_equal(values(app, "ratio"), frame["debt"] * 2)
     edit(app, "ratio", "Remove")
     assert len(app.study.dataset.schema) == 6
-    app.commands["undo"].trigger()
+    app.models.editor.do(Study.undo)
     assert np.array_equal(values(app, "ratio"), frame["debt"] * 2)
 
 
@@ -117,8 +117,7 @@ def test_chores_keep_the_tree_and_outlast_a_change_of_kind(app, loans):
     assert app.canvas.scene.faces.cards.subject == "<b>Outcome is defaulted"
     app.show_page("data")
     app.settle()
-    assert app.data.summary.text().startswith(f"{(frame['debt'] > 10).sum()} of 300 rows")
-    assert f"{len(app.study.state.partition.test)} sealed" in app.data.summary.text()
+    assert app.data.summary.text() == f"{(frame['debt'] > 10).sum()} of 300 rows × 7 columns"  # none sealed
 
     app.window.opener.change_kind(4, Kind.CATEGORICAL)
     app.settle()

@@ -90,7 +90,8 @@ class DataPage(View):
         self.chores.follow(rows)
         self.summary.setText(_size_in_words(dataset, found))
         notes = [f"⚠ {leak.note}" for leak in (found.leaks if found else ())]
-        notes += [f"• {for_the_window(note)}" for note in (*dataset.notes, *(found.notes if found else ()))]
+        remarks = (*dataset.notes, *(found.notes if found else ()))
+        notes += [f"• {for_the_window(note)}" for note in remarks if note.code != "rows-filtered"]
         self.notes.setPlainText("\n".join(notes))
         self.notes.setVisible(bool(notes))
         self.notes.setFixedHeight(min(14 + 17 * sum(len(note) // 115 + 1 for note in notes), 135))

@@ -22,6 +22,7 @@ class Tile(QWidget):
     def say(self, figure: KeyFigure) -> None:
         self.title.setText(figure.title)
         self.value.setText(figure.value)
+        self.value.setMinimumWidth(self.value.sizeHint().width())  # words are shortened before a figure is
         self.note.setText(figure.note)
         self.value.setToolTip(tooltip(figure.explanation))
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QDialogButtonBox
 from learners.analysis import ScoreSheet, rates_by_class, rows_confused, score_sheet
 from learners.data import Schema
 from learners.evaluation import Outcomes, Residuals, Scorecard
-from learners.export import one_line, readable_classes
+from learners.export import readable_classes, readable_name_of
 from learners.support import Choice, amount
 from workbench.controls import theme
 from workbench.controls.forms import Form
@@ -200,11 +200,8 @@ class MetricsTab(View):
         if sheet is None:
             return
         weighted = card.problem.row_weights is not None
-        notes = (
-            [f"Counts and rates are weighted by {one_line(state.setup.weight_column or '')}."]
-            if weighted
-            else []
-        )
+        weights = readable_name_of(state.dataset.schema, state.setup.weight_column or "")
+        notes = [f"Counts and rates are weighted by {weights}."] if weighted else []
         if classes and state.event is None:
             notes.append("In the lower table, precision, recall, F1 and AUC are means over the classes.")
         if sheet.rows is None:
