@@ -255,9 +255,12 @@ def _categories(
         return (f"{name} is {listed(words(named), 'or', most)}" if named else ""), False
     if not named:
         return f"{name} is not missing", False
-    others = len(column.levels) - len(named)
-    if others <= len(named) or (column.order and others):
-        passing = words(np.setdiff1d(np.arange(len(column.levels)), named).tolist())
+
+    def others() -> list[str]:
+        return words(np.setdiff1d(np.arange(len(column.levels)), named).tolist())
+
+    if len(column.levels) <= 2 * len(named) or (column.order and len(others()) <= len(words(named))):
+        passing = others()
         if most is not None and len(passing) > most:
             passing[most:] = [f"{len(passing) - most:,} more"]
         if say_new or not passing:
