@@ -73,6 +73,7 @@ class Estimator(BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
 
     def _seed(self) -> int:
@@ -151,6 +152,8 @@ class Classifier(ClassifierMixin, Supervised):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The class labels, sorted.
+    n_classes_ : int
+        The number of classes.
     """
 
     class_weight: Any = None
@@ -169,6 +172,7 @@ class Classifier(ClassifierMixin, Supervised):
         if y.dtype.kind in "fc":
             check_classification_targets(check_array(y, ensure_2d=False, input_name="y"))
         codes, self.classes_ = pd.factorize(y, sort=True)
+        self.n_classes_ = len(self.classes_)
         classes = tuple(str(label) for label in self.classes_)
         totals = np.bincount(codes, weights, len(classes)).astype(np.float64)
         # As in scikit-learn, class weights show in the probabilities, so they join the row weights.
@@ -186,6 +190,12 @@ class Classifier(ClassifierMixin, Supervised):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Estimate each row's class probabilities, in the order of `classes_`."""
         return self._answer(self._values(X), outputs=True)
+
+    @document_method("log_probabilities : ndarray of shape (n_samples, n_classes)")
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        """The logarithms of `predict_proba`, with minus infinity for a probability of 0."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
 
 
 class Regressor(RegressorMixin, Supervised):

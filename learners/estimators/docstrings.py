@@ -9,7 +9,7 @@ _Method = TypeVar("_Method", bound=Callable[..., Any])
 _HEADING = re.compile(r"\n\n(\w[\w ]*)\n-{3,}\n")
 _ENTRY = re.compile(r"^((\w+) : .*)((?:\n .*)*)", re.MULTILINE)
 _ARGUMENTS = {
-    "X": "array-like or DataFrame of shape (n_samples, n_features)\n"
+    "X": "array-like, sparse matrix or DataFrame of shape (n_samples, n_features)\n"
     "    The rows, which may hold numbers, text, dates and missing values.",
     "y": "array-like of shape (n_samples,)\n    Each row's target. Unsupervised estimators ignore it.",
     "sample_weight": "array-like of shape (n_samples,), optional\n    Non-negative row weights.",

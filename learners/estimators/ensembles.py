@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.sparse import hstack
 from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
 
@@ -13,6 +14,7 @@ from learners.ensembles.settings import FIRST_LEVEL, USUAL, Ensembling
 from learners.estimators.base import Classifier, Regressor, Supervised, parameters
 from learners.estimators.docstrings import document_method
 from learners.estimators.inputs import by_content
+from learners.estimators.members import members_of
 from learners.support.arrays import Floats, Ints
 from learners.tree.problem import Problem
 from learners.tree.training_rows import TrainingRows
@@ -85,6 +87,8 @@ class _Committee(_Ensemble):
     ----------
     feature_importances_ : ndarray of shape (n_features_in_,)
         Each column's share of the total decrease in impurity.
+    estimators_ : list of TreeClassifier or TreeRegressor
+        The fitted trees. For gradient boosting, an array of shape (rounds, trees in a round).
     n_estimators_ : int
         The number of trees or rounds fitted. Boosting may stop short of `n_estimators`.
     """
@@ -98,6 +102,20 @@ class _Committee(_Ensemble):
     @property
     def feature_importances_(self) -> Floats:
         return self._committee.importances(self.n_features_in_)
+
+    @property
+    def estimators_(self) -> Any:
+        committee = self._committee
+        return members_of(self, committee, map(committee.tree, committee.members))
+
+    @document_method(
+        "indicator : sparse matrix of shape (n_samples, n_nodes)\n"
+        "n_nodes_ptr : ndarray of shape (n_trees + 1,)\n    Where each tree's columns begin."
+    )
+    def decision_path(self, X: Any) -> tuple[Any, Ints]:
+        """Mark with a 1 each node that a row passes, in one tree after another."""
+        paths = [tree.decision_path(X) for tree in np.ravel(self.estimators_)]
+        return hstack(paths, format="csr"), np.cumsum([0, *(path.shape[1] for path in paths)])
 
     @property
     def n_estimators_(self) -> int:
@@ -180,6 +198,10 @@ class _Gradient(_Committee):
     subsample: float = 1.0
     n_iter_no_change: int | None = None
     validation_fraction: float = 0.1
+
+    @property
+    def estimators_(self) -> Any:
+        return np.array(super().estimators_, object).reshape(self.n_estimators_, -1)
 
 
 @parameters

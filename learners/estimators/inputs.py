@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_array, validate_data
 from learners.data.float32 import as_decimals
 from learners.data.frames import encode_frame, from_frame
 from learners.data.schema import Column, Kind, Schema, Storage
+from learners.data.sparse import dense
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
 from learners.tree.problem import Problem
@@ -55,6 +56,7 @@ def _is_named(frame: pd.DataFrame) -> bool:
 
 def training_values(estimator: BaseEstimator, table: Any) -> tuple[Schema, Floats]:
     """Return X's schema and [column, row] values, and set n_features_in_ and feature_names_in_."""
+    table = dense(table)
     frame = _as_frame(table)
     if frame is None or frame.empty:
         values = _numbers(estimator, table, reset=True)
@@ -70,6 +72,7 @@ def training_values(estimator: BaseEstimator, table: Any) -> tuple[Schema, Float
 
 def scoring_values(estimator: BaseEstimator, schema: Schema, table: Any) -> Floats:
     """Encode X by the fitted schema, matching columns by name if both have names, else by position."""
+    table = dense(table)
     frame = _as_frame(table)
     if frame is not None and _is_named(frame) and hasattr(estimator, "feature_names_in_"):
         return encode_frame(schema, frame)

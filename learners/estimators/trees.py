@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from sklearn.base import clone
 from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
@@ -22,7 +23,7 @@ from learners.support.errors import Refusal
 from learners.support.settings import require_choice, require_number
 from learners.tree.growth import PLAIN_CART, Growth
 from learners.tree.problem import Problem
-from learners.tree.routing import outputs_for, predict, route
+from learners.tree.routing import outputs_for, predict, route, visits
 from learners.tree.training_rows import TrainingRows
 from learners.tree.tree import Tree
 
@@ -236,6 +237,33 @@ class _Tree(Supervised):
     def apply(self, X: Any) -> Ints:
         """The node at which each row ends."""
         return route(self.tree_, self._values(X), n_jobs=self.n_jobs)
+
+    @document_method("indicator : sparse matrix of shape (n_samples, n_nodes)")
+    def decision_path(self, X: Any) -> Any:
+        """Mark with a 1 each node that a row, or any part of a fractional row, passes."""
+        values = self._values(X)
+        shares = visits(self.tree_, values, np.arange(values.shape[1]))
+        return csr_matrix(shares > 0, dtype=np.int64)
+
+    def to_sklearn(self, X: Any = None) -> Any:
+        """The same tree as scikit-learn's own, for `export_text`, `plot_tree`, dtreeviz and SHAP.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame, optional
+            Rows to check. It is refused if scikit-learn's 32-bit values would send any to another leaf.
+        """
+        from learners.export.scikit_learn import to_sklearn
+
+        check_is_fitted(self, "model_")
+        return to_sklearn(
+            self.model_,
+            range(len(self.schema_)),
+            getattr(self, "classes_", None),
+            self._criterion,
+            None if X is None else self._values(X),
+            named=hasattr(self, "feature_names_in_"),
+        )
 
     def get_n_leaves(self) -> int:
         """The number of leaves."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from learners.scoring.own_rows import OwnRows
 from learners.study.draft import Draft
 from learners.study.problems import build_problem, fold_notes
 from learners.study.setup import Setup
+from learners.study.steps import UNKNOWN, Step, Steps, extended, first_steps
 from learners.support.arrays import Ints
 from learners.support.errors import Refusal
 from learners.support.lazy import cached_property
@@ -47,6 +49,7 @@ class TreeState:
     notes: tuple[Note, ...] = ()
     edited: bool = False  # whether anything has been done since the tree was grown
     tuned: bool = False  # whether the validation rows chose its cuts
+    steps: Steps = ()  # the calls that repeat it; none if it was saved without them
 
     @cached_property
     def scored(self) -> ScoredTree:
@@ -148,8 +151,11 @@ class TreeState:
         """With the cut branches gone for good."""
         return replace(self.then("", self.pruned.alone()), label=self.label, tuned=self.tuned)
 
-    def then(self, action: str, pruned: Pruned, guide: Pruning | None = None) -> "TreeState":
-        """The state that an edit leads to. `guide` is the pruning that suggested it, if any did."""
+    def steps_then(self, *more: Step) -> Steps:
+        return reduce(extended, more, self.steps) if self.steps else ()
+
+    def then(self, action: str, pruned: Pruned, *steps: Step, guide: Pruning | None = None) -> "TreeState":
+        """The state that an edit leads to. `steps` repeat it, and `guide` is any pruning that chose it."""
         tree, base = pruned.tree, self.base
         if tree is not self.tree:
             base = base.with_tree(replace(tree, overrides={}) if tree.overrides else tree)
@@ -163,6 +169,7 @@ class TreeState:
             remarks=pruned.remarks,
             overrides=tree.overrides,
             edited=True,
+            steps=self.steps_then(*steps or [Step(UNKNOWN, about=action)]),
             tuned=tuned and len(pruned.cuts) > 0,
         )
         if made.tree is tree:
@@ -187,7 +194,9 @@ def first_state(draft: Draft, n_jobs: int | None = None, progress: Progress = un
     else:
         notes += _leak_at_root(dataset, dataset.index(setup.target), tree, partition.training)
     label = f"Grow {ALGORITHMS[recipe.growth.algorithm].label} · {counted(tree.leaves, 'leaf')}"
-    return TreeState(label, dataset, setup, scored, notes=tuple(notes))
+    return TreeState(
+        label, dataset, setup, scored, notes=tuple(notes), steps=first_steps(replace(draft, recipe=recipe))
+    )
 
 
 def _leak_at_root(dataset: Dataset, target: int, tree: Tree, rows: Ints) -> list[Note]:

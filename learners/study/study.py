@@ -31,6 +31,7 @@ from learners.export.rules import rules_text
 from learners.pruning.criteria import BY_NAME
 from learners.pruning.paths import nodes_passed
 from learners.pruning.settings import Pruning
+from learners.reports.notebook import study_html, study_in_words
 from learners.reports.segments import segment_records
 from learners.scoring.own_rows import OwnRows
 from learners.study import chores, edits, splitting
@@ -38,14 +39,17 @@ from learners.study.chore_methods import ChoreMethods
 from learners.study.chores import Chore, derived_row
 from learners.study.choring import Change, done
 from learners.study.decisions import recosted, with_line
+from learners.study.directing import with_direction
 from learners.study.draft import Draft
 from learners.study.ensembles import FittedEnsemble, fit_ensemble
 from learners.study.folds import FoldCache
 from learners.study.following import DraftSteps, followed
 from learners.study.held_out import with_held_out
 from learners.study.refresh import Refresh, refreshed
+from learners.study.script import script_of
 from learners.study.splitting import Thresholds
 from learners.study.state import TreeState, first_state
+from learners.study.steps import call, chore_steps, file_step, reading_step
 from learners.study.storage.archive import Contents, read_study, write_study
 from learners.support.arrays import Ints
 from learners.support.errors import Refusal
@@ -102,6 +106,29 @@ class Study(ChoreMethods):
         study._take(contents)
         study._revisions[resolved(path)] = revision
         return study
+
+    @classmethod
+    def from_estimator(
+        cls, estimator: Any, X: Any, y: Any, sample_weight: Any = None, n_jobs: int | None = None
+    ) -> "Study":
+        """A study of a fitted scikit-learn tree, given the X, y and sample_weight that it was fitted on."""
+        from learners.study.adopting import adopted  # which loads scikit-learn
+
+        state = adopted(estimator, X, y, sample_weight, n_jobs)
+        return cls(state.dataset, n_jobs).record(state)
+
+    def __repr__(self) -> str:
+        return f"<Study of {study_in_words(self.dataset, self.history.current)}>"
+
+    def _repr_html_(self) -> str:
+        state = self.history.current
+        return study_html(self.dataset, state, state is not None and self.test_revealed)
+
+    def take_over(self, other: "Study") -> "Study":
+        """Take all the work of a copy of this study, such as one that was edited in a window."""
+        self._take(other._contents())
+        self._folds, self._draft_steps = other._folds.copy(), other._draft_steps
+        return self
 
     def save(self, path: AnyPath, progress: Progress = unwatched, *, overwrite: bool = False) -> None:
         """Save the table, the trees and their history in one file.
@@ -235,7 +262,11 @@ class Study(ChoreMethods):
         """Take the result of a chore, from `done`."""
         before = self.draft
         if change.state is not None:
-            self.record(change.state)
+            last, made = self.state, change.state
+            steps = list(chore_steps(last.dataset, made.dataset))
+            if made.setup.where != last.setup.where:
+                steps.append(call("keep_rows", made.setup.where or None))
+            self.record(replace(made, steps=last.steps_then(*steps)))
         elif change.draft != before:
             self._draft_steps = self._draft_steps.after(before)
         return self.plan_next(change.draft)
@@ -256,6 +287,10 @@ class Study(ChoreMethods):
         self.draft = draft
         return self
 
+    def set_up(self, target: str, **settings: Any) -> "Study":
+        """Choose the target and the settings of `grow`, without growing yet."""
+        return self.plan_next(self.draft.changed(target=str(target), **settings))
+
     def use_file(self, role: str, source: Source) -> "Study":
         """Take the "validation" or "test" rows from a separate file, for the current tree and the next."""
         draft = self.draft.with_file(role, source)
@@ -264,7 +299,11 @@ class Study(ChoreMethods):
     def record_file(self, draft: Draft, state: TreeState | None) -> "Study":
         """Take a draft that has a new separate file, with the tree that it scores if there is one."""
         if state is not None:
-            self.record(state)
+            sources = state.dataset.sources
+            roles = [role for role in sources if sources[role] != self.state.dataset.sources.get(role)]
+            self.record(
+                replace(state, steps=state.steps_then(*(file_step(role, state.dataset) for role in roles)))
+            )
             draft = replace(draft, dataset=state.dataset)
         return self.plan_next(draft)
 
@@ -287,7 +326,7 @@ class Study(ChoreMethods):
     def record_refresh(self, refresh: Refresh) -> "Study":
         """Make a refreshed tree the current one. Its table and setup become those for the next tree."""
         state = refresh.state
-        self.record(state)
+        self.record(replace(state, steps=self.state.steps_then(reading_step("refresh", state.dataset))))
         for owner, rows in refresh.used:
             self.seal = self.seal.with_used(owner, rows)
         return self.plan_next(
@@ -424,6 +463,13 @@ class Study(ChoreMethods):
         require_whole("The number of leaves", leaves, 1)
         return self._size(leaves, self.pruning)
 
+    def prune_to_step(self, step: int, risk: str | None = None) -> "Study":
+        """Take a tree of the weakest-link sequence, in which step 0 is the largest."""
+        require_whole("The step", step, 0)
+        risk = self.pruning.changed(risk=risk or self.pruning.risk).sequence_risk
+        last = len(self.state.scored.sequence(risk).leaves) - 1
+        return self.record(edits.at_step(self.state, min(step, last), risk))
+
     def merge_leaves(self) -> "Study":
         """Cut each subtree whose leaves all predict the same class."""
         return self.record(edits.merged(self.state))
@@ -514,7 +560,13 @@ class Study(ChoreMethods):
             return self
         return self.plan_next(self.draft.changed(costs=costs, class_weights=class_weights))
 
-    def draw_line(self, share: float | None = None, rate: float | None = None) -> "Study":
+    def set_direction(self, column: str, direction: str | None) -> "Study":
+        """Give a column the direction "up", "down" or None. No split changes, and regrowing keeps to it."""
+        return self.record(with_direction(self.state, self.state.dataset.index(column), direction))
+
+    def draw_line(
+        self, share: float | None = None, rate: float | None = None, *, above: Sequence[int] | None = None
+    ) -> "Study":
         """Make the top segments predict the event, and the others not. By default the costs choose them.
 
         Parameters
@@ -523,9 +575,15 @@ class Study(ChoreMethods):
             The share of rows to put above the line, as nearly as whole segments allow.
         rate : float, optional
             The least training rate above the line.
+        above : list of int, optional
+            The nodes of the leaves to put above the line.
         """
         if share is not None and rate is not None:
             raise Refusal("Set the line by a share of the rows or by a rate, not both.")
+        if above is not None:
+            if (share, rate) != (None, None) or not np.isin(above, self.state.pruned.leaf_nodes).all():
+                raise Refusal("`above` takes the nodes of leaves, in place of a share or a rate.")
+            return self.record(with_line(self.state, np.array(above, np.int64)))
         segments = segments_of(self.state)
         if share is not None:
             place = line_by_share(segments, share)
@@ -678,6 +736,19 @@ class Study(ChoreMethods):
         state = kept.state if kept else self.state
         model = replace(state.model(), sources=tuple(self.sources))
         return model, kept.ensemble if kept else None, state.rows_to_recognise()
+
+    def script(self, *files: AnyPath) -> str:
+        """The Python that repeats the current tree's steps. Name the files that it should read."""
+        return script_of(self.state, files)
+
+    def to_sklearn(self) -> Any:
+        """The current tree as scikit-learn's. It takes the numeric columns in its `feature_names_in_`."""
+        from learners.export.scikit_learn import class_labels, to_sklearn
+
+        state, model = self.state, self.model()
+        criterion = state.base.growth.criterion_for(state.target.regression)
+        rows = state.dataset.values[:, state.partition.unsealed]
+        return to_sklearn(model, state.problem.features, class_labels(model), criterion, rows)
 
     def rules(self) -> str:
         """An if-then rule in words for each leaf."""

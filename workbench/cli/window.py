@@ -33,4 +33,4 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.file is None:
         return run_workbench(application, None)
     request = Request(resolved(arguments.file), options, arguments.target, arguments.target is not None)
-    return run_workbench(application, request)
+    return run_workbench(application, lambda window: window.opener.open(request))

@@ -1,6 +1,12 @@
 """The commands of the File and Edit menus."""
 
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from learners.support import Refusal
 from workbench.commands.command import Command, Context, Menu, always, has_study
+from workbench.state.document import recent_files
 
 
 def _score(context: Context) -> None:
@@ -13,6 +19,17 @@ def _export(context: Context) -> None:
     from workbench.dialogs.export import ExportDialog
 
     ExportDialog(context.window, context.models).open()
+
+
+def _copy_script(context: Context) -> None:
+    document, study = context.document, context.models.study
+    files = [path for path in (document.source, *recent_files()) if isinstance(path, Path)]
+    try:
+        QApplication.clipboard().setText(study.script(*reversed(files)))
+    except Refusal as refusal:
+        document.jobs.failed.emit(refusal)
+    else:
+        context.say("Copied the Python that repeats this tree's steps.")
 
 
 # fmt: off
@@ -49,6 +66,8 @@ EDIT_MENU: Menu = (
             lambda context: context.editor.do(lambda study: study.redo()), "Ctrl+Shift+Z; Ctrl+Y",
             when=lambda context: context.models.study.can_redo),
     None,
+    Command("copy_script", "Copy the steps as &Python", "Copy a script that makes this tree again.",
+            _copy_script),
     Command("find", "&Find in the tree…", "Mark the splits on a column, or the leaves of a class.",
             lambda context: context.views.find_in_tree(), "Ctrl+F"),
 )

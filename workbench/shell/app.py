@@ -5,13 +5,13 @@ import logging
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from workbench.commands.opening import Request
 from workbench.controls.theme import apply_theme
 from workbench.shell.window import MainWindow
 from workbench.state.document import state_folder
@@ -33,7 +33,8 @@ def report_faults(window: MainWindow) -> None:
     )
 
 
-def run_workbench(application: QApplication, request: Request | None) -> int:
+def run_workbench(application: QApplication, begin: Callable[[MainWindow], object] | None) -> int:
+    """`begin` is called once the window shows."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for Qt's loop
     # Qt gives up the interpreter lock often, and must get it back from a job soon.
     sys.setswitchinterval(0.0005)
@@ -42,8 +43,8 @@ def run_workbench(application: QApplication, request: Request | None) -> int:
     report_faults(window)
     window.show()
     QTimer.singleShot(0, window.warm_up)
-    if request is not None:
-        QTimer.singleShot(0, lambda: window.opener.open(request))
+    if begin is not None:
+        QTimer.singleShot(0, lambda: begin(window))
     status = application.exec()
     if not window.jobs.stop(patience=0.5):
         os._exit(status)  # a thread is inside the compiler, which can neither be stopped nor outlive Python

@@ -1,7 +1,7 @@
 """The main window. It starts with the welcome screen alone, so that it shows before the heavy imports."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from itertools import chain
@@ -57,6 +57,7 @@ class MainWindow(QMainWindow):
         ShortcutKeeper(self, self.commands.values())
         self.workspace: Workspace | None = None
         self._may_close = False
+        self.hand_back: Callable[[], bool] = lambda: False  # gives the study to a caller, if one is waiting
         self.recent = QMenu("Open re&cent", self)
         self.recent.aboutToShow.connect(self._list_recent)
         self.menus["File"].insertMenu(self.commands["paste"], self.recent)
@@ -144,7 +145,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             self.jobs.after(SAVE, self.close)
             return
-        if self.document.modified and not self._may_close:
+        if not self.hand_back() and self.document.modified and not self._may_close:
             event.ignore()
             self.document.unless_work_is_lost(self._close_anyway)
             return

@@ -22,6 +22,7 @@ from learners.study.problems import build_problem
 from learners.study.redoing import filter_columns
 from learners.study.setup import Setup
 from learners.study.state import TreeState
+from learners.study.steps import METHODS, Step
 from learners.study.storage.container import Reader, Writer, require
 from learners.support.notes import Note
 from learners.tree.growth import Growth
@@ -158,6 +159,7 @@ def write_state(out: Writer, state: TreeState) -> dict[str, Any]:
         "edited": state.edited,
         "tuned": state.tuned,
         "event": state.setup.event,
+        "calls": [out.once("calls", step, partial(asdict, step)) for step in state.steps],
     }
 
 
@@ -170,6 +172,16 @@ def _read_tree(source: Reader, record: dict[str, Any]) -> tuple[Draft, ScoredTre
     require(is_sound(tree, draft.dataset.schema), "a tree")
     scored = ScoredTree(tree, problem, partition, draft.recipe, draft.setup.seed, variance=variance)
     return draft, replace(scored, as_grown=bool(record["as_grown"]))
+
+
+def _read_step(record: dict[str, Any]) -> Step:
+    """Its names go into a script as they are, so they must be nothing but names."""
+    step = Step(**record)
+    names = [*step.keywords, *(step.pruning or ())]
+    require(step.method in METHODS and all(name.isidentifier() for name in names), "a call")
+    require(isinstance(step.arguments, list) and isinstance(step.about, str), "a call")
+    Pruning(**step.pruning or {})
+    return step
 
 
 def read_state(source: Reader, record: dict[str, Any]) -> TreeState:
@@ -187,6 +199,7 @@ def read_state(source: Reader, record: dict[str, Any]) -> TreeState:
         notes=tuple(map(Note.from_json, record["notes"])),
         edited=bool(record["edited"]),
         tuned=bool(record["tuned"]),
+        steps=tuple(source.once("calls", position, _read_step) for position in record.get("calls", ())),
     )
     require(state.locked.ndim == 1 and not base.tree.is_leaf[state.cuts].any(), "a step")
     require(
