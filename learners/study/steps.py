@@ -115,6 +115,8 @@ def chore_steps(before: Dataset | None, after: Dataset) -> Iterator[Step]:
             yield call("order", name, order)
     for column in after.schema:
         was = old.get(column.name, Column(column.name, column.kind))
+        if not column.formula and column.kind != was.kind and column.name not in after.options.orders:
+            yield Step(UNKNOWN, about=f"Change the kind of {column.name}")
         if column.formula and column.name not in old:
             yield call("derive", column.name, column.formula)
         if column.formula and column.order != was.order:

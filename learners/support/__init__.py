@@ -7,7 +7,7 @@ from learners.support.lazy import lazy_imports
 if TYPE_CHECKING:
     from learners.support.arrays import Floats, Ints, Mask
     from learners.support.errors import Cancelled, ChangedOnDisk, Refusal
-    from learners.support.lazy import cached_property
+    from learners.support.lazy import cached_property, lazy_imports
     from learners.support.notes import Option, in_words
     from learners.support.paths import STUDY_SUFFIX, is_study, resolved, same_file
     from learners.support.progress import Progress, part, unwatched
