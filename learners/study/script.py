@@ -102,8 +102,8 @@ def _step_lines(step: Step, paths: Mapping[tuple[int, ...], str]) -> Iterator[st
     elif step.method == "refresh":
         options = [_call("options=ReadOptions", [], step.keywords)] if step.keywords else []
         yield _call("study.refresh", [source, *options], {})
-    elif step.method == "use_file":
-        yield _call("study.use_file", [*arguments, source], {})
+    elif step.file is not None:
+        yield _call(f"study.{step.method}", [*arguments, source], {})
     else:
         comment = f"  # {_comment(step.about)}" if step.about else ""
         yield _call(f"study.{step.method}", arguments, step.keywords) + comment

@@ -22,7 +22,7 @@ from learners.scoring.own_rows import OwnRows
 from learners.study.draft import Draft
 from learners.study.problems import build_problem, fold_notes
 from learners.study.setup import Setup
-from learners.study.steps import UNKNOWN, Step, Steps, extended, first_steps
+from learners.study.steps import UNKNOWN, Step, Steps, call, chore_steps, extended, first_steps
 from learners.support.arrays import Ints
 from learners.support.errors import Refusal
 from learners.support.lazy import cached_property
@@ -153,6 +153,15 @@ class TreeState:
 
     def steps_then(self, *more: Step) -> Steps:
         return reduce(extended, more, self.steps) if self.steps else ()
+
+    def after_chore_on(self, last: "TreeState") -> "TreeState":
+        """With the steps of the chore that made this state of the last one."""
+        steps = list(chore_steps(last.dataset, self.dataset))
+        if self.setup.where != last.setup.where:
+            steps.append(call("keep_rows", self.setup.where or None))
+        if not steps and not np.array_equal(self.partition.training, last.partition.training):
+            steps.append(Step(UNKNOWN, about=self.label))
+        return replace(self, steps=last.steps_then(*steps))
 
     def then(self, action: str, pruned: Pruned, *steps: Step, guide: Pruning | None = None) -> "TreeState":
         """The state that an edit leads to. `steps` repeat it, and `guide` is any pruning that chose it."""

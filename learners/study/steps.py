@@ -18,7 +18,7 @@ from learners.tree.splits import Split
 UNKNOWN = ""  # the method of a step that no call repeats
 METHODS = (
     *(UNKNOWN, "read_table", "from_estimator", "set_up", "use_file", "grow", "refresh", "refit_on_all_rows"),
-    *("keep_rows", "derive", "remove_column", "mark_missing", "order", "label"),
+    *("keep_rows", "derive", "rederive", "remove_column", "mark_missing", "unmark_missing", "order", "label"),
     *("cut", "restore", "prune", "prune_to", "prune_to_step", "merge_leaves", "round_thresholds"),
     *("split", "raise_subtree", "regrow", "start_from_root", "lock", "override", "annotate"),
     *("choose_event", "set_costs", "set_direction", "draw_line"),
@@ -110,6 +110,12 @@ def chore_steps(before: Dataset | None, after: Dataset) -> Iterator[Step]:
     for name, words in after.options.column_missing.items():
         if added := [word for word in words if word not in options.column_missing.get(name, ())]:
             yield call("mark_missing", name, *added)
+    for name, words in options.column_missing.items():
+        for word in words:
+            if word not in after.options.column_missing.get(name, ()):
+                yield Step(
+                    "unmark_missing", [name, word], file=after.sources.get("table", ()), about=after.name
+                )
     for name, order in after.options.orders.items():
         if order != options.orders.get(name):
             yield call("order", name, order)
@@ -119,6 +125,8 @@ def chore_steps(before: Dataset | None, after: Dataset) -> Iterator[Step]:
             yield Step(UNKNOWN, about=f"Change the kind of {column.name}")
         if column.formula and column.name not in old:
             yield call("derive", column.name, column.formula)
+        elif column.formula != was.formula:
+            yield call("rederive", column.name, column.formula)
         if column.formula and column.order != was.order:
             yield call("order", column.name, column.order)
         if column.level_labels != was.level_labels:

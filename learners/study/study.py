@@ -30,7 +30,7 @@ from learners.export.model import Model
 from learners.export.rules import rules_text
 from learners.pruning.criteria import BY_NAME
 from learners.pruning.paths import nodes_passed
-from learners.pruning.settings import Pruning
+from learners.pruning.settings import RISKS, Pruning
 from learners.reports.notebook import study_html, study_in_words
 from learners.reports.segments import segment_records
 from learners.scoring.own_rows import OwnRows
@@ -49,14 +49,14 @@ from learners.study.refresh import Refresh, refreshed
 from learners.study.script import script_of
 from learners.study.splitting import Thresholds
 from learners.study.state import TreeState, first_state
-from learners.study.steps import call, chore_steps, file_step, reading_step
+from learners.study.steps import file_step, reading_step
 from learners.study.storage.archive import Contents, read_study, write_study
 from learners.support.arrays import Ints
 from learners.support.errors import Refusal
 from learners.support.notes import Note
 from learners.support.paths import AnyPath, Fingerprint, resolved
 from learners.support.progress import Progress, unwatched
-from learners.support.settings import require_text, require_whole, sorted_by_kind
+from learners.support.settings import require_choice, require_text, require_whole, sorted_by_kind
 from learners.tree.ranking import Ranked
 from learners.tree.splits import Gaps
 from learners.tree.tree import Tree
@@ -262,11 +262,7 @@ class Study(ChoreMethods):
         """Take the result of a chore, from `done`."""
         before = self.draft
         if change.state is not None:
-            last, made = self.state, change.state
-            steps = list(chore_steps(last.dataset, made.dataset))
-            if made.setup.where != last.setup.where:
-                steps.append(call("keep_rows", made.setup.where or None))
-            self.record(replace(made, steps=last.steps_then(*steps)))
+            self.record(change.state.after_chore_on(self.state))
         elif change.draft != before:
             self._draft_steps = self._draft_steps.after(before)
         return self.plan_next(change.draft)
@@ -274,6 +270,14 @@ class Study(ChoreMethods):
     def _do(self, chore: Chore) -> Self:
         self.record_change(done(chore, self.draft, self.history.current))
         return self
+
+    def rederive(self, name: str, formula: str) -> "Study":
+        """Give a derived column another formula."""
+        return self._do(chores.rederive(name, formula))
+
+    def unmark_missing(self, column: str, word: object, source: Source) -> "Study":
+        """Take back one of a column's missing-value codes. `source` is the table's file."""
+        return self._do(chores.unmark_missing(column, str(word), source))
 
     def preview_formula(self, text: str, *, condition: bool = False) -> FormulaPreview:
         """What `derive`, or for a condition `keep_rows`, would give. A fault raises FormulaError."""
@@ -466,7 +470,8 @@ class Study(ChoreMethods):
     def prune_to_step(self, step: int, risk: str | None = None) -> "Study":
         """Take a tree of the weakest-link sequence, in which step 0 is the largest."""
         require_whole("The step", step, 0)
-        risk = self.pruning.changed(risk=risk or self.pruning.risk).sequence_risk
+        risk = risk or self.pruning.sequence_risk
+        require_choice("The risk", risk, RISKS)
         last = len(self.state.scored.sequence(risk).leaves) - 1
         return self.record(edits.at_step(self.state, min(step, last), risk))
 

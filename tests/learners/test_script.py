@@ -1,6 +1,7 @@
 """The script of a study's steps gives the same tree."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -48,6 +49,8 @@ def edits_of(study, random, other):
         lambda: study.choose_event("good"),
         lambda: study.derive("a b", "a * b"),
         lambda: study.remove_column("a b"),
+        lambda: study.derive("more", "a + 1").regrow(0).rederive("more", "a + b"),
+        lambda: study.mark_missing("b", 7).unmark_missing("b", 7, other.with_name("it's.csv")),
         lambda: study.keep_rows("b > 0"),
         lambda: study.mark_missing("b", 8),
         lambda: study.order("it's", ['lo"w', "mid", "hi\\gh"]),
@@ -86,6 +89,15 @@ def test_random_edits_are_repeated_also_after_saving(seed, tmp_path):
     assert described(run(script)) == described(study), script
     study.save(tmp_path / "saved.secateur")
     assert Study.open(tmp_path / "saved.secateur").script(other, path) == script
+
+
+def test_a_study_saved_without_steps_is_written_as_it_stands():
+    frame = table(0)
+    study = Study(from_frame(frame)).grow("y", max_depth=3).cut(1).annotate(1, "low").override(1, "bad")
+    older = Study(study.dataset).record(replace(study.state, steps=()))
+    assert described(run(older.script(), frame=frame)) == described(study)
+    with pytest.raises(Refusal, match="before Secateur kept its steps"):
+        older.start_from_root().script()
 
 
 def test_a_script_is_short_and_leaves_out_what_was_undone():
