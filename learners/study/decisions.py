@@ -7,6 +7,7 @@ import numpy as np
 
 from learners.study.problems import build_problem
 from learners.study.state import TreeState
+from learners.study.steps import call
 from learners.support.arrays import Ints
 from learners.support.errors import Refusal
 from learners.support.wording import counted
@@ -31,7 +32,9 @@ def with_line(state: TreeState, above: Ints) -> TreeState:
     is_above[leaves] = np.isin(leaves, above)  # the line may part leaves that have the same rate
     labels = np.where(is_above, event, expected.argmin(axis=1))
     nodes = np.union1d(leaves, np.flatnonzero(labels != state.base.tree.prediction))
-    made = state.then(f"Line below {counted(len(above), 'segment')}", state.pruned)
+    made = state.then(
+        f"Line below {counted(len(above), 'segment')}", state.pruned, call("draw_line", above=above)
+    )
     return replace(made, overrides=dict(zip(nodes.tolist(), labels[nodes].tolist(), strict=True)))
 
 
@@ -46,4 +49,5 @@ def recosted(state: TreeState, costs: Any, class_weights: Any) -> TreeState:
     base = replace(
         state.base, tree=tree, problem=problem, partition=partition, as_grown=False, routed_like=state.base
     )
-    return replace(state.then("New costs", state.pruned), setup=setup, base=base)
+    step = call("set_costs", costs=costs, class_weights=class_weights)
+    return replace(state.then("New costs", state.pruned, step), setup=setup, base=base)

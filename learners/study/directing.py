@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from learners.export.phrases import one_line, readable_class
 from learners.study.state import TreeState
+from learners.study.steps import call
 from learners.tree.directions import with_event
 
 _VERBS = {"up": "never falls", "down": "never rises"}
@@ -56,6 +57,10 @@ def with_direction(state: TreeState, column: int, direction: str | None) -> Tree
     )
     made = replace(state, base=base)
     return replace(
-        made.then(f"{schema[column].name}: {direction_in_words(made, direction)}", made.pruned),
+        made.then(
+            f"{schema[column].name}: {direction_in_words(made, direction)}",
+            made.pruned,
+            call("set_direction", schema[column].name, direction),
+        ),
         tuned=state.tuned,
     )

@@ -12,6 +12,7 @@ from learners.pruning.cuts import Pruned
 from learners.pruning.grafting import branch_of, graft
 from learners.pruning.refitting import refit
 from learners.study.state import TreeState
+from learners.study.steps import call, split_step
 from learners.study.typed import threshold_from
 from learners.support.arrays import Floats, Ints
 from learners.support.errors import Refusal
@@ -256,4 +257,5 @@ def with_split(
     if lock or node in state.locked:
         pruned = replace(pruned, locked=np.union1d(pruned.locked, [node]))
     label = f"Split on {split_in_words(state.dataset.schema[split.column], split)}"
-    return state.then(label, pruned)
+    step = split_step(node, state.dataset.schema[split.column], split, below)
+    return state.then(label, pruned, step, *([call("lock", node)] if lock else []))

@@ -29,6 +29,7 @@ def table(seed, rows=300):
 
 def edits_of(study, random, other):
     node = int(random.choice(np.flatnonzero(study.state.pruned.present)))
+    below = str(random.choice(["keep", "regrow", "leaves"]))
     return [
         lambda: study.cut(node),
         lambda: study.restore(node),
@@ -60,6 +61,13 @@ def edits_of(study, random, other):
         lambda: study.use_file("validation", other),
         lambda: study.refresh(other),
         lambda: study.refit_on_all_rows(),
+        lambda: study.split(node, below=below),
+        lambda: study.split(0, "a", threshold=[-0.5, 0.5], gaps="own", below=below),
+        lambda: study.split(0, "day", threshold="2024-02-10", below=below),
+        lambda: study.split(0, "it's", groups=[['lo"w'], ["mid", "hi\\gh"]], below=below),
+        lambda: study.set_costs({"bad": {"good": 3}}, "balanced"),
+        lambda: study.set_direction("b", "up"),
+        lambda: study.draw_line(share=0.3),
     ]
 
 
