@@ -45,7 +45,9 @@ def metric_name(problem: Problem, metric: str, event: int | None = None) -> str:
     """Metrics leave class weights aside, so only a weight column makes them weighted."""
     name = (CLASS_METRICS | NUMBER_METRICS)[metric]
     if event is not None and metric in OF_THE_EVENT:
-        name += f" of “{problem.target.classes[event]}”"
+        target, label = problem.target, problem.target.classes[event]
+        labels = next((one.level_labels for one in problem.schema if one.name == target.name), ())
+        name += f" of “{dict(labels).get(label, label)}”"
     return name if problem.row_weights is None else f"{name}, weighted"
 
 

@@ -9,6 +9,7 @@ from learners.evaluation.partition import Partition
 from learners.evaluation.pricing import Pricing
 from learners.evaluation.recipe import FULL
 from learners.evaluation.rounding import Rounding
+from learners.export.phrases import readable_class
 from learners.pruning.cuts import Pruned, Remark
 from learners.pruning.grafting import graft
 from learners.pruning.raising import raise_subtree
@@ -125,7 +126,7 @@ def with_label(state: TreeState, node: int, label: str | None) -> TreeState:
     overrides = {other: value for other, value in state.overrides.items() if other != node}
     if label is not None:
         overrides[int(node)] = target.position_of(label)
-    action = "Usual label" if label is None else f"Label as {label}"
+    action = "Usual label" if label is None else f"Label as {readable_class(state.phrases.model, label)}"
     return replace(state.then(action, state.pruned, call("override", node, label)), overrides=overrides)
 
 
@@ -133,9 +134,8 @@ def with_event(state: TreeState, label: str | None) -> TreeState:
     """With this class as the one of interest or, with None, the default."""
     if label is not None:
         state.target.position_of(label)
-    made = state.then(
-        "Usual event" if label is None else f"Event is {label}", state.pruned, call("choose_event", label)
-    )
+    action = "Usual event" if label is None else f"Event is {readable_class(state.phrases.model, label)}"
+    made = state.then(action, state.pruned, call("choose_event", label))
     return replace(made, setup=replace(state.setup, event=label))
 
 

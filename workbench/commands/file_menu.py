@@ -60,10 +60,10 @@ FILE: Menu = (
 )
 EDIT_MENU: Menu = (
     Command("undo", "&Undo", "Go back one step.",
-            lambda context: context.editor.do(lambda study: study.undo()), "Ctrl+Z",
+            lambda context: context.editor.do(lambda study: study.undo()), "Ctrl+Z", has_study,
             when=lambda context: context.models.study.can_undo),
     Command("redo", "&Redo", "Go forward one step.",
-            lambda context: context.editor.do(lambda study: study.redo()), "Ctrl+Shift+Z; Ctrl+Y",
+            lambda context: context.editor.do(lambda study: study.redo()), "Ctrl+Shift+Z; Ctrl+Y", has_study,
             when=lambda context: context.models.study.can_redo),
     None,
     Command("copy_script", "Copy the steps as &Python", "Copy a script that makes this tree again.",

@@ -2,6 +2,7 @@
 
 from learners.support import Choice
 from workbench.commands.command import Command, Context, Menu, has_node
+from workbench.commands.node_rows import KEEP_NODE_ROWS
 from workbench.commands.tree_menu import has_classes
 from workbench.dialogs.asking import ask_for
 
@@ -33,12 +34,12 @@ def _exclude(context: Context) -> None:
 
 
 def _override(context: Context) -> None:
-    from learners.export import one_line
+    from learners.export import class_choices
     from learners.study import with_label
 
     state, node = context.state, context.node
-    classes: dict[str | None, Choice] = {None: Choice("The one that its rows call for", "")}
-    classes |= {name: Choice(one_line(name), "") for name in state.target.known_classes}
+    usual = {None: Choice("The one that its rows call for", "")}
+    classes = usual | class_choices(state.dataset.schema, state.target)
 
     def take(label: str | None) -> None:
         made = with_label(state, node, label)
@@ -101,6 +102,7 @@ NODE: Menu = (
             _raise, needs=_is_split, when=lambda context: context.node > 0),
     Command("exclude", "Leave this column out and regro&w", "Grow the tree again without this node's column.",
             _exclude, needs=_is_split),
+    KEEP_NODE_ROWS,
     None,
     Command("lock", "&Lock", "Automatic pruning leaves a locked node as it is.",
             _toggle_lock, "Ctrl+L", has_node, checked=_is_locked),

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame, QWidget
 
 from learners.analysis import breaks_by_leaf, breaks_in_words, has_same_classes
-from learners.export import one_line
+from learners.export import column_choice, one_line, readable_levels, readable_name_of
 from learners.study import direction_about
 from learners.support import Choice
 from learners.tree import DIRECTIONS, has_order
@@ -29,6 +29,7 @@ class DirectionsForm(QWidget):
         self.form = Form(LABEL_WIDTH)
         self.adding = self.form.choice("column", "Direction", {}, _EXPLANATION)
         self.choosers: dict[str, Chooser] = {}
+        self._titles: dict[str, ElidedLabel] = {}
         self._lines: dict[str, QFrame] = {}
         self._column = column(self.form, spacing=5)
         self.setLayout(self._column)
@@ -46,7 +47,6 @@ class DirectionsForm(QWidget):
 
     def _add_line(self, name: str) -> None:
         title, chooser = ElidedLabel("muted"), Chooser()
-        title.setText(one_line(name))
         title.setFixedWidth(LABEL_WIDTH)
         chooser.setAccessibleName(f"Direction of {name}")
         chooser.setToolTip(tooltip(f"What must hold as {one_line(name)} rises, with all else equal."))
@@ -54,21 +54,23 @@ class DirectionsForm(QWidget):
         self._lines[name] = framed(row(title, chooser, spacing=4, stretch=(0, 1)), "clear")
         self._column.addWidget(self._lines[name])
         QWidget.setTabOrder([self.adding, *self.choosers.values()][-1], chooser)
-        self.choosers[name] = chooser
+        self.choosers[name], self._titles[name] = chooser, title
 
     def _follow(self) -> None:
         draft, state = self.models.study.draft, self.models.state
         monotone, event = draft.recipe.growth.monotone, draft.setup.event
         if event is None and state and state.event is not None and has_same_classes(draft, state):
             event = state.target.classes[state.event]
+        schema = draft.dataset.schema
+        event = event and readable_levels(schema[draft.dataset.index(draft.setup.target)], [event])[0]
         taken = {*monotone, *draft.setup.not_features}
-        free = [one.name for one in draft.dataset.schema if has_order(one) and one.name not in taken]
+        free = [one for one in schema if has_order(one) and one.name not in taken]
         self.adding.offer(
-            {None: Choice("Add a column…", "")} | {one: Choice(one_line(one), "") for one in free}
+            {None: Choice("Add a column…", "")} | {one.name: column_choice(one) for one in free}
         )
         self.form.show_values({"column": None})
         for name in self._lines.keys() - monotone.keys():
-            del self.choosers[name]
+            del self.choosers[name], self._titles[name]
             line = self._lines.pop(name)
             line.hide()
             line.deleteLater()
@@ -79,6 +81,7 @@ class DirectionsForm(QWidget):
         for name, direction in monotone.items():
             if name not in self._lines:
                 self._add_line(name)
+            self._titles[name].setText(readable_name_of(schema, name))
             with QSignalBlocker(self.choosers[name]):
                 self.choosers[name].offer(choices)
                 self.choosers[name].set_value(direction)

@@ -97,8 +97,15 @@ class Workspace(QWidget):
         self.show_page("tree" if state and state.dataset is self.models.study.dataset else "data")
 
     def _follow_tree(self) -> None:
-        """A new tree is shown at once. A new event, which is chosen on the Data page, is not a new tree."""
+        """A new tree is shown at once. An event or a chore, which are chosen on the Data page, make none."""
         earlier, state = self._shown, self.models.state
         self._shown = state
-        if self.page == "data" and state and not (earlier and state.same_tree(earlier)):
+        if self.page != "data" or state is None or (earlier and state.same_tree(earlier)):
+            return
+        has_other_table = earlier and (earlier.dataset, earlier.setup.where) != (
+            state.dataset,
+            state.setup.where,
+        )
+        is_just_grown = not state.edited and not self.models.study.can_redo
+        if is_just_grown or not has_other_table:
             self.show_page("tree")

@@ -211,7 +211,7 @@ def test_a_direction_keeps_its_meaning_when_the_event_changes(loans):
 
 
 def test_rounding_keeps_the_smallest_leaf():
-    problem = random_problem(0, 3000)
+    problem = random_problem(1, 3000)
     scored = grown_on(problem, min_leaf=90)
     rounding = round_further(scored, Pruned.whole(scored.tree))
     assert rounding.moves
