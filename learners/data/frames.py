@@ -6,6 +6,7 @@ numbers, labels are taken exactly as they are, and no column is left out as an i
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -93,9 +94,11 @@ def encode_frame(
     places = match_columns(schema, distinct_names([str(label) for label in frame.columns])[0], needed)
     reading = options_for(schema, options or ReadOptions())
     values = np.full((len(schema), frame.shape[0]), np.nan)
+    columns = [series for _, series in frame.items()]
     for index in needed:
-        series = frame.iloc[:, places[index]]
-        values[index] = encode_series(schema[index], series, reading, exact_labels=options is None)
+        values[index] = encode_series(
+            schema[index], columns[places[index]], reading, exact_labels=options is None
+        )
     return values
 
 
@@ -117,26 +120,27 @@ def encode_series(
     found = _positions(column, labels)
     if not exact_labels:
         found = np.where(found == UNSEEN, encode_texts(column, [*labels, ""], options), found)
-    if _content(_uncategorised(series)) in (*_NUMBERS, "boolean"):
+    if (found == UNSEEN).any() and _content(_uncategorised(series)) in (*_NUMBERS, "boolean"):
         by_value = find_by_value(column.levels, [*labels, ""], options.missing)
         found = np.where(found == UNSEEN, by_value, found)
     return found[codes]
 
 
-def _content(series: pd.Series) -> str:
+def _content(series: pd.Series | pd.Index) -> str:
     return pd.api.types.infer_dtype(series.dropna() if series.dtype == object else series)
 
 
-def _uncategorised(series: pd.Series) -> pd.Series:
+def _uncategorised(series: pd.Series | pd.Index) -> pd.Series | pd.Index:
     """A categorical series' categories, or any other series itself."""
-    return series.cat.categories.to_series() if isinstance(series.dtype, pd.CategoricalDtype) else series
+    return series.dtype.categories if isinstance(series.dtype, pd.CategoricalDtype) else series
 
 
-def storage_of(series: pd.Series) -> Storage:
+def storage_of(series: pd.Series | pd.Index) -> Storage:
     series = _uncategorised(series)
-    if _content(series) in _DURATIONS:
+    content = _content(series)
+    if content in _DURATIONS:
         return Storage.DURATION
-    if _content(series) == "time":
+    if content == "time":
         return Storage.TIME
     if series.dtype == object:
         is_float32 = set(map(type, series.dropna().to_numpy())) == {np.float32}
@@ -186,13 +190,18 @@ def _as_measures(column: Column, series: pd.Series, options: ReadOptions) -> Flo
     return encode_texts(column, [*labels, ""], options)[codes]
 
 
-def _labels(series: pd.Series) -> tuple[list[str], Ints]:
+def _labels(series: pd.Series | pd.Index) -> tuple[list[str], Ints]:
     """The different values as text, and each row's position among them; -1 for a gap."""
-    try:
-        codes, different = pd.factorize(series)
-    except TypeError:
-        raise Refusal(f"“{series.name}” holds lists or other containers, not single values.") from None
-    values = different.tolist()
+    if isinstance(cells := series.array, pd.Categorical):
+        is_used = np.bincount(cells.codes + np.int64(1), minlength=len(cells.categories) + 1)[1:] > 0
+        codes = np.append(np.cumsum(is_used) - 1, -1).take(cells.codes)
+        values = list(compress(cells.categories.tolist(), is_used))
+    else:
+        try:
+            codes, different = pd.factorize(series)
+        except TypeError:
+            raise Refusal(f"“{series.name}” holds lists or other containers, not single values.") from None
+        values = different.tolist()
     if storage_of(series) is Storage.FLOAT32:
         values = as_decimals(values).tolist()
     return [_text(value) for value in values], codes

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +9,6 @@ import numpy as np
 from learners.pruning.node_statistics import NodeStatistics
 from learners.support.arrays import Floats, Ints
 from learners.support.lazy import cached_property
-from learners.support.threads import map_threads, thread_count
 from learners.tree.growth import PLAIN_CART
 from learners.tree.packing import Packed, unpack
 from learners.tree.problem import Target
@@ -21,7 +18,6 @@ from learners.tree.tree import Tree
 AVERAGED = "averaged"
 VOTED = "voted"
 BOOSTED = "boosted"
-_NODES_A_LOT = 100_000
 
 
 class Member(NamedTuple):
@@ -52,7 +48,7 @@ class Committee:
         return unpack(member.packed, self.target if self.kind == AVERAGED else plain)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_summings"}
+        return {name: value for name, value in vars(self).items() if name != "_of_all"}
 
     def _summing(self, members: Sequence[Member]) -> Summing:
         trees = [member.packed for member in members]
@@ -71,15 +67,8 @@ class Committee:
         return Summing.of(trees, leaves[leaf], label, amounts / np.bincount(leaf, amounts)[leaf])
 
     @cached_property
-    def _summings(self) -> list[Summing]:
-        """In lots that are small enough to be worked out in the cache, and on several threads."""
-        ends = np.cumsum([len(member.packed["parent"]) for member in self.members])
-        lots = [
-            list(lot)
-            for _, lot in groupby(zip(ends // _NODES_A_LOT, self.members, strict=True), itemgetter(0))
-        ]
-        threads = thread_count(self.n_jobs, ends[-1])
-        return map_threads(lambda lot: self._summing([member for _, member in lot]), lots, threads)
+    def _of_all(self) -> Summing:
+        return self._summing(self.members)
 
     def contribution(self, member: Member, values: Floats, rows: Ints) -> Floats:
         total = np.zeros((len(rows), len(self.start)))
@@ -98,8 +87,7 @@ class Committee:
 
     def answer(self, values: Floats, rows: Ints) -> tuple[Floats, Floats | Ints]:
         total = np.zeros((len(rows), len(self.start)))
-        for summing in self._summings:
-            summing.add(values, rows, total, self.n_jobs)
+        self._of_all.add(values, rows, total, self.n_jobs)
         return self.conclude(total, self.members)
 
     @property

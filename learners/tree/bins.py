@@ -14,7 +14,7 @@ from learners.support.progress import Progress, unwatched
 from learners.support.threads import map_threads, thread_count
 from learners.tree.growth import Growth
 from learners.tree.kernels.bin_search import END_NAMED, FIRST_NAMED, Columns
-from learners.tree.kernels.binning import MOST_BINS, bin_numbers
+from learners.tree.kernels.binning import MOST_BINS, bin_numbers, padded
 from learners.tree.orders import ranks_of
 from learners.tree.problem import Problem
 from learners.tree.routing import cells_of
@@ -151,9 +151,7 @@ class Binning:
                 codes = np.fmin(values[own.column].take(rows), len(own.bin_of_level)).astype(np.int64)
                 np.append(own.bin_of_level, own.size - 1).astype(np.uint8).take(codes, out=bins[position])
                 return
-            padded = np.full(1 << len(own.edges).bit_length(), np.inf)
-            padded[: len(own.edges)] = own.edges
-            bin_numbers(cells, own.column, rows, padded, own.size - 1, bins[position])
+            bin_numbers(cells, own.column, rows, padded(own.edges), own.size - 1, bins[position])
 
         map_threads(fill, range(len(bins)), thread_count(n_jobs, bins.size / 10))
         return bins

@@ -40,30 +40,29 @@ class BinnedGrower:
         rows, target = training.rows, problem.target
         self._target = target
         self._binning, bins = training.binned(progress)
-        weights = problem.weights(rows)
+        weights = problem.weights_times(target.split_weights, rows)
         self._weight_unit = float(weights.mean())
         class_weights = np.empty(0) if target.regression else target.split_weights[target.learnable]
-        self._sample = Sample(bins, problem.learnable_y(rows), weights / self._weight_unit, class_weights)
+        self._sample = Sample(bins, problem.learnable_y(rows), weights / self._weight_unit, 1 / class_weights)
         impurity = IMPURITIES[growth.criterion_for(target.regression)]
         min_leaf = smallest_leaf(problem, rows, growth)
-        total = problem.weights_times(target.split_weights, rows).sum() / self._weight_unit
         self._params = ForestParams(
             impurity,
             bootstrap,
             random_splits,
             fair=growth.is_fair,
-            unit_weights=bool((self._sample.weights == 1).all() and (class_weights == 1).all()),
+            unit_weights=bool((self._sample.weights == 1).all()),
             max_features=max_features or len(bins),
             max_depth=int(len(rows) if growth.max_depth is None else growth.max_depth),
             min_leaf=int(min_leaf),
             min_split=int(max(growth.min_split, 2 * min_leaf)),
-            min_weight=float(growth.min_leaf_weight * total),
+            min_weight=float(growth.min_leaf_weight * len(rows)),
             most_named=self._binning.most_named,
         )
         self._n_log_n = whole_logarithms(impurity, len(rows))
 
     def _buffers(self) -> Grower:
-        rows, classes = len(self._sample.y), len(self._sample.class_weights)
+        rows, classes = len(self._sample.y), len(self._sample.per_class_weight)
         return Grower(
             state=np.zeros(2, np.int64),
             stack=np.empty((_FIRST_DEPTH, forests.WAITING_FIELDS), np.int64),
@@ -76,6 +75,7 @@ class BinnedGrower:
             labels=np.empty(rows, np.int32),
             totals=np.empty(classes),
             label_of=np.empty(classes, np.int32),
+            lanes=np.zeros(MOST_BINS * forests.LANES, np.int64),
             pairs=np.zeros(MOST_BINS, np.int64),
             flags=np.zeros(MOST_BINS, np.uint8),
             orders=np.empty((2, MOST_BINS), np.uint8),
@@ -84,7 +84,7 @@ class BinnedGrower:
 
     def grow(self, seeds: Ints, progress: Progress) -> list[Packed]:
         sample, params = self._sample, self._params
-        rows, classes = len(sample.y), len(sample.class_weights)
+        rows, classes = len(sample.y), len(sample.per_class_weight)
         grower, search = self._buffers(), search_buffers(classes, self._n_log_n)
         nodes = min(len(seeds) * 2 * rows // params.min_leaf + 1, _FIRST_COUNTS // max(classes, 4))
         records = empty_records(nodes, 2 * nodes * bool(params.most_named), classes)

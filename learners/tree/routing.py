@@ -8,7 +8,7 @@ import numpy as np
 from learners.support.arrays import Floats, Ints
 from learners.support.threads import map_threads, thread_count
 from learners.tree.kernels.ordering import sum_upwards
-from learners.tree.kernels.routing import BLOCK, NODE, OTHER_CODES, Cells, Routes, route_rows, spread_rows
+from learners.tree.kernels.routing import BLOCK, HEAVIEST, NODE, Cells, Routes, route_rows, spread_rows
 from learners.tree.problem import Problem
 from learners.tree.tree import RANGES, Tally, Tree
 
@@ -26,44 +26,25 @@ def cells_of(values: Floats) -> Cells:
     return Cells(flat, values.shape[1], 1) if values.flags.c_contiguous else Cells(flat, 1, len(values))
 
 
-def routes_of(tree: Tree) -> Routes:
-    nodes = np.zeros(len(tree), NODE)
+def _routes(tree: Tree, cells: Cells) -> Routes:
+    nodes = np.empty(len(tree), NODE)
     nodes["threshold"] = tree.threshold
-    nodes["column"] = tree.feature
+    nodes["column"] = np.where(tree.is_leaf, -1, tree.feature * cells.column_step)
     way_to = np.where(tree.is_leaf, ~np.arange(len(tree)), np.arange(len(tree)))
     ways = nodes["next"]
-    ways[:-1, 0] = way_to[1:]
-    ways[:-1, 1] = way_to.take(tree.end[1:], mode="clip")
+    ways[:, 0] = np.roll(way_to, -1)
+    ways[:, 1] = way_to.take(np.roll(tree.end, -1), mode="clip")
     ways[:, 2] = ~np.arange(len(tree)) if tree.fractional else way_to[tree.gap_child]
-    level_way, has_masks = way_to[:0], False
-    if len(tree.level_node):
-        has_masks = _add_masks(tree, nodes)
-        if np.isnan(nodes["threshold"][tree.level_node]).any():
-            level_way = way_to[tree.child_of(tree.level_node, tree.level_branch)]
-    heaviest_way = way_to[tree.heaviest_child]
-    return Routes(
-        nodes, has_masks, heaviest_way, tree.test == RANGES, tree.level_start, tree.level_code, level_way
-    )
-
-
-def _add_masks(tree: Tree, nodes: np.ndarray) -> bool:
-    """Returns whether any test has one."""
-    tests = np.flatnonzero(np.diff(tree.level_start))
-    starts = tree.level_start[tests]
-    suits = (tree.branches[tests] == 2) & (tree.level_code[tree.level_start[tests + 1] - 1] < OTHER_CODES)
-    bits = 1 << tree.level_code.clip(0, OTHER_CODES).astype(np.int64)
-    named, second = (np.bitwise_or.reduceat(own, starts) for own in (bits, bits * (tree.level_branch == 1)))
-    masks = np.where(tree.heaviest_child[tests] == tests + 1, second, second | ~named)
-    nodes["mask"][tests[suits]] = masks[suits]
-    nodes["threshold"][tests[suits]] = np.inf
-    return bool(suits.any())
+    ways[:, HEAVIEST] = way_to[tree.heaviest_child]
+    level_way = way_to[tree.child_of(tree.level_node, tree.level_branch)]
+    return Routes(nodes, tree.test == RANGES, tree.level_start, tree.level_code, level_way)
 
 
 def route(tree: Tree, values: Floats, rows: Ints | None = None, n_jobs: int | None = None) -> Ints:
     """The leaf of each row. A fractional row stays at the first node whose value it lacks."""
     chosen = np.arange(values.shape[1]) if rows is None else rows
     cells = cells_of(values)
-    routes = routes_of(tree)
+    routes = _routes(tree, cells)
     reached = np.empty(len(chosen), np.int64)
     threads = thread_count(n_jobs, len(chosen))
 
@@ -89,7 +70,7 @@ def visits(tree: Tree, values: Floats, rows: Ints, as_grown: bool = False) -> "c
     fraction = _fractions(tree, as_grown)
     starts = np.empty(len(rows) + 1, np.int64)
     cells = cells_of(values)
-    walk = (cells, rows, routes_of(tree), tree.end, fraction, np.empty(len(tree), np.int64))
+    walk = (cells, rows, _routes(tree, cells), tree.end, fraction, np.empty(len(tree), np.int64))
     count = spread_rows(*walk, np.empty(len(tree)), starts, np.empty(0, np.int32), np.empty(0))
     nodes, shares = np.empty(count, np.int32), np.empty(count)
     spread_rows(*walk, np.empty(len(tree)), starts, nodes, shares)

@@ -23,6 +23,7 @@ from learners.tree.problem import Target
 
 NO_TEST, THRESHOLD, GROUPS, EACH_LEVEL, RANGES = range(5)
 
+NEARLY = 1 - 1e-12  # a branch with this share of the heaviest's weight ties with it
 BY_NODE = ("test", "feature", "threshold", "gap_branch", "distinct", "stop")
 BY_LEVEL = ("level_node", "level_code", "level_branch")
 
@@ -165,7 +166,7 @@ class Tree:
         parent, weight = self.parent[1:], self.tally.weight[1:]
         most = np.zeros(len(self))
         np.maximum.at(most, parent, weight)
-        tied = np.flatnonzero(weight >= most[parent] * (1 - 1e-12))
+        tied = np.flatnonzero(weight >= most[parent] * NEARLY)
         heaviest = np.full(len(self), len(self))
         np.minimum.at(heaviest, parent[tied], tied + 1)
         return np.where(self.is_leaf, -1, heaviest)

@@ -80,6 +80,7 @@ def _read(source: Reader, record: dict[str, Any], problem: Problem) -> Any:
         all(0 <= one.score < width and is_sound(committee.tree(one), problem.schema) for one in members),
         "an ensemble",
     )
+    require(all(committee.tree(one).branches.max() <= 2 for one in members), "an ensemble")
     return committee
 
 

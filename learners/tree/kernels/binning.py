@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from learners.support.arrays import Bytes, Floats, Ints
+from learners.support.arrays import Floats, Ints
 from learners.support.compiled import kernel
 from learners.tree.kernels.routing import Cells
 
@@ -10,8 +10,8 @@ MOST_BINS = 256  # the last that a column uses is for gaps
 
 
 @kernel
-def bin_numbers(cells: Cells, column: int, rows: Ints, edges: Floats, gap_bin: int, bins: Bytes) -> None:
-    """A value's bin is the number of edges below it. `edges` is padded with infinity to a power of two.
+def bin_numbers(cells: Cells, column: int, rows: Ints, edges: Floats, gap_bin: int, bins: np.ndarray) -> None:
+    """A value's bin is the number of edges below it. `edges` must be `padded`.
 
     The search has no branches, and several rows take each step together so that their loads overlap.
     """
@@ -35,3 +35,8 @@ def bin_numbers(cells: Cells, column: int, rows: Ints, edges: Floats, gap_bin: i
         bins[np.uint64(at_1)] = bin_1 + gap_bin * (value_1 != value_1)
         bins[np.uint64(at_2)] = bin_2 + gap_bin * (value_2 != value_2)
         bins[np.uint64(at_3)] = bin_3 + gap_bin * (value_3 != value_3)
+
+
+def padded(edges: Floats) -> Floats:
+    """With infinities, to a length that is a power of two."""
+    return np.append(edges, np.full((1 << len(edges).bit_length()) - len(edges), np.inf))

@@ -46,17 +46,20 @@ from learners.tree.kernels.intrinsics import lowest_bit, take_flags
 from learners.tree.kernels.seeds import draw_column, mixed
 
 # Fields of a node that waits to be grown, and of Grower.state.
-START, END, DEPTH, PARENT, SEED = range(5)
-WAITING_FIELDS = 5
+# CONSTANT has a bit for each of the first few columns that is known not to vary in the node.
+START, END, DEPTH, PARENT, SEED, CONSTANT = range(6)
+WAITING_FIELDS = 6
+_CONSTANT_BITS = 63
 BEGUN, WAITING = range(2)
 _ROUNDING = 1e-11
+LANES = 4  # rows take turns among a bin's counters, so that a run of equal values need not wait on one
 
 
 class Sample(NamedTuple):
     bins: Bytes  # [feature, row]
     y: Floats
-    weights: Floats  # before class weights
-    class_weights: Floats  # empty for a numeric target
+    weights: Floats  # with class weights
+    per_class_weight: Floats  # 1 over each class's weight; empty for a numeric target
 
 
 class ForestParams(NamedTuple):
@@ -87,6 +90,7 @@ class Grower(NamedTuple):
     labels: Int32s  # among the node's own classes
     totals: Floats  # by class
     label_of: Int32s
+    lanes: Ints  # [bin × LANES + lane]: parts of its pair
     pairs: Ints  # by bin
     flags: Bytes
     orders: Bytes  # [2, place]: of the column in hand, and of the best so far
@@ -164,29 +168,19 @@ def _count_classes(count: int, weight: float, mean: float, is_pure: bool, grower
 
 
 @inlined
-def _pair_classes(count: int, scale: float, sample: Sample, grower: Grower) -> tuple[int, int]:
+def _pair_classes(count: int, scale: float, grower: Grower, known: Floats) -> tuple[int, int]:
     """The moment is the weight of the commonest class. Returns the node's pair and its number of classes."""
     classes = commonest = 0
     for label in range(len(grower.totals)):
-        grower.label_of[label] = classes
+        grower.label_of[label], known[classes] = classes, grower.totals[label] * scale
         classes += grower.totals[label] > 0
         commonest = label if grower.totals[label] > grower.totals[commonest] else commonest
     total = 0
     for place in range(count):
-        own = np.uint32(np.int32(grower.y[place]))
-        units = _units(grower.weights[place] * sample.class_weights[own] * scale)
-        grower.amounts[place] = units + (units << PAIR_BITS if own == commonest else 0)
+        units = _units(grower.weights[place] * scale)
+        grower.amounts[place] = units + (units << PAIR_BITS) * (grower.y[place] == commonest)
         total += grower.amounts[place]
     return total, classes
-
-
-@inlined
-def _fill_cells(count: int, width: int, grower: Grower, known: Floats) -> None:
-    for index in range(width):
-        known[index] = 0.0
-    for place in range(count):
-        label = grower.labels[place] = grower.label_of[np.uint32(np.int32(grower.y[place]))]
-        known[np.uint32(label)] += grower.amounts[place] & WEIGHT_MASK
 
 
 @inlined
@@ -194,34 +188,33 @@ def _count_bins(
     bins: Bytes, rows: Int32s, node: Node, grower: Grower, search: Search, order: Bytes, size: int
 ) -> int:
     """Fill one column's histograms, and list its bins that have rows."""
-    pairs, flags, amounts = grower.pairs, grower.flags, grower.amounts
-    if node.width:
-        for place in range(len(rows)):
-            one = bins[np.uint32(rows[place])]
-            pairs[one] += amounts[place]
-            flags[one] = 1
+    lanes, flags, amounts = grower.lanes, grower.flags, grower.amounts
+    for place in range(len(rows)):
+        one = bins[np.uint32(rows[place])]
+        lanes[np.uint64(one * LANES + place % LANES)] += amounts[place]
+        flags[one] = 1
+        if node.width:
             search.cells[np.uint64(one * node.width + grower.labels[place])] += amounts[place] & WEIGHT_MASK
-    else:
-        for place in range(len(rows)):
-            one = bins[np.uint32(rows[place])]
-            pairs[one] += amounts[place]
-            flags[one] = 1
     for place in range(len(rows) if node.least_tally else 0):
         search.tallies[bins[rows[place]]] += grower.copies[rows[place]]
     count = 0
     for start in range(0, size, 64):
         bits = take_flags(flags, start)
         while bits:
-            order[np.uint64(count)] = start + lowest_bit(bits)
+            own, pair = start + lowest_bit(bits), 0
+            for lane in range(LANES):
+                pair += lanes[np.uint64(own * LANES + lane)]
+                lanes[np.uint64(own * LANES + lane)] = 0
+            order[np.uint64(count)], grower.pairs[np.uint64(own)] = own, pair
             bits &= bits - 1
             count += 1
     return count
 
 
 @inlined
-def _clear_bins(order: Bytes, count: int, node: Node, grower: Grower, search: Search) -> None:
-    for place in range(count):
-        grower.pairs[order[place]] = search.tallies[order[place]] = 0
+def _clear_bins(order: Bytes, count: int, node: Node, search: Search) -> None:
+    for place in range(count if node.least_tally else 0):
+        search.tallies[order[place]] = 0
     for place in range(count if node.width else 0):
         for index in range(node.width):
             search.cells[np.uint64(order[place] * node.width + index)] = 0
@@ -242,7 +235,7 @@ def _grow_nodes(
     records: Records,
 ) -> int:  # fmt: skip
     """Returns the budget that is left."""
-    stack, features, classes = grower.stack, len(sample.bins), len(sample.class_weights)
+    stack, features, classes = grower.stack, len(sample.bins), len(sample.per_class_weight)
     waiting = grower.state[WAITING]
     while waiting and budget > 0 and waiting < len(stack):
         if (
@@ -257,33 +250,34 @@ def _grow_nodes(
             stack[waiting, DEPTH],
             stack[waiting, SEED],
         )
+        constant = stack[waiting, CONSTANT]
         at, rows = add_node(records, stack[waiting, PARENT]), grower.rows[start:end]
         count, weight, mean, is_pure = _gather(rows, sample, grower, params)
-        squares, split_weight = 0.0, weight
+        squares, plain_weight = 0.0, 0.0 if classes else weight
         if classes:
             _count_classes(len(rows), weight, mean, is_pure, grower)
-            split_weight = 0.0
             for label in range(classes):
-                records.counts[at, label] = grower.totals[label]
-                split_weight += grower.totals[label] * sample.class_weights[label]
+                records.counts[at, label] = grower.totals[label] * sample.per_class_weight[label]
+                plain_weight += grower.totals[label] * sample.per_class_weight[label]
         else:
             squares = _distances(len(rows), mean, grower)
-        records.sums[ROWS, at], records.sums[WEIGHT, at] = count, weight
+        records.sums[ROWS, at], records.sums[WEIGHT, at] = count, plain_weight
         records.sums[MEAN, at], records.sums[SQUARE_SUM, at] = 0.0 if classes else mean, squares
         if is_pure or depth >= params.max_depth or count < params.min_split:
             continue
 
-        scale = 1.0 if params.unit_weights else MOST_WEIGHT / split_weight
+        scale = 1.0 if params.unit_weights else MOST_WEIGHT / weight
         width = 0
         if classes:
-            pair, present = _pair_classes(len(rows), scale, sample, grower)
+            pair, present = _pair_classes(len(rows), scale, grower, search.sums[KNOWN])
             width = present if present > 2 or params.impurity != SQUARES else 0
         else:
             pair = _pair_numbers(len(rows), scale, MOST_WEIGHT / math.sqrt(squares * weight), grower)
         units = float(pair & WEIGHT_MASK)
         before, variance = pair_purity(pair, 0.0), MOST_WEIGHT**2 / units**2
         if width:
-            _fill_cells(len(rows), width, grower, search.sums[KNOWN])
+            for place in range(len(rows)):
+                grower.labels[place] = grower.label_of[np.uint32(np.int32(grower.y[place]))]
             search.sums[KNOWN, width] = units
             before = purity(search.sums[KNOWN], width, params.impurity, search.n_log_n)
         perfect = np.inf
@@ -298,9 +292,13 @@ def _grow_nodes(
         winner, best, bar, kept, kept_count, examined = -1, Cut(0.0, 0, 0, False), -np.inf, 0, 0, 0
         for turn in range(features):
             feature = draw_column(grower.drawn, turn, seed) if params.max_features < features else turn
+            bit = 1 << feature if feature < _CONSTANT_BITS else 0
+            if constant & bit:
+                continue
             order, facts = grower.orders[1 - kept], columns.facts[feature]
             filled = _count_bins(sample.bins[feature], rows, node, grower, search, order, facts[SIZE])
             budget -= len(rows) + 8
+            constant |= bit if filled == 1 else 0
             if filled > 1:
                 examined += 1
                 own_seed = mixed(seed, -2 - features - feature) if params.random_splits else NOT_RANDOM
@@ -311,7 +309,7 @@ def _grow_nodes(
                 if merit > bar:
                     winner, best, kept, kept_count = feature, cut, 1 - kept, filled
                     bar = merit + _ROUNDING * abs(cut.purity)
-            _clear_bins(order, filled, node, grower, search)
+            _clear_bins(order, filled, node, search)
             # Nothing beats a split that leaves no impurity, and every split of two rows is the same.
             if winner >= 0 and (examined >= params.max_features or bar >= perfect or len(rows) == 2):
                 break
@@ -326,6 +324,7 @@ def _grow_nodes(
                 at,
                 mixed(seed, side),
             )
+            stack[waiting, CONSTANT] = constant
             waiting += 1
     grower.state[WAITING] = waiting
     return budget
@@ -348,6 +347,7 @@ def grow_trees(
                 count += grower.copies[row] > 0
             root = grower.stack[0]
             root[START], root[END], root[DEPTH], root[PARENT], root[SEED] = 0, count, 0, -1, seed
+            root[CONSTANT] = 0
             state[BEGUN] += 1
             state[WAITING] = 1
         budget = _grow_nodes(budget, sample, columns, params, grower, search, records)

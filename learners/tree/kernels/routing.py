@@ -1,12 +1,12 @@
 """Sending rows down a tree."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from learners.support.arrays import Floats, Ints, Mask
-from learners.support.compiled import inlined, kernel, subroutine
+from learners.support.compiled import kernel, subroutine
 
 BLOCK = 256
 
@@ -21,28 +21,16 @@ class Cells(NamedTuple):
 
 # One cache line holds two nodes. `next` is the way for a low value, a high value and a gap. A way is
 # a child that splits further, or ~node where the row comes to rest: at a leaf, or here if it is shared.
-# A two-way test of the first few categories has a `mask`, with a bit set for each that takes the second way,
-# and an infinite threshold. Any other test of categories, or of several ranges, has NaN.
-NODE = np.dtype([("threshold", "f8"), ("mask", "i8"), ("column", "i4"), ("next", "i4", (3,))], align=True)
-OTHER_CODES = 63  # the bit for this code, for any higher one, and for a new category
+NODE = np.dtype([("threshold", np.float64), ("column", np.int64), ("next", np.int32, (4,))], align=True)
+HEAVIEST = 3
 
 
 class Routes(NamedTuple):
-    nodes: np.ndarray  # of NODE; `column` is -1 at a leaf
-    has_masks: bool
-    heaviest_way: Ints  # by node
+    nodes: np.ndarray  # of NODE; `column` is where it starts in Cells.flat, or -1 at a leaf
     has_ranges: Mask  # by node: whether its level codes are thresholds
     level_start: Ints
     level_code: Floats
     level_way: Ints
-
-
-class Outputs(NamedTuple):
-    """What each leaf adds to a row's totals, as a sparse matrix."""
-
-    starts: Ints  # by node
-    columns: Ints
-    amounts: Floats
 
 
 @subroutine
@@ -64,82 +52,49 @@ def find_level(codes: Floats, low: int, high: int, code: float) -> int:
     return place if place < high and codes[place] == code else -1
 
 
-@inlined
-def _branch(record: np.void, value: float, has_masks: bool) -> np.uint64:
-    """The place in `next`, for a test whose threshold is not NaN."""
-    branch = np.uint64(value > record["threshold"])
-    if has_masks:
-        code = np.int64(value if (value >= 0) & (value < OTHER_CODES) else OTHER_CODES)
-        branch |= np.uint64(record["mask"] >> code & (value == value))
-    return branch + np.uint64(2 * (value != value))
-
-
 @subroutine
 def _way_for(routes: Routes, node: int, value: float) -> int:
     record = routes.nodes[node]
-    if record["threshold"] == record["threshold"] or value != value:
-        return record["next"][_branch(record, value, True)]
+    if record["threshold"] == record["threshold"] or value != value:  # it is NaN for the other kinds of test
+        return record["next"][np.uint64(value > record["threshold"]) + np.uint64(2 * (value != value))]
     first, end = routes.level_start[node], routes.level_start[node + 1]
     place = bisect_left(routes.level_code, first, end, value)
     if routes.has_ranges[node]:
         return record["next"][0] if place == first else routes.level_way[place - 1]
     is_named = place < end and routes.level_code[place] == value
-    return routes.level_way[place] if is_named else routes.heaviest_way[node]
-
-
-@subroutine
-def _route_block(cells: Cells, rows: Ints, routes: Routes, root: int, active: Ints, reached: Ints) -> None:
-    """The rows go down one level at a time, so the processor can overlap their cache misses.
-
-    For that, the loop that looks up cells must not be the one that drops the rows which have arrived.
-    """
-    nodes, flat = routes.nodes, cells.flat
-    at, places, offsets = active[0], active[1], active[2]
-    for place in range(len(rows)):
-        at[place] = reached[place] = root
-        places[place], offsets[place] = place, rows[place] * cells.row_step
-    moving = len(rows) if nodes[root]["column"] >= 0 else 0
-    while moving > 0:
-        for index in range(moving):
-            record = nodes[np.uint64(at[index])]
-            value = flat[np.uint64(record["column"] * cells.column_step + offsets[index])]
-            if record["threshold"] == record["threshold"]:
-                at[index] = record["next"][_branch(record, value, routes.has_masks)]
-            else:
-                at[index] = _way_for(routes, at[index], value)
-        still = np.uint64(0)
-        for index in range(moving):
-            way, place = at[index], places[index]
-            reached[np.uint64(place)] = ~way
-            at[still], places[still], offsets[still] = way, place, offsets[index]
-            still += np.uint64(way >= 0)
-        moving = np.int64(still)  # type: ignore[assignment]
+    return routes.level_way[place] if is_named else record["next"][HEAVIEST]
 
 
 @kernel
 def route_rows(cells: Cells, rows: Ints, routes: Routes, active: Ints, reached: Ints) -> None:
-    """Write the node at which each row comes to rest."""
-    root: Any = np.int64(0)  # a literal would be compiled apart
+    """Write the node at which each row comes to rest.
+
+    A block of rows goes down one level at a time, so the processor can overlap their cache misses.
+    For that, the loop that looks up cells must not be the one that drops the rows which have arrived.
+    """
+    nodes, flat = routes.nodes, cells.flat
+    at, places, offsets = active[0], active[1], active[2]
     for start in range(0, len(rows), BLOCK):
-        _route_block(cells, rows[start : start + BLOCK], routes, root, active, reached[start:])
-
-
-@kernel
-def add_outputs(
-    cells: Cells, rows: Ints, routes: Routes, roots: Ints, outputs: Outputs, active: Ints, totals: Floats
-) -> None:
-    """Add to each row's totals the outputs of its leaf in each tree."""
-    reached = active[3]
-    for root in roots:
-        for start in range(0, len(rows), BLOCK):
-            block = rows[start : start + BLOCK]
-            _route_block(cells, block, routes, root, active, reached)
-            for place in range(len(block)):
-                leaf, row = np.uint64(reached[place]), np.uint64(start + place)
-                for entry in range(outputs.starts[leaf], outputs.starts[leaf + np.uint64(1)]):
-                    totals[row, np.uint64(outputs.columns[np.uint64(entry)])] += outputs.amounts[
-                        np.uint64(entry)
-                    ]
+        moving = 0
+        while moving < BLOCK and start + moving < len(rows):
+            at[moving] = reached[start + moving] = 0
+            places[moving], offsets[moving] = start + moving, rows[start + moving] * cells.row_step
+            moving += 1
+        while moving > 0 and nodes[0]["column"] >= 0:
+            for index in range(moving):
+                record = nodes[np.uint64(at[index])]
+                value, threshold = flat[np.uint64(record["column"] + offsets[index])], record["threshold"]
+                if threshold == threshold:
+                    at[index] = record["next"][np.uint64(value > threshold) + np.uint64(2 * (value != value))]
+                else:
+                    at[index] = _way_for(routes, at[index], value)
+            still = np.uint64(0)
+            for index in range(moving):
+                way, place = at[index], places[index]
+                reached[np.uint64(place)] = ~way
+                at[still], places[still], offsets[still] = way, place, offsets[index]
+                still += np.uint64(way >= 0)
+            moving = np.int64(still)  # type: ignore[assignment]
 
 
 @kernel
@@ -163,7 +118,7 @@ def spread_rows(
             visits += 1
             if routes.nodes[node]["column"] < 0:
                 continue
-            cell = routes.nodes[node]["column"] * cells.column_step + rows[place] * cells.row_step
+            cell = routes.nodes[node]["column"] + rows[place] * cells.row_step
             way = _way_for(routes, node, cells.flat[cell])
             only = way if way >= 0 else ~way
             child = node + 1 if only == node else only
