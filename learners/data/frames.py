@@ -155,7 +155,10 @@ def _measures(name: str, series: pd.Series) -> tuple[Kind, Floats | None]:
     if content == "complex":
         raise Refusal(f"“{name}” holds complex numbers, which have no order. Complex data not supported.")
     if content in _NUMBERS:
-        numbers = np.asarray(series.to_numpy(np.float64, na_value=np.nan), np.float64)
+        is_plain = isinstance(series.dtype, np.dtype) and series.dtype != object  # so its only gap is NaN
+        numbers = np.asarray(
+            series.to_numpy() if is_plain else series.to_numpy(np.float64, na_value=np.nan), np.float64
+        )
         return Kind.NUMERIC, as_decimals(numbers) if storage_of(series) is Storage.FLOAT32 else numbers
     if content in _DURATIONS:
         return Kind.NUMERIC, duration_seconds(pd.TimedeltaIndex(series).to_numpy())

@@ -32,8 +32,9 @@ SHRINKAGE = (
 )
 _DEEPEST = 64
 _WIDEST_GROUP = 16  # columns, whose histograms then fit in the nearest cache
-_CELLS_A_THREAD = 30_000
+_CELLS_A_THREAD = 20_000
 _MOST_THREADS = 8
+_RECORDS_AT_ONCE = 20_000
 _CELLS_A_BATCH = 50_000_000  # between one lot of members and the next
 
 
@@ -96,14 +97,20 @@ class _Lane:
         self._search = search_buffers(0)
         rows = len(data.y)
         splits = min(2**params.max_depth, rows)
-        self._room = (
-            2 * splits * len(scores),
-            min(splits * binning.most_named, rows * params.max_depth) * len(scores) + binning.most_named,
+        nodes, levels = (
+            2 * splits,
+            min(splits * binning.most_named, rows * params.max_depth) + binning.most_named,
         )
-        self.records = empty_records(*self._room, 0)
+        self._rounds_with_room = _RECORDS_AT_ONCE // ((nodes + levels) * len(scores)) + 1
+        self._room = [count * len(scores) * self._rounds_with_room for count in (nodes, levels)]
+        self._rounds_left = 0
+        self.records = empty_records(0, 0, 0)
 
     def boost(self, seed: int) -> None:
-        self.records = with_room(self.records, *self._room)
+        if not self._rounds_left:
+            self.records = with_room(self.records, *self._room)
+            self._rounds_left = self._rounds_with_room
+        self._rounds_left -= 1
         boost_round(self.scores, seed, *self.arguments, self._search, self.records)
 
     @contextmanager

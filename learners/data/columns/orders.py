@@ -21,6 +21,7 @@ _NO_ANSWER = re.compile(
     r"|don.?t know|no (?:answer|response|data)|not (?:stated|given|sure|specified|applicable|available))\b.*",
     re.IGNORECASE,
 )
+_MAY_BE_BAND = re.compile(r"\d")
 _SCALES = {"k": 1e3, "m": 1e6, "bn": 1e9, "thousand": 1e3, "million": 1e6, "billion": 1e9, "万": 1e4}
 _NUMBER = re.compile(
     r"(?P<sign>(?<![\w%)\]])(?<![\d%km] )-)?[$€£¥₹]? ?"
@@ -80,6 +81,10 @@ def order_of_bands(levels: Sequence[str], labels: dict[str, str]) -> tuple[str, 
     """The levels that are bands, lowest first, if the column is plainly of bands that do not overlap."""
     if len(levels) > _MOST_BANDS:
         return ()
+    if not all(
+        _MAY_BE_BAND.search(own) or _NO_ANSWER.fullmatch(own) for own in map(labels.get, levels, levels)
+    ):
+        return ()
     bands: dict[str, Band] = {}
     units = set()
     for place, level in enumerate(levels):
@@ -87,7 +92,7 @@ def order_of_bands(levels: Sequence[str], labels: dict[str, str]) -> tuple[str, 
         if found := _band(label):
             bands[level] = found[0]
             units.add(found[1])
-        elif not _NO_ANSWER.fullmatch(label) or place - len(bands) >= _MOST_OTHERS:
+        elif _MAY_BE_BAND.search(label) or place - len(bands) >= _MOST_OTHERS:
             return ()
     ranges = sum(low < high for low, high in bands.values())
     if not ranges or len(bands) < max(2, len(levels) - len(bands) + 1) or len(units - {""}) > 1:

@@ -4,6 +4,7 @@ import numpy as np
 
 from learners.support.arrays import Floats, Ints
 from learners.support.compiled import kernel
+from learners.tree.kernels.intrinsics import lowest_bit
 from learners.tree.kernels.routing import Cells
 
 MOST_BINS = 256  # the last that a column uses is for gaps
@@ -24,13 +25,12 @@ def bin_numbers(cells: Cells, column: int, rows: Ints, edges: Floats, gap_bin: i
         value_2 = flat[np.uint64(start + rows[np.uint64(at_2)] * step)]
         value_3 = flat[np.uint64(start + rows[np.uint64(at_3)] * step)]
         bin_0 = bin_1 = bin_2 = bin_3 = 0
-        half = len(edges) >> 1
-        while half:
-            bin_0 += half * (edges[np.uint64(bin_0 + half - 1)] < value_0)
-            bin_1 += half * (edges[np.uint64(bin_1 + half - 1)] < value_1)
-            bin_2 += half * (edges[np.uint64(bin_2 + half - 1)] < value_2)
-            bin_3 += half * (edges[np.uint64(bin_3 + half - 1)] < value_3)
-            half >>= 1
+        for bit in range(lowest_bit(len(edges)) - 1, -1, -1):
+            below = (1 << bit) - 1
+            bin_0 += int(edges[np.uint64(bin_0 + below)] < value_0) << bit
+            bin_1 += int(edges[np.uint64(bin_1 + below)] < value_1) << bit
+            bin_2 += int(edges[np.uint64(bin_2 + below)] < value_2) << bit
+            bin_3 += int(edges[np.uint64(bin_3 + below)] < value_3) << bit
         bins[np.uint64(place)] = bin_0 + gap_bin * (value_0 != value_0)
         bins[np.uint64(at_1)] = bin_1 + gap_bin * (value_1 != value_1)
         bins[np.uint64(at_2)] = bin_2 + gap_bin * (value_2 != value_2)
@@ -39,4 +39,6 @@ def bin_numbers(cells: Cells, column: int, rows: Ints, edges: Floats, gap_bin: i
 
 def padded(edges: Floats) -> Floats:
     """With infinities, to a length that is a power of two."""
-    return np.append(edges, np.full((1 << len(edges).bit_length()) - len(edges), np.inf))
+    longer = np.empty(1 << len(edges).bit_length())
+    longer[: len(edges)], longer[len(edges) :] = edges, np.inf
+    return longer

@@ -204,6 +204,16 @@ def _ceiling(pairs: Ints, floating: int, shrinkage: float, running: Ints, puriti
 
 
 @inlined
+def _purity_apart(pairs: Ints) -> float:
+    """With a branch for each bin, which no two groups can beat. It is 0 if only one bin has rows."""
+    total, filled = 0.0, 0
+    for one in range(len(pairs)):
+        total += pair_purity(pairs[one], 1e-9)
+        filled += pairs[one] != 0
+    return total * (filled > 1)
+
+
+@inlined
 def _count(group: int, data: Boosted, columns: Columns, params: BoostParams, booster: Booster) -> None:
     """Count the node at PLACE into SLOT, and take that from OTHER_SLOT."""
     board, starts, width = booster.board, data.starts[group], data.blocks.shape[2]
@@ -226,16 +236,13 @@ def _count(group: int, data: Boosted, columns: Columns, params: BoostParams, boo
         at = other if turn else slot
         for feature in range(group * width, min((group + 1) * width, len(data.bins))):
             facts, start = columns.facts[feature], starts[feature - group * width]
-            booster.ceilings[at, feature] = np.inf
+            pairs = booster.histograms[at, 0, start : start + facts[SIZE]]
             if facts[IS_ORDERED]:
-                pairs = booster.histograms[at, 0, start : start + facts[SIZE]]
-                booster.ceilings[at, feature] = _ceiling(
-                    pairs,
-                    facts[FLOATING],
-                    params.shrinkage * booster.numbers[WEIGHT_SCALE],
-                    booster.running[group],
-                    booster.purities[group],
-                )
+                shrinkage = params.shrinkage * booster.numbers[WEIGHT_SCALE]
+                running, purities = booster.running[group], booster.purities[group]
+                booster.ceilings[at, feature] = _ceiling(pairs, facts[FLOATING], shrinkage, running, purities)
+            else:
+                booster.ceilings[at, feature] = _purity_apart(pairs)
 
 
 @inlined
