@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import islice
 
 import numpy as np
@@ -17,12 +16,11 @@ from learners.support.errors import Refusal
 from learners.support.progress import Progress, part
 from learners.support.threads import thread_count
 from learners.tree.bins import Binning, ColumnBins
-from learners.tree.kernels import boosting as kernels
-from learners.tree.kernels.binning import MOST_BINS
-from learners.tree.kernels.boosting import Boosted, Booster, BoostParams, assist, boost_round
+from learners.tree.kernels.boosting import Boosted, BoostParams
 from learners.tree.limits import CLASS_COUNTS_PER_ROW, MOST_CLASS_COUNTS
+from learners.tree.newton import Lane, boost_params, boosted_rows
 from learners.tree.problem import Problem, Target
-from learners.tree.recording import empty_records, search_buffers, take_trees, with_room
+from learners.tree.recording import take_trees
 from learners.tree.training_rows import BinnedRows, TrainingRows
 
 _TINY = 1e-12
@@ -30,11 +28,8 @@ _TOLERANCE = 1e-4  # the relative fall in validation loss that counts as an impr
 SHRINKAGE = (
     1.0  # the hessian that is added to a leaf's, in rows, so that a nearly pure one takes a small step
 )
-_DEEPEST = 64
-_WIDEST_GROUP = 16  # columns, whose histograms then fit in the nearest cache
 _CELLS_A_THREAD = 20_000
 _MOST_THREADS = 8
-_RECORDS_AT_ONCE = 20_000
 _CELLS_A_BATCH = 50_000_000  # between one lot of members and the next
 
 
@@ -46,84 +41,6 @@ def starting_scores(problem: Problem, rows: Ints) -> Floats:
         return np.array([math.fsum(y * weights) / math.fsum(weights)])
     shares = np.bincount(y.astype(np.int64), weights, len(problem.target.classes)) / weights.sum()
     return np.log(np.maximum(shares, _TINY))
-
-
-def _grouped(binned: BinnedRows, threads: int) -> tuple[np.ndarray, Ints]:
-    """`Boosted.blocks` and `Boosted.starts`. A group is filled up with columns that have one bin."""
-    features, rows = binned.bins.shape
-    groups = threads * math.ceil(features / (threads * _WIDEST_GROUP))
-    width = kernels.GROUP_STEP * math.ceil(features / (groups * kernels.GROUP_STEP))
-    groups = math.ceil(features / width)
-    ends = np.cumsum([0, *binned.binning.sizes, *[1] * (groups * width - features)])
-    starts = ends[np.arange(groups)[:, None] * width + np.arange(width + 1)]
-    blocks = np.empty((groups, rows, width), np.uint16)
-    for group, block in enumerate(blocks):
-        kernels.fill_block(binned.bins[group * width : (group + 1) * width], starts[group], block)
-    return blocks, starts
-
-
-def _booster(data: Boosted, params: BoostParams, chunks: int) -> Booster:
-    features, rows = data.bins.shape
-    layers, slots = 1 + params.has_tallies, params.max_depth + 1
-    return Booster(
-        board=np.zeros(kernels.BOARD_FIELDS, np.int64),
-        numbers=np.zeros(kernels.LEFT_CHANGE + 2),
-        stack=np.empty((slots + 1, kernels.WAITING_FIELDS), np.int64),
-        spans=np.empty((slots + 1, chunks, 2), np.int64),
-        rows=np.empty(rows, np.int32),
-        spare=np.empty(rows, np.int32),
-        gradients=np.empty((2, rows)),
-        amounts=np.empty((layers, rows), np.int64),
-        chunk_sums=np.empty((chunks, 2)),
-        chunk_counts=np.empty((chunks, 2), np.int64),
-        histograms=np.empty((slots, layers, data.starts[-1, -1]), np.int64),
-        ceilings=np.empty((slots, features)),
-        running=np.empty((len(data.blocks), MOST_BINS), np.int64),
-        purities=np.empty((len(data.blocks), MOST_BINS)),
-        sides=np.zeros(MOST_BINS, np.uint8),
-        orders=np.empty((2, MOST_BINS + 1), np.uint8),
-        drawn=np.empty(features, np.int64),
-    )
-
-
-class _Lane:
-    """Grows the trees for some of the scores, round after round."""
-
-    def __init__(
-        self, scores: Ints, data: Boosted, binning: Binning, params: BoostParams, chunks: int
-    ) -> None:
-        self.scores = scores
-        self.arguments = data, binning.for_kernels, params, _booster(data, params, chunks)
-        self._search = search_buffers(0)
-        rows = len(data.y)
-        splits = min(2**params.max_depth, rows)
-        nodes, levels = (
-            2 * splits,
-            min(splits * binning.most_named, rows * params.max_depth) + binning.most_named,
-        )
-        self._rounds_with_room = _RECORDS_AT_ONCE // ((nodes + levels) * len(scores)) + 1
-        self._room = [count * len(scores) * self._rounds_with_room for count in (nodes, levels)]
-        self._rounds_left = 0
-        self.records = empty_records(0, 0, 0)
-
-    def boost(self, seed: int) -> None:
-        if not self._rounds_left:
-            self.records = with_room(self.records, *self._room)
-            self._rounds_left = self._rounds_with_room
-        self._rounds_left -= 1
-        boost_round(self.scores, seed, *self.arguments, self._search, self.records)
-
-    @contextmanager
-    def assisted(self, pool: ThreadPoolExecutor, helpers: int) -> Iterator[None]:
-        board = self.arguments[-1].board
-        board[kernels.DISMISSED] = 0
-        running = [pool.submit(assist, *self.arguments) for _ in range(helpers)]
-        try:
-            yield
-        finally:
-            board[kernels.DISMISSED] = 1
-            for helper in running:
-                helper.result()
 
 
 def _loss(data: Boosted, classes: int, rows: Ints, weights: Floats) -> float:
@@ -158,19 +75,14 @@ def _set_up(
         binned = BinnedRows(
             Binning((ColumnBins(0, 2, 1, np.empty(0), rows.rows[:0]),)), np.zeros((1, count), np.uint8)
         )
-    y, scores = problem.learnable_y(rows.rows), np.repeat(start[:, None], count, axis=1)
-    data = Boosted(binned.bins, *_grouped(binned, threads), y, weights.copy(), scores, np.ones(count))
-    params = BoostParams(
-        classes,
-        float(settings.rate),
+    data = boosted_rows(binned, problem.learnable_y(rows.rows), weights, start, threads)
+    hessians_are_rows = not (classes or settings.draws_rows) and bool((weights == 1).all())
+    params = boost_params(data, growth, settings.min_leaf, hessians_are_rows)._replace(
+        stands_alone=False,
+        classes=classes,
+        rate=float(settings.rate),
         shrinkage=SHRINKAGE if classes else 0.0,
         max_features=settings.features_of(len(binned.bins), regression=False),
-        max_depth=int(_DEEPEST if growth.max_depth is None else min(growth.max_depth, _DEEPEST)),
-        min_leaf=int(settings.min_leaf),
-        min_split=int(max(settings.min_split, 2 * settings.min_leaf)),
-        min_weight=float(settings.min_leaf_weight),
-        has_tallies=bool(settings.min_leaf > 1 or settings.min_leaf_weight > 0),
-        bag_weight=float(count),
     )
     return data, binned.binning, params
 
@@ -223,7 +135,7 @@ def gradient_members(
     weights = weights / weights.mean()
     data, binning, params = _set_up(problem, rows, settings, weights, chunks, part(progress, 0, 0))
     shares = np.array_split(np.arange(len(labels)), min(threads, len(labels)))
-    lanes = [_Lane(scores, data, binning, params, chunks) for scores in shares]
+    lanes = [Lane(scores, data, binning, params, chunks) for scores in shares]
     rounds = enumerate(_rounds(data, problem, rows.rows, settings, weights, seed))
     with ThreadPoolExecutor(threads) as pool:
         while True:

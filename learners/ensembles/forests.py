@@ -10,8 +10,8 @@ from learners.ensembles.settings import Ensembling
 from learners.support.arrays import Floats, Ints
 from learners.support.progress import Progress
 from learners.support.threads import stream_threads, thread_count
+from learners.tree.forest_trees import BinnedGrower
 from learners.tree.kernels.forests import draw_bootstrap
-from learners.tree.on_bins import BinnedGrower
 from learners.tree.problem import Problem
 from learners.tree.training_rows import TrainingRows
 

@@ -18,10 +18,10 @@ from learners.support.arrays import Floats, Ints
 from learners.support.lazy import cached_property
 from learners.support.progress import Progress
 from learners.tree.grow import grow
-from learners.tree.on_bins import bins_suit, grow_on_bins
+from learners.tree.newton import bins_suit, grow_on_bins
 from learners.tree.tree import Tree
 
-BINNED_FOLD_ROWS = 250_000  # from which a fold's tree is grown on bins
+BINNED_FOLD_ROWS = 200_000  # from which a fold's tree is grown on bins
 _TOP_NODES = 1000
 NEAR_LOWEST = 0.01  # the most of the Brier score that is given up for a simpler tree
 _GAIN_GIVEN_UP = 0.05
@@ -158,7 +158,7 @@ def grow_fold(
     """The fold's own tree: its sequence, and its scorecards on its training and held-out rows."""
     problem, rows = fold.problem, fold.training.rows
     growth = recipe.growth
-    if len(rows) >= BINNED_FOLD_ROWS and bins_suit(problem, rows, growth):
+    if len(rows) >= BINNED_FOLD_ROWS and bins_suit(problem, growth):
         tree = grow_on_bins(problem, fold.training, growth, progress)
     else:
         tree = grow(problem, fold.training, growth, 1, progress, omega=recipe.pruning.omega)

@@ -48,7 +48,7 @@ from learners.tree.kernels.bin_search import (
 )
 from learners.tree.kernels.binning import MOST_BINS
 from learners.tree.kernels.buffers import SQUARES
-from learners.tree.kernels.intrinsics import atomic_add, atomic_read, atomic_write
+from learners.tree.kernels.intrinsics import atomic_add, atomic_read, atomic_write, prefetch
 from learners.tree.kernels.seeds import draw_column, mixed
 
 # Fields of Booster.board. The counters that threads fight over each have a cache line.
@@ -64,6 +64,9 @@ WAITING_FIELDS = 6
 GROUP_STEP = 2  # a group's width is a multiple of this
 _LARGEST_STEP = 10.0
 _LARGEST_ODDS = 1e100
+_CACHED_ROWS = 20_000
+_SPARSE = 3  # a node with under one row in this many has its rows fetched ahead
+_AHEAD = 24
 _WORTH_SHARING = 2000  # rows
 
 
@@ -89,7 +92,8 @@ class BoostParams(NamedTuple):
     min_split: int
     min_weight: float  # as a share of the whole
     has_tallies: bool
-    bag_weight: float
+    hessians_are_rows: bool
+    stands_alone: bool  # then no score changes, and each chunk's rows are left in the order of their leaves
 
 
 class Booster(NamedTuple):
@@ -173,7 +177,13 @@ def _pack(start: int, end: int, data: Boosted, booster: Booster, totals: Ints) -
 
 @subroutine
 def _count_rows(rows: Int32s, block: NDArray[np.uint16], amounts: Ints, histogram: Ints) -> None:
+    is_sparse = _SPARSE * len(rows) < len(block) > _CACHED_ROWS
     for place in range(len(rows)):
+        if is_sparse and place + _AHEAD < len(rows):
+            later = np.int64(rows[np.uint64(place + _AHEAD)])
+            prefetch(amounts, later)
+            prefetch(block, later * block.shape[1])
+            prefetch(block, (later + 1) * block.shape[1] - 1)
         row = np.uint32(rows[place])
         amount = amounts[row]
         for at in range(0, block.shape[1], GROUP_STEP):
@@ -399,7 +409,7 @@ def _begin(seed: int, data: Boosted, columns: Columns, params: BoostParams, boos
         for chunk in range(chunks):
             total += booster.chunk_sums[chunk, field]
         booster.numbers[field] = _scale_for(total)
-    booster.numbers[TALLY_SCALE] = _scale_for(params.bag_weight)
+    booster.numbers[TALLY_SCALE] = _scale_for(float(len(data.y)))
     _run(PACK, 0, data, columns, params, booster)
     root[DEPTH], root[ABOVE], root[OWN_SLOT], root[PAIR], root[TALLY], root[SEED] = 0, -1, 0, 0, 0, seed
     for chunk in range(chunks):
@@ -433,7 +443,9 @@ def _grow_tree(
     stack, spans = booster.stack, booster.spans
     _begin(seed, data, columns, params, booster)
     shrinkage = params.shrinkage * numbers[WEIGHT_SCALE]
-    least_tally = 0
+    least, least_tally = 1, 0
+    if params.hessians_are_rows:
+        least = math.ceil(max(params.min_leaf, params.min_weight * len(data.y)) * numbers[WEIGHT_SCALE])
     if params.has_tallies:
         least_weight = math.ceil(params.min_weight * (stack[0, TALLY] >> PAIR_BITS))
         least_tally = (least_weight << PAIR_BITS) + params.min_leaf
@@ -447,14 +459,15 @@ def _grow_tree(
             depth < params.max_depth
             and (tally & WEIGHT_MASK if params.has_tallies else rows) >= params.min_split
         ):
-            node = Node(pair, tally, 0, SQUARES, 1, least_tally, shrinkage)
+            node = Node(pair, tally, 0, SQUARES, least, least_tally, shrinkage)
             feature, cut, kept, count = _search(own, node, data, columns, params, booster, search)
         board[FEATURE] = max(feature, 0)
         if feature < 0:
             for one in range(MOST_BINS):
                 sides[one] = 0
             numbers[LEFT_CHANGE] = change
-            _run(SETTLE, place, data, columns, params, booster)
+            if not params.stands_alone:
+                _run(SETTLE, place, data, columns, params, booster)
             place -= 1
             continue
 
@@ -469,7 +482,7 @@ def _grow_tree(
             left_tally += 0 if sides[one] else booster.histograms[slot, len(booster.amounts) - 1, position]
         heavier = int(2 * (left & WEIGHT_MASK) < pair & WEIGHT_MASK)
         _give_every_bin_a_side(sides, columns.facts[feature], order, cut, heavier)
-        is_last = depth + 1 == params.max_depth
+        is_last = depth + 1 == params.max_depth and not params.stands_alone
         for side in range(2 if is_last else 0):
             numbers[LEFT_CHANGE + side] = _add_leaf(
                 records, at, pair - left if side else left, 0, params, numbers

@@ -25,12 +25,6 @@ _CHI_SQUARED_PER_BIT = 2 * math.log(2)
 
 
 @subroutine
-def price_for(impurity: int, variance: float) -> float:
-    """The gain that is worth one bit, among rows that weigh 1 and have this variance."""
-    return 1.0 if impurity == ENTROPY else _CHI_SQUARED_PER_BIT * variance
-
-
-@subroutine
 def price_of_a_bit(
     start: int, end: int, squares: float, space: Workspace, params: GrowerParams, scratch: Scratch
 ) -> float:
@@ -41,10 +35,12 @@ def price_of_a_bit(
         unevenness = 0.0
         for slot in range(start, end):
             unevenness += space.facts[WEIGHT, slot] ** 2 / (space.facts[SHARE, slot] * sums[width])
+    if params.impurity == ENTROPY:
+        return unevenness
     variance = squares / sums[width]
     if not params.regression:
         variance = (1 - purity(sums, width, SQUARES, params.n_log_n) / sums[width]) / (width - 1)
-    return price_for(params.impurity, variance) * unevenness
+    return _CHI_SQUARED_PER_BIT * variance * unevenness
 
 
 @subroutine

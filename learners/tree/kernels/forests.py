@@ -12,9 +12,6 @@ import numpy as np
 from learners.support.arrays import Bytes, Floats, Ints
 from learners.support.compiled import inlined, kernel, vectorised
 from learners.tree.kernels.bin_search import (
-    END_NAMED,
-    FIRST_NAMED,
-    IS_ORDERED,
     LEVELS,
     MEAN,
     MOST_WEIGHT,
@@ -38,9 +35,7 @@ from learners.tree.kernels.bin_search import (
     pair_purity,
     record_split,
 )
-from learners.tree.kernels.binning import MOST_BINS
 from learners.tree.kernels.buffers import KNOWN, SQUARES
-from learners.tree.kernels.charges import grouping_bits, merit_of, price_for
 from learners.tree.kernels.impurity import purity
 from learners.tree.kernels.intrinsics import lowest_bit, take_flags
 from learners.tree.kernels.seeds import draw_column, mixed
@@ -66,7 +61,6 @@ class ForestParams(NamedTuple):
     impurity: int
     bootstrap: bool
     random_splits: bool
-    fair: bool
     unit_weights: bool
     max_features: int
     max_depth: int
@@ -220,15 +214,6 @@ def _clear_bins(order: Bytes, count: int, node: Node, search: Search) -> None:
             search.cells[np.uint64(order[place] * node.width + index)] = 0
 
 
-@inlined
-def _bits(facts: Ints, rows: float, count: int, cut: Cut) -> float:
-    """The charge under fair selection. A number that fills its bins has about as many values as rows."""
-    if not facts[IS_ORDERED]:
-        return grouping_bits(count, cut.last + 1)
-    is_coarse = facts[SIZE] > MOST_BINS // 2 and facts[END_NAMED] == facts[FIRST_NAMED]
-    return math.log2((rows if is_coarse else count) - 1.0)
-
-
 @vectorised("reassoc")
 def _grow_nodes(
     budget: int, sample: Sample, columns: Columns, params: ForestParams, grower: Grower, search: Search,
@@ -274,7 +259,7 @@ def _grow_nodes(
         else:
             pair = _pair_numbers(len(rows), scale, MOST_WEIGHT / math.sqrt(squares * weight), grower)
         units = float(pair & WEIGHT_MASK)
-        before, variance = pair_purity(pair, 0.0), MOST_WEIGHT**2 / units**2
+        before = pair_purity(pair, 0.0)
         if width:
             for place in range(len(rows)):
                 grower.labels[place] = grower.label_of[np.uint32(np.int32(grower.y[place]))]
@@ -283,11 +268,9 @@ def _grow_nodes(
         perfect = np.inf
         if classes and params.impurity == SQUARES:
             perfect = (units if width else pair >> PAIR_BITS) - before
-            variance = perfect / units / (width - 1 if width else 1)
         least = max(math.ceil(params.min_weight * scale), params.min_leaf if params.unit_weights else 1)
         least_tally = params.min_leaf if params.min_leaf > 1 and not params.unit_weights else 0
         node = Node(pair, int(count), width, params.impurity, least, least_tally, 0.0)
-        price = price_for(params.impurity, variance) * units / count if params.fair else 0.0
 
         winner, best, bar, kept, kept_count, examined = -1, Cut(0.0, 0, 0, False), -np.inf, 0, 0, 0
         for turn in range(features):
@@ -303,12 +286,9 @@ def _grow_nodes(
                 examined += 1
                 own_seed = mixed(seed, -2 - features - feature) if params.random_splits else NOT_RANDOM
                 cut = best_cut(order, filled, facts, grower.pairs, node, search, own_seed)
-                merit = cut.purity - before
-                if params.fair and merit > 0:
-                    merit = merit_of(merit, price * _bits(facts, count, filled, cut))
-                if merit > bar:
+                if cut.purity - before > bar:
                     winner, best, kept, kept_count = feature, cut, 1 - kept, filled
-                    bar = merit + _ROUNDING * abs(cut.purity)
+                    bar = cut.purity - before + _ROUNDING * abs(cut.purity)
             _clear_bins(order, filled, node, search)
             # Nothing beats a split that leaves no impurity, and every split of two rows is the same.
             if winner >= 0 and (examined >= params.max_features or bar >= perfect or len(rows) == 2):

@@ -14,8 +14,8 @@ from learners.ensembles.importance import permutation_importance
 from learners.ensembles.procedures import EnsembleProcedure
 from learners.ensembles.settings import Ensembling
 from learners.support.progress import unwatched
+from learners.tree.forest_trees import BinnedGrower
 from learners.tree.grow import grow
-from learners.tree.on_bins import BinnedGrower
 from learners.tree.packing import is_sound, unpack
 from learners.tree.routing import outputs_for, route
 from learners.tree.training_rows import TrainingRows

@@ -5,12 +5,15 @@ import pytest
 
 from learners.data.schema import Column, Kind
 from learners.support.errors import Cancelled
+from learners.support.progress import unwatched
 from learners.tree import scheduler
 from learners.tree.grow import grow
 from learners.tree.kernels.buffers import GAP, SLOT_BITS, SLOT_MASK
+from learners.tree.newton import grow_on_bins
 from learners.tree.presort import presort, sorted_entries
 from learners.tree.problem import Problem, Target
 from learners.tree.routing import outputs_for, predict, route
+from learners.tree.training_rows import TrainingRows
 from tests.helpers.naive import growing as naive
 from tests.helpers.tables import all_rows, plain_growth, random_problem
 
@@ -171,3 +174,17 @@ def test_progress_can_cancel():
     problem = random_problem(0, 50_000)
     with pytest.raises(Cancelled):
         grow(problem, all_rows(problem), plain_growth(), progress=cancel_midway)
+
+
+@pytest.mark.parametrize("classes", [0, 2])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_folds_tree_on_bins_is_the_exact_one_where_each_value_has_a_bin(classes, weighted):
+    problem = random_problem(1, 1000, classes, gaps=0.1, weighted=weighted)
+    problem.values[0] = (problem.values[0] * 8).round()
+    rows, growth = all_rows(problem), plain_growth(min_leaf=30, max_depth=4)
+    binned = grow_on_bins(problem, TrainingRows(problem, rows), growth, unwatched)
+    exact = grow(problem, rows, growth)
+    assert np.array_equal(
+        binned.tally.rows[binned.is_leaf], np.bincount(route(binned, problem.values))[binned.is_leaf]
+    )
+    np.testing.assert_allclose(*(tree.outputs[route(tree, problem.values)] for tree in (binned, exact)))

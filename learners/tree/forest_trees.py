@@ -1,24 +1,21 @@
-"""Growing CART trees on binned columns: a forest's members, and the folds of a very large table."""
+"""Growing CART trees on binned columns: the members of a forest."""
 
 import numpy as np
 
 from learners.support.arrays import Ints
-from learners.support.progress import Progress, part
+from learners.support.progress import Progress
 from learners.tree.growth import Growth
-from learners.tree.kernel_inputs import FEW_LEVELS, IMPURITIES, smallest_leaf, whole_logarithms
+from learners.tree.kernel_inputs import IMPURITIES, smallest_leaf, whole_logarithms
 from learners.tree.kernels import forests
 from learners.tree.kernels.bin_search import NODES, ROOT
 from learners.tree.kernels.binning import MOST_BINS
 from learners.tree.kernels.forests import ForestParams, Grower, Sample, grow_trees
 from learners.tree.limits import SizeLimit
-from learners.tree.orders import with_whole_runs
-from learners.tree.packing import Packed, unpack
+from learners.tree.packing import Packed
 from learners.tree.problem import Problem
 from learners.tree.recording import empty_records, search_buffers, take_trees, with_room
 from learners.tree.training_rows import TrainingRows
-from learners.tree.tree import Tree
 
-_SETTINGS_ON_BINS = ("min_leaf", "min_split", "min_leaf_weight", "max_depth", "selection", "thresholds")
 _BUDGET = 5_000_000  # cells counted in one call
 _FIRST_DEPTH = 128
 _FIRST_COUNTS = 2_000_000
@@ -50,7 +47,6 @@ class BinnedGrower:
             impurity,
             bootstrap,
             random_splits,
-            fair=growth.is_fair,
             unit_weights=bool((self._sample.weights == 1).all()),
             max_features=max_features or len(bins),
             max_depth=int(len(rows) if growth.max_depth is None else growth.max_depth),
@@ -97,25 +93,3 @@ class BinnedGrower:
             grow_trees(seeds, _BUDGET, sample, self._binning.for_kernels, params, grower, search, records)
             limit.require_nodes(records.used[NODES] - records.used[ROOT])
         return take_trees(records, self._target, self._weight_unit)
-
-
-def bins_suit(problem: Problem, rows: Ints, growth: Growth) -> bool:
-    """Whether a tree on bins would differ from the exact one only by where its thresholds can fall."""
-    plain = Growth(
-        criterion=None if growth.criterion == "gain_ratio" else growth.criterion,
-        **{name: getattr(growth, name) for name in _SETTINGS_ON_BINS},
-    )
-    most_levels = 2 if len(problem.target.learnable) > 2 else FEW_LEVELS
-    weights = problem.weights_times(problem.target.split_weights, rows)
-    return (
-        growth == plain
-        and all(len(problem.schema[column].levels) <= most_levels for column in problem.features)
-        and bool((weights == weights[0]).all())
-    )
-
-
-def grow_on_bins(problem: Problem, training: TrainingRows, growth: Growth, progress: Progress) -> Tree:
-    (packed,) = BinnedGrower(problem, training, growth, part(progress, 0, 0)).grow(
-        np.zeros(1, np.int64), progress
-    )
-    return with_whole_runs(unpack(packed, problem.target), problem.schema)
