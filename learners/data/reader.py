@@ -72,7 +72,8 @@ def read_table(
     with open_table(source, options) as table:
         options = _by_exact_names(options, table.names)
         unmatched = UnmatchedWords(options)
-        table.batches = _searched(table.batches, table.names, unmatched)
+        if options.missing or options.column_missing:
+            table.batches = _searched(table.batches, table.names, unmatched)
         table.wanted_as_numbers.update(table.held_as_floats)
         if options.sample is None:
             batches = _gather(source, table, options, part(progress, 0, 0.7))

@@ -33,7 +33,7 @@ from learners.data.columns.labels import find_levels
 from learners.data.columns.missing_words import UnmatchedWords, without_missing_numbers
 from learners.data.columns.parsed import Parsed, unreadable_rows
 from learners.data.columns.plain_numbers import parse_plain_numbers
-from learners.data.columns.shapes import NINE, ZERO, shape_of
+from learners.data.columns.shapes import NINE, ZERO, shape_of, shapes_of
 from learners.data.columns.times import parse_times, time_shape
 from learners.data.options import CLOCKS, DATE_ORDERS, DECIMALS, ReadOptions
 from learners.data.quoting import RowLocator, quoted, quoted_list
@@ -137,9 +137,11 @@ def _probed_shapes(written: Cells, missing: tuple[str, ...]) -> Counter[str]:
     """The shapes of a few cells that hold something, to spare plain text a full parse."""
 
     def shapes(cells: Cells) -> Counter[str]:
-        found = Counter(
-            shape_of(tidy_text(cell)) for cell in cells.to_pylist() if cell.strip() not in missing
-        )
+        found: Counter[str] = Counter()
+        texts = cells.to_pylist()
+        kept = [text for text in texts if text.strip() not in missing] if missing else texts
+        for shape, count in Counter(shapes_of(kept)).items():
+            found[shape_of(tidy_text(shape))] += count
         return Counter({shape: n for shape, n in found.items() if cell_type(shape) is not CellType.MISSING})
 
     rows = (
@@ -152,7 +154,9 @@ def _probed_shapes(written: Cells, missing: tuple[str, ...]) -> Counter[str]:
 
 def _likely_measure(shapes: Counter[str]) -> Kind | None:
     """Guess numeric, date or neither."""
-    types = Counter(cell_type(LIMIT.sub("", shape)) for shape in shapes.elements())
+    types: Counter[CellType] = Counter()
+    for shape, count in shapes.items():
+        types[cell_type(LIMIT.sub("", shape))] += count
     if types[CellType.TEXT] > 2 * (types[CellType.NUMBER] + types[CellType.DATE]):
         return None
     return Kind.DATE if types[CellType.DATE] > types[CellType.NUMBER] else Kind.NUMERIC

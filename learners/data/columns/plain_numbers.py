@@ -9,7 +9,7 @@ import pyarrow as pa
 from learners.data.cells import Bytes, Cells, Offsets, distinct, from_bytes, take, to_bytes, to_numpy
 from learners.data.columns.numbers import EXACT_DIGITS, number_shape
 from learners.data.columns.parsed import Parsed, is_gap_word
-from learners.data.columns.shapes import NINE, ZERO, shape_of
+from learners.data.columns.shapes import NINE, ZERO, shapes_of
 from learners.support.arrays import Floats
 
 _PROBED_CELLS = 20
@@ -50,7 +50,7 @@ def parse_plain_numbers(cells: Cells, decimal: str | None) -> Parsed | None:
 def _mark_shown(cells: Cells) -> str | None:
     """The decimal mark that the first cells prove: "" if they have none, None if they are not plain."""
     shown = ""
-    for text in set(map(shape_of, cells[:_PROBED_CELLS].to_pylist())):
+    for text in set(shapes_of(cells[:_PROBED_CELLS].to_pylist())):
         if is_gap_word(text):
             continue
         shape = number_shape(text)

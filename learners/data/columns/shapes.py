@@ -24,6 +24,12 @@ def shape_of(text: str) -> str:
     return text.encode(errors="replace").translate(_NINES).decode()  # far quicker than str.translate
 
 
+def shapes_of(texts: list[str]) -> list[str]:
+    """`shape_of` each, in one pass where no text has a line break of its own."""
+    shapes = shape_of("\n".join(texts)).split("\n")
+    return shapes if len(shapes) == len(texts) else list(map(shape_of, texts))
+
+
 def plain_marks(shape: str) -> str:
     return shape.translate(PLAIN_MARKS)
 

@@ -25,6 +25,9 @@ from learners.support.paths import STUDY_DOCUMENT, resolved
 
 FIRST_BLOCK_BYTES = 1 << 17  # small, so that a preview is quick
 BLOCK_BYTES = 1 << 22
+# Each column costs time in each block, so a wide table gets larger ones.
+_LINES_A_BLOCK = 500
+_LARGEST_BLOCKS = 4
 
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".arff", ".xlsx", ".xls", ".ods", ".parquet"}
@@ -124,9 +127,12 @@ def check_unpacked(size: int, limit: int) -> None:
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:
-    total = 0
+    total, size = 0, FIRST_BLOCK_BYTES
     # Ending at a line feed, where there is one near, saves cutting and rejoining the text.
-    while chunk := file.read(BLOCK_BYTES if total else FIRST_BLOCK_BYTES) + file.readline(FIRST_BLOCK_BYTES):
+    while chunk := file.read(size) + file.readline(FIRST_BLOCK_BYTES):
+        if not total:
+            line_bytes = len(chunk) // max(chunk.count(b"\n"), 1)
+            size = max(BLOCK_BYTES, min(_LINES_A_BLOCK * line_bytes, _LARGEST_BLOCKS * BLOCK_BYTES))
         total += len(chunk)
         if isinstance(file, gzip.GzipFile):  # which does not state its size reliably
             check_unpacked(total, MAX_UNPACKED_BYTES)

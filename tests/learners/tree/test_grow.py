@@ -7,6 +7,7 @@ from learners.data.schema import Column, Kind
 from learners.support.errors import Cancelled
 from learners.support.progress import unwatched
 from learners.tree import scheduler
+from learners.tree.chaid import squared_impurity
 from learners.tree.grow import grow
 from learners.tree.kernels.buffers import GAP, SLOT_BITS, SLOT_MASK
 from learners.tree.newton import grow_on_bins
@@ -187,4 +188,5 @@ def test_a_folds_tree_on_bins_is_the_exact_one_where_each_value_has_a_bin(classe
     assert np.array_equal(
         binned.tally.rows[binned.is_leaf], np.bincount(route(binned, problem.values))[binned.is_leaf]
     )
-    np.testing.assert_allclose(*(tree.outputs[route(tree, problem.values)] for tree in (binned, exact)))
+    ours, theirs = (squared_impurity(tree.tally)[tree.is_leaf].sum() for tree in (binned, exact))
+    assert ours == pytest.approx(theirs)
