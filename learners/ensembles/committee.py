@@ -12,6 +12,7 @@ from learners.support.lazy import cached_property
 from learners.tree.growth import PLAIN_CART
 from learners.tree.packing import Packed, unpack
 from learners.tree.problem import Target
+from learners.tree.routing import route
 from learners.tree.summing import Summing, end_to_end
 from learners.tree.tree import Tree
 
@@ -50,30 +51,32 @@ class Committee:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_of_all"}
 
-    def _summing(self, members: Sequence[Member]) -> Summing:
+    def _outputs(self, members: Sequence[Member]) -> tuple[Ints, Ints, Floats]:
+        """Leaves, numbered through all these trees, each with a column and the amount that it adds there."""
         trees = [member.packed for member in members]
         leaves = np.flatnonzero(end_to_end(trees, "feature") < 0)
         owner = np.searchsorted(np.cumsum([len(tree["parent"]) for tree in trees]), leaves, side="right")
         weights = np.array([member.weight for member in members], np.float64)[owner]
         if self.kind == BOOSTED or self.target.regression:
             scores = np.array([member.score for member in members])[owner]
-            return Summing.of(trees, leaves, scores, weights * end_to_end(trees, "mean")[leaves])
+            return leaves, scores, weights * end_to_end(trees, "mean")[leaves]
         counts = end_to_end(trees, "counts").take(leaves, axis=0)
         if self.kind == VOTED:
-            return Summing.of(trees, leaves, Target("", self.target.classes).decide(counts), weights)
+            return leaves, Target("", self.target.classes).decide(counts), weights
         entries = np.flatnonzero(counts)
         leaf, label = np.divmod(entries, counts.shape[1])
         amounts = counts.ravel()[entries].astype(np.float64)
-        return Summing.of(trees, leaves[leaf], label, amounts / np.bincount(leaf, amounts)[leaf])
+        return leaves[leaf], label, amounts / np.bincount(leaf, amounts)[leaf]
 
     @cached_property
     def _of_all(self) -> Summing:
-        return self._summing(self.members)
+        return Summing.of([member.packed for member in self.members], *self._outputs(self.members))
 
     def contribution(self, member: Member, values: Floats, rows: Ints) -> Floats:
-        total = np.zeros((len(rows), len(self.start)))
-        self._summing([member]).add(values, rows, total, n_jobs=1)
-        return total
+        tree, (leaves, columns, amounts) = self.tree(member), self._outputs([member])
+        at_nodes = np.zeros((len(tree), len(self.start)))
+        at_nodes[leaves, columns] = amounts
+        return at_nodes.take(route(tree, values, rows, n_jobs=1), axis=0)
 
     def conclude(self, total: Floats, members: Iterable[Member]) -> tuple[Floats, Floats | Ints]:
         """The outputs and predictions, given the sum of these members' contributions."""

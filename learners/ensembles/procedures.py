@@ -23,11 +23,11 @@ from learners.tree.training_rows import TrainingRows
 
 Ensemble = Committee | Stack
 _TREES_A_MEMBER = {
-    "bagging": 0.7,
-    "forest": 0.5,
-    "extra-trees": 0.4,
+    "bagging": 0.3,
+    "forest": 0.15,
+    "extra-trees": 0.25,
     "adaboost": 0.1,
-    "gradient-boosting": 0.2,
+    "gradient-boosting": 0.03,
 }
 
 

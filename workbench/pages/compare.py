@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from learners import seconds_needed
 from learners.analysis import EnsembleComparison, member_state, prepared
-from learners.ensembles import MODELS, Committee, Ensembling
+from learners.ensembles import MODELS, Committee, EnsembleProcedure, Ensembling
 from learners.reports import method_in_words, what_the_tree_gives_up
 from learners.study import FittedEnsemble, TreeState
 from workbench.controls.forms import Form, NumberBox
@@ -119,6 +119,7 @@ class CompareTab(RunsTab):
             for name, box in self.boxes.items()
             if box.isChecked() and box.isEnabled()
         ]
+        chosen.sort(key=lambda one: EnsembleProcedure(one).trees)  # so that the first verdict comes soonest
         empty, recipe = EnsembleComparison(study.state, chosen), study.state.recipe(study.pruning)
         seconds = 1.4 * seconds_needed(empty.plan, [recipe, *chosen])
         self.start(seconds, partial(self.models.results.compare, empty, recipe))

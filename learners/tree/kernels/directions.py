@@ -24,6 +24,8 @@ from learners.tree.kernels.buffers import (
     Y,
 )
 
+_ROUNDING = 1e-9
+
 
 @subroutine
 def rate_of_branch(branch: Floats, sums: Floats, params: GrowerParams) -> float:
@@ -49,6 +51,25 @@ def keeps_directions(sums: Floats, params: GrowerParams, in_order: bool) -> bool
     left, right = rate_of_branch(sums[LEFT], sums, params), rate_of_branch(sums[RIGHT], sums, params)
     low, high, direction = sums[BOUNDS, 0], sums[BOUNDS, 1], sums[BOUNDS, 2]
     return low <= left <= high and low <= right <= high and not (in_order and direction * (right - left) < 0)
+
+
+@subroutine
+def excess_limits(sums: Floats, params: GrowerParams, mean: float) -> tuple[float, float, float]:
+    """For one running sum, a quick first check: a little wider than the bounds, as distances from its mean.
+
+    The third is the sign that the left side's distance must not have.
+    """
+    if not params.directed or params.fractional:
+        return -np.inf, np.inf, 0.0
+    low, high, direction = sums[BOUNDS, 0], sums[BOUNDS, 1], sums[BOUNDS, 2]
+    if not params.regression:
+        if params.event == 0:
+            low, high, direction = 1 - high, 1 - low, -direction
+        low, high = max(low, 0.0), min(high, 1.0)
+        odds = params.class_weights[0] / params.class_weights[1]
+        low, high = low / (low + (1 - low) * odds), high / (high + (1 - high) * odds)
+    slack = _ROUNDING * min(abs(low), abs(high), 1e300) + _ROUNDING * abs(mean)
+    return low - mean - slack, high - mean + slack, direction
 
 
 @subroutine

@@ -38,7 +38,7 @@ from learners.tree.kernels.buffers import (
     Workspace,
     Y,
 )
-from learners.tree.kernels.directions import keeps_directions
+from learners.tree.kernels.directions import excess_limits, keeps_directions
 from learners.tree.kernels.impurity import add_row, clear, purity, purity_of_halves, times_log
 
 _SLIVER = 1e-9  # a side with less of the weight than this is scored in full, as rounding would inflate it
@@ -96,6 +96,7 @@ def _scan_pair(
     mean, scale = total_sum / total, total * (sums[SCALE, 0] + (0.0 if params.regression else sums[SCALE, 1]))
     base = purity(sums[KNOWN], width, impurity, params.n_log_n)
     left_weight, left_sum = sums[LEFT, width], sums[LEFT, width - 1]
+    least, most, direction = excess_limits(sums, params, mean)
     from_table, place = impurity == ENTROPY and params.unit_weights, -1
     pause = 0 if params.unit_weights and impurity != MISCLASSIFIED else last
     while True:
@@ -115,7 +116,13 @@ def _scan_pair(
             left_sum += moments[entry & SLOT_MASK]
             left_weight += 1.0 if params.unit_weights else weights[entry & SLOT_MASK]
             excess = left_sum - mean * left_weight
-            if excess * excess <= gate * left_weight * (total - left_weight):
+            right_weight = total - left_weight
+            is_hopeless = excess * excess <= gate * left_weight * right_weight
+            if params.directed:  # with no branch, as these go either way
+                is_hopeless |= (excess < least * left_weight) | (excess > most * left_weight)
+                is_hopeless |= (-excess < least * right_weight) | (-excess > most * right_weight)
+                is_hopeless |= (direction * excess > 0) & (place < last - 1)
+            if is_hopeless:
                 continue
             if place < first or entry >> SLOT_BITS == entries[np.uint64(place + 1)] >> SLOT_BITS:
                 continue

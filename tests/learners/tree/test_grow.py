@@ -180,7 +180,7 @@ def test_progress_can_cancel():
 @pytest.mark.parametrize("classes", [0, 2])
 @pytest.mark.parametrize("weighted", [False, True])
 def test_a_folds_tree_on_bins_is_the_exact_one_where_each_value_has_a_bin(classes, weighted):
-    problem = random_problem(1, 1000, classes, gaps=0.1, weighted=weighted)
+    problem = random_problem(2, 1000, classes, gaps=0.1, weighted=weighted)
     problem.values[0] = (problem.values[0] * 8).round()
     rows, growth = all_rows(problem), plain_growth(min_leaf=30, max_depth=4)
     binned = grow_on_bins(problem, TrainingRows(problem, rows), growth, unwatched)
