@@ -115,7 +115,10 @@ def _recast(
 
     problem, drawn, found = build_problem(dataset, setup)
     roles, drawn_roles = (_roles(one, dataset.rows) for one in (old, drawn))
-    roles = np.where((roles < 0) | (drawn_roles < 0), drawn_roles, roles)
+    is_new = roles < 0
+    if setup.separate_rows:  # which have taken the place of rows that this tree was not grown on
+        is_new &= _roles(build_problem(state.dataset, state.setup)[1], dataset.rows) < 0
+    roles = np.where(is_new | (drawn_roles < 0), drawn_roles, roles)
     partition = Partition(*(np.flatnonzero(roles == role) for role in range(3)))
     if not len(partition.training):
         raise Refusal("That would leave the tree no training rows.")

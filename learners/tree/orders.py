@@ -1,7 +1,5 @@
 """Ordered categories, which split only into runs of neighbours."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from learners.data.schema import Column, Schema
@@ -17,7 +15,7 @@ def ranks_of(column: Column) -> Ints:
 
 def with_whole_runs(tree: Tree, schema: Schema) -> Tree:
     """Two-way tests of ordered categories also name those that no row at the node had, by their order."""
-    parts: list[tuple[np.ndarray, ...]] = [(tree.level_node, tree.level_code, tree.level_branch)]
+    parts = []
     for column in [at for at, described in enumerate(schema) if described.order]:
         ranks = ranks_of(schema[column])
         is_two_way = (tree.feature == column) & (tree.test == GROUPS)
@@ -29,10 +27,4 @@ def with_whole_runs(tree: Tree, schema: Schema) -> Tree:
         above = np.where((branch == 1) & (ranks >= 0), ranks, np.inf).min(axis=1, initial=np.inf)
         place, code = np.nonzero((branch < 0) & (ranks >= 0) & (below >= 0)[:, None])
         parts.append((nodes[place], code, 2 * ranks[code] > (below + above)[place]))
-    if len(parts) == 1:
-        return tree
-    node, code, taken = map(np.concatenate, zip(*parts, strict=True))
-    order = np.lexsort((code, node))
-    return replace(
-        tree, level_node=node[order], level_code=code[order].astype(np.float64), level_branch=taken[order]
-    )
+    return tree.naming(parts) if parts else tree

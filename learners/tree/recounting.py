@@ -8,20 +8,35 @@ from dataclasses import replace
 
 import numpy as np
 
-from learners.support.arrays import Floats, Ints
+from learners.support.arrays import Ints
 from learners.support.progress import Progress, unwatched
 from learners.tree.problem import Problem
-from learners.tree.routing import tally_at_leaves
-from learners.tree.splits import Split, with_splits
-from learners.tree.tree import Tally, Tree
+from learners.tree.routing import route, tally_at_leaves
+from learners.tree.splits import Split
+from learners.tree.tree import EACH_LEVEL, GROUPS, Tally, Tree
 
+_CELLS_AT_ONCE = 1_000_000
 _VANISHING = 1e-12  # of an average row's weight, for an empty node that once had every row
 
 
 def recount(tree: Tree, problem: Problem, rows: Ints, progress: Progress = unwatched) -> Tree:
-    """The tree with the tally of these rows. Its columns, categories and classes must be the problem's."""
-    distinct = np.zeros(len(tree), np.int64)
-    met: dict[int, Floats] = {}  # the values that reach each split but that it names no branch for
+    """The tree with the tally of these rows. Its columns, categories and classes must be the problem's.
+
+    Each test keeps the number of values that it was chosen among.
+    """
+    progress(0)
+    if tree.fractional:
+        rows, leaves, shares = _shared_out(tree, problem, rows, progress)
+    else:
+        leaves, shares = route(tree, problem.values, rows), np.ones(len(rows))
+    counted = replace(
+        tree, tally=_with_empty_nodes(tally_at_leaves(tree, problem, rows, leaves, shares), tree)
+    )
+    return _pinned(tree, counted, problem, rows, leaves)
+
+
+def _shared_out(tree: Tree, problem: Problem, rows: Ints, progress: Progress) -> list[np.ndarray]:
+    """The rows that arrive at leaves, those leaves, and how much of each row. Gaps follow the known rows."""
     arrivals = []
     waiting = {0: (rows, np.ones(len(rows)))}
     for node in range(len(tree)):
@@ -33,23 +48,15 @@ def recount(tree: Tree, problem: Problem, rows: Ints, progress: Progress = unwat
         values = problem.values[tree.feature[node]][here]
         gaps = np.isnan(values)
         branch = Split.at(tree, node).branch_of(values)
-        distinct[node] = len(np.unique(values[~gaps]))
-        met[node] = np.unique(values[branch < 0])
         branch[branch < 0] = tree.branch[tree.heaviest_child[node]]
         children = tree.children(node)
-        parts = np.zeros(len(children))
-        if tree.fractional and gaps.any():
-            weights = problem.weights_times(problem.target.split_weights, here) * shares
-            known = np.bincount(branch[~gaps], weights[~gaps], len(children))
-            parts[:] = known if known.any() else tree.tally.weight[children]
-            parts /= parts.sum()
-            branch[gaps] = -1
+        weights = problem.weights_times(problem.target.split_weights, here) * shares
+        known = np.bincount(branch[~gaps], weights[~gaps], len(children))
+        parts = known if known.any() else tree.tally.weight[children]
         for place, child in enumerate(children.tolist()):
-            taken = (branch == place) | (gaps if parts[place] else False)
-            waiting[child] = here[taken], shares[taken] * np.where(branch[taken] < 0, parts[place], 1)
-    tally = tally_at_leaves(tree, problem, *map(np.concatenate, zip(*arrivals, strict=True)))
-    counted = replace(tree, tally=_with_empty_nodes(tally, tree), distinct=distinct)
-    return with_splits(counted, _pinned(tree, counted, problem, met))
+            taken = np.where(gaps, parts[place] > 0, branch == place)
+            waiting[child] = here[taken], shares[taken] * np.where(gaps[taken], parts[place] / parts.sum(), 1)
+    return list(map(np.concatenate, zip(*arrivals, strict=True)))
 
 
 def _with_empty_nodes(tally: Tally, before: Tree) -> Tally:
@@ -69,21 +76,36 @@ def _with_empty_nodes(tally: Tally, before: Tree) -> Tally:
     )
 
 
-def _pinned(before: Tree, after: Tree, problem: Problem, met: dict[int, Floats]) -> dict[int, Split]:
+def _pinned(before: Tree, after: Tree, problem: Problem, rows: Ints, leaves: Ints) -> Tree:
     """Gaps and unnamed categories take the heaviest branch, which may now be another. So they are named."""
-    splits = {}
-    for node, values in met.items():
-        has_changed = after.heaviest_child[node] != before.heaviest_child[node]
-        if not (has_changed or len(values)):
-            continue
-        split, heaviest = Split.at(before, node), int(before.branch[before.heaviest_child[node]])
-        if split.gap_branch is None and not before.fractional and (has_changed or np.isnan(values).any()):
-            split = replace(split, gap_branch=heaviest)
-        if split.groups:
-            codes = np.arange(float(len(problem.schema[split.column].levels))) if has_changed else values
-            unnamed = codes[~np.isnan(codes) & (split.branch_of(codes) < 0)].astype(np.int64)
-            groups = list(split.groups)
-            groups[heaviest] = tuple(sorted((*groups[heaviest], *unnamed.tolist())))
-            split = replace(split, groups=tuple(groups))
-        splits[node] = split
-    return splits
+    has_changed = after.heaviest_child != before.heaviest_child
+    heaviest = before.branch[before.heaviest_child]
+    meets_gaps = np.zeros(len(before), np.bool_)
+    named = []
+    for column in np.unique(before.feature[~before.is_leaf]).tolist():
+        nodes, values = np.flatnonzero(before.feature == column), problem.values[column].take(rows)
+        gaps = np.isnan(values)
+        with_gaps = np.append(0, np.cumsum(np.bincount(leaves[gaps], minlength=len(before))))
+        meets_gaps[nodes] = with_gaps[before.end[nodes]] > with_gaps[nodes]
+        if levels := len(problem.schema[column].levels):
+            # For each category, the leaves that it reaches lie in a run of these keys.
+            keys = values[~gaps].astype(np.int64) * len(before) + leaves[~gaps]
+            keys.sort()
+            starts = np.arange(levels) * len(before)
+            for some in np.array_split(nodes, len(nodes) * levels // _CELLS_AT_ONCE + 1):
+                first, end = (np.searchsorted(keys, starts + at[:, None]) for at in (some, before.end[some]))
+                place, code = np.nonzero((end > first) | has_changed[some, None])
+                own = before.feature[before.level_node] == column
+                known = before.level_node[own] * levels + before.level_code[own].astype(np.int64)
+                is_new = ~np.isin(some[place] * levels + code, known)
+                node = some[place[is_new]]
+                named.append((node, code[is_new], heaviest[node]))
+    pins_gaps = (has_changed | meets_gaps) & (before.gap_branch < 0) & (not before.fractional)
+    is_pinned = pins_gaps.copy()
+    for node, _, _ in named:
+        is_pinned[node] = True
+    return replace(
+        after.naming(named),
+        gap_branch=np.where(pins_gaps, heaviest, before.gap_branch),
+        test=np.where(is_pinned & (before.test == EACH_LEVEL), GROUPS, before.test),
+    )

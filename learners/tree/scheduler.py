@@ -92,14 +92,16 @@ def _run(
         np.empty((most_branches + 4 * nodes, 2), np.int64),
         np.zeros((nodes if params.keep_evidence else 1, columns, buffers.EVIDENCE_FIELDS)),
     )
-    rarer_features = (
+    has_orders = len(params.ranks) > columns
+    rarer = (
         params.many_way,
         params.by_ratio,
         params.fractional,
         params.keep_evidence,
         params.directed,
+        has_orders,
     )
-    in_full = any(rarer_features) or None
+    in_full = any(rarer) or None
     waiting, made, pairs, wanted = grow_nodes(
         stack, waiting, piece << _PIECE_BITS, budget, task.space, params, scratch, output, cells, in_full
     )

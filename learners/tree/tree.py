@@ -258,6 +258,13 @@ class Tree:
         change[nodes + 1] += 1
         return np.cumsum(change[:-1])
 
+    def naming(self, entries: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> "Tree":
+        """With further categories in its tests. Each entry has some nodes, their codes and their branches."""
+        own = self.level_node, self.level_code, self.level_branch
+        node, code, branch = map(np.concatenate, zip(own, *entries, strict=True))
+        order = np.lexsort((code, node))
+        return replace(self, level_node=node[order], level_code=code[order], level_branch=branch[order])
+
     def pruned(self, cut: Mask, reason: int | Ints = buffers.CUT) -> "Tree":
         """A new, compact tree in which the marked nodes are leaves."""
         cut = cut & ~self.is_leaf

@@ -165,7 +165,7 @@ def _pays(charge: float, params: GrowerParams, sums: Floats) -> bool:
 @subroutine
 def _two_groups(
     levels: int, price: float, column: int, attempt: int, params: GrowerParams, scratch: Scratch,
-    bar: float, margin: float, finding: Floats,
+    bar: float, margin: float, finding: Floats, in_full: bool | None,
 ) -> None:  # fmt: skip
     """Move one level at a time across: along an order of the levels, or through every subset.
 
@@ -181,7 +181,7 @@ def _two_groups(
     price *= 2 if many and not pool else 1
     exhaustive = width > 2 and levels <= EXHAUSTIVE_LEVELS and not (many or ordered)
     first_ranked = ranked = 0
-    if ordered:
+    if in_full is not None and ordered:
         ranked = _rank_keys(levels, params.ranks[params.ranks[column] :], attempt == 1, scratch)
         first_ranked = attempt * (levels - ranked)
     elif width <= 2:
@@ -221,7 +221,7 @@ def _two_groups(
         gain = purity_of_halves(sums, width, params.impurity, params.n_log_n) - base
         if gain <= bar or not params.min_weight <= left[width] <= sums[KNOWN, width] - params.min_weight:
             continue
-        if params.directed and not keeps_directions(sums, params, in_order):
+        if in_full is not None and params.directed and not keeps_directions(sums, params, in_order):
             continue
         charge = 0.0
         if price > 0:
@@ -251,7 +251,7 @@ def _two_groups(
 @subroutine
 def search_categories(
     entries: Ints, column: int, price: float, space: Workspace, params: GrowerParams, scratch: Scratch,
-    bar: float, margin: float,
+    bar: float, margin: float, in_full: bool | None,
 ) -> int:  # fmt: skip
     """Fill in the column's finding, and scratch.levels with each level's branch. Returns their number."""
     finding = scratch.findings[column]
@@ -260,7 +260,7 @@ def search_categories(
     total = sums[KNOWN, width]
     parts = 0.0
     ordered = params.ranks[column] >= 0
-    if params.many_way and not params.directions[column]:
+    if in_full is not None and params.many_way and not params.directions[column]:
         if ordered:
             _rank_keys(levels, params.ranks[params.ranks[column] :], False, scratch)
             _order_by_key(scratch.levels[ORDER], scratch.keys, levels)
@@ -279,12 +279,12 @@ def search_categories(
         finding[TRIED] = 1
     else:
         for attempt in range(2 if ordered or params.level_bits[column] > 0 else 1):
-            _two_groups(levels, price, column, attempt, params, scratch, bar, margin, finding)
+            _two_groups(levels, price, column, attempt, params, scratch, bar, margin, finding, in_full)
             if finding[MERIT] + margin > bar:
                 bar = finding[MERIT] + margin
-        if params.by_ratio:
+        if in_full is not None and params.by_ratio:
             parts = times_log(finding[SPREAD], n_log_n) + times_log(total - finding[SPREAD], n_log_n)
-    if params.by_ratio:
+    if in_full is not None and params.by_ratio:
         node_weight = sums[NODE, width]
         finding[SPREAD] = times_log(node_weight, n_log_n) - parts - times_log(node_weight - total, n_log_n)
     return levels

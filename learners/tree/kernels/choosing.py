@@ -213,12 +213,14 @@ def choose_split(
             examined += 1
         if params.categorical[column]:
             levels = search_categories(
-                entries[:usable], column, price, space, params, scratch, own_bar, margin
+                entries[:usable], column, price, space, params, scratch, own_bar, margin, in_full
             )
         elif turn < columns:
             charge = price * math.log2(count_changes(entries[:usable])) if params.fair else 0.0
             own_bar = gain_needed(own_bar, charge) if own_bar > 0 else own_bar
-            search_threshold(entries, known, rows, space, params, scratch.sums, own_bar, margin, finding)
+            search_threshold(
+                entries, known, rows, space, params, scratch.sums, own_bar, margin, finding, in_full
+            )
             finding[MERIT] = merit_of(finding[GAIN], charge)
         if turn == columns or (params.keep_evidence and finding[GAIN] > NO_SPLIT):
             branches = _assign_branches(entries, column, space, params, scratch)

@@ -159,9 +159,10 @@ def grow_nodes(
             record[STOP] = TOO_SMALL
         else:
             budget -= (end - start) * (len(space.entries) if cells is None else params.max_features)
-            for side in range(2):
-                bound = record.view(np.float64)[LOW + side]
-                scratch.sums[BOUNDS, side] = bound - measures[SUMS] if params.regression else bound
+            if in_full is not None:
+                centre = measures[SUMS] if params.regression else 0.0
+                scratch.sums[BOUNDS, 0] = record.view(np.float64)[LOW] - centre
+                scratch.sums[BOUNDS, 1] = record.view(np.float64)[HIGH] - centre
             rows, seed, groups = measures[NODE_ROWS], record[SEED], output.groups[pairs:]
             if cells is None:
                 evidence = output.evidence[made if params.keep_evidence else 0]

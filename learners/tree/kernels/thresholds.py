@@ -88,7 +88,7 @@ def _skip(
 @subroutine
 def _scan_pair(
     entries: Ints, first: int, last: int, space: Workspace, params: GrowerParams, sums: Floats,
-    bar: float, margin: float, finding: Floats,
+    bar: float, margin: float, finding: Floats, in_full: bool | None,
 ) -> float:  # fmt: skip
     """Two classes or a numeric target: one running sum. The loop calls nothing, so it stays in registers."""
     width, weights, moments, impurity = params.width, space.facts[WEIGHT], space.moment, params.impurity
@@ -96,7 +96,8 @@ def _scan_pair(
     mean, scale = total_sum / total, total * (sums[SCALE, 0] + (0.0 if params.regression else sums[SCALE, 1]))
     base = purity(sums[KNOWN], width, impurity, params.n_log_n)
     left_weight, left_sum = sums[LEFT, width], sums[LEFT, width - 1]
-    least, most, direction = excess_limits(sums, params, mean)
+    if in_full is not None:
+        least, most, direction = excess_limits(sums, params, mean)
     from_table, place = impurity == ENTROPY and params.unit_weights, -1
     pause = 0 if params.unit_weights and impurity != MISCLASSIFIED else last
     while True:
@@ -118,7 +119,7 @@ def _scan_pair(
             excess = left_sum - mean * left_weight
             right_weight = total - left_weight
             is_hopeless = excess * excess <= gate * left_weight * right_weight
-            if params.directed:  # with no branch, as these go either way
+            if in_full is not None and params.directed:  # with no branch, as these go either way
                 is_hopeless |= (excess < least * left_weight) | (excess > most * left_weight)
                 is_hopeless |= (-excess < least * right_weight) | (-excess > most * right_weight)
                 is_hopeless |= (direction * excess > 0) & (place < last - 1)
@@ -143,7 +144,7 @@ def _scan_pair(
             gain = purity_of_halves(sums, width, impurity, params.n_log_n) - base
         if gain > bar and params.min_weight <= left_weight <= total - params.min_weight:
             in_order = entries[np.uint64(place + 1)] >> SLOT_BITS != GAP
-            if not params.directed or keeps_directions(sums, params, in_order):
+            if in_full is None or not params.directed or keeps_directions(sums, params, in_order):
                 finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
                 finding[IN_ORDER] = in_order
                 bar = gain + margin
@@ -152,7 +153,7 @@ def _scan_pair(
 @subroutine
 def _scan_classes(
     entries: Ints, first: int, last: int, space: Workspace, params: GrowerParams, sums: Floats,
-    bar: float, margin: float, finding: Floats,
+    bar: float, margin: float, finding: Floats, in_full: bool | None,
 ) -> float:  # fmt: skip
     """Any number of classes. D = squares − 2·w·cross + w²·expected, where w is the left side's share."""
     width, weights, y = params.width, space.facts[WEIGHT], space.facts[Y]
@@ -183,7 +184,7 @@ def _scan_classes(
         gain = purity_of_halves(sums, width, params.impurity, params.n_log_n) - base
         if gain > bar and params.min_weight <= left_weight <= total - params.min_weight:
             in_order = entries[place + 1] >> SLOT_BITS != GAP
-            if not params.directed or keeps_directions(sums, params, in_order):
+            if in_full is None or not params.directed or keeps_directions(sums, params, in_order):
                 finding[GAIN], finding[PLACE], finding[SPREAD] = gain, place, left_weight
                 finding[IN_ORDER] = in_order
                 bar = gain + margin
@@ -220,7 +221,7 @@ def count_changes(entries: Ints) -> int:
 @subroutine
 def search_threshold(
     entries: Ints, known: int, rows: float, space: Workspace, params: GrowerParams, sums: Floats,
-    bar: float, margin: float, finding: Floats,
+    bar: float, margin: float, finding: Floats, in_full: bool | None,
 ) -> None:  # fmt: skip
     """Fill in `finding` if a threshold gains more than `bar`. Gaps are tried last, and then first."""
     width, facts, n_log_n = params.width, space.facts, params.n_log_n
@@ -241,7 +242,7 @@ def search_threshold(
             sums[SCALE, index] = _BITS_PER_NAT * total / sums[KNOWN, index]
 
     least = params.min_leaf
-    if params.c45:
+    if in_full is not None and params.c45:
         tenth = 0.1 * (rows - gap_rows) / params.classes_present
         if tenth - least >= C45_EPSILON:
             least = 25.0 if tenth > 25 else tenth
@@ -265,23 +266,25 @@ def search_threshold(
             last -= 1
         if first >= last or (first == known - 1 and known < below - C45_EPSILON):
             continue
-        if params.c45 or params.keep_evidence:
+        if in_full is not None and (params.c45 or params.keep_evidence):
             tried += count_changes(entries[first : last + 1])
         if width == 2 or params.regression:
-            raised = _scan_pair(entries, first, last, space, params, sums, own_bar, margin, finding)
+            raised = _scan_pair(entries, first, last, space, params, sums, own_bar, margin, finding, in_full)
         else:
-            raised = _scan_classes(entries, first, last, space, params, sums, own_bar, margin, finding)
+            raised = _scan_classes(
+                entries, first, last, space, params, sums, own_bar, margin, finding, in_full
+            )
         if raised > own_bar:
             finding[GAPS_FIRST] = gaps_first
     if finding[GAIN] == NO_SPLIT:
         return
 
     finding[TRIED] = tried
-    if params.by_ratio:
+    if in_full is not None and params.by_ratio:
         left_weight = finding[SPREAD]
         parts = times_log(left_weight, n_log_n) + times_log(total - left_weight, n_log_n)
         finding[SPREAD] = times_log(node_weight, n_log_n) - parts - times_log(node_weight - total, n_log_n)
-    if params.c45 and params.impurity == ENTROPY:
+    if in_full is not None and params.c45 and params.impurity == ENTROPY:
         # Choosing among many thresholds is itself worth some bits, which C4.5 charges for.
         finding[GAIN] -= math.log2(tried) * node_weight / rows
         if finding[GAIN] <= margin:

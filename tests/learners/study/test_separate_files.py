@@ -119,3 +119,14 @@ def test_a_tree_is_not_scored_on_groups_that_it_was_trained_on():
     groups, held = state.problem.groups, state.partition
     assert 200 <= len(held.test) < 400
     assert not np.intersect1d(groups[held.unsealed], groups[held.test]).size
+
+
+def test_a_chore_does_not_train_the_tree_on_the_rows_that_a_file_replaced(tmp_path):
+    lines = (SAMPLES / "credit-g.csv").read_text().splitlines(keepends=True)
+    (tmp_path / "own.csv").write_text("".join(lines[:801]))
+    (tmp_path / "other.csv").write_text("".join(lines[:1] + lines[801:]))
+    study = (
+        Study(read_table(tmp_path / "own.csv")).grow("class").use_file("validation", tmp_path / "other.csv")
+    )
+    training = study.state.partition.training
+    assert np.array_equal(study.mark_missing("age", "23").state.partition.training, training)
