@@ -9,7 +9,7 @@ from learners.evaluation.partition import Partition
 from learners.evaluation.pricing import Pricing
 from learners.evaluation.recipe import FULL
 from learners.evaluation.rounding import Rounding
-from learners.export.phrases import readable_class
+from learners.export.phrases import readable_classes
 from learners.pruning.cuts import Pruned, Remark
 from learners.pruning.grafting import graft
 from learners.pruning.raising import raise_subtree
@@ -117,6 +117,10 @@ def with_lock(state: TreeState, node: int, locked: bool) -> TreeState:
     return state.then("Lock a node" if locked else "Unlock a node", replace(state.pruned, locked=nodes), step)
 
 
+def _readable(state: TreeState, label: str) -> str:
+    return readable_classes(state.dataset.schema, state.target)[state.target.position_of(label)]
+
+
 def with_label(state: TreeState, node: int, label: str | None) -> TreeState:
     """Make a leaf predict this class or, with None, the one that its rows call for."""
     state.require_node(node)
@@ -126,7 +130,7 @@ def with_label(state: TreeState, node: int, label: str | None) -> TreeState:
     overrides = {other: value for other, value in state.overrides.items() if other != node}
     if label is not None:
         overrides[int(node)] = target.position_of(label)
-    action = "Usual label" if label is None else f"Label as {readable_class(state.phrases.model, label)}"
+    action = "Usual label" if label is None else f"Label as {_readable(state, label)}"
     return replace(state.then(action, state.pruned, call("override", node, label)), overrides=overrides)
 
 
@@ -134,7 +138,7 @@ def with_event(state: TreeState, label: str | None) -> TreeState:
     """With this class as the one of interest or, with None, the default."""
     if label is not None:
         state.target.position_of(label)
-    action = "Usual event" if label is None else f"Event is {readable_class(state.phrases.model, label)}"
+    action = "Usual event" if label is None else f"Event is {_readable(state, label)}"
     made = state.then(action, state.pruned, call("choose_event", label))
     return replace(made, setup=replace(state.setup, event=label))
 

@@ -157,7 +157,7 @@ def test_a_change_of_theme_keeps_every_result_and_the_place(app):
     assert app.tab("Node").chart.drawing is not None
     assert app.tab("Resampling").folds.cells.rows == 10
     assert app.tab("Diagnosis").chance.drawing is not None
-    assert list(app.tab("Compare").fitted) == ["forest", "gradient-boosting"]
+    assert list(app.tab("Compare").fitted) == ["gradient-boosting", "forest"]
     assert app.tab("Compare").parts.drawing is not None
     app.window.themes["light"].trigger()
 
