@@ -92,10 +92,6 @@ class Segments:
         """The shares of rows and of events, from none to all. Inside a segment, gains are a straight line."""
         return np.append(0, self.cumulative_rows), np.append(0, self.cumulative_events)
 
-    def events_within(self, share: float) -> float:
-        """The share of the events that the best rows hold, given their share of the rows."""
-        return float(np.interp(share, *self.gains))
-
     @cached_property
     def _ranking(self) -> Ranking | None:
         """Segments with the same training rate are a tie. None unless there are events and other rows."""

@@ -16,7 +16,7 @@ from learners.support.errors import Refusal
 from learners.support.progress import Progress, part
 from learners.support.threads import thread_count
 from learners.tree.bins import Binning, ColumnBins
-from learners.tree.kernels.boosting import Boosted, BoostParams
+from learners.tree.kernels.boosting_steps import Boosted, BoostParams
 from learners.tree.limits import CLASS_COUNTS_PER_ROW, MOST_CLASS_COUNTS
 from learners.tree.newton import Lane, boost_params, boosted_rows
 from learners.tree.problem import Problem, Target

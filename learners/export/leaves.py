@@ -17,7 +17,6 @@ class LeafRow(NamedTuple):
     node: int  # in the model's compact tree
     rule: str
     prediction: str | float
-    prediction_text: str  # as rules and cards print it
     rows: float
     support: float  # the leaf's share of the training weight
     accuracy: float | None  # the predicted class's share of the leaf; None for regression
@@ -73,7 +72,6 @@ def leaf_table(model: Model, most: int | None = None) -> list[LeafRow]:
             leaf,
             str(phrases.premise(conditions, most)),
             model.answer(leaf),
-            phrases.prediction(leaf),
             float(tree.tally.rows[leaf]),
             float(tree.tally.weight[leaf] / tree.tally.weight[0]),
             None if regression else accuracy(tree, leaf),

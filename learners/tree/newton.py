@@ -13,9 +13,10 @@ from learners.support.progress import Progress, part
 from learners.tree.bins import Binning
 from learners.tree.growth import Growth
 from learners.tree.kernel_inputs import FEW_LEVELS, smallest_leaf
-from learners.tree.kernels import boosting as kernels
+from learners.tree.kernels import boosting_steps as kernels
 from learners.tree.kernels.binning import MOST_BINS
-from learners.tree.kernels.boosting import Boosted, Booster, BoostParams, assist, boost_round
+from learners.tree.kernels.boosting import boost_round
+from learners.tree.kernels.boosting_steps import Boosted, Booster, BoostParams, assist
 from learners.tree.orders import with_whole_runs
 from learners.tree.packing import unpack
 from learners.tree.problem import Problem, Target

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from learners.export.formats import export
-from learners.export.leaves import leaf_table
 from learners.export.phrases import Phrases
 from tests.helpers import models
 from tests.helpers.tables import SAMPLES
@@ -125,7 +124,6 @@ def test_leaves_that_differ_print_differently(values, printed):
     model = regression_on(values)
     assert re.findall(r"THEN y = (.*)", export(model, "rules").content.decode()) == printed
     assert re.findall(r'label="(.*?)\\n.*leaf', export(model, "dot").content.decode()) == printed
-    assert [leaf.prediction_text for leaf in leaf_table(model)] == printed
 
 
 def test_cut_nodes_are_told_apart_like_leaves():

@@ -26,7 +26,7 @@ def test_the_worked_figures():
     assert table[["leaf", "rows", "events"]].to_numpy().tolist() == [[2, 100, 60], [3, 300, 60], [1, 600, 30]]
     np.testing.assert_allclose(table["lift"], [4, 1.333, 0.333], atol=5e-4)
     assert (segments.auc, segments.ks) == pytest.approx((0.7824, 0.4706), abs=5e-5)
-    assert segments.events_within(0.2) == pytest.approx(0.533, abs=5e-4)
+    assert np.interp(0.2, *segments.gains) == pytest.approx(0.533, abs=5e-4)
     assert table["low"].isna().all()  # these rows shaped the tree
 
 
