@@ -63,8 +63,6 @@ def with_missing(dataset: Dataset, column: int, word: str) -> Dataset:
         encoded = _text_without(dataset, column, options)
     if np.isnan(encoded.values).sum() == np.isnan(values).sum():
         raise Refusal(f"No cell of “{old.name}” holds {quoted(word)}.")
-    if options.orders.get(old.name):
-        options = replace(options, orders={**options.orders, old.name: encoded.column.order})
     return _with_column(dataset, column, encoded, options)
 
 
@@ -76,6 +74,8 @@ def without_missing(dataset: Dataset, column: int, word: str, source: Source) ->
         raise Refusal(f"{quoted(word)} is not a missing-value code of “{name}”.")
     missing = {**options.column_missing, name: tuple(other for other in words if other != word)}
     options = replace(options, column_missing={own: words for own, words in missing.items() if words})
+    if word not in (options.orders.get(name) or [word]):  # it was ordered while this was a gap
+        options = replace(options, orders={**options.orders, name: (*options.orders[name], word)})
     read = read_table(source, options)
     at = read.index(name)
     lines = np.arange(dataset.rows) if dataset.cases is None else dataset.cases.lines

@@ -16,6 +16,7 @@ from learners.estimators.docstrings import document_method
 from learners.estimators.inputs import by_content
 from learners.estimators.members import members_of
 from learners.support.arrays import Floats, Ints
+from learners.support.errors import Refusal
 from learners.tree.problem import Problem
 from learners.tree.training_rows import TrainingRows
 
@@ -165,6 +166,8 @@ class _Bagged(_WithCriterion):
         by_row = np.full((n_samples, outputs.shape[1]), np.nan)
         scored = ~np.isnan(outputs[:, 0])
         by_row[source[scored]] = outputs[scored]
+        if not scored.any():
+            raise Refusal("No row was left out of any tree, so there is no out-of-bag score. Use more trees.")
         y = problem.y[scored]
         weights = problem.weights(np.flatnonzero(scored))
         if problem.target.regression:

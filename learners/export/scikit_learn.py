@@ -139,10 +139,12 @@ def to_sklearn(
 
 
 def class_labels(model: Model) -> np.ndarray | None:
-    """The classes, as whole numbers if the target column holds those."""
+    """The classes, as whole numbers or booleans if the target column holds those."""
     classes, column = model.tree.target.classes, model.target_column
     if not classes:
         return None
+    if classes == ("False", "True"):
+        return np.array([False, True])
     if column is not None and model.schema[column].kind is Kind.NUMERIC:
         with suppress(ValueError):
             return np.array([int(label) for label in classes])

@@ -22,11 +22,26 @@ _MOST_CODES = 50  # that are turned into labels, one WHEN each. An engine search
 
 # Adds an expression to the cleaning step under about this name, and gives the way to refer to it.
 Declare = Callable[[str, list[str]], str]
+_MOST_NESTED = 3
 
 
 def indented(lines: Iterable[str], levels: int = 1) -> list[str]:
     """SQL is built as lists of lines, since a line break inside a literal must not be indented."""
     return ["  " * levels + line for line in lines]
+
+
+def without_codes(lines: list[str], codes: list[str]) -> list[str]:
+    """NULL where the value is one of these. Many are listed, since engines limit nesting."""
+    if len(codes) > _MOST_NESTED:
+        opened = [f"CASE WHEN {lines[0]}", *lines[1:]]
+        joint = f"{opened[-1]} NOT IN ({', '.join(codes)}) THEN {lines[0]}"
+        lines = [*opened[:-1], joint, *lines[1:]]
+        return [*lines[:-1], f"{lines[-1]} END"]
+    lines = list(lines)
+    for code in codes:
+        lines[0] = f"NULLIF({lines[0]}"
+        lines[-1] += f", {code})"
+    return lines
 
 
 def _first_known(first: list[str], second: list[str]) -> list[str]:
@@ -56,9 +71,7 @@ class OrderedColumn:
             note = "-- A 32-bit float is read as the decimal that it prints as."
             narrow = [note, opening.rstrip(), *indented([f"CASE {value}", *indented(whens), "END" + closing])]
             lines = _first_known(narrow, lines)
-        for gap in gaps:
-            lines[0] = f"NULLIF({lines[0]}"
-            lines[-1] += f", {self._literal(gap)})"
+        lines = without_codes(lines, list(map(self._literal, gaps)))
         self._value = declare(self._column.name, lines)
 
     def _reading(self) -> str:

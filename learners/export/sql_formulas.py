@@ -15,7 +15,7 @@ from learners.export.conditions import Categories
 from learners.export.dialects import Dialect, Layout
 from learners.export.inputs import Labels, last_moment
 from learners.export.model import Model
-from learners.export.sql_columns import CategoryColumn
+from learners.export.sql_columns import CategoryColumn, without_codes
 from learners.export.sql_layouts import stage_name
 from learners.export.sql_times import seconds_in
 
@@ -160,10 +160,11 @@ class DerivedColumns:
             lines = [syntax.number.format(syntax.text.format(cell))]
         else:
             lines = [syntax.double.format(syntax.number.format(cell))]
-        for gap in gap_values(column, self._model.options):
-            literal = syntax.moment(last_moment(gap)) if column.kind is Kind.DATE else syntax.real(gap)
-            lines[0] = f"NULLIF({lines[0]}"
-            lines[-1] += f", {literal})"
+        gaps = gap_values(column, self._model.options)
+        codes = [
+            syntax.moment(last_moment(gap)) if column.kind is Kind.DATE else syntax.real(gap) for gap in gaps
+        ]
+        lines = without_codes(lines, codes)
         return [syntax.epoch.format(*lines)] if column.kind is Kind.DATE else lines
 
     def _category(self, index: int, lookup: Lookup) -> Value:

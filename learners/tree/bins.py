@@ -3,18 +3,20 @@
 A column's bins are first those that are in order, then any categories that are not, and last the gaps'.
 """
 
+import sys
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from learners.data.schema import Column, Kind
-from learners.support.arrays import Bytes, Floats, Ints
+from learners.support.arrays import Floats, Ints
 from learners.support.lazy import cached_property
 from learners.support.progress import Progress, unwatched
 from learners.support.threads import map_threads, thread_count
 from learners.tree.growth import Growth
-from learners.tree.kernels.bin_search import END_NAMED, FIRST_NAMED, Columns
-from learners.tree.kernels.binning import MOST_BINS, bin_numbers, padded
+from learners.tree.kernels.bin_search import FACTS, Columns
+from learners.tree.kernels.binning import BYTE_BINS, bin_numbers, padded
 from learners.tree.orders import ranks_of
 from learners.tree.problem import Problem
 from learners.tree.routing import cells_of
@@ -22,6 +24,8 @@ from learners.tree.splits import Split
 from learners.tree.thresholds import place_thresholds
 
 _NONE = np.empty(0)
+_BINS_FOR_TAILS = 100
+_TAIL = 0.025  # of the rows, at each end
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +35,6 @@ class ColumnBins:
     ordered: int  # how many of them are in order
     edges: Floats  # of a number or date: the upper limit of every bin but the last
     bin_of_level: Ints  # of categories
-    pooled: bool = False  # whether the bin before the gaps' holds all the rarest categories
 
     def split(self, branch_of_bin: Ints) -> Split:
         """The test that sends each bin to this branch. One with -1 takes the heaviest."""
@@ -45,30 +48,43 @@ class ColumnBins:
         return Split(self.column, tuple(thresholds[: branches - 1]), gap_branch=gap_branch)
 
 
+@lru_cache(maxsize=4)
+def _wanted_cuts(rows: int, most: int) -> np.ndarray:
+    if most < _BINS_FOR_TAILS:
+        return np.arange(1, most) * (rows / most)
+    tail = np.geomspace(1, rows * _TAIL, most // 10)
+    middle = np.linspace(tail[-1], rows - tail[-1], most + 1 - 2 * len(tail))[1:-1]
+    return np.concatenate((tail, middle, rows - tail[::-1]))
+
+
 def cuts_between(in_order: Floats, most: int) -> Ints:
-    """Where to cut sorted values into at most this many bins of about one size, never between equals."""
+    """Where to cut sorted values into at most this many bins of about one size, never between equals.
+
+    Where there are many, those at either end are ever smaller. A long tail, such as the largest amounts,
+    often matters most.
+    """
     changes = np.flatnonzero(in_order[1:] != in_order[:-1]) + 1
     if len(changes) < most:
         return changes
-    wanted = np.arange(1, most) * (len(in_order) / most)
+    wanted = _wanted_cuts(len(in_order), most)
     after = np.searchsorted(changes, wanted).clip(1, len(changes) - 1)
     before_is_nearer = wanted - changes[after - 1] <= changes[after] - wanted
     return changes[np.unique(after - before_is_nearer)]
 
 
-def _level_bins(column: int, described: Column, codes: Floats) -> ColumnBins:
-    """If there are too many, neighbours in the order share a bin, and so do the rarest of the others."""
+def _level_bins(column: int, described: Column, codes: Floats, most: int) -> ColumnBins:
+    """Beyond `most`, neighbours in the order share a bin, and so do the rarest of the others."""
     ranks = ranks_of(described) if described.order else np.full(len(described.levels), -1)
     bin_of_level = np.empty(len(ranks), np.int64)
     ranked, others = np.flatnonzero(ranks >= 0), np.flatnonzero(ranks < 0)
-    ordered = min(len(ranked), MOST_BINS - 1 - min(len(others), MOST_BINS // 2))
+    ordered = min(len(ranked), most - min(len(others), most // 2))
     bin_of_level[ranked[np.argsort(ranks[ranked])]] = np.arange(len(ranked)) * ordered // max(len(ranked), 1)
-    room = min(len(others), MOST_BINS - 1 - ordered)
+    room = min(len(others), most - ordered)
     if room < len(others):
         sizes = np.bincount(codes[~np.isnan(codes)].astype(np.int64), minlength=len(ranks))
         others = others[np.argsort(-sizes[others], kind="stable")]
     bin_of_level[others] = ordered + np.minimum(np.arange(len(others)), room - 1)
-    return ColumnBins(column, ordered + room + 1, ordered, _NONE, bin_of_level, room < len(others))
+    return ColumnBins(column, ordered + room + 1, ordered, _NONE, bin_of_level)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +95,13 @@ class Binning:
 
     @classmethod
     def of(
-        cls, problem: Problem, rows: Ints, most: int, growth: Growth, n_jobs: int | None = None
+        cls,
+        problem: Problem,
+        rows: Ints,
+        most: int,
+        growth: Growth,
+        n_jobs: int | None,
+        most_levels: int = sys.maxsize,
     ) -> "Binning":
         """Numbers and dates get at most this many bins, of about as many of these rows each."""
 
@@ -101,7 +123,8 @@ class Binning:
         }
         return cls(
             tuple(
-                found.get(at) or _level_bins(at, problem.schema[at], problem.values[at].take(rows))
+                found.get(at)
+                or _level_bins(at, problem.schema[at], problem.values[at].take(rows), most_levels)
                 for at in problem.features
             )
         )
@@ -115,33 +138,39 @@ class Binning:
         return np.array([column.ordered for column in self.columns], np.int64)
 
     @cached_property
-    def for_kernels(self) -> Columns:
-        facts = np.empty((len(self.columns), 6), np.int64)
-        edges = np.full((len(self.columns), MOST_BINS), np.inf)
-        named = [np.empty((0, 2), np.int64)]
-        end = 0
-        for feature, own in enumerate(self.columns):
-            edges[feature, : len(own.edges)] = own.edges
-            start = end
-            if len(own.bin_of_level):
-                codes = np.flatnonzero(own.bin_of_level < own.size - 1 - own.pooled)
-                named.append(np.stack((codes, own.bin_of_level[codes]), axis=1))
-                end += len(codes)
-            floating = own.ordered or own.size - 2 * own.pooled
-            facts[feature] = own.column, own.size, own.ordered > 0, floating, start, end
-        return Columns(facts, edges, np.concatenate(named))
+    def most_bins(self) -> int:
+        """Enough for any column, in whole runs of 64."""
+        return -(-int(self.sizes.max(initial=BYTE_BINS)) // 64) * 64
 
     @property
+    def kind(self) -> type[np.unsignedinteger]:
+        """The type of a bin. Only a column of very many categories needs more than a byte."""
+        return np.uint8 if self.most_bins == BYTE_BINS else np.uint32
+
+    @cached_property
+    def for_kernels(self) -> Columns:
+        """Each category must have a bin of its own."""
+        facts = np.empty((len(self.columns), FACTS), np.int64)
+        edges = np.full((len(self.columns), BYTE_BINS), np.inf)
+        first = 0
+        for feature, own in enumerate(self.columns):
+            edges[feature, : len(own.edges)] = own.edges
+            first_code = first if len(own.bin_of_level) else -1
+            facts[feature] = own.column, own.size, own.ordered > 0, own.ordered or own.size, first_code
+            first += len(own.bin_of_level)
+        codes = [np.argsort(own.bin_of_level) for own in self.columns]
+        return Columns(facts, edges, np.concatenate([np.empty(0, np.int64), *codes]))
+
+    @cached_property
     def most_named(self) -> int:
         """The most categories that one split can name."""
-        facts = self.for_kernels.facts
-        return int((facts[:, END_NAMED] - facts[:, FIRST_NAMED]).max(initial=0))
+        return max((len(own.bin_of_level) for own in self.columns), default=0)
 
     def bins(
         self, values: Floats, rows: Ints, n_jobs: int | None = None, progress: Progress = unwatched
-    ) -> Bytes:
+    ) -> np.ndarray:
         """[feature, place in `rows`]: each cell's bin."""
-        bins = np.empty((len(self.columns), len(rows)), np.uint8)
+        bins = np.empty((len(self.columns), len(rows)), self.kind)
         cells = cells_of(values)
 
         def fill(position: int) -> None:
@@ -149,7 +178,7 @@ class Binning:
             own = self.columns[position]
             if len(own.bin_of_level):
                 codes = np.fmin(values[own.column].take(rows), len(own.bin_of_level)).astype(np.int64)
-                np.append(own.bin_of_level, own.size - 1).astype(np.uint8).take(codes, out=bins[position])
+                np.append(own.bin_of_level, own.size - 1).astype(self.kind).take(codes, out=bins[position])
                 return
             bin_numbers(cells, own.column, rows, padded(own.edges), own.size - 1, bins[position])
 

@@ -31,6 +31,7 @@ from learners.tree.stopping import apply_stopping_rules
 from learners.tree.tree import Tally, Tree
 
 BINS = 10
+_MOST_LEVELS = 255  # merging them takes time in proportion to their cube
 _CELLS_A_CALL = 4_000_000
 _CELLS_A_MERGE = 1000  # counting this many takes about as long as merging one column
 
@@ -76,7 +77,7 @@ def unstopped_chaid(
     groups: int | None = None,
 ) -> ChaidTree:
     """The tree before the later rules for stopping. Given `groups`, each column is merged into that many."""
-    binning = Binning.of(problem, training, BINS, growth, n_jobs)
+    binning = Binning.of(problem, training, BINS, growth, n_jobs, _MOST_LEVELS)
     directions = Directions.of(problem, growth, training)
     weights = problem.weights(rows)
     min_leaf = smallest_leaf(problem, training, growth)

@@ -8,7 +8,6 @@ from learners.tree.growth import Growth
 from learners.tree.kernel_inputs import IMPURITIES, smallest_leaf, whole_logarithms
 from learners.tree.kernels import forests
 from learners.tree.kernels.bin_search import NODES, ROOT
-from learners.tree.kernels.binning import MOST_BINS
 from learners.tree.kernels.forests import ForestParams, Grower, Sample, grow_trees
 from learners.tree.limits import SizeLimit
 from learners.tree.packing import Packed
@@ -59,6 +58,7 @@ class BinnedGrower:
 
     def _buffers(self) -> Grower:
         rows, classes = len(self._sample.y), len(self._sample.per_class_weight)
+        bins = self._binning.most_bins
         return Grower(
             state=np.zeros(2, np.int64),
             stack=np.empty((_FIRST_DEPTH, forests.WAITING_FIELDS), np.int64),
@@ -71,17 +71,17 @@ class BinnedGrower:
             labels=np.empty(rows, np.int32),
             totals=np.empty(classes),
             label_of=np.empty(classes, np.int32),
-            lanes=np.zeros(MOST_BINS * forests.LANES, np.int64),
-            pairs=np.zeros(MOST_BINS, np.int64),
-            flags=np.zeros(MOST_BINS, np.uint8),
-            orders=np.empty((2, MOST_BINS), np.uint8),
+            lanes=np.zeros(bins * forests.LANES, np.int64),
+            pairs=np.zeros(bins, np.int64),
+            flags=np.zeros(bins, np.uint8),
+            orders=np.empty((2, bins), self._binning.kind),
             drawn=np.empty(len(self._sample.bins), np.int64),
         )
 
     def grow(self, seeds: Ints, progress: Progress) -> list[Packed]:
         sample, params = self._sample, self._params
         rows, classes = len(sample.y), len(sample.per_class_weight)
-        grower, search = self._buffers(), search_buffers(classes, self._n_log_n)
+        grower, search = self._buffers(), search_buffers(self._binning.most_bins, classes, self._n_log_n)
         nodes = min(len(seeds) * 2 * rows // params.min_leaf + 1, _FIRST_COUNTS // max(classes, 4))
         records = empty_records(nodes, 2 * nodes * bool(params.most_named), classes)
         limit = SizeLimit(rows, len(sample.bins), classes or 1, fractional=False)

@@ -14,7 +14,6 @@ from learners.tree.bins import Binning
 from learners.tree.growth import Growth
 from learners.tree.kernel_inputs import FEW_LEVELS, smallest_leaf
 from learners.tree.kernels import boosting_steps as kernels
-from learners.tree.kernels.binning import MOST_BINS
 from learners.tree.kernels.boosting import boost_round
 from learners.tree.kernels.boosting_steps import Boosted, Booster, BoostParams, assist
 from learners.tree.orders import with_whole_runs
@@ -63,13 +62,13 @@ def _grouped(binned: BinnedRows, threads: int) -> tuple[np.ndarray, Ints]:
     groups = math.ceil(features / width)
     ends = np.cumsum([0, *binned.binning.sizes, *[1] * (groups * width - features)])
     starts = ends[np.arange(groups)[:, None] * width + np.arange(width + 1)]
-    blocks = np.empty((groups, rows, width), np.uint16)
+    blocks = np.empty((groups, rows, width), np.promote_types(binned.bins.dtype, np.uint16))
     for group, block in enumerate(blocks):
         kernels.fill_block(binned.bins[group * width : (group + 1) * width], starts[group], block)
     return blocks, starts
 
 
-def _booster(data: Boosted, params: BoostParams, chunks: int) -> Booster:
+def _booster(data: Boosted, params: BoostParams, bins: int, chunks: int) -> Booster:
     features, rows = data.bins.shape
     layers, slots = 1 + params.has_tallies, params.max_depth + 1
     return Booster(
@@ -85,10 +84,10 @@ def _booster(data: Boosted, params: BoostParams, chunks: int) -> Booster:
         chunk_counts=np.empty((chunks, 2), np.int64),
         histograms=np.empty((slots, layers, data.starts[-1, -1]), np.int64),
         ceilings=np.empty((slots, features)),
-        running=np.empty((len(data.blocks), MOST_BINS), np.int64),
-        purities=np.empty((len(data.blocks), MOST_BINS)),
-        sides=np.zeros(MOST_BINS, np.uint8),
-        orders=np.empty((2, MOST_BINS + 1), np.uint8),
+        running=np.empty((len(data.blocks), bins), np.int64),
+        purities=np.empty((len(data.blocks), bins)),
+        sides=np.zeros(bins, np.uint8),
+        orders=np.empty((2, bins + 1), data.bins.dtype),
         drawn=np.empty(features, np.int64),
     )
 
@@ -100,9 +99,9 @@ class Lane:
         self, scores: Ints, data: Boosted, binning: Binning, params: BoostParams, chunks: int
     ) -> None:
         self.scores = scores
-        self.booster = _booster(data, params, chunks)
+        self.booster = _booster(data, params, binning.most_bins, chunks)
         self._arguments = data, binning.for_kernels, params, self.booster
-        self._search = search_buffers(0)
+        self._search = search_buffers(binning.most_bins, 0)
         rows = len(data.y)
         splits = min(2**params.max_depth, rows // params.min_leaf + 1)
         nodes, levels = (

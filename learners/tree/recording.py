@@ -8,7 +8,6 @@ from learners.support.arrays import Floats
 from learners.tree.kernels import bin_search as fields
 from learners.tree.kernels import buffers
 from learners.tree.kernels.bin_search import Records, Search
-from learners.tree.kernels.binning import MOST_BINS
 from learners.tree.packing import Packed, narrowest
 from learners.tree.problem import Target
 from learners.tree.tree import BY_LEVEL, GROUPS, NO_TEST, THRESHOLD
@@ -22,12 +21,12 @@ _SHAPE = {
 _SUMS = {"rows": fields.ROWS, "weight": fields.WEIGHT, "mean": fields.MEAN, "squares": fields.SQUARE_SUM}
 
 
-def search_buffers(classes: int, n_log_n: Floats | None = None) -> Search:
+def search_buffers(bins: int, classes: int, n_log_n: Floats | None = None) -> Search:
     return Search(
-        tallies=np.zeros(MOST_BINS, np.int64),
-        cells=np.zeros(MOST_BINS * classes, np.int64),
-        keys=np.empty(MOST_BINS),
-        sides=np.zeros(MOST_BINS, np.uint8),
+        tallies=np.zeros(bins, np.int64),
+        cells=np.zeros(bins * classes, np.int64),
+        keys=np.empty(bins),
+        sides=np.zeros(bins, np.uint8),
         sums=np.zeros((buffers.SUM_ROWS, classes + 1)),
         n_log_n=np.zeros(1) if n_log_n is None else n_log_n,
     )
@@ -79,12 +78,11 @@ def take_trees(records: Records, target: Target, weight_unit: float = 1.0) -> li
         is_leaf, np.int8(NO_TEST), np.where(np.isnan(threshold), np.int8(GROUPS), np.int8(THRESHOLD))
     )
     by_node |= {"threshold": threshold, "test": test, "stop": is_leaf * np.int8(buffers.NO_USEFUL_SPLIT)}
-    by_level = {
-        name: _own(narrowest(row)) for name, row in zip(BY_LEVEL, records.levels[:, :levels], strict=True)
-    }
+    owners, codes, _ = entries = records.levels[:, :levels]
+    entries = entries.take(np.argsort(owners.astype(np.int64) << 32 | codes, kind="stable"), axis=1)
+    by_level = {name: _own(narrowest(row)) for name, row in zip(BY_LEVEL, entries, strict=True)}
 
     starts = np.append(np.flatnonzero(by_node["parent"] < 0), nodes)
-    owners = records.levels[fields.LEVEL_NODE, :levels]
     level_starts = np.searchsorted(owners, starts)
     by_level["level_node"] = narrowest(owners - np.repeat(starts[:-1], np.diff(level_starts)))
     spans = zip(pairwise(starts.tolist()), pairwise(level_starts.tolist()), strict=True)

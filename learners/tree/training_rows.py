@@ -4,18 +4,20 @@ import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from learners.support.arrays import Bytes, Ints, Mask
+import numpy as np
+
+from learners.support.arrays import Ints, Mask
 from learners.support.progress import Progress, unwatched
 from learners.tree.bins import Binning
 from learners.tree.growth import PLAIN_CART
-from learners.tree.kernels.binning import MOST_BINS
+from learners.tree.kernels.binning import BYTE_BINS
 from learners.tree.presort import SortedRows, presort
 from learners.tree.problem import Problem
 
 
 class BinnedRows(NamedTuple):
     binning: Binning
-    bins: Bytes  # [feature, place among the rows]
+    bins: np.ndarray  # [feature, place among the rows]
 
 
 class TrainingRows:
@@ -64,7 +66,7 @@ class TrainingRows:
             return BinnedRows(binning, bins.compress(self._keep, axis=1))
 
         def make() -> BinnedRows:
-            binning = Binning.of(self._problem, self.rows, MOST_BINS - 1, PLAIN_CART, self._n_jobs)
+            binning = Binning.of(self._problem, self.rows, BYTE_BINS - 1, PLAIN_CART, self._n_jobs)
             return BinnedRows(binning, binning.bins(self._problem.values, self.rows, self._n_jobs, progress))
 
         return self._once("binned", make)

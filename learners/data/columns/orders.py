@@ -72,7 +72,7 @@ def _checked(column: Column, given: Sequence[str], options: ReadOptions, is_part
             if column.levels[int(code)] in order:
                 raise Refusal(f"{start} names {quoted(text)} twice.")
             order[column.levels[int(code)]] = None
-    if lacking := [level for level in column.levels if level not in order]:
+    if lacking := [level for level in column.levels if level not in order and level not in options.missing]:
         raise Refusal(f"{start} leaves out {quoted_list(lacking)}.")
     return tuple(order)
 

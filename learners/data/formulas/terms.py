@@ -12,7 +12,7 @@ from learners.data.formulas.building import Builder
 from learners.data.formulas.formula import FormulaError, quoted_text
 from learners.data.options import ReadOptions
 from learners.data.quoting import quoted_list
-from learners.data.schema import Column, Kind
+from learners.data.schema import Column, Kind, Storage
 from learners.data.values import encode_value
 from learners.support.errors import Refusal
 
@@ -62,6 +62,11 @@ class Terms:
 
     def expect(self, wanted: Type, term: Term, beside: Column | None = None) -> int:
         """The term's step as a number, a date or a condition. Text is read as the column `beside` it."""
+        is_bare_number = term.type is Type.NUMBER and term.written is not None
+        if self.strict and is_bare_number and beside and beside.storage is Storage.TIME:
+            raise self.fault(
+                f"“{beside.name}” is a time of day. Write one in quotes, like '18:30'.", term.node
+            )
         if term.type in (wanted, Type.NULL) or (wanted, term.type) == (Type.NUMBER, Type.CONDITION):
             return term.step
         if (wanted, term.type) == (Type.CONDITION, Type.NUMBER) and term.column:  # a flag of 0 and 1
@@ -112,10 +117,13 @@ class Terms:
         """The category that a literal names."""
         written = literal.written
         if written is None:
-            raise self.fault(f"A category cannot be compared with {literal.type}.", literal.node)
+            advice = " Put a category's name in single quotes." if literal.column else ""
+            raise self.fault(f"A category cannot be compared with {literal.type}.{advice}", literal.node)
         known = [*category.levels, *(category.column.order if category.column else ())]
         if self.strict and written not in known:
-            by_key = {level.casefold(): level for level in known}
+            labels = category.column.level_labels if category.column else ()
+            by_key = {label.casefold(): level for level, label in labels if level in known}
+            by_key |= {level.casefold(): level for level in known}
             key = written.strip().casefold()
             if key not in by_key:
                 near = [by_key[one] for one in get_close_matches(key, by_key)]

@@ -17,16 +17,19 @@ from learners.tree.kernels.impurity import purity_of_halves
 from learners.tree.kernels.seeds import mixed
 
 Int32s = NDArray[np.int32]
+Bins = NDArray[np.unsignedinteger]
 
 PAIR_BITS = 32
 WEIGHT_MASK = (1 << PAIR_BITS) - 1
 MOST_WEIGHT = 2.0**30  # of a sum of moments or weights, leaving room for rounding
 ABSENT = 2  # the side of a bin that has no rows in the node
 NOT_RANDOM = -1
+_FEW_BINS = 16
 
 # Facts about a column. Its bins from FLOATING on have no place in its order, and go to either side together.
-# FIRST_NAMED and END_NAMED are its range of Columns.named, which is empty for a number.
-COLUMN, SIZE, IS_ORDERED, FLOATING, FIRST_NAMED, END_NAMED = range(6)
+# FIRST_CODE is where it begins in Columns.codes, or -1 for a number.
+COLUMN, SIZE, IS_ORDERED, FLOATING, FIRST_CODE = range(5)
+FACTS = 5
 
 # Rows of Records.shape, Records.sums and Records.levels.
 PARENT, FEATURE, GAP_BRANCH, DISTINCT = range(4)
@@ -39,11 +42,11 @@ NODES, LEVELS, ROOT = range(3)
 class Columns(NamedTuple):
     facts: Ints  # [feature, fact]
     edges: Floats  # [feature, bin]
-    named: Ints  # [place, 2]: a category's code and its bin
+    codes: Ints  # by bin, for one column of categories after another
 
 
 class Records(NamedTuple):
-    """Trees one after another, each in preorder. A node's parent is numbered from their root."""
+    """Trees one after another, each in preorder. A parent is numbered from its root."""
 
     shape: Int32s  # [field, node]
     sums: Floats  # [field, node]
@@ -99,15 +102,22 @@ def halves_purity(left: int, total: int, shrinkage: float) -> float:
 
 
 @inlined
-def _sort_by_mean(order: Bytes, count: int, pairs: Ints, keys: Floats, seed: int) -> None:
+def _sort_by_mean(order: Bins, count: int, pairs: Ints, keys: Floats, seed: int) -> None:
+    """By Shell sort, which for a few bins is plain insertion."""
     for place in range(count):
-        own = order[place]
-        key = (pairs[own] >> PAIR_BITS) / (pairs[own] & WEIGHT_MASK) if seed < 0 else mixed(seed, own + 2)
-        hole = place
-        while hole > 0 and keys[hole - 1] > key:
-            keys[hole], order[hole] = keys[hole - 1], order[hole - 1]
-            hole -= 1
-        keys[hole], order[hole] = key, own
+        pair = pairs[order[place]]
+        keys[place] = (
+            (pair >> PAIR_BITS) / (pair & WEIGHT_MASK) if seed < 0 else mixed(seed, order[place] + 2)
+        )
+    gap = count
+    while gap > 1:
+        gap = 1 if gap < _FEW_BINS else gap * 5 // 11
+        for place in range(gap, count):
+            key, own, hole = keys[place], order[place], place
+            while hole >= gap and keys[hole - gap] > key:
+                keys[hole], order[hole] = keys[hole - gap], order[hole - gap]
+                hole -= gap
+            keys[hole], order[hole] = key, own
 
 
 @inlined
@@ -130,9 +140,7 @@ def _fills_leaves(tally: int, node: Node) -> bool:
 
 
 @inlined
-def best_cut(
-    order: Bytes, count: int, facts: Ints, pairs: Ints, node: Node, search: Search, seed: int
-) -> Cut:
+def best_cut(order: Bins, count: int, facts: Ints, pairs: Ints, node: Node, search: Search, seed: int) -> Cut:
     """`order` lists the bins that have rows, rising. Unordered ones are sorted here, by their means.
 
     Given a seed, only one cut is tried, at random.
@@ -154,15 +162,9 @@ def best_cut(
         end, first_pass = first + 1, mixed(seed, 1) & passes - 1
         passes = first_pass + 1
 
+    least, most = node.least, weight - node.least
     best, last, floaters_left = -np.inf, 0, False
     for to_left in range(first_pass, passes):
-        least, most = node.least, weight - node.least
-        if (
-            floating and not facts[IS_ORDERED]
-        ):  # these categories are not named, so they take the heavier side
-            least, most = (
-                (max(least, weight // 2 + 1), most) if to_left else (least, min(most, (weight - 1) // 2))
-            )
         left, tally = floating * to_left, floating_tally * to_left
         for index in range(width):
             sums[LEFT, index] = 0.0
@@ -211,7 +213,7 @@ def record_split(
     at: int,
     columns: Columns,
     feature: int,
-    order: Bytes,
+    order: Bins,
     count: int,
     cut: Cut,
     sides: Bytes,
@@ -219,26 +221,25 @@ def record_split(
     """Make a leaf a split, and write the side of each bin that has rows."""
     facts = columns.facts[feature]
     gap_bin = facts[SIZE] - 1
-    for one in range(gap_bin if facts[END_NAMED] > facts[FIRST_NAMED] else 0):
-        sides[one] = ABSENT
     sides[gap_bin] = ABSENT
     for place in range(count):
         sides[order[place]] = place > cut.last if place < cut.ranked else not cut.floaters_left
     records.shape[FEATURE, at] = facts[COLUMN]
     records.shape[GAP_BRANCH, at] = -1 if sides[gap_bin] == ABSENT else sides[gap_bin]
     records.shape[DISTINCT, at] = count - (sides[gap_bin] != ABSENT)
-    if facts[END_NAMED] == facts[FIRST_NAMED]:
+    if facts[FIRST_CODE] < 0:
         records.sums[THRESHOLD, at] = columns.edges[feature, last_on_left(order, cut, gap_bin)]
-    for place in range(facts[FIRST_NAMED], facts[END_NAMED]):
-        side, entry = sides[columns.named[place, 1]], records.used[LEVELS]
-        records.levels[LEVEL_NODE, entry] = at
-        records.levels[LEVEL_CODE, entry] = columns.named[place, 0]
-        records.levels[LEVEL_BRANCH, entry] = side
-        records.used[LEVELS] += side != ABSENT
+        return
+    for one in order[:count]:
+        if one != gap_bin:
+            entry = records.used[LEVELS]
+            records.levels[LEVEL_NODE, entry], records.levels[LEVEL_BRANCH, entry] = at, sides[one]
+            records.levels[LEVEL_CODE, entry] = columns.codes[facts[FIRST_CODE] + one]
+            records.used[LEVELS] += 1
 
 
 @inlined
-def last_on_left(order: Bytes, cut: Cut, gap_bin: int) -> int:
+def last_on_left(order: Bins, cut: Cut, gap_bin: int) -> int:
     """Of an ordered column's bins. Those with no rows, between the two sides, are shared out evenly."""
     if cut.last + 1 == cut.ranked:
         return gap_bin - 1
@@ -246,7 +247,7 @@ def last_on_left(order: Bytes, cut: Cut, gap_bin: int) -> int:
 
 
 @inlined
-def divide_rows(rows: Int32s, spare: Int32s, bins: Bytes, sides: Bytes) -> int:
+def divide_rows(rows: Int32s, spare: Int32s, bins: Bins, sides: Bytes) -> int:
     """Put the rows of the left side first, in order, and return how many they are."""
     left = right = np.uint64(0)
     for place in range(len(rows)):

@@ -1,4 +1,4 @@
-"""Turning values into bins of one byte."""
+"""Turning numbers into bins."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from learners.support.compiled import kernel
 from learners.tree.kernels.intrinsics import lowest_bit
 from learners.tree.kernels.routing import Cells
 
-MOST_BINS = 256  # the last that a column uses is for gaps
+BYTE_BINS = 256  # the last that a column uses is for gaps
 
 
 @kernel

@@ -12,8 +12,7 @@ from learners.support.arrays import Bytes, Floats, Ints
 from learners.support.compiled import kernel, subroutine
 from learners.tree.kernels.bin_search import (
     ABSENT,
-    END_NAMED,
-    FIRST_NAMED,
+    FIRST_CODE,
     MEAN,
     MOST_WEIGHT,
     NODES,
@@ -26,6 +25,7 @@ from learners.tree.kernels.bin_search import (
     SQUARE_SUM,
     WEIGHT,
     WEIGHT_MASK,
+    Bins,
     Columns,
     Cut,
     Node,
@@ -37,7 +37,6 @@ from learners.tree.kernels.bin_search import (
     pair_purity,
     record_split,
 )
-from learners.tree.kernels.binning import MOST_BINS
 from learners.tree.kernels.boosting_steps import (
     ABOVE,
     COUNT,
@@ -159,10 +158,10 @@ def _begin(seed: int, data: Boosted, columns: Columns, params: BoostParams, boos
 
 
 @subroutine
-def _give_every_bin_a_side(sides: Bytes, facts: Ints, order: Bytes, cut: Cut, heavier: int) -> None:
+def _give_every_bin_a_side(sides: Bytes, facts: Ints, order: Bins, cut: Cut, heavier: int) -> None:
     """Rows that are left out may fall in any bin. They go where the tree's test would send them."""
     gap_bin = facts[SIZE] - 1
-    for one in range(gap_bin if facts[END_NAMED] == facts[FIRST_NAMED] else 0):
+    for one in range(gap_bin if facts[FIRST_CODE] < 0 else 0):
         sides[one] = one > last_on_left(order, cut, gap_bin)
     for one in range(gap_bin + 1):
         sides[one] = heavier if sides[one] == ABSENT else sides[one]
@@ -202,7 +201,7 @@ def _grow_tree(
             feature, cut, kept, count = _search(own, node, data, columns, params, booster, search)
         board[FEATURE] = max(feature, 0)
         if feature < 0:
-            for one in range(MOST_BINS):
+            for one in range(columns.facts[0, SIZE]):
                 sides[one] = 0
             numbers[LEFT_CHANGE] = change
             if not params.stands_alone:
@@ -211,6 +210,8 @@ def _grow_tree(
             continue
 
         order, width = booster.orders[kept], data.blocks.shape[2]
+        for one in range(columns.facts[feature, SIZE]):
+            sides[one] = ABSENT
         record_split(records, at, columns, feature, order, count, cut, sides)
         gain = (cut.purity - pair_purity(pair, shrinkage)) * numbers[WEIGHT_SCALE]
         records.sums[SQUARE_SUM, at] = gain / numbers[MOMENT_SCALE] / numbers[MOMENT_SCALE]

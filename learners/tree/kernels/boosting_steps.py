@@ -8,7 +8,6 @@ whole numbers, so the tree does not depend on how the work is shared.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from learners.support.arrays import Bytes, Floats, Ints
 from learners.support.compiled import inlined, kernel, subroutine, vectorised
@@ -18,6 +17,7 @@ from learners.tree.kernels.bin_search import (
     PAIR_BITS,
     SIZE,
     WEIGHT_MASK,
+    Bins,
     Columns,
     Int32s,
     divide_rows,
@@ -47,8 +47,8 @@ _WORTH_SHARING = 2000  # rows
 class Boosted(NamedTuple):
     """The rows, which all threads share."""
 
-    bins: Bytes  # [feature, row]
-    blocks: NDArray[np.uint16]  # [group, row, place in the group]: positions in the group's histogram
+    bins: Bins  # [feature, row]
+    blocks: Bins  # [group, row, place in the group]: positions in the group's histogram
     starts: Ints  # [group, place in the group]: where each column's bins begin in a histogram
     y: Floats
     weights: Floats  # 0 for a row that is left out
@@ -88,12 +88,12 @@ class Booster(NamedTuple):
     running: Ints  # [group, bin]
     purities: Floats  # [group, bin]
     sides: Bytes
-    orders: Bytes
+    orders: Bins
     drawn: Ints
 
 
 @kernel
-def fill_block(bins: Bytes, starts: Ints, block: NDArray[np.uint16]) -> None:
+def fill_block(bins: Bins, starts: Ints, block: Bins) -> None:
     """One group of `Boosted.blocks`, from its columns' bins."""
     for row in range(len(block)):
         for at in range(block.shape[1]):
@@ -150,7 +150,7 @@ def _pack(start: int, end: int, data: Boosted, booster: Booster, totals: Ints) -
 
 
 @subroutine
-def _count_rows(rows: Int32s, block: NDArray[np.uint16], amounts: Ints, histogram: Ints) -> None:
+def _count_rows(rows: Int32s, block: Bins, amounts: Ints, histogram: Ints) -> None:
     is_sparse = _SPARSE * len(rows) < len(block) > _CACHED_ROWS
     for place in range(len(rows)):
         if is_sparse and place + _AHEAD < len(rows):

@@ -23,6 +23,7 @@ from learners.tree.kernels.bin_search import (
     SQUARE_SUM,
     WEIGHT,
     WEIGHT_MASK,
+    Bins,
     Columns,
     Cut,
     Int32s,
@@ -51,7 +52,7 @@ LANES = 4  # rows take turns among a bin's counters, so that a run of equal valu
 
 
 class Sample(NamedTuple):
-    bins: Bytes  # [feature, row]
+    bins: Bins  # [feature, row]
     y: Floats
     weights: Floats  # with class weights
     per_class_weight: Floats  # 1 over each class's weight; empty for a numeric target
@@ -87,7 +88,7 @@ class Grower(NamedTuple):
     lanes: Ints  # [bin × LANES + lane]: parts of its pair
     pairs: Ints  # by bin
     flags: Bytes
-    orders: Bytes  # [2, place]: of the column in hand, and of the best so far
+    orders: Bins  # [2, place]: of the column in hand, and of the best so far
     drawn: Ints  # the columns
 
 
@@ -179,7 +180,7 @@ def _pair_classes(count: int, scale: float, grower: Grower, known: Floats) -> tu
 
 @inlined
 def _count_bins(
-    bins: Bytes, rows: Int32s, node: Node, grower: Grower, search: Search, order: Bytes, size: int
+    bins: Bins, rows: Int32s, node: Node, grower: Grower, search: Search, order: Bins, size: int
 ) -> int:
     """Fill one column's histograms, and list its bins that have rows."""
     lanes, flags, amounts = grower.lanes, grower.flags, grower.amounts
@@ -206,7 +207,7 @@ def _count_bins(
 
 
 @inlined
-def _clear_bins(order: Bytes, count: int, node: Node, search: Search) -> None:
+def _clear_bins(order: Bins, count: int, node: Node, search: Search) -> None:
     for place in range(count if node.least_tally else 0):
         search.tallies[order[place]] = 0
     for place in range(count if node.width else 0):

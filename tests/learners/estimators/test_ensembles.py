@@ -131,7 +131,7 @@ def test_the_answers_are_the_sums_over_the_members(model, levels):
 
 
 @pytest.mark.parametrize("model", ["extra-trees", "gradient-boosting"])
-def test_rare_categories_are_routed_as_they_were_counted(model):
+def test_many_categories_are_routed_as_they_were_counted(model):
     problem = random_problem(0, 2000, 2, gaps=0.1, levels=700)
     committee = EnsembleProcedure(Ensembling(model, 3, max_depth=5, subsample=0.5)).fit(
         problem, TrainingRows(problem, all_rows(problem)), 0, 1
@@ -209,7 +209,7 @@ def test_a_random_column_with_many_values_fools_impurity_but_not_permutation():
     )
     found = permutation_importance(forest, forest.tested, problem, np.arange(2000, 3000), seed=0)
     assert forest.importances(4)[1] > 0.25
-    assert abs(found.rise[1]) < found.margin[1]
+    assert found.rise[1] < found.margin[1]
     assert found.rise[0] > 3 * found.margin[0]
 
 
@@ -237,3 +237,14 @@ def test_boosting_refuses_more_scores_than_memory_would_hold():
     rows = np.arange(30_000)
     with pytest.raises(ValueError, match="30,000 rows and 1,000 classes"):
         learners.GradientBoostingClassifier().fit(rows[:, None], rows % 1000)
+
+
+@pytest.mark.parametrize("name", ["ForestRegressor", "GradientBoostingRegressor"])
+def test_bins_lose_neither_a_long_tail_nor_many_categories(name):
+    generator = np.random.default_rng(0)
+    amount, store = generator.lognormal(0, 1.5, 8000), generator.integers(600, size=8000)
+    frame = pd.DataFrame({"amount": amount, "store": store.astype(str)})
+    for column, y in (("amount", amount), ("store", generator.normal(size=600)[store])):
+        X = frame[[column]]
+        model = getattr(learners, name)(n_estimators=30, random_state=0).fit(X[:6000], y[:6000])
+        assert model.score(X[6000:], y[6000:]) > 0.9

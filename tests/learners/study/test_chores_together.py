@@ -1,0 +1,58 @@
+"""Chores that meet each other, or meet times, labels and exports."""
+
+import sqlite3
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from learners import Refusal, Study, from_frame, read_table
+
+LEVELS = ["low", "mid", "high", "top"]
+
+
+@pytest.fixture
+def table(tmp_path):
+    rows = np.arange(400)
+    frame = pd.DataFrame(
+        {"edu": np.array(LEVELS)[rows % 4], "n": rows % 40, "at": [f"{row % 24}:15" for row in rows]}
+    )
+    frame["y"] = np.where((rows % 4 == 1) | (rows % 40 > 30), "yes", "no")
+    frame.to_csv(path := tmp_path / "table.csv", index=False)
+    return path
+
+
+def test_an_order_and_a_missing_code_share_a_column(table):
+    study = Study(read_table(table)).grow("y").mark_missing("edu", "mid").order("edu", ["low", "high", "top"])
+    assert study.dataset.schema[0].order == ("low", "high", "top")
+    study = Study(read_table(table)).order("edu", LEVELS).mark_missing("edu", "mid")
+    assert study.unmark_missing("edu", "mid", table).dataset.schema[0].order == tuple(LEVELS)
+    study, names = Study(read_table(table)).grow("y").order("edu", LEVELS).mark_missing("edu", "mid"), {}
+    exec(study.script(table), names)
+    assert names["study"].rules() == study.rules()
+
+
+def test_sql_takes_many_missing_codes(table):
+    study = Study(read_table(table, column_missing={"n": list(range(30))})).derive("twice", "2 * n")
+    for left_out in ("n", "twice"):
+        query = study.grow("y", excluded=["edu", "at", left_out]).export("sql", dialect="sqlite", table="t")[
+            0
+        ]
+        with sqlite3.connect(":memory:") as database:
+            pd.DataFrame({"n": [7, None, 39]}).to_sql("t", database)
+            coded, missing, known = pd.read_sql(query.decode(), database)["leaf"]
+        database.close()
+        assert coded == missing != known
+
+
+def test_a_filter_takes_a_label_but_no_bare_number_for_a_time(table):
+    study = Study(read_table(table)).label("edu", levels={"top": "Doctorate"})
+    assert study.preview_formula("edu = 'Doctorate'", condition=True).kept == 100
+    with pytest.raises(Refusal, match="time of day"):
+        study.keep_rows('"at" > 18')
+
+
+def test_booleans_go_to_scikit_learn_as_booleans():
+    frame = pd.DataFrame({"x": np.arange(40.0), "y": np.arange(40) > 20})
+    converted = Study(from_frame(frame)).grow("y", validation=0).to_sklearn()
+    assert converted.predict(frame[["x"]]).tolist() == frame["y"].tolist()
