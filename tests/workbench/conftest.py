@@ -1,11 +1,15 @@
 import threading
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QSettings
+from PySide6.QtGui import QFont, QFontDatabase
 
 from tests.helpers.driving import Driver
 from workbench.controls.theme import apply_theme
 from workbench.shell.window import MainWindow
+
+FONTS = Path(__file__).parents[1] / "fonts"
 
 
 @pytest.fixture(scope="session")
@@ -13,6 +17,10 @@ def themed(qapp, tmp_path_factory):
     QSettings.setPath(
         QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("preferences"))
     )
+    # Tests of layout need the same letters on every machine, and offscreen Windows has no fonts at all.
+    for file in sorted(FONTS.glob("*.ttf")):
+        assert QFontDatabase.addApplicationFont(str(file)) >= 0
+    qapp.setFont(QFont("DejaVu Sans"))
     apply_theme()
 
 

@@ -11,7 +11,9 @@ from workbench.cli import main
 
 CREDIT, TEXTBOOK = str(SAMPLES / "credit-g.csv"), str(SAMPLES / "textbook-24.csv")
 MAIN = str(Path(__file__).parents[2] / "main.py")
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+linux_only = pytest.mark.skipif(
+    sys.platform != "linux", reason="other systems always have a display and its libraries"
+)
 
 
 def fit(capsys, *words):
@@ -96,6 +98,7 @@ def test_a_window_that_cannot_open_says_what_to_do(environment, advice):
     assert (result.returncode, advice in result.stderr, "secateur fit" in result.stderr) == (2, True, True)
 
 
+@linux_only
 def test_a_missing_qt_library_says_what_to_install(tmp_path):
     (tmp_path / "PySide6.py").write_text("raise ImportError('libEGL.so.1: cannot open shared object file')")
     result = run(MAIN, PYTHONPATH=str(tmp_path), QT_QPA_PLATFORM="offscreen")

@@ -4,7 +4,7 @@ import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QLibraryInfo, QMimeData, QPoint, QPointF, Qt, QUrl, QVersionNumber
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication
 
@@ -205,7 +205,8 @@ def test_a_dropped_file_opens(app):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(SAMPLES / "penguins.csv")])
     rest = Qt.DropAction.CopyAction, dropped, LEFT, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(app.window, QDragEnterEvent(QPointF(300, 300), *rest))
+    point = QPointF if QLibraryInfo.version() >= QVersionNumber(6, 12) else QPoint
+    QApplication.sendEvent(app.window, QDragEnterEvent(point(300, 300), *rest))
     QApplication.sendEvent(app.window, QDropEvent(QPointF(300, 300), *rest))
     app.settle()
     assert app.study.dataset.rows == 344

@@ -68,4 +68,4 @@ def test_the_files_are_written_when_nobody_reads_the_output(tmp_path):
         Study.open(tmp_path / "s.secateur").rules()
         == Study(read_table(SAMPLES / "weather.csv")).grow().prune().rules()
     )
-    assert "SELECT" in (tmp_path / "s.sql").read_text()
+    assert "SELECT" in (tmp_path / "s.sql").read_text("utf-8")

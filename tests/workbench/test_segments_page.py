@@ -60,7 +60,7 @@ def test_the_second_tutorial_takes_at_most_15_actions(app, tmp_path):
         assert b'name="Segments"' in workbook.read("xl/workbook.xml")
     with closing(sqlite3.connect(":memory:")) as database:
         pd.read_csv(tmp_path / "later.csv").to_sql("data", database)
-        scored = pd.read_sql((tmp_path / "segments.sql").read_text(), database)
+        scored = pd.read_sql((tmp_path / "segments.sql").read_text("utf-8"), database)
     app.choose(app.segments.rows, "later.csv")
     assert tiles["above"].value.text() == f"{scored['prediction'].eq('bad').mean():.1%} of rows"
 

@@ -39,7 +39,7 @@ def click_cell(app, table, line, field=0):
 
 def test_the_tutorial_takes_at_most_20_actions(app, tmp_path):
     count = sum(app.settle() is None for _ in tutorial.actions(app, tmp_path / "credit.sql"))
-    state, query = app.study.state, (tmp_path / "credit.sql").read_text()
+    state, query = app.study.state, (tmp_path / "credit.sql").read_text("utf-8")
     assert count <= 20
     assert (state.pruned.leaves, state.setup.costs["bad"]["good"], state.label.split()[0]) == (7, 5, "Split")
     assert sorted(state.setup.excluded) == ["foreign_worker", "personal_status"]

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QFontInfo, QFontMetricsF
+from PySide6.QtGui import QFontMetricsF
 
 from tests.helpers.shown_trees import HARD_TREES, balanced, chain, long_lists
 
@@ -21,7 +21,7 @@ def show(app, study, size=(1440, 900)):
 
 def assert_legible(canvas):
     scene, fonts = canvas.scene, canvas.painter.lettering.fonts
-    assert min(QFontInfo(font).pixelSize() for font in fonts.values()) * canvas.camera.zoom >= 11 - 1e-6
+    assert min(font.pixelSize() for font in fonts.values()) * canvas.camera.zoom >= 11 - 1e-6
     blocks = [canvas.camera.transform.mapRect(scene.block(place)) for place in range(len(scene.nodes))]
     assert all(QRectF(canvas.rect()).contains(block) for block in blocks)
     assert not any(one.intersects(other) for one, other in combinations(blocks, 2))

@@ -1,6 +1,7 @@
 import argparse
 import csv
 import io
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -130,7 +131,10 @@ def test_the_input_is_never_overwritten(model, tmp_path, link):
     source = destination = tmp_path / "in.csv"
     source.write_text("x\n1\n")
     if link:
-        getattr(destination := tmp_path / "out.csv", link)(source)
+        with suppress(OSError):
+            getattr(destination := tmp_path / "out.csv", link)(source)
+        if not destination.exists():
+            pytest.skip("this account or file system cannot make such links")
     with pytest.raises(Refusal, match="the file being read"):
         score_file(model, source, destination)
     assert source.read_text() == "x\n1\n"
