@@ -29,6 +29,7 @@ from learners.study.problems import build_problem
 from learners.study.setup import Setup
 from learners.study.state import TreeState, first_state
 from learners.support.compiled import cache_is_empty
+from learners.support.processes import NO_CONSOLE
 from learners.support.progress import Progress
 from learners.support.threads import thread_count
 from learners.tree.grow import grow
@@ -82,6 +83,7 @@ def _second_process() -> AbstractContextManager["subprocess.Popen[bytes] | None"
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
+        creationflags=NO_CONSOLE,
     )
 
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from learners.support.lazy import cached_property, lazy_imports
     from learners.support.notes import Option, in_words
     from learners.support.paths import STUDY_SUFFIX, is_study, resolved, same_file
+    from learners.support.processes import NO_CONSOLE
     from learners.support.progress import Progress, part, unwatched
     from learners.support.saving import refuse_to_overwrite, remove_abandoned_drafts, write_file
     from learners.support.settings import Choice, Setting, count_or_share, settings_of

@@ -2,7 +2,7 @@
 
 import gc
 import math
-import tempfile
+import os
 import threading
 import time
 import zlib
@@ -38,7 +38,10 @@ def _cache_folder() -> str | None:
     folder = Path(numba.config.CACHE_DIR or user_cache_path("secateur")) / f"kernels-{fingerprint:08x}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        # Not a TemporaryFile, which on Windows retries almost for ever where it may not write.
+        probe = folder / f"probe-{os.getpid()}"
+        probe.write_bytes(b"")
+        probe.unlink(missing_ok=True)
     except OSError:
         return None
     return str(folder)

@@ -1,9 +1,9 @@
 """Writing a file so that a crash, a full disk or Cancel leaves the old one as it was."""
 
 import os
-import platform
 import secrets
 import shutil
+import socket
 import time
 import zlib
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from learners.support.errors import Refusal
 from learners.support.paths import AnyPath, is_stream, resolved, same_file
 
 # A draft is named after the machine and the process that write it.
-_OWN_DRAFTS = f".secateur-{zlib.crc32(platform.node().encode()):08x}-"
+_OWN_DRAFTS = f".secateur-{zlib.crc32(socket.gethostname().encode()):08x}-"
 _LONGEST_SAVE_SECONDS = 86_400
 
 
@@ -38,12 +38,21 @@ def atomic_file(path: AnyPath) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(destination)
+        _replace(draft, destination)
     except OSError as error:
         raise Refusal(f"Could not write {path}: {error.strerror or error}.") from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _replace(draft: Path, destination: Path) -> None:
+    try:
+        draft.replace(destination)
+    except PermissionError as error:
+        if os.name == "nt":  # where an open file cannot be replaced
+            raise OSError("it may be open in another program, such as Excel") from error
+        raise
 
 
 def remove_abandoned_drafts(folder: Path) -> None:

@@ -1,13 +1,14 @@
 """The command line. Heavy libraries load only when a command runs, and Qt only for windows and pictures."""
 
 import argparse
-import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from learners.support import Refusal, in_words
-from workbench.cli.output import silence, tell
+from workbench.cli.output import prepare_streams, silence, tell
+from workbench.cli.quoting import without_single_quotes
 from workbench.cli.spelling import as_flag
 
 REFUSED = 2
@@ -46,11 +47,9 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     command = words.pop(0) if words and words[0] in COMMANDS else None
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    arguments = _parser(command).parse_args(words)
+    prepare_streams()
     try:
+        arguments = _parser(command).parse_args(without_single_quotes(words) if os.name == "nt" else words)
         status = arguments.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -51,7 +51,7 @@ def with_chores(draft: "Draft", arguments: argparse.Namespace) -> "Draft":
         joined = " and ".join(f"({text})" for text in conditions) if len(conditions) > 1 else conditions[0]
         draft = keep_rows(joined).apply(draft)
     for text in arguments.label:
-        draft = label(*_pair("--label", text, "dti='Debt to income'")).apply(draft)
+        draft = label(*_pair("--label", text, 'dti="Debt to income"')).apply(draft)
     if arguments.class_label:
         pairs = (text.rpartition("=") for text in arguments.class_label)
         levels = {level: readable for level, _, readable in pairs}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from learners.support import Refusal, refuse_to_overwrite, unwatched, write_file
-from workbench.cli.output import tell
+from workbench.cli.output import add_excel_option, tell
 from workbench.exports.offers import NEED_QT, OFFERED_OPTIONS, OFFERS, needs_folds, prepare_export
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="FILE", help="Where to write (default: standard output)."
     )
+    add_excel_option(parser)
 
 
 def format_of(path: Path | None, otherwise: str = "") -> str:
@@ -42,7 +43,9 @@ def format_of(path: Path | None, otherwise: str = "") -> str:
     raise Refusal(f"Name {otherwise}an output file that ends in one of {endings}.")
 
 
-def export_to(study: "Study", name: str, path: Path | None, of: str = "tree", **options: str) -> None:
+def export_to(
+    study: "Study", name: str, path: Path | None, of: str = "tree", *, for_excel: bool = False, **options: str
+) -> None:
     if path is None and OFFERS[name].binary and sys.stdout.isatty():
         raise Refusal(f"The format {name} is not text. Name a file with -o.")
     if path is not None:
@@ -58,6 +61,10 @@ def export_to(study: "Study", name: str, path: Path | None, of: str = "tree", **
     content, check = prepare_export(study, name, of, **options)(unwatched)
     if check:
         tell(check)
+    if for_excel:
+        from learners.export import marked_for_excel
+
+        content = marked_for_excel(content)
     if path is None:
         sys.stdout.buffer.write(content)
     else:
@@ -66,11 +73,13 @@ def export_to(study: "Study", name: str, path: Path | None, of: str = "tree", **
 
 def run(arguments: argparse.Namespace) -> int:
     name = arguments.format or format_of(arguments.output, "the --format, or ")
+    if arguments.for_excel and OFFERS[name].suffix != ".csv":
+        raise Refusal(f"--for-excel applies only to CSV, and the format {name} is not that.")
     if arguments.output:
         refuse_to_overwrite(arguments.output, arguments.study)
 
     from learners.study import Study
 
     options = {option: getattr(arguments, option) for option in OFFERED_OPTIONS}
-    export_to(Study.open(arguments.study), name, arguments.output, **options)
+    export_to(Study.open(arguments.study), name, arguments.output, for_excel=arguments.for_excel, **options)
     return 0

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from learners.ensembles import MODELS
 from learners.support import is_study
-from workbench.cli.output import tell
+from workbench.cli.output import add_excel_option, tell
 from workbench.cli.reading import add_reading_options, options_from_arguments
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="tree",
         help="An ensemble kept in the study.",
     )
+    add_excel_option(parser)
     add_reading_options(parser)
 
 
@@ -44,8 +45,9 @@ def run(arguments: argparse.Namespace) -> int:
         refuse_to_overwrite(arguments.output, arguments.model)
     model, ensemble, own = _scorer(arguments.model, arguments.using)
     options = options_from_arguments(arguments, model.options)
+    output = arguments.output or sys.stdout
     report = score_file(
-        model, arguments.data, arguments.output or sys.stdout, options, ensemble=ensemble, own=own
+        model, arguments.data, output, options, ensemble=ensemble, own=own, for_excel=arguments.for_excel
     )
     tell(*report.notes, f"Scored {counted(report.rows, 'row')}.")
     if report.metrics:

@@ -5,6 +5,7 @@ import re
 import shlex
 
 from learners.support import Option
+from workbench.cli.quoting import with_kept_quotes
 
 _FLAGS = {"kinds": "--kind", "formats": "--column-format", "orders": "--order"}
 _FREE_TEXT = ("missing", "separator", "sheet", "formats")  # whose values are always shown in quotes
@@ -29,7 +30,8 @@ def as_flag(option: Option) -> str:
 
 def _quoted(text: str, column: str | None) -> str:
     if os.name == "nt":  # cmd.exe passes single quotes on as they are
-        return '"' + text.replace('"', '\\"') + '"'
+        # Backslashes are doubled only before a quote.
+        return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", with_kept_quotes(text)).replace('"', '""') + '"'
     if column is not None and not re.search(r'["$`\\!]', text):
         return f'"{text}"'
     return shlex.quote(text) if "'" in text else f"'{text}'"

@@ -182,7 +182,7 @@ class Disclosure(QPushButton):
 
 
 def show_message(
-    parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning
+    parent: QWidget | None, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning
 ) -> QMessageBox:
     box = QMessageBox(icon, "Secateur", text, QMessageBox.StandardButton.Ok, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)

@@ -32,6 +32,7 @@ def _release(timer: int, *_: object) -> None:
 
 
 def _collect_what_is_due() -> None:
-    due = [age for age, count in enumerate(gc.get_count()) if count > gc.get_threshold()[age]]
+    # Some releases of Python 3.14 give the oldest generation no threshold, which reads as 0.
+    due = [age for age, count in enumerate(gc.get_count()) if count > gc.get_threshold()[age] > 0]
     if due and not is_compiling():
         gc.collect(due[-1])

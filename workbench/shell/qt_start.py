@@ -9,16 +9,18 @@ from learners.support import Refusal
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-_INSTALL = (
+_HAS_OWN_DESKTOP = sys.platform in ("win32", "darwin")
+_ON_LINUX = (
     "On Debian or Ubuntu, install Qt's system libraries with:\n"
     "  sudo apt install libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 "
     "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-image0 libxcb-render-util0"
 )
+_INSTALL = "Try installing Secateur again." if _HAS_OWN_DESKTOP else _ON_LINUX
 _WITHOUT = "These commands need no window: secateur fit DATA --target COL, and the others in secateur --help."
 
 
 def start_qt(offscreen: bool = False) -> "QApplication":
-    needs_display = sys.platform not in ("win32", "darwin")
+    needs_display = not _HAS_OWN_DESKTOP
     has_display = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     if needs_display and not has_display and not offscreen:
         raise Refusal(
@@ -40,8 +42,10 @@ def start_qt(offscreen: bool = False) -> "QApplication":
             return
         # Qt aborts the process as soon as this returns, so there is no raising from here.
         cause = complaints[0] if complaints else message.splitlines()[0]
-        advice = f"Check that the display is running and that DISPLAY names it.\n{_INSTALL}\n{_WITHOUT}"
-        print(f"secateur: Qt could not open a window: {cause.strip()}\n{advice}", file=sys.stderr, flush=True)
+        check = "Check that the display is running and that DISPLAY names it.\n" if needs_display else ""
+        advice = f"{check}{_INSTALL}\n{_WITHOUT}"
+        message = f"secateur: Qt could not open a window: {cause.strip()}\n{advice}"
+        print(message, file=sys.__stderr__, flush=True)  # past the launcher, which has no time to show it
         os._exit(2)
 
     previous = qInstallMessageHandler(explain_failure)

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import learners
-from learners.support import Refusal
+from learners.support import NO_CONSOLE, Refusal
 
 if TYPE_CHECKING:
     from learners.study import Study
@@ -79,7 +79,7 @@ def _run_window(folder: Path) -> tuple[int, str]:
         errors="replace",
         # Out of reach of the interrupt that Jupyter or a terminal sends to the caller's whole group.
         start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        creationflags=NO_CONSOLE,
     )
     try:
         complaints = window.communicate()[1]

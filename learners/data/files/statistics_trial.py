@@ -11,6 +11,8 @@ import sys
 from functools import lru_cache
 from typing import IO
 
+from learners.support.processes import NO_CONSOLE
+
 _MOST_SECONDS = 30
 _PROGRAM = """
 import io, sys, pyreadstat
@@ -40,14 +42,13 @@ def _file_comes_back(form: str, path: str, encoding: str, version: tuple[int, ..
 
 def _comes_back(form: str, path: str, encoding: str, content: bytes) -> bool:
     command = [sys.executable, "-P", "-c", _PROGRAM, form, path, encoding]
-    no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     try:
         trial = subprocess.run(
             command,
             input=content,
             capture_output=True,
             timeout=_MOST_SECONDS,
-            creationflags=no_console,
+            creationflags=NO_CONSOLE,
             check=False,
         )
     except subprocess.TimeoutExpired:
