@@ -83,3 +83,11 @@ def test_csv_is_marked_for_excel_when_asked(tmp_path):
         assert main([*words, "-o", str(output), "--for-excel"]) == 0
         assert output.read_bytes() == codecs.BOM_UTF8 + plain
     assert main(["export", study, "--format", "sql", "--for-excel"]) == 2
+
+
+def test_the_launcher_shows_a_fault_that_stops_the_window_from_opening(qapp, monkeypatch):
+    shown = []
+    monkeypatch.setattr(QMessageBox, "exec", lambda box: (shown.append(box.text()), box.close()))
+    monkeypatch.setattr("workbench.cli.main", lambda: 1 / 0)
+    assert launcher.main() == 1
+    assert ["ZeroDivisionError" in text for text in shown] == [True]

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import traceback
 from contextlib import redirect_stderr, redirect_stdout
 
 from learners.support import Refusal
@@ -19,6 +20,9 @@ def main() -> int:
     except SystemExit as leaving:  # after --help, or a mistaken option
         _show(said.getvalue())
         return int(leaving.code or 0)
+    except Exception:
+        _show(traceback.format_exc())
+        return 1
     if status:
         _show(said.getvalue())
     return status
