@@ -11,6 +11,7 @@ from learners.data.summary import ColumnSummary, Leak, likely_leaks, summarise
 from learners.export.phrases import one_line, readable_levels
 from learners.study.chores import typed_formula
 from learners.study.draft import Draft
+from learners.study.leaks import reads_target
 from learners.study.problems import build_problem, fold_notes
 from learners.study.state import TreeState
 from learners.support.arrays import Ints
@@ -38,10 +39,21 @@ class Survey:
 def sealed_rows(draft: Draft, state: TreeState | None) -> Ints:
     """Of the draft's table: a separate test file's rows, and the current tree's test rows."""
     spans = [np.arange(start, end) for role, start, end in draft.setup.separate_rows if role == "test"]
-    own = draft.setup.own_rows(draft.dataset.rows)
-    if state and state.own_rows == own:
-        spans.append(state.partition.test[state.partition.test < own])
+    if state:
+        lines = _lines(draft.dataset)[: draft.setup.own_rows(draft.dataset.rows)]
+        tree_lines = _lines(state.dataset)[: state.own_rows]
+        test = state.partition.test[state.partition.test < state.own_rows]
+        if np.array_equal(lines, tree_lines):
+            spans.append(test)
+        elif lines[-1] == tree_lines[-1]:  # counted otherwise, so a line is sealed if all its cases were
+            is_open = np.bincount(np.delete(tree_lines, test), minlength=lines[-1] + 1) > 0
+            spans.append(np.flatnonzero(~is_open[lines]))
     return np.concatenate([np.empty(0, np.int64), *spans])
+
+
+def _lines(dataset: Dataset) -> Ints:
+    """Each row's line in the table as it was read."""
+    return dataset.cases.lines if dataset.cases else np.arange(dataset.rows)
 
 
 def _event(draft: Draft, classes: tuple[str, ...], codes: Ints | None, rows: Ints) -> int | None:
@@ -98,18 +110,19 @@ class FormulaSample:
 def formula_sample(
     draft: Draft, text: str, rows: Ints, condition: bool, replacing: int | None
 ) -> FormulaSample:
-    """The summary counts every row, and the lines are the first of these `rows`."""
+    """The lines are the first of these `rows`. The summary counts all, unless that would open the seal."""
     dataset, formula = draft.dataset, typed_formula(draft, text, condition, replacing)
-    found = previewed(dataset, formula, rows)
+    found = previewed(dataset, formula, rows, only_shown=reads_target(dataset, draft.setup, formula))
+    tried = counted(found.rows, "row") + (" that this page shows" if found.rows < dataset.rows else "")
     results = [value or "missing" for value in found.first]
     if condition:
         results = ["yes" if value == "1" else "no" for value in found.first]
-        summary = f"Keeps {found.kept:,} of {counted(found.rows, 'row')}."
+        summary = f"Keeps {found.kept:,} of {tried}."
         unknown = f" It drops {found.missing:,} because a value is missing."
     else:
         what = "1 and 0" if formula.is_condition else _RESULTS[found.kind]
         summary = f"A column of {what}."
-        unknown = f" It is missing in {found.missing:,} of {counted(found.rows, 'row')}."
+        unknown = f" It is missing in {found.missing:,} of {tried}."
     return FormulaSample(
         summary + (unknown if found.missing else ""),
         ["Kept" if condition else "Result", *(one_line(dataset.schema[at].name) for at in formula.columns)],

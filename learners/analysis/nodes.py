@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from learners.data.schema import Kind
-from learners.evaluation.intervals import Z_95, wilson
+from learners.evaluation.intervals import mean_margin, wilson
 from learners.evaluation.scorecard import Scorecard
 from learners.export.conditions import node_conditions
 from learners.study.state import TreeState
@@ -40,7 +40,7 @@ def _share_in_words(state: TreeState, card: Scorecard | None, node: int, label: 
     if label is None:
         if rows <= 1:
             return state.phrases.prediction(node) if card.trained_on else figure(tally.mean[node])
-        margin = Z_95 * np.sqrt(tally.squares[node] / weight / (rows - 1))
+        margin = float(mean_margin(tally.squares[node] / weight, np.array(rows)))
         return f"{figure(tally.mean[node])} ± {figure(margin, 2)}"
     share = tally.counts[node, label] / weight
     words = f"{amount(tally.counts[node, label])} · {share:.0%}"

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from learners.data.schema import Kind
-from learners.evaluation.intervals import Z_95, wilson_limits
+from learners.evaluation.intervals import mean_margin, wilson_limits
 from learners.evaluation.metrics import Ranking, falling_places
 from learners.evaluation.scorecard import Scorecard
 from learners.study.state import TreeState
@@ -133,7 +133,7 @@ def _limits(state: TreeState, tally: Tally, independent_rows: Floats) -> Floats:
     rates = leaf_rates(state, tally)
     if not state.target.regression:
         return np.column_stack(wilson_limits(rates, independent_rows))
-    half = Z_95 * np.sqrt(ratio(ratio(tally.squares, tally.weight), independent_rows - 1))
+    half = mean_margin(ratio(tally.squares, tally.weight), independent_rows)
     return np.column_stack((rates - half, rates + half))
 
 

@@ -22,6 +22,15 @@ def wilson(share: float, rows: float) -> tuple[float, float]:
     return float(low), float(high)
 
 
+def mean_margin(variances: Floats, rows: Floats) -> Floats:
+    """Half of Student's interval for the mean of so many rows, whose variance has that divisor."""
+    from scipy.special import stdtrit
+
+    freedom = np.where(rows > 1, rows - 1, np.nan)
+    margins: Floats = stdtrit(freedom, 0.975) * np.sqrt(variances / freedom)
+    return margins
+
+
 def from_losses(losses: Floats, weights: Floats, measure: str) -> tuple[float, float]:
     """For the mean of the rows' losses. Unequal weights count as fewer rows."""
     mean = float(weights @ losses / weights.sum())

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
         remove_column,
         unmark_missing,
     )
-    from learners.study.choring import Change, done
+    from learners.study.choring import Change, chore_reach, done
     from learners.study.decisions import recosted, with_line
     from learners.study.directing import direction_about, direction_in_words, direction_of, with_direction
     from learners.study.draft import Draft

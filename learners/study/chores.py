@@ -21,11 +21,11 @@ from learners.data.formulas.formula import Formula, FormulaError, quoted_name, q
 from learners.data.names import name_key
 from learners.data.options import Source
 from learners.data.quoting import quoted_list
-from learners.data.schema import Column, Kind, Schema, show_date, show_number
+from learners.data.schema import Column, Kind, Schema, Storage, show_date, show_number
 from learners.export.conditions import Condition, Interval, node_conditions
 from learners.study.counting import require_one_role
 from learners.study.draft import Draft
-from learners.study.leaks import tied_to_target
+from learners.study.leaks import reads_target, tied_to_target
 from learners.study.redoing import filter_columns
 from learners.study.state import TreeState
 from learners.study.typed import typed_row
@@ -76,7 +76,9 @@ def _in_formula(column: Column, condition: Condition) -> str:
     name = quoted_name(column.name)
 
     def literal(value: float) -> str:
-        return quoted_text(show_date(math.floor(value))) if column.kind is Kind.DATE else show_number(value)
+        if column.kind is Kind.DATE:
+            return quoted_text(show_date(math.floor(value)))
+        return quoted_text(column.show(value)) if column.storage is Storage.TIME else show_number(value)
 
     if isinstance(condition, Interval):
         admits = condition.admits_values
@@ -149,7 +151,9 @@ def preview_formula(
     """What `derive`, or for a condition `keep_rows`, would give. No `sealed` row's value is shown."""
     shown = rows_where(draft.dataset, draft.setup.where)  # some of the rows outside it are sealed too
     shown[[] if sealed is None else sealed] = False
-    return previewed(draft.dataset, typed_formula(draft, text, condition), shown)
+    formula = typed_formula(draft, text, condition)
+    tells_outcomes = draft.has_target and reads_target(draft.dataset, draft.setup, formula)
+    return previewed(draft.dataset, formula, shown, only_shown=tells_outcomes)
 
 
 def derived_row(dataset: Dataset, cells: Mapping[str, object]) -> Floats:

@@ -32,11 +32,24 @@ class Change(NamedTuple):
     state: TreeState | None
 
 
+def reaches(draft: Draft, state: TreeState) -> bool:
+    """Whether chores bear on this tree. They wait for the next one if the table has been read anew."""
+    return state.dataset is draft.dataset
+
+
+def chore_reach(draft: Draft, state: TreeState | None) -> str:
+    """What a change of rows or values would do to the current tree, in words."""
+    if state is None:
+        return ""
+    if reaches(draft, state):
+        return "The current tree keeps its splits, and is recounted."
+    return "The current tree was grown before the table was changed, so this applies from the next one."
+
+
 def done(chore: Chore, draft: Draft, state: TreeState | None, progress: Progress = unwatched) -> Change:
     """Do a chore. `Study.record_change` takes the result."""
     after = chore.apply(draft)
-    has_other_rows = after.setup.count_column != draft.setup.count_column
-    if state is None or state.dataset is not draft.dataset or has_other_rows:  # only for the next tree
+    if state is None or not reaches(draft, state) or after.setup.count_column != draft.setup.count_column:
         return Change(after, None)
     own = after
     if state.setup != draft.setup or state.base.growth != draft.recipe.growth:

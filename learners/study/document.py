@@ -4,7 +4,7 @@ from copy import copy
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -20,9 +20,6 @@ from learners.support.paths import AnyPath, resolved
 from learners.support.progress import Progress, unwatched
 from learners.support.settings import require_text
 from learners.tree.tree import Tree
-
-if TYPE_CHECKING:
-    pass
 
 
 class Document:
@@ -131,13 +128,17 @@ class Document:
         self.history.record(state, amend)
         if last is None or state.partition is not last.partition:
             self.seal = self.seal.including(state)
-        return self._follow(last)
+        self._draft_steps = DraftSteps()
+        return self.plan_next(followed(self.draft, last, state))
 
     def go_to(self, position: int | None) -> Self:
         """Go to a step of the history."""
-        last = self.history.current
+        last, left = self.history.current, self.history.position
         self.history.go_to(position)
-        return self._follow(last)
+        if self.history.position == left:
+            return self
+        self._draft_steps = self._draft_steps.moved(left, self.history.position)
+        return self.plan_next(followed(self.draft, last, self.state))
 
     @property
     def can_undo(self) -> bool:
@@ -160,13 +161,6 @@ class Document:
             return self.go_to(self.history.next)
         self.draft, self._draft_steps = self._draft_steps.forward(self.draft)
         return self
-
-    def _follow(self, last: TreeState | None) -> Self:
-        state = self.history.current
-        if state is None or state is last:
-            return self
-        self._draft_steps = DraftSteps()
-        return self.plan_next(followed(self.draft, last, state))
 
     def keep(self, name: str, state: TreeState | None = None) -> Self:
         """Keep the current tree as a candidate with this name."""

@@ -1,6 +1,7 @@
 """How the draft follows the steps of History, and the steps of its own that it has where there is no tree."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from learners.study.draft import Draft
 from learners.study.state import TreeState
@@ -44,16 +45,24 @@ class DraftSteps:
 
     earlier: tuple[Draft, ...] = ()
     later: tuple[Draft, ...] = ()
+    elsewhere: Mapping[int, tuple[Draft, ...]] = field(default_factory=dict)  # to redo at other positions
+
+    def moved(self, left: int, reached: int) -> "DraftSteps":
+        """At another position of History. What was undone can be redone on coming back."""
+        undone = {**self.elsewhere, left: () if self.earlier else self.later}
+        return DraftSteps((), undone.pop(reached, ()), undone)
 
     def after(self, draft: Draft) -> "DraftSteps":
         """With one more step, which was taken from this draft."""
         return DraftSteps((*self.earlier, draft))
 
     def back(self, draft: Draft) -> tuple[Draft, "DraftSteps"]:
-        return _table_of(self.earlier[-1], draft), DraftSteps(self.earlier[:-1], (*self.later, draft))
+        steps = replace(self, earlier=self.earlier[:-1], later=(*self.later, draft))
+        return _table_of(self.earlier[-1], draft), steps
 
     def forward(self, draft: Draft) -> tuple[Draft, "DraftSteps"]:
-        return _table_of(self.later[-1], draft), DraftSteps((*self.earlier, draft), self.later[:-1])
+        steps = replace(self, earlier=(*self.earlier, draft), later=self.later[:-1])
+        return _table_of(self.later[-1], draft), steps
 
 
 def _table_of(other: Draft, draft: Draft) -> Draft:

@@ -2,6 +2,7 @@
 
 from learners.data.dataset import Dataset
 from learners.data.formulas.deriving import built_on, columns_behind
+from learners.data.formulas.formula import Formula
 from learners.study.redoing import filter_columns
 from learners.study.setup import Setup
 
@@ -13,3 +14,7 @@ def tied_to_target(dataset: Dataset, setup: Setup) -> set[int]:
 
 def filter_uses_target(dataset: Dataset, setup: Setup) -> bool:
     return not tied_to_target(dataset, setup).isdisjoint(filter_columns(dataset, setup))
+
+
+def reads_target(dataset: Dataset, setup: Setup, formula: Formula) -> bool:
+    return not tied_to_target(dataset, setup).isdisjoint(formula.columns)

@@ -8,7 +8,9 @@ import sys
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from learners.support import Option, Refusal, write_file
+from learners.support.errors import Refusal
+from learners.support.notes import Option
+from learners.support.saving import write_file
 from tests.helpers.tables import SAMPLES
 from workbench.cli import launcher, main
 from workbench.cli.quoting import with_kept_quotes, without_single_quotes

@@ -6,12 +6,19 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QCheckBox,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QWidget,
+)
 
 from learners.analysis import values_to_label
 from learners.data import Pasted
 from learners.export import one_line, readable_name
-from learners.study import Chore, mark_missing, order, unmark_missing
+from learners.study import Chore, chore_reach, mark_missing, order, unmark_missing
 from learners.study import label as label_chore
 from learners.support import Ints
 from workbench.controls.files import TABLES, choose_to_open
@@ -60,6 +67,7 @@ class LabelsDialog(_ColumnDialog):
         self.table.setEditTriggers(Table.EditTrigger.AnyKeyPressed | Table.EditTrigger.EditKeyPressed)
         self.table.clicked.connect(lambda index: self.table.edit(index.siblingAtColumn(1)))
         self.table.chosen.connect(lambda line: self.table.setCurrentIndex(self.levels.index(line, 1)))
+        self.table.itemDelegate().closeEditor.connect(self._move_on)
         self.table.setColumnWidth(0, 160)
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.setMinimumHeight(min(self.table.full_height, 340))
@@ -74,6 +82,12 @@ class LabelsDialog(_ColumnDialog):
                 True,
             ),
         )
+
+    def _move_on(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Enter goes to the next value, as in a spreadsheet."""
+        below = self.levels.index(self.table.currentIndex().row() + 1, 1)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and below.isValid():
+            self.table.setCurrentIndex(below)
 
     def chore(self) -> Chore | None:
         self.ok.setFocus()  # commits the cell being edited
@@ -146,9 +160,7 @@ class MissingDialog(_ColumnDialog):
             label("In this column, take this value as missing", "muted"),
             self.word,
             *lines,
-            label(
-                "The file is not changed. The current tree keeps its splits, and is recounted.", "small", True
-            ),
+            label(f"The file is not changed. {chore_reach(models.study.draft, models.state)}", "small", True),
         )
 
     def _take_back(self, word: str) -> None:

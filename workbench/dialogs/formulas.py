@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from learners.analysis import FormulaSample, formula_sample
 from learners.data import FormulaError, Kind, function_usages, quoted_name
 from learners.export import one_line
-from learners.study import Chore, derive, keep_rows, rederive
+from learners.study import Chore, chore_reach, derive, keep_rows, rederive
 from learners.support import Ints
 from workbench.controls.tables import Table
 from workbench.controls.widgets import Part, column, label, row
@@ -124,7 +124,7 @@ class FilterDialog(FormulaDialog):
         self.lay_out(
             label("Keep the rows where", "muted"),
             text=models.study.draft.setup.where,
-            note="The file is not changed. The current tree keeps its splits, and is recounted.",
+            note=f"The file is not changed. {chore_reach(models.study.draft, models.state)}",
             accept="Keep these rows",
         )
 

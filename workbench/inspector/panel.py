@@ -31,6 +31,7 @@ class Inspector(QFrame):
             },
         )
         self.tabs.tab("Cut")  # built now, or it would hold up the first tree
+        models.editor.opened.connect(lambda: self.tabs.setCurrentIndex(0))
         self.tabs.tabBar().setExpanding(True)
         self.setLayout(column(self.tabs, margins=(8, 1, 8, 8)))
         self.setMinimumHeight(300)  # and so no tab's contents have a say in it

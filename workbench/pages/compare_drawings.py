@@ -47,7 +47,13 @@ def growth_drawing(found: EnsembleComparison) -> Drawing | None:
     if card is None or not series:
         return None
     series.append(Series("your tree", [], card.error(found.state.pruned), "accent", LEVEL))
-    return Drawing(series, "trees", f"validation {measure_name(card.problem)}", measure, from_zero=False)
+    return Drawing(
+        series,
+        "trees, or rounds of boosting",
+        f"validation {measure_name(card.problem)}",
+        measure,
+        from_zero=False,
+    )
 
 
 def parts_drawing(found: EnsembleComparison) -> Drawing:

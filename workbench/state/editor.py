@@ -148,7 +148,10 @@ class Editor(QObject):
             return prepared(then(first_state(draft, progress=progress)), pruning)
 
         def arrived(state: TreeState) -> None:
-            # What was changed while the tree grew is for the next one.
+            if (study.dataset, study.draft.setup.where) != (before.dataset, before.setup.where):
+                self._grow(then, changes)  # a chore was done meanwhile, and this tree lacks it
+                return
+            # The settings that were changed while the tree grew are for the next one.
             following = draft if study.draft is before else study.draft
             study.record(state).plan_next(following)
             self.refresh()

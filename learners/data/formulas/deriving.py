@@ -159,16 +159,17 @@ class FormulaPreview:
     kept: int | None
 
 
-def previewed(dataset: Dataset, formula: Formula, shown: Mask | Ints) -> FormulaPreview:
-    """Every row counts, but the first values are those of the `shown` rows."""
+def previewed(dataset: Dataset, formula: Formula, shown: Mask | Ints, only_shown: bool) -> FormulaPreview:
+    """The first values are those of the `shown` rows. The others count too, unless `only_shown`."""
     values = evaluate(formula, dataset.values)
     first = values[shown][:_PREVIEWED]
+    values = values[shown] if only_shown else values
     column = _described(Column("", formula.kind), formula, first)
     return FormulaPreview(
         formula.text,
         formula.kind,
         tuple(map(column.show, first.tolist())),
-        dataset.rows,
+        len(values),
         int(np.count_nonzero(np.isnan(values))),
         int(np.count_nonzero(values == 1)) if formula.is_condition else None,
     )

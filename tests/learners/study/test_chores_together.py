@@ -1,5 +1,6 @@
 """Chores that meet each other, or meet times, labels and exports."""
 
+import re
 import sqlite3
 
 import numpy as np
@@ -7,6 +8,10 @@ import pandas as pd
 import pytest
 
 from learners import Refusal, Study, from_frame, read_table
+from learners.analysis.columns import sealed_rows
+from learners.data import Pasted
+from learners.study.chores import node_condition
+from learners.study.choring import chore_reach
 
 LEVELS = ["low", "mid", "high", "top"]
 
@@ -56,3 +61,39 @@ def test_booleans_go_to_scikit_learn_as_booleans():
     frame = pd.DataFrame({"x": np.arange(40.0), "y": np.arange(40) > 20})
     converted = Study(from_frame(frame)).grow("y", validation=0).to_sklearn()
     assert converted.predict(frame[["x"]]).tolist() == frame["y"].tolist()
+
+
+def test_redo_brings_back_a_chore_that_waited_for_the_next_tree(table):
+    study = Study(read_table(table)).grow("y", prune="none").prune_to(2)
+    study.plan_next(study.draft.on(read_table(table))).derive("twice", "n * 2").keep_rows("twice > 4")
+    assert "from the next one" in chore_reach(study.draft, study.state)
+
+    study.undo().undo().undo()
+    assert "twice" not in [column.name for column in study.dataset.schema]
+    study.redo().redo().redo()
+    assert (study.draft.setup.where, study.can_redo) == ("twice > 4", False)
+    assert study.dataset.values[study.dataset.index("twice")].max() == 78
+
+
+def test_row_counts_keep_the_test_rows_sealed(table):
+    study = Study(read_table(table)).grow("y", excluded=["n"], test=0.25)
+    counted = study.draft.changed(count_column="n")
+    sealed = sealed_rows(counted, study.state)
+    assert set(counted.dataset.cases.lines[sealed]) == set(study.state.partition.test)
+
+
+def test_a_preview_counts_no_outcome_of_a_test_row(table):
+    study = Study(read_table(table)).grow("y", test=0.25)
+    is_yes = (pd.read_csv(table)["y"] == "yes").to_numpy()
+    unsealed = np.delete(is_yes, study.state.partition.test)
+    found = study.preview_formula("y = 'yes'", condition=True)
+    assert (found.kept, found.rows) == (unsealed.sum(), len(unsealed))
+    assert study.preview_formula("n >= 20", condition=True).kept == 200
+
+
+def test_a_node_s_rows_by_the_time_of_day():
+    rows = np.arange(480)
+    text = "at,y\n" + "".join(f"{row % 24}:15,{row % 24 > 17}\n" for row in rows)
+    study = Study(read_table(Pasted(text))).grow("y", validation=0, test=0).keep_rows("true")
+    assert re.fullmatch(r'true and "?at"? <= \'1[78]:\d\d\'', node_condition(study.state, 1), re.I)
+    assert study.preview_formula(node_condition(study.state, 1), condition=True).kept == 360
