@@ -1,5 +1,7 @@
 """The chores on the Data page, and labels wherever they belong."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from learners import Study, read_table
 from learners.data.schema import Kind
-from learners.study.chores import rederive, unmark_missing
+from learners.study.chores import keep_rows, rederive, unmark_missing
 from learners.study.choring import done
 from learners.support.errors import Refusal
 from tests.helpers.driving import cells
@@ -167,3 +169,25 @@ def test_a_code_is_not_taken_back_from_a_file_that_has_changed(loans):
     frame[::-1].to_csv(path, index=False)
     with pytest.raises(Refusal, match="other rows"):
         unmark_missing("size", "small", path).apply(study.draft)
+
+
+def test_a_chore_done_while_the_tree_grows_is_in_that_tree(app, loans):
+    app.open(loans[0], "bad")
+    editor, started = app.window.models.editor, threading.Event()
+    editor.grow(lambda state: started.wait(10) and state)
+    editor.do_chore(keep_rows("debt > 20"), started.set)
+    app.settle()
+    assert editor.study.state.setup.where == "debt > 20"
+
+
+def test_enter_moves_to_the_next_label(app, loans):
+    app.open(loans[0], "bad")
+    dialog = edit(app, "bad", "Label", LabelsDialog)
+    dialog.table.setCurrentIndex(dialog.levels.index(0, 1))
+    dialog.table.edit(dialog.table.currentIndex())
+    editor = dialog.table.indexWidget(dialog.table.currentIndex())
+    app.qtbot.keyClicks(editor, "repaid")
+    app.qtbot.keyClick(editor, Qt.Key.Key_Return)
+    app.qtbot.waitUntil(lambda: dialog.table.currentIndex().row() == 1)
+    assert dialog.levels.labels == {"0": "repaid"}
+    dialog.reject()

@@ -1,6 +1,5 @@
 """Chores that meet each other, or meet times, labels and exports."""
 
-import re
 import sqlite3
 
 import numpy as np
@@ -64,7 +63,7 @@ def test_booleans_go_to_scikit_learn_as_booleans():
 
 
 def test_redo_brings_back_a_chore_that_waited_for_the_next_tree(table):
-    study = Study(read_table(table)).grow("y", prune="none").prune_to(2)
+    study = Study(read_table(table)).grow("y").prune_to(2)
     study.plan_next(study.draft.on(read_table(table))).derive("twice", "n * 2").keep_rows("twice > 4")
     assert "from the next one" in chore_reach(study.draft, study.state)
 
@@ -94,6 +93,6 @@ def test_a_preview_counts_no_outcome_of_a_test_row(table):
 def test_a_node_s_rows_by_the_time_of_day():
     rows = np.arange(480)
     text = "at,y\n" + "".join(f"{row % 24}:15,{row % 24 > 17}\n" for row in rows)
-    study = Study(read_table(Pasted(text))).grow("y", validation=0, test=0).keep_rows("true")
-    assert re.fullmatch(r'true and "?at"? <= \'1[78]:\d\d\'', node_condition(study.state, 1), re.I)
+    study = Study(read_table(Pasted(text))).grow("y", validation=0, test=0)
+    assert "at <= '17:45'" in node_condition(study.state, 1)
     assert study.preview_formula(node_condition(study.state, 1), condition=True).kept == 360
