@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-TIME_TARGET, MEMORY_TARGET = 2.0, 4.0
+TIME_TARGET, MEMORY_TARGET = 1.3, 4.0
 
 
 def write_table(path, rows, columns):

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from learners import Study, TreeClassifier, read_table
 from learners.data.frames import from_frame
+from learners.study.chores import derive, keep_rows
 from tests.benchmarks.harness import as_frame, extra_memory, numeric_table, report_limit, write_mixed_table
 from tests.benchmarks.window import new_window, settle, show_study
 from tests.helpers.tables import SAMPLES
@@ -36,6 +37,7 @@ def spin(seconds):
 def interruptions(window, folder):
     X, y = numeric_table(200_000)
     large = Study(from_frame(as_frame(X).assign(y=y))).grow("y")
+    first = large.dataset.schema[0].name
     small = Study(read_table(SAMPLES / "weather.csv")).grow()
     space = show_study(window, large)
     settle(window)
@@ -58,6 +60,10 @@ def interruptions(window, folder):
         "exporting": export,
         "regrowing a branch": regrow,
         "growing and its folds": space.models.editor.grow,
+        "growing CHAID and its folds": lambda: space.models.editor.grow(algorithm="chaid"),
+        "growing with a direction": lambda: space.models.editor.grow(monotone={first: "up"}),
+        "filtering": lambda: space.models.editor.do_chore(keep_rows(f'"{first}" > 0')),
+        "deriving a column": lambda: space.models.editor.do_chore(derive("twice", f'"{first}" * 2')),
         "subtree raising": window.commands["raising"].trigger,
         "exactly K leaves": lambda: space.models.editor.prune_to(5000),
         "resampling": space.evaluate.tabs.tab("Resampling").run.click,

@@ -173,7 +173,7 @@ def test_a_code_is_not_taken_back_from_a_file_that_has_changed(loans):
 
 def test_a_chore_done_while_the_tree_grows_is_in_that_tree(app, loans):
     app.open(loans[0], "bad")
-    editor, started = app.window.models.editor, threading.Event()
+    editor, started = app.models.editor, threading.Event()
     editor.grow(lambda state: started.wait(10) and state)
     editor.do_chore(keep_rows("debt > 20"), started.set)
     app.settle()
