@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from learners import Refusal, Study, read_table
@@ -239,3 +240,20 @@ def test_the_format_2_fixture_opens_whole():
         [1, "", "female", 16.0],
     ]
     assert (study.test_revealed, list(study.candidates)) == (True, ["recommended"])
+
+
+def test_a_format_2_study_opens_with_its_chores_counts_and_direction():
+    study = Study.open(CASES.parent / "studies" / "format-2-chores.secateur")
+    loans = pd.read_csv(SAMPLES / "credit-g.csv")
+    cases = loans.loc[loans.index.repeat(loans["num_dependents"])]
+    dataset, state = study.dataset, study.state
+    monthly = (cases["credit_amount"] / cases["duration"]).to_numpy()
+    assert dataset.values[dataset.index("monthly")] == pytest.approx(monthly)
+    assert np.isnan(dataset.values[dataset.index("age")]).sum() == (cases["age"] == 23).sum()
+    assert sum(map(len, vars(state.partition).values())) == (cases["duration"] >= 9).sum()
+    bands = np.searchsorted([100, 200], monthly[state.partition.training])
+    assert study.tree.tally.rows[1:].tolist() == np.bincount(bands).tolist()
+    assert dataset.schema[dataset.index("job")].order[1:3] == ("unskilled resident", "skilled")
+    assert "defaulted" in study.rules()
+    assert dict(state.base.growth.monotone) == {"duration": "up"}
+    assert study.candidates["CHAID"].base.growth.algorithm == "chaid"
