@@ -113,7 +113,7 @@ def formula_sample(
     """The lines are the first of these `rows`. The summary counts all, unless that would open the seal."""
     dataset, formula = draft.dataset, typed_formula(draft, text, condition, replacing)
     found = previewed(dataset, formula, rows, only_shown=reads_target(dataset, draft.setup, formula))
-    tried = counted(found.rows, "row") + (" that this page shows" if found.rows < dataset.rows else "")
+    tried = counted(found.rows, "row") + (" that this page shows" if found.rows < dataset.size else "")
     results = [value or "missing" for value in found.first]
     if condition:
         results = ["yes" if value == "1" else "no" for value in found.first]

@@ -36,7 +36,7 @@ def _share_in_words(state: TreeState, card: Scorecard | None, node: int, label: 
         return "–"
     tally, weight = card.tally, card.tally.weight[node]
     # Unequal weights and copies make the rows worth fewer independent ones.
-    rows = tally.rows[node] * card.real_rows / len(card.rows) if state.is_independent(card) else 0
+    rows = card.real_rows_by_node[node] if state.is_independent(card) else 0
     if label is None:
         if rows <= 1:
             return state.phrases.prediction(node) if card.trained_on else figure(tally.mean[node])

@@ -166,7 +166,7 @@ def segments_of(
         assert tally is not None
         counts, weights = tally.rows, tally.weight
         if state.is_independent(card):
-            limits = _limits(state, tally, counts * (card.real_rows / len(card.rows)))
+            limits = _limits(state, tally, card.real_rows_by_node[leaves])
         others = {extra: _extra(state, card, extra) for extra in extras}
     else:
         source, counts, tally = rows.name, np.asarray(rows.rows, np.float64), rows.tally

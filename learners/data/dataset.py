@@ -10,7 +10,7 @@ import numpy as np
 
 from learners.data.options import Pasted, ReadOptions, Source
 from learners.data.schema import Kind, Schema
-from learners.support.arrays import Floats, Ints
+from learners.support.arrays import Floats, Ints, Mask
 from learners.support.notes import Note
 from learners.support.paths import Fingerprint, fingerprint, fingerprint_of_text
 
@@ -66,6 +66,19 @@ class Dataset:
     @property
     def count_column(self) -> str | None:
         return self.cases.column if self.cases else None
+
+    @property
+    def is_case(self) -> Mask:
+        """False for a line whose count is 0, which is kept as a row only so that it is not lost."""
+        if self.cases is None:
+            return np.ones(self.rows, np.bool_)
+        counts: Floats = self.values[self.index(self.cases.column)]
+        return counts > 0
+
+    @property
+    def size(self) -> int:
+        """The number of rows or, with a count column, of cases."""
+        return int(np.count_nonzero(self.is_case))
 
     def line_of(self, row: int) -> int:
         """The position of the table's line that a row came from."""

@@ -126,19 +126,39 @@ class Scorecard:
     @cached_property
     def column_sums(self) -> Callable[[int], Floats]:
         """Gives [node, 2] for a column: its weighted total, and the weight of the rows where it is known."""
-        tree, problem, rows, reached = self.tree, self.problem, self.rows, self._reached
+        problem, rows, by_node = self.problem, self.rows, self._summer()
 
         def sums(column: int) -> Floats:
             values = problem.values[column][rows]
             weights = problem.weights(rows) * np.isfinite(values)
-            amounts = np.column_stack((weights * np.where(weights > 0, values, 0), weights))
+            return by_node(np.column_stack((weights * np.where(weights > 0, values, 0), weights)))
+
+        return cache(sums)
+
+    def _summer(self) -> Callable[[Floats], Floats]:
+        """Adds up the rows' amounts at each node. It does not hold on to the scorecard."""
+        tree, values, rows, reached = self.tree, self.problem.values, self.rows, self._reached
+
+        def by_node(amounts: Floats) -> Floats:
             if tree.fractional:
-                return visits(tree, problem.values, rows).T @ amounts
+                return visits(tree, values, rows).T @ amounts
             return tree.sum_below(
                 np.column_stack([np.bincount(reached, own, len(tree)) for own in amounts.T])
             )
 
-        return cache(sums)
+        return by_node
+
+    @cached_property
+    def real_rows_by_node(self) -> Floats:
+        """Like `real_rows`, for the rows that reach each node."""
+        if self.real_rows == len(self.rows):
+            return self.tally.rows
+        weights = with_copies = self.problem.weights(self.rows)
+        if self.problem.copies is not None:
+            member = np.unique(self.problem.copies[self.rows], return_inverse=True)[1]
+            with_copies = np.bincount(member, weights).astype(np.float64)[member]
+        totals, squares = self._summer()(np.column_stack((weights, weights * with_copies))).T
+        return np.nan_to_num(ratio(totals**2, squares))
 
     def error(self, pruned: Pruned) -> float:
         """The error rate, cost per row or mean squared error."""

@@ -1,5 +1,6 @@
 """The few figures, and the two lines on how it was grown, that stand above a tree."""
 
+import math
 from typing import NamedTuple
 
 from learners.evaluation.intervals import auc_margin
@@ -100,10 +101,16 @@ def growing_in_words(state: TreeState) -> tuple[str, str]:
     if state.event is not None:
         subject += f" is {readable_class(state.phrases.model, target.classes[state.event])}"
     columns = counted(len(state.problem.features), "column")
-    left, smallest = rows_left(state), state.base.smallest_leaf
+    # A filter, a refresh or a hand edit can leave a leaf smaller than growing allowed.
+    fewest = math.floor(state.tree.tally.rows[state.pruned.leaf_nodes].min() + 1e-6)
+    left, smallest = rows_left(state), min(state.base.smallest_leaf, fewest)
+    if not smallest:
+        limit = "some leaves have no whole row" if state.tree.fractional else "some leaves are empty"
+    else:
+        limit = f"≥ {amount(smallest)} a leaf" if left else f"at least {counted(smallest, 'row')} a leaf"
     return (
         f"{subject} · {columns} · {ALGORITHMS[growth.algorithm].label}",
-        f"{left} · ≥ {amount(smallest)} a leaf" if left else f"at least {counted(smallest, 'row')} a leaf",
+        f"{left} · {limit}" if left else limit,
     )
 
 
@@ -112,4 +119,4 @@ def rows_left(state: TreeState) -> str:
     if not state.setup.where:
         return ""
     kept = sum(map(len, vars(state.partition).values()))
-    return f"{kept:,} of {counted(state.dataset.rows, 'row')} kept"
+    return f"{kept:,} of {counted(state.dataset.size, 'row')} kept"

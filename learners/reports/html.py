@@ -122,7 +122,7 @@ def report_html(study: Study, tree_picture: bytes | None, plots: Mapping[str, by
     """The pictures are SVG, and `plots` is by description."""
     state = study.state
     title = escape(f"Predicting {readable_target(state.phrases.model)}")
-    leaves, rows = counted(state.pruned.leaves, "leaf"), counted(state.dataset.rows, "row")
+    leaves, rows = counted(state.pruned.leaves, "leaf"), counted(state.dataset.size, "row")
     about = f"A decision tree with {leaves}, from {state.dataset.name} ({rows})."
     about = " ".join([about, *study.model().provisos])
     curves = "".join(_image(*plot) for plot in plots.items())

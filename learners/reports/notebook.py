@@ -24,7 +24,7 @@ _COLOURS = ("#3b82f6", "#f97316", "#22a06b", "#a855f7", "#e5484d", "#0ea5b7", "#
 
 def study_in_words(dataset: Dataset, state: TreeState | None) -> str:
     if state is None:
-        size = f"{counted(dataset.rows, 'row')}, {counted(len(dataset.schema), 'column')}"
+        size = f"{counted(dataset.size, 'row')}, {counted(len(dataset.schema), 'column')}"
         return f"{one_line(dataset.name)}: {size}, no tree yet"
     card = state.scored.validation or state.scored.training
     error = f"{measure_name(state.problem)} {rate(card.error(state.pruned), state.target.measure)}"

@@ -197,10 +197,7 @@ def build_problem(
     groups = None if setup.group_column is None else dataset.values[dataset.index(setup.group_column)]
     usable = np.ones(dataset.rows, np.bool_)
     for reason, unfit in (
-        (
-            "whose count is 0",
-            dataset.values[dataset.index(dataset.cases.column)] == 0 if dataset.cases else False,
-        ),
+        ("whose count is 0", ~dataset.is_case),
         (f"with no value for the target {name!r}", np.isnan(y)),
         ("whose weight is 0", False if weights is None else weights == 0),
         ("with no time", False if times is None else np.isnan(times)),
@@ -256,7 +253,7 @@ def filtered(
         only = problem.target.classes[int(y[0])]
         raise Refusal(f"Where {setup.where}, every training row is “{only}”, so there is nothing to learn.")
 
-    share = f"{np.count_nonzero(kept):,} of {counted(dataset.rows, 'row')}"
+    share = f"{np.count_nonzero(kept):,} of {counted(dataset.size, 'row')}"
     notes.append(Note("rows-filtered", f"Kept {share}, where {setup.where}."))
     if filter_uses_target(dataset, setup):
         words = (

@@ -46,7 +46,7 @@ class _Columns(Cells):
     def show_survey(self, survey: Survey | None) -> None:
         """The headings of the counts name their rows, if sealed rows are left out."""
         self.survey = survey
-        partial = survey is not None and len(survey.rows) < self.dataset.rows
+        partial = survey is not None and len(survey.rows) < self.dataset.size
         self.headers[MISSING] = f"Missing, of {len(survey.rows):,}" if survey and partial else "Missing"
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, MISSING, MISSING)
 

@@ -28,8 +28,8 @@ _LEGEND_CLASSES = 14
 
 
 def _size_in_words(dataset: Dataset, found: Survey | None) -> str:
-    rows = counted(dataset.rows, "case" if dataset.cases else "row")
-    kept = f"{found.kept:,} of " if found and found.kept < dataset.rows else ""
+    rows = counted(dataset.size, "case" if dataset.cases else "row")
+    kept = f"{found.kept:,} of " if found and found.kept < dataset.size else ""
     size = f"{kept}{rows} × {counted(len(dataset.schema), 'column')}"
     if found is None:
         return f"{size} · summarising…"

@@ -30,7 +30,7 @@ def _is_word(label: str, initials: bool) -> bool:
         return False
     if initials or lower in _SHORT_WORDS:
         return True
-    is_genotype_or_rating = re.fullmatch(r"(?:(.)\1++)++[-+\d]?", lower)
+    is_genotype_or_rating = re.fullmatch(r"(?>(?:(.)\1++)+)[-+\d]?", lower)
     return not is_genotype_or_rating and re.search(r"[^\W\d_]{3}", lower) is not None
 
 

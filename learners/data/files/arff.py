@@ -14,11 +14,11 @@ from learners.data.schema import Kind
 from learners.support.errors import Refusal
 from learners.support.threads import stream_threads
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_QUOTED = r"""'(?>(?:[^'\\]++|\\.)*)'|"(?>(?:[^"\\]++|\\.)*)\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _VALUE = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,%]*+)\s*+(,|%.*|$)""")
 _SPARSE_VALUE = re.compile(rf"""(\d+)\s+({_QUOTED}|[^,\s]+)""")
-_START = re.compile(rb"(?:\s*+%[^\n]*+)*+\s*+@relation\s", re.IGNORECASE)
+_START = re.compile(rb"(?>(?:\s*+%[^\n]*+)*)\s*+@relation\s", re.IGNORECASE)
 _PLAIN_ROWS = r"""(?:(?:'[^'"\\\n]*'|[^'"%{,\pZ\pC]+(?: +[^'"%,\pZ\pC]+)*)?[,\n])*"""
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _NUMERIC = ("numeric", "real", "integer")

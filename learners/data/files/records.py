@@ -90,10 +90,11 @@ class Dialect:
         """The records in whole lines of text, and the rest of the text from where a quote is still open."""
         padding = "" if self.separator == " " else " *+"
         quote = self.quote
-        opened = f" *+{quote}(?:[^{quote}]++|{quote}{quote})*+"
+        # Atomic groups, because Python before 3.11.5 mismatches a group with a possessive quantifier.
+        opened = f" *+{quote}(?>(?:[^{quote}]++|{quote}{quote})*)"
         cell = rf"(?:{opened}{quote}{padding}|(?! *{quote})[^{self._mark}\n]*+)"
-        complete = re.compile(rf"(?:{cell}{self._mark})*+{cell}\n")
-        still_open = re.compile(rf"(?:{cell}{self._mark})*+{opened}")
+        complete = re.compile(rf"(?>(?:{cell}{self._mark})*){cell}\n")
+        still_open = re.compile(rf"(?>(?:{cell}{self._mark})*){opened}")
         lines = io.StringIO(text, newline="\n").readlines()
         reader = self.reader(lines, text)
         records: list[Record] = []

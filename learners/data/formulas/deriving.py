@@ -90,8 +90,9 @@ def fill_in(formulas: Mapping[int, Formula], values: Floats) -> None:
 def rows_where(dataset: Dataset, condition: str) -> Mask:
     """The rows for which a saved condition is true. An empty one keeps them all."""
     if not condition:
-        return np.ones(dataset.rows, np.bool_)
-    return evaluate(compiled(condition, dataset.schema, condition=True), dataset.values) == 1
+        return dataset.is_case
+    values = evaluate(compiled(condition, dataset.schema, condition=True), dataset.values)
+    return dataset.is_case & (values == 1)
 
 
 def _described(column: Column, formula: Formula, values: Floats) -> Column:
@@ -163,7 +164,7 @@ def previewed(dataset: Dataset, formula: Formula, shown: Mask | Ints, only_shown
     """The first values are those of the `shown` rows. The others count too, unless `only_shown`."""
     values = evaluate(formula, dataset.values)
     first = values[shown][:_PREVIEWED]
-    values = values[shown] if only_shown else values
+    values = values[shown if only_shown else dataset.is_case]
     column = _described(Column("", formula.kind), formula, first)
     return FormulaPreview(
         formula.text,

@@ -5,10 +5,13 @@ import sqlite3
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from learners import Refusal, Study, from_frame, read_table
 from learners.analysis.columns import sealed_rows
+from learners.analysis.segments import segments_of
 from learners.data import Pasted
+from learners.reports.headline import growing_in_words, rows_left
 from learners.study.chores import node_condition
 from learners.study.choring import chore_reach
 
@@ -96,3 +99,32 @@ def test_a_node_s_rows_by_the_time_of_day():
     study = Study(read_table(Pasted(text))).grow("y", validation=0, test=0)
     assert "at <= '17:45'" in node_condition(study.state, 1)
     assert study.preview_formula(node_condition(study.state, 1), condition=True).kept == 360
+
+
+def test_a_line_whose_count_is_0_is_no_case(table):
+    frame = pd.read_csv(table)
+    study = Study(read_table(table)).grow("y", count_column="n").keep_rows("edu = 'low' or n > 30")
+    kept, cases = frame.query("edu == 'low' or n > 30")["n"].sum(), frame["n"].sum()
+    assert rows_left(study.state) == f"{kept:,} of {cases:,} rows kept"
+    assert any(f"Kept {kept:,} of {cases:,}" in str(note) for note in study.state.notes)
+    found = study.preview_formula("n < 2", condition=True)
+    assert (found.kept, found.rows) == (frame.query("n < 2")["n"].sum(), cases)
+
+
+def test_the_headline_claims_no_larger_leaves_than_a_filter_has_left(table):
+    study = Study(read_table(table)).grow("y", min_leaf=10).keep_rows("edu <> 'mid'")
+    assert growing_in_words(study.state)[1].endswith("some leaves are empty")
+
+
+def test_copies_widen_only_their_own_segment_s_interval():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"side": np.repeat(["a", "b"], 100), "x": random.normal(size=200)})
+    frame["y"] = random.normal(size=200) + 10 * (frame["side"] == "b")
+    frame = pd.concat([frame, frame[100:], frame[100:]], ignore_index=True)
+    study = Study(from_frame(frame)).grow("y", excluded=["x"], max_depth=1)
+    held_out = frame.iloc[study.state.partition.validation].drop_duplicates()
+    expected = [
+        stats.t.interval(0.95, len(own) - 1, own.mean(), own.sem())
+        for _, own in held_out.groupby("side")["y"]
+    ]
+    assert np.sort(segments_of(study.state).limits, axis=0) == pytest.approx(np.array(expected))
