@@ -105,7 +105,7 @@ def growing_in_words(state: TreeState) -> tuple[str, str]:
     fewest = math.floor(state.tree.tally.rows[state.pruned.leaf_nodes].min() + 1e-6)
     left, smallest = rows_left(state), min(state.base.smallest_leaf, fewest)
     if not smallest:
-        limit = "some leaves have no whole row" if state.tree.fractional else "some leaves are empty"
+        limit = "leaves under a row" if state.tree.fractional else "empty leaves"
     else:
         limit = f"≥ {amount(smallest)} a leaf" if left else f"at least {counted(smallest, 'row')} a leaf"
     return (

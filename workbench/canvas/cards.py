@@ -91,10 +91,11 @@ class Cards:
         regression, held_out = self.tree.target.regression, self.rates.validation
         prediction = self.state.phrases.prediction(node)
         rows = float(self.tree.tally.rows[node])
+        rate = prediction if regression else self.rate_in_words(self.rates.training[node])
         return CardText(
             name=one_line(self.state.remarks.get(node, Remark()).name),
             prediction="" if regression else prediction,
-            rate=prediction if regression else self.rate_in_words(self.rates.training[node]),
+            rate=rate if rows else f"was {rate}",  # from before a filter or a refresh emptied it
             validation="" if held_out is None else self.rate_in_words(held_out[node]),
             rows=round(rows) if rows >= 100 else rows,
         )

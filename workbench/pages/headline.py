@@ -22,7 +22,8 @@ class Tile(QWidget):
     def say(self, figure: KeyFigure) -> None:
         self.title.setText(figure.title)
         self.value.setText(figure.value)
-        self.value.setMinimumWidth(self.value.sizeHint().width())  # words are shortened before a figure is
+        for part in (self.title, self.value):  # a note is shortened before a figure or its name is
+            part.setMinimumWidth(part.sizeHint().width())
         self.note.setText(figure.note)
         self.value.setToolTip(tooltip(figure.explanation))
 

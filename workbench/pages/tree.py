@@ -35,7 +35,7 @@ class TreePage(QSplitter):
         self.finder.closed.connect(self.panel.setFocus)
         self.first_focus = self.panel
         tree = column(
-            row(self.headline, self.summary, spacing=16, margins=(14, 3, 10, 4), stretch=(1,)),
+            row(self.headline, None, self.summary, spacing=16, margins=(14, 3, 10, 4)),
             rule(),
             row(self.advice, self.notices, margins=(10, 5, 10, 0), stretch=(0, 1)),
             row(self.breaks, margins=(10, 3, 10, 0)),

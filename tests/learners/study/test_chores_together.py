@@ -113,7 +113,7 @@ def test_a_line_whose_count_is_0_is_no_case(table):
 
 def test_the_headline_claims_no_larger_leaves_than_a_filter_has_left(table):
     study = Study(read_table(table)).grow("y", min_leaf=10).keep_rows("edu <> 'mid'")
-    assert growing_in_words(study.state)[1].endswith("some leaves are empty")
+    assert growing_in_words(study.state)[1].endswith("empty leaves")
 
 
 def test_copies_widen_only_their_own_segment_s_interval():
