@@ -14,6 +14,8 @@ from learners.support.wording import counted, figure
 def _support(model: Model, leaf: int) -> str:
     tree = model.tree
     rows = counted(tree.tally.rows[leaf], "training row")
+    if not tree.tally.rows[leaf]:
+        return f"{rows}, so it predicts as it did before"
     if tree.target.regression:
         return f"{rows}, standard deviation {figure(deviation(tree, leaf), 3)}"
     return f"{rows}, {share_in_words(model, leaf)}"

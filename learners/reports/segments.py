@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from learners.analysis.line import Side
 from learners.analysis.segments import Segments
 from learners.export.conditions import node_conditions
@@ -50,6 +52,7 @@ def segment_fields(segments: Segments, most: int | None = None) -> list[Field]:
     state, nodes = segments.state, segments.nodes.tolist()
     regression = state.target.regression
     rate, events = ("number", "Total") if regression else ("rate", "Events")
+    in_training = np.where(state.tree.tally.rows[segments.nodes] > 0, segments.training_rates, np.nan)
     figures = [
         ("rows", "Rows", "count", segments.rows),
         ("share", "Share", "share", segments.shares),
@@ -57,7 +60,7 @@ def segment_fields(segments: Segments, most: int | None = None) -> list[Field]:
         ("rate", titled(rate_name(state)) if regression else rate_name(state), rate, segments.rates),
         ("low", "95% from", rate, segments.limits[:, 0]),
         ("high", "95% to", rate, segments.limits[:, 1]),
-        ("training_rate", "In training", rate, segments.training_rates),
+        ("training_rate", "In training", rate, in_training),
         ("lift", "Lift", "ratio", segments.lifts),
         ("cumulative_rows", "Rows so far", "share", segments.cumulative_rows),
         ("cumulative_events", f"{events} so far", "share", segments.cumulative_events),

@@ -16,7 +16,7 @@ from learners.support.wording import counted
 def with_line(state: TreeState, above: Ints) -> TreeState:
     """These leaves predict the event, and every other leaf the cheapest of the other classes.
 
-    The other nodes take the side that their rate puts them on, so the line outlasts cutting and restoring.
+    The other nodes take the side that their rate puts them on, so the line outlasts cuts and recounts.
     """
     target, event, leaves = state.target, state.event, state.pruned.leaf_nodes
     if event is None:
@@ -31,11 +31,10 @@ def with_line(state: TreeState, above: Ints) -> TreeState:
     is_above = rates >= rates[above].min(initial=np.inf)
     is_above[leaves] = np.isin(leaves, above)  # the line may part leaves that have the same rate
     labels = np.where(is_above, event, expected.argmin(axis=1))
-    nodes = np.union1d(leaves, np.flatnonzero(labels != state.base.tree.prediction))
     made = state.then(
         f"Line below {counted(len(above), 'segment')}", state.pruned, call("draw_line", above=above)
     )
-    return replace(made, overrides=dict(zip(nodes.tolist(), labels[nodes].tolist(), strict=True)))
+    return replace(made, overrides=dict(enumerate(labels.tolist())))
 
 
 def recosted(state: TreeState, costs: Any, class_weights: Any) -> TreeState:

@@ -152,7 +152,7 @@ def test_the_counts_of_missing_values_name_their_rows(app):
     app.settle()
     left = missing.drop(app.study.state.partition.test)
     assert cells(app.data.columns)[f"Missing, of {len(left)}"].astype(int).tolist() == left.sum().tolist()
-    assert f"leave out {len(missing) - len(left)} sealed test rows" in app.data.summary.text()
+    assert f"leave out {len(missing) - len(left)} test rows" in app.data.summary.text()
 
 
 def test_very_large_figures_are_shortened_and_never_cut_off(app, tmp_path):

@@ -34,7 +34,7 @@ def _size_in_words(dataset: Dataset, found: Survey | None) -> str:
     if found is None:
         return f"{size} · summarising…"
     sealed = found.kept - len(found.rows)
-    return f"{size} · the tabs leave out {counted(sealed, 'sealed test row')}" if sealed else size
+    return f"{size} · the tabs leave out {counted(sealed, 'test row')}" if sealed else size
 
 
 class DataPage(View):

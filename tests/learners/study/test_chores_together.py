@@ -14,6 +14,7 @@ from learners.data import Pasted
 from learners.reports.headline import growing_in_words, rows_left
 from learners.study.chores import node_condition
 from learners.study.choring import chore_reach
+from learners.study.decisions import with_line
 
 LEVELS = ["low", "mid", "high", "top"]
 
@@ -128,3 +129,13 @@ def test_copies_widen_only_their_own_segment_s_interval():
         for _, own in held_out.groupby("side")["y"]
     ]
     assert np.sort(segments_of(study.state).limits, axis=0) == pytest.approx(np.array(expected))
+
+
+def test_the_line_outlasts_a_filter_at_nodes_that_a_cut_makes_leaves():
+    frame = pd.DataFrame({"x": np.repeat([0, 1, 2], [300, 100, 50])})
+    frame["y"] = ["no"] * 300 + ["yes"] * 60 + ["no"] * 40 + ["yes"] * 50
+    study = Study(from_frame(frame)).grow("y", validation=0, test=0, keep_copies_together=False)
+    study.record(with_line(study.state, study.state.pruned.leaf_nodes[-1:])).keep_rows("x = 1")
+    assert "0 training rows, so it predicts as it did before" in study.rules()
+    assert study.segments()["training_rate"].isna().tolist() == [True, False, True]
+    assert study.cut(0).rules().split()[-1] == "no"
