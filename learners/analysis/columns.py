@@ -40,8 +40,8 @@ def sealed_rows(draft: Draft, state: TreeState | None) -> Ints:
     """Of the draft's table: a separate test file's rows, and the current tree's test rows."""
     spans = [np.arange(start, end) for role, start, end in draft.setup.separate_rows if role == "test"]
     if state:
-        lines = _lines(draft.dataset)[: draft.setup.own_rows(draft.dataset.rows)]
-        tree_lines = _lines(state.dataset)[: state.own_rows]
+        lines = draft.dataset.lines[: draft.setup.own_rows(draft.dataset.rows)]
+        tree_lines = state.dataset.lines[: state.own_rows]
         test = state.partition.test[state.partition.test < state.own_rows]
         if np.array_equal(lines, tree_lines):
             spans.append(test)
@@ -49,11 +49,6 @@ def sealed_rows(draft: Draft, state: TreeState | None) -> Ints:
             is_open = np.bincount(np.delete(tree_lines, test), minlength=lines[-1] + 1) > 0
             spans.append(np.flatnonzero(~is_open[lines]))
     return np.concatenate([np.empty(0, np.int64), *spans])
-
-
-def _lines(dataset: Dataset) -> Ints:
-    """Each row's line in the table as it was read."""
-    return dataset.cases.lines if dataset.cases else np.arange(dataset.rows)
 
 
 def _event(draft: Draft, classes: tuple[str, ...], codes: Ints | None, rows: Ints) -> int | None:

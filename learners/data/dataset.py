@@ -78,7 +78,12 @@ class Dataset:
     @property
     def size(self) -> int:
         """The number of rows or, with a count column, of cases."""
-        return int(np.count_nonzero(self.is_case))
+        return int(np.count_nonzero(self.is_case)) if self.cases else self.rows
+
+    @property
+    def lines(self) -> Ints:
+        """Each row's line in the table as it was read."""
+        return self.cases.lines if self.cases else np.arange(self.rows)
 
     def line_of(self, row: int) -> int:
         """The position of the table's line that a row came from."""

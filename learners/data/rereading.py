@@ -78,7 +78,7 @@ def without_missing(dataset: Dataset, column: int, word: str, source: Source) ->
         options = replace(options, orders={**options.orders, name: (*options.orders[name], word)})
     read = read_table(source, options)
     at = read.index(name)
-    lines = np.arange(dataset.rows) if dataset.cases is None else dataset.cases.lines
+    lines = dataset.lines
     if read.rows != lines[-1] + 1 or not _holds_the_same(
         dataset, column, with_missing(read, at, word), lines
     ):
